@@ -1,0 +1,77 @@
+// What the one reader and the one writer need of a transport.
+import type { Lease } from "../records/lease.js";
+import type { Run } from "./run.js";
+
+/** Rings count in their cursors' unit, and other transports in records. */
+export type Unit = "bytes" | "slots" | "records";
+
+export type LossReason = "lapped" | "overrun" | "corrupt" | "checksum" | "reset";
+
+export interface Loss {
+  readonly reason: LossReason;
+  /** How much was skipped, in `unit`. It is 0 when that cannot be known, as after a reset. */
+  readonly lost: number;
+  readonly unit: Unit;
+}
+
+/** May throw, or close the source, so a source calls it only once its own state is sound again. */
+export type ReportLoss = (reason: LossReason, lost: number, detail: string) => void;
+
+export interface Backlog {
+  /** Published and not yet consumed. */
+  readonly lag: number;
+  readonly capacity: number;
+}
+
+export interface Source {
+  readonly run: Run;
+  readonly unit: Unit;
+  /** Whether a producer can overwrite a record while it is lent. */
+  readonly volatile: boolean;
+  /** Notes how much there is now. `read` goes no further, so that a poll ends however fast the producer is. */
+  begin(): void;
+  /** Sets the run's `data`, `bounds`, `count` (from 1 to `limit`) and `shortest`. False if there is nothing. */
+  read(limit: number): boolean;
+  /** Consumes the run's first `count` records. The next `read` starts with the rest. */
+  release(count: number): void;
+  /** The size of one of the run's records, in `unit`. */
+  extentOf(record: number): number;
+  /** Whether the run is still as the producer wrote it, from this record on. */
+  isIntact(record: number): boolean;
+  /** Whether the producer has finished and everything has been read. */
+  isFinished(): boolean;
+  /** Settles when there may be something to read, and keeps the process alive until then. One call at a time. */
+  whenReadable(afterRecords: boolean): Promise<void>;
+  /** Settles a pending `whenReadable` now. */
+  interrupt(): void;
+  backlog(): Backlog;
+  /** Called once, and never between `read` and `release`. */
+  close(): void;
+}
+
+/** What generated code writes through: `reserve`, then one of `commit` and `abort`. */
+export interface Outlet {
+  /** Holds the reserved memory, which is not zeroed, until the commit or abort. */
+  readonly lease: Lease;
+  /**
+   * Gives the payload's offset in `lease.data`. Without room it gives -1, unless `insist` is set: the topic's
+   * overflow policy then applies. Throws if the sink is closed, is already lent, or can never hold that much.
+   */
+  reserve(length: number, insist: boolean): number;
+  /** Publishes the first `length` bytes of the reservation. If it throws, it has aborted. */
+  commit(length: number): void;
+  abort(): void;
+}
+
+export interface Sink extends Outlet {
+  readonly unit: Unit;
+  /** Holds the record header, at offset 0, for as long as `lease` holds the payload. */
+  readonly headerLease: Lease;
+  /** How many records were committed. */
+  readonly records: number;
+  /** Settles when `reserve(length)` may succeed, or after a short while. One call at a time. */
+  whenWritable(length: number): Promise<void>;
+  backlog(): Backlog;
+  /** May be called twice. During a reservation it takes effect after the commit or abort. */
+  close(): void;
+}
