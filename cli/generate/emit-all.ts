@@ -1,0 +1,65 @@
+import { loadSchema } from "../../generator/load-schema.js";
+import type { Schema } from "../../generator/model/model.js";
+import { withImports } from "../../generator/model/scope.js";
+import type { OutputFile } from "../../generator/output-file.js";
+import { SchemaError } from "../../generator/schema-error.js";
+import { Failure } from "../support/failure.js";
+
+export const languages = ["ts", "c", "rust"] as const;
+export type Language = (typeof languages)[number];
+
+export interface EmitOptions {
+  readonly lang: readonly Language[];
+  readonly importExtension: "js" | "ts" | "none";
+}
+
+/** Loads every schema, so that one run reports the errors of all. `onRead` hears of each file, imports included. */
+export function loadAll(paths: readonly string[], onRead?: (path: string) => void): Schema[] {
+  const schemas: Schema[] = [];
+  const errors: SchemaError[] = [];
+  for (const path of paths) {
+    try {
+      const schema = loadSchema(path);
+      schemas.push(schema);
+      for (const file of withImports(schema)) onRead?.(file.path);
+    } catch (error) {
+      if (!(error instanceof SchemaError)) throw error;
+      errors.push(error);
+      for (const file of error.files) onRead?.(file);
+    }
+  }
+  if (errors.length > 0) throw new AggregateError(errors);
+  return schemas;
+}
+
+/** Every output file, once. Schemas may share one, such as that of a common import, only if they agree on its text. */
+export async function emitAll(schemas: readonly Schema[], options: EmitOptions): Promise<OutputFile[]> {
+  const outputs = new Map<string, { file: OutputFile; schema: Schema }>();
+  for (const language of options.lang) {
+    for (const schema of schemas) {
+      for (const file of await emit(schema, language, options)) {
+        const earlier = outputs.get(file.name);
+        if (!earlier) outputs.set(file.name, { file, schema });
+        else if (earlier.file.text !== file.text) {
+          throw new Failure(
+            `${earlier.schema.path} and ${schema.path} would each write a different ${file.name}; ` +
+              "rename one of the schemas behind it, or generate them into separate folders",
+          );
+        }
+      }
+    }
+  }
+  return [...outputs.values()].map(({ file }) => file);
+}
+
+// Emitters load on demand: the TypeScript one takes a second, which a broken schema should not wait for.
+async function emit(schema: Schema, language: Language, { importExtension }: EmitOptions): Promise<OutputFile[]> {
+  switch (language) {
+    case "ts":
+      return (await import("../../generator/emit/ts/module.js")).emitTypeScript(schema, { importExtension });
+    case "c":
+      return (await import("../../generator/emit/c/module.js")).emitC(schema);
+    case "rust":
+      return (await import("../../generator/emit/rust/module.js")).emitRust(schema);
+  }
+}

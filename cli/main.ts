@@ -1,0 +1,38 @@
+#!/usr/bin/env node
+import { readFileSync } from "node:fs";
+import { Command, CommanderError } from "commander";
+import { packageFile } from "../generator/package-file.js";
+import { addGenerate } from "./generate.js";
+import { reportFailure } from "./support/failure.js";
+import { printableLines } from "./support/printable.js";
+
+const { version } = JSON.parse(readFileSync(packageFile("package.json"), "utf8")) as { version: string };
+
+const program = new Command("layoutgen")
+  .description("Typed zero-copy accessors, readers and writers for binary layouts and shared-memory rings.")
+  .usage("<schema or folder...> [options]\n       layoutgen <command> [arguments] [options]")
+  .version(version)
+  .showHelpAfterError("Add --help to see how to call it.")
+  .configureOutput({ outputError: (text, write) => write(printableLines(text)) })
+  .addHelpText("after", "\nExamples:")
+  .exitOverride();
+
+addGenerate(program);
+
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  // The other end of the pipe has all that it wants, as with `layoutgen tail | head`.
+  if (error.code !== "EPIPE") reportFailure(error);
+  process.exit();
+});
+
+try {
+  if (process.argv.length === 2) program.help({ error: true });
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2;
+  else {
+    reportFailure(error);
+    // Standard input may still be open, and would keep a failed command alive.
+    process.stdin.destroy();
+  }
+}
