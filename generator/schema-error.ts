@@ -1,0 +1,21 @@
+export interface Diagnostic {
+  readonly file: string;
+  /** From 1, like the column. A fault of a whole file is at 1:1. */
+  readonly line: number;
+  readonly column: number;
+  readonly message: string;
+}
+
+/** Everything that is wrong with a schema and its imports. `message` is the whole report, ready for a terminal. */
+export class SchemaError extends Error {
+  override readonly name = "SchemaError";
+  readonly diagnostics: readonly Diagnostic[];
+  /** The paths that were read or looked for: changing one may mend the error. */
+  readonly files: readonly string[];
+
+  constructor(message: string, diagnostics: readonly Diagnostic[], files: readonly string[]) {
+    super(message);
+    this.diagnostics = diagnostics;
+    this.files = files;
+  }
+}
