@@ -1,0 +1,101 @@
+// Checks a document against the published JSON Schema, and says what ajv found in the schema language's own terms.
+import { readFileSync } from "node:fs";
+import { Ajv, type ErrorObject, type ValidateFunction } from "ajv";
+import { packageFile } from "../package-file.js";
+import { notAnInteger } from "./integers.js";
+import { List, Mapping, Scalar, type Node } from "./nodes.js";
+import { complain } from "./refusal.js";
+import { didYouMean, nearest } from "./suggest.js";
+import { alternatives, quote } from "./wording.js";
+
+interface Rule {
+  readonly $ref?: string;
+  readonly title?: string;
+  readonly type?: string | string[];
+  readonly pattern?: string;
+  readonly examples?: string[];
+  readonly properties?: Record<string, Rule>;
+}
+
+let validator: ValidateFunction | undefined;
+
+/** ajv copies its list of errors at each `$ref` that fails, which is quadratic, so references are written out first. */
+function compile(): ValidateFunction {
+  const text = readFileSync(packageFile("schemas/layoutgen.schema.json"), "utf8");
+  const { definitions, ...root } = JSON.parse(text) as { definitions: Record<string, Rule> };
+  const inlined = JSON.stringify(root, (_, rule: Rule) => (rule.$ref ? definitions[rule.$ref.split("/")[2]!] : rule));
+  const options = { allErrors: true, allowUnionTypes: true, verbose: true, messages: false };
+  const ajv = new Ajv({ ...options, meta: false, validateSchema: false, code: { optimize: false } });
+  return ajv.compile(JSON.parse(inlined) as object);
+}
+
+function plainData(node: Node): unknown {
+  if (node instanceof Scalar) return node.blank ? null : node.text;
+  if (node instanceof List) return node.items.map(plainData);
+  const data = Object.create(null) as Record<string, unknown>;
+  for (const [name, { value }] of node.entries) data[name] = plainData(value);
+  return data;
+}
+
+/** The node that a JSON pointer names, and what to call it. */
+function follow(root: Node, pointer: string): { node: Node; label: string } {
+  let node = root;
+  let label = "the schema";
+  for (const step of pointer.split("/").slice(1)) {
+    const key = step.replaceAll("~1", "/").replaceAll("~0", "~");
+    label = node instanceof List ? `an item of ${label}` : quote(key);
+    node = node instanceof List ? node.items[Number(key)]! : (node as Mapping).entries.get(key)!.value;
+  }
+  return { node, label };
+}
+
+function expectation({ title, type, pattern, examples }: Rule): string {
+  if (type === "object") return "a mapping";
+  if (type === "array") return "a list";
+  return title ?? (pattern && examples ? alternatives(examples) : "a single value");
+}
+
+function wrongValue(node: Node, label: string, rule: Rule): string {
+  const expected = expectation(rule);
+  if (!(node instanceof Scalar))
+    return `${label} must be ${expected}, not a ${node instanceof List ? "list" : "mapping"}`;
+  if (node.blank) return `${label} has no value; expected ${expected}`;
+  if (expected === "an integer") return notAnInteger(node.text);
+  const fix = rule.type === "array" ? "; put it in [ ]" : didYouMean(node.text, rule.examples ?? []);
+  return `${label} must be ${expected}, not ${quote(node.text)}${fix}`;
+}
+
+function complainOfKey(mapping: Mapping, label: string, key: string, rule: Rule): void {
+  const known = Object.keys(rule.properties!);
+  const absent = known.filter((name) => !mapping.entries.has(name));
+  const meant = nearest(key, absent);
+  if (meant === undefined) mapping.incomplete = true;
+  else (mapping.misspelt ??= new Set()).add(meant);
+  let fix = didYouMean(key, absent, `${label} takes ${alternatives(known)}`);
+  if (/^\w+:\S/.test(key)) fix = "; YAML needs a space after the colon";
+  complain(mapping.keySpan(key), `unknown key ${quote(key)}${fix}`);
+}
+
+/** Reports what has the wrong shape, and marks it so that later checks pass over it. */
+export function checkShape(root: Node): void {
+  validator ??= compile();
+  if (validator(plainData(root))) return;
+  const errors = validator.errors!;
+  validator.errors = null;
+  // A key that is misspelt is not also missing, so missing ones come last.
+  const isMissing = (error: ErrorObject): number => Number(error.keyword === "required");
+  for (const error of errors.sort((a, b) => isMissing(a) - isMissing(b))) {
+    const { node, label } = follow(root, error.instancePath);
+    const rule = error.parentSchema as Rule;
+    const { additionalProperty, missingProperty } = error.params as Record<string, string | undefined>;
+    if (node.faulty) continue;
+    if (node instanceof Mapping && additionalProperty !== undefined) {
+      complainOfKey(node, label, additionalProperty, rule);
+    } else if (node instanceof Mapping && missingProperty !== undefined) {
+      if (!node.misspelt?.has(missingProperty)) complain(node, `${label} needs the key "${missingProperty}"`);
+    } else {
+      complain(node, wrongValue(node, label, rule));
+      node.faulty = true;
+    }
+  }
+}

@@ -1,0 +1,6 @@
+export const MAX_FILE_BYTES = 4 * 2 ** 20;
+export const MAX_FIELDS = 10_000;
+/** Of records, array dimensions, YAML collections and imports, each counted on its own. */
+export const MAX_NESTING = 32;
+export const MAX_RECORD_BYTES = 2 ** 30;
+export const MAX_ALIASED_NODES = 1_000_000;
