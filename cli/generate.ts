@@ -1,11 +1,12 @@
 import { existsSync } from "node:fs";
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { type EmitOptions, emitAll, type Language, languages, loadAll } from "./generate/emit-all.js";
+import { type EmitOptions, emitAll, type Language, languages } from "./generate/emit-all.js";
 import { findSchemas } from "./generate/find-schemas.js";
 import { staleFiles, writeFiles } from "./generate/output-folder.js";
 import { watch } from "./generate/watch.js";
 import { addExamples } from "./support/examples.js";
 import { Failure, WrongCall } from "./support/failure.js";
+import { loadAll } from "./support/load-all.js";
 import { say, warn } from "./support/printable.js";
 import { count, likelyMeant } from "./support/wording.js";
 

@@ -2,7 +2,11 @@
 import { readFileSync } from "node:fs";
 import { Command, CommanderError } from "commander";
 import { packageFile } from "../generator/package-file.js";
+import { addDecode } from "./decode.js";
+import { addDiff } from "./diff.js";
+import { addExplain } from "./explain.js";
 import { addGenerate } from "./generate.js";
+import { addInit } from "./init.js";
 import { reportFailure } from "./support/failure.js";
 import { printableLines } from "./support/printable.js";
 
@@ -18,6 +22,10 @@ const program = new Command("layoutgen")
   .exitOverride();
 
 addGenerate(program);
+addInit(program);
+addExplain(program);
+addDecode(program);
+addDiff(program);
 
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {
   // The other end of the pipe has all that it wants, as with `layoutgen tail | head`.

@@ -1,0 +1,87 @@
+import { createReadStream, statSync } from "node:fs";
+import type { Command } from "commander";
+import { loadSchema } from "../generator/load-schema.js";
+import { RecordCutter } from "./decode/record-cutter.js";
+import { findDefinition } from "./support/definitions.js";
+import { addExamples } from "./support/examples.js";
+import { attempt, causeOf, Failure } from "./support/failure.js";
+import { JsonLines } from "./support/json-lines.js";
+import { type GeneratedType, runGenerated } from "./support/run-generated.js";
+import { wholeNumber } from "./support/whole-number.js";
+import { count } from "./support/wording.js";
+
+interface DecodeOptions {
+  readonly offset: number;
+  readonly limit?: number;
+}
+
+export function addDecode(program: Command): void {
+  const command = program
+    .command("decode")
+    .summary("print a file of records as JSON Lines")
+    .description("Print a file of back-to-back records as JSON Lines.")
+    .argument("<schema>", "a schema file")
+    .argument("<type>", "a record or union")
+    .argument("<file>", "the binary file, or - for standard input")
+    .option("--offset <bytes>", "where the first record starts", wholeNumber, 0)
+    .option("-n, --limit <records>", "stop after this many", wholeNumber)
+    .action(decode);
+  addExamples(
+    command,
+    "layoutgen decode market.yaml Tick ticks.bin",
+    "layoutgen decode market.yaml Tick ticks.bin --offset 0x80 --limit 10",
+    "zcat feed.gz | layoutgen decode market.yaml Feed -",
+  );
+}
+
+async function decode(path: string, name: string, file: string, options: DecodeOptions): Promise<void> {
+  const schema = loadSchema(path);
+  const model = findDefinition(schema, name, ["record", "union"]);
+  if (model.kind === "union" && model.tag.in === "header") {
+    throw new Failure(`${name} takes its tag from a ring's record header, which a file lacks; decode one of its cases`);
+  }
+  const source = file === "-" ? "standard input" : file;
+  const chunks = chunksOf(file, source, options.offset);
+  const type = (await runGenerated({ ...schema, topics: [] }))[name] as GeneratedType;
+  const cutter = new RecordCutter(model, type, source, options.offset);
+  const output = new JsonLines();
+  let left = options.limit ?? Infinity;
+
+  const printRecords = async (): Promise<void> => {
+    try {
+      for (let json; left > 0 && (json = cutter.next()); left--) {
+        output.add(json);
+        if (output.full) await output.flush();
+      }
+    } finally {
+      await output.flush();
+    }
+  };
+
+  for await (const chunk of chunks) {
+    cutter.append(chunk);
+    await printRecords();
+    if (left === 0) return;
+  }
+  cutter.end();
+  await printRecords();
+}
+
+/** The file's bytes from `offset` on. A pipe cannot seek, so its first bytes are read and dropped. */
+async function* chunksOf(file: string, source: string, offset: number): AsyncGenerator<Buffer> {
+  const status = file === "-" ? undefined : attempt(`read ${file}`, () => statSync(file));
+  const start = status?.isFile() ? Math.min(offset, status.size) : 0;
+  let position = start;
+  try {
+    const stream = status ? createReadStream(file, start > 0 ? { start } : {}) : process.stdin;
+    for await (const chunk of stream as AsyncIterable<Buffer>) {
+      yield chunk.subarray(Math.max(0, offset - position));
+      position += chunk.length;
+    }
+  } catch (error) {
+    throw new Failure(`cannot read ${source}: ${causeOf(error)}`);
+  }
+  if (position < offset) {
+    throw new Failure(`--offset ${offset} is past the end of ${source}, which has ${count(position, "byte")}`);
+  }
+}

@@ -1,0 +1,37 @@
+import { type Command, Option } from "commander";
+import { loadSchema } from "../generator/load-schema.js";
+import { flatten } from "../generator/model/scope.js";
+import { explainDefinition, withReferences } from "./explain/explain-definition.js";
+import { outline } from "./explain/outline.js";
+import { toSvg } from "./explain/svg.js";
+import { toText } from "./explain/text.js";
+import { definitionsOf, findDefinition } from "./support/definitions.js";
+import { addExamples } from "./support/examples.js";
+import { sayAll, sayJson } from "./support/printable.js";
+
+export function addExplain(program: Command): void {
+  const command = program
+    .command("explain")
+    .summary("show offsets, sizes and holes")
+    .description("Show where every byte of a schema's records and rings lies.")
+    .argument("<schema>", "a schema file")
+    .argument("[name]", "only this record, enum, union, ring layout or topic, and what it refers to")
+    .option("--json", "print JSON")
+    .addOption(new Option("--svg", "print a byte diagram").conflicts("json"))
+    .action(explain);
+  addExamples(
+    command,
+    "layoutgen explain market.yaml Tick",
+    "layoutgen explain market.yaml Tick --svg > tick.svg",
+    "layoutgen explain layoutgen:agrona --json",
+  );
+}
+
+function explain(path: string, name: string | undefined, options: { json?: boolean; svg?: boolean }): void {
+  const schema = loadSchema(path);
+  const own = definitionsOf(schema);
+  const all = own.length > 0 ? own : definitionsOf(flatten(schema));
+  const explanations = (name === undefined ? all : withReferences(findDefinition(schema, name))).map(explainDefinition);
+  if (options.json) sayJson(name === undefined ? explanations : explanations[0]);
+  else sayAll((options.svg ? toSvg : toText)(explanations.map(outline)));
+}

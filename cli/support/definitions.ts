@@ -1,0 +1,38 @@
+import type {
+  EnumModel,
+  LayoutModel,
+  RecordModel,
+  Schema,
+  TopicModel,
+  UnionModel,
+} from "../../generator/model/model.js";
+import { flatten } from "../../generator/model/scope.js";
+import { Failure } from "./failure.js";
+import { likelyMeant } from "./wording.js";
+
+export type Definition = EnumModel | RecordModel | UnionModel | LayoutModel | TopicModel;
+type Kind = Definition["kind"];
+
+/** What the file itself defines, without its imports. */
+export function definitionsOf({ enums, records, unions, layouts, topics }: Schema): Definition[] {
+  return [...enums, ...records, ...unions, ...layouts, ...topics];
+}
+
+/** Finds a name that the user typed, in the schema or its imports. Without `kinds`, any kind will do. */
+export function findDefinition<K extends Kind = Kind>(
+  schema: Schema,
+  name: string,
+  kinds?: readonly K[],
+): Extract<Definition, { kind: K }> {
+  const candidates = definitionsOf(flatten(schema)).filter(
+    (definition): definition is Extract<Definition, { kind: K }> => kinds?.some((k) => k === definition.kind) ?? true,
+  );
+  const found = candidates.find((definition) => definition.name === name);
+  if (found) return found;
+
+  const names = candidates.map((definition) => definition.name);
+  const meant = likelyMeant(name, names);
+  const listed = names.length > 20 ? `${names.slice(0, 20).join(", ")}, …` : names.join(", ") || "none";
+  const hint = meant ? `did you mean "${meant}"?` : `it has ${listed}`;
+  throw new Failure(`${schema.path} has no ${kinds?.join(" or ") ?? "definition"} named "${name}"; ${hint}`);
+}
