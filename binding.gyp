@@ -1,0 +1,27 @@
+{
+  "targets": [
+    {
+      "target_name": "layoutgen",
+      "conditions": [
+        # Elsewhere nothing is built: generating code and using records need no addon.
+        ["OS!='linux'", { "type": "none" }, {
+          "sources": [
+            "native/addon.cc",
+            "native/files.cc",
+            "native/futex.cc",
+            "native/mapping.cc",
+            "native/parker.cc",
+            "native/region.cc",
+            "native/ticker.cc",
+            "native/truncation-guard.cc"
+          ],
+          "include_dirs": ["<!(node -p \"require('node-addon-api').include_dir\")"],
+          "defines": ["NAPI_VERSION=8", "NAPI_DISABLE_CPP_EXCEPTIONS", "NODE_API_SWALLOW_UNTHROWABLE_EXCEPTIONS"],
+          "cflags_cc": ["-fvisibility=hidden"],
+          # The SIGBUS handler must outlive a worker that loaded the addon.
+          "ldflags": ["-Wl,-z,nodelete"]
+        }]
+      ]
+    }
+  ]
+}
