@@ -1,0 +1,137 @@
+import { fence, hasTotalStoreOrder, storeOrdered, swapBytes } from "./ordering.js";
+import type { Position } from "./position.js";
+import type { Region } from "./region.js";
+
+export interface CursorFormat {
+  readonly size: 4 | 8;
+  readonly bigEndian?: boolean;
+  readonly wraps?: boolean;
+}
+
+const staged = new BigUint64Array(1);
+const stagedHalves = new Int32Array(staged.buffer);
+
+/**
+ * A cursor in shared memory, whatever its width, byte order and wrapping. It deals in distances from a `Position`,
+ * which are small integers.
+ */
+export class Cursor {
+  readonly region: Region;
+  /** The offset of the low 32 bits, which change whenever the cursor moves. */
+  readonly lowAt: number;
+  readonly wraps: boolean;
+  private readonly words: Int32Array;
+  private readonly lowIndex: number;
+  private readonly highIndex: number;
+  private readonly bigEndian: boolean;
+  /** Only for a 64-bit cursor. */
+  private readonly wide: BigUint64Array | undefined;
+  /** What the last load or store saw. */
+  private low = 0;
+  private high = 0;
+
+  constructor(region: Region, at: number, format: CursorFormat) {
+    const lowComesSecond = format.size === 8 && format.bigEndian === true;
+    this.region = region;
+    this.words = region.words;
+    this.lowAt = lowComesSecond ? at + 4 : at;
+    this.lowIndex = (this.lowAt / 4) | 0;
+    this.highIndex = lowComesSecond ? this.lowIndex - 1 : this.lowIndex + 1;
+    this.bigEndian = format.bigEndian ?? false;
+    this.wraps = format.wraps ?? false;
+    this.wide = format.size === 8 ? region.wideWord(at) : undefined;
+    this.load();
+  }
+
+  /** The word at `lowAt`, as the last load or store saw it. */
+  get seenWord(): number {
+    return this.ordered(this.low);
+  }
+
+  /** Whether someone else has moved it since the last load or store. It orders nothing. */
+  hasMoved(): boolean {
+    return this.words[this.lowIndex] !== this.ordered(this.low);
+  }
+
+  count(): bigint {
+    this.load();
+    return (BigInt(this.high >>> 0) << 32n) | BigInt(this.low >>> 0);
+  }
+
+  /** Loads it. Negative if it is behind the position, and infinite if it is no index into the ring. */
+  aheadOf(position: Position): number {
+    this.load();
+    if (this.wraps) return this.indexDistance(position.index, this.low >>> 0, position.capacity);
+    const distance = (this.low - position.low) | 0;
+    if (this.wide === undefined) return distance;
+    if (this.high === position.high && (this.low ^ position.low) >= 0) return distance;
+    return ((this.high - position.high) | 0) * 2 ** 32 + ((this.low >>> 0) - (position.low >>> 0));
+  }
+
+  /** Loads it. Negative if it is ahead of the position, and infinite if it is no index into the ring. */
+  behind(position: Position): number {
+    if (!this.wraps) return 0 - this.aheadOf(position);
+    this.load();
+    return this.indexDistance(this.low >>> 0, position.index, position.capacity);
+  }
+
+  /** For the cursor's only writer. */
+  store(position: Position): void {
+    const low = this.wraps ? position.index | 0 : position.low;
+    const high = this.wraps ? 0 : position.high;
+    this.low = low;
+    // While the high half stays, a store of the low half is a store of the whole on x86-64.
+    if (this.wide === undefined || (hasTotalStoreOrder && high === this.high)) {
+      storeOrdered(this.words, this.lowIndex, this.ordered(low));
+    } else this.storeWide(low, high);
+  }
+
+  /** Moves it from what the last load saw to this position, unless someone else has moved it since. */
+  compareAndStore(position: Position): boolean {
+    if (this.wide === undefined) {
+      const seen = this.seenWord;
+      return Atomics.compareExchange(this.words, this.lowIndex, seen, this.ordered(position.low)) === seen;
+    }
+    const seen = this.stage(this.low, this.high);
+    return Atomics.compareExchange(this.wide, 0, seen, this.stage(position.low, position.high)) === seen;
+  }
+
+  private load(): void {
+    const { words, lowIndex, highIndex } = this;
+    if (this.wide === undefined) this.low = this.ordered(Atomics.load(words, lowIndex));
+    else if (hasTotalStoreOrder) {
+      // A low half read between two equal high halves belongs to them, and reading it so makes no BigInt.
+      let high: number;
+      do {
+        high = words[highIndex]!;
+        this.low = this.ordered(Atomics.load(words, lowIndex));
+      } while (high !== words[highIndex]);
+      this.high = this.ordered(high);
+    } else {
+      staged[0] = Atomics.load(this.wide, 0);
+      this.low = this.ordered(stagedHalves[lowIndex & 1]!);
+      this.high = this.ordered(stagedHalves[highIndex & 1]!);
+    }
+  }
+
+  private storeWide(low: number, high: number): void {
+    this.high = high;
+    Atomics.store(this.wide!, 0, this.stage(low, high));
+    fence();
+  }
+
+  private stage(low: number, high: number): bigint {
+    stagedHalves[this.lowIndex & 1] = this.ordered(low);
+    stagedHalves[this.highIndex & 1] = this.ordered(high);
+    return staged[0]!;
+  }
+
+  private indexDistance(from: number, to: number, capacity: number): number {
+    if (this.high !== 0 || this.low >>> 0 >= capacity) return Infinity;
+    return to >= from ? to - from : to - from + capacity;
+  }
+
+  private ordered(word: number): number {
+    return this.bigEndian ? swapBytes(word) : word;
+  }
+}
