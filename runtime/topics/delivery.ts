@@ -1,0 +1,172 @@
+import { LayoutError } from "../records/layout-error.js";
+import { MAX_RUN_RECORDS, BAD_CHECKSUM, type Run } from "../rings/run.js";
+import type { Source } from "../rings/seams.js";
+import type { LossLog } from "./loss-log.js";
+import { refuseArgument } from "./options.js";
+import type { Handler, HeaderRecord, Lender, Movable, NotPromise, Payload, TopicSpec, TopicTypes } from "./payload.js";
+import { refusePromise } from "./refuse-promise.js";
+
+/** Records that are lent together. Each step of the loop moves one view, so keep records with `toObject`. */
+export interface Batch<T extends TopicTypes> extends Iterable<T["view"]> {
+  /** The record header of the record that the loop is at. */
+  readonly header: T["header"];
+  /** Whether the producer has left the batch alone so far. Only live views can be overwritten. */
+  intact(): boolean;
+}
+
+export type BatchHandler<T extends TopicTypes> = (batch: Batch<T>) => NotPromise;
+
+/** Takes runs from a source, lends their whole records, reports the others, and consumes what was lent. */
+export class Delivery<T extends TopicTypes> {
+  records = 0;
+  closed = false;
+  private delivering = false;
+  private paused = false;
+  private readonly topic: string;
+  private readonly payload: Payload<T>;
+  private readonly source: Source;
+  private readonly run: Run;
+  private readonly losses: LossLog;
+  private readonly recordHeader: HeaderRecord | undefined;
+  private readonly header: Movable | undefined;
+  private readonly lender: Lender<T>;
+  private readonly batch: Batch<T>;
+  /** Whether a payload's length alone shows that it is whole. */
+  private readonly lengthSuffices: boolean;
+
+  constructor(spec: TopicSpec<T>, source: Source, losses: LossLog, recordHeader?: HeaderRecord) {
+    this.topic = spec.name;
+    this.payload = spec.payload;
+    this.source = source;
+    this.run = source.run;
+    this.losses = losses;
+    this.recordHeader = recordHeader;
+    this.header = recordHeader && new recordHeader.View(this.run.lease, 0, recordHeader.size);
+    this.lengthSuffices = !spec.payload.fits && !recordHeader?.fits;
+    const lender = spec.payload.lender(this.run, this.header);
+    this.lender = lender;
+    this.batch = { header: this.header, intact: () => source.isIntact(0), [Symbol.iterator]: () => lender };
+  }
+
+  deliver(handler: Handler<T> | BatchHandler<T>, limit: number, inBatches: boolean): number {
+    this.checkReady();
+    if (!(limit >= 0)) refuseArgument(this.topic, "limit", "a number of records", limit);
+    const before = this.records;
+    this.delivering = true;
+    this.paused = false;
+    try {
+      this.source.begin();
+      let left = limit;
+      while (left >= 1 && !this.paused && this.source.read(left < MAX_RUN_RECORDS ? left | 0 : MAX_RUN_RECORDS)) {
+        if (!this.deliverRun(handler, inBatches)) break;
+        left = limit - (this.records - before);
+      }
+    } finally {
+      this.delivering = false;
+      if (this.closed) this.source.close();
+    }
+    return this.records - before;
+  }
+
+  checkReady(): void {
+    if (this.closed) throw new LayoutError("CLOSED", `${this.topic}: the reader is closed`);
+    if (this.delivering) {
+      throw new LayoutError("REENTRANT_CALL", `${this.topic}: a reader cannot be read from inside its own handler`);
+    }
+  }
+
+  /** Ends the current delivery after the record that is lent. */
+  pause(): void {
+    this.paused = true;
+    this.run.stop = 0;
+  }
+
+  /** Inside a handler, delivery stops and the source is closed once what was lent has been consumed. */
+  close(): void {
+    if (this.closed) return;
+    this.closed = true;
+    this.pause();
+    this.source.interrupt();
+    if (!this.delivering) this.source.close();
+  }
+
+  /** False if a batch's loop was left early. */
+  private deliverRun(handler: Handler<T> | BatchHandler<T>, inBatches: boolean): boolean {
+    const run = this.run;
+    run.lease.data = run.data;
+    run.next = 0;
+    try {
+      while (run.next < run.count && !this.paused) {
+        const first = run.next;
+        const stop = this.endOfWholeRecords();
+        if (stop === first) {
+          if (this.source.volatile && !this.source.isIntact(first)) break;
+          this.skipRecord();
+          continue;
+        }
+        try {
+          if (inBatches) this.lendBatch(handler as BatchHandler<T>, stop);
+          else this.lendEach(handler as Handler<T>, stop);
+        } finally {
+          this.records += run.next - first;
+        }
+        if (run.next < stop) return !inBatches;
+      }
+      return true;
+    } finally {
+      run.stop = 0;
+      run.lease.revoke();
+      this.source.release(run.next);
+    }
+  }
+
+  private lendBatch(handler: BatchHandler<T>, stop: number): void {
+    this.run.stop = stop;
+    const result = handler(this.batch);
+    if (result !== undefined) refusePromise(result);
+  }
+
+  private lendEach(handler: Handler<T>, stop: number): void {
+    const { run, source } = this;
+    if (!source.volatile) {
+      run.stop = stop;
+      this.lender.lend(handler);
+      return;
+    }
+    while (run.next < stop && !this.paused && source.isIntact(run.next)) {
+      run.stop = run.next + 1;
+      this.lender.lend(handler);
+    }
+  }
+
+  private endOfWholeRecords(): number {
+    const { run, payload, header, recordHeader } = this;
+    if (this.lengthSuffices && run.shortest >= payload.minSize) return run.count;
+    for (let record = run.next; record < run.count; record++) {
+      const start = run.bounds[2 * record]!;
+      const end = run.bounds[2 * record + 1]!;
+      if (end - start < payload.minSize) return record;
+      if (header && recordHeader) {
+        header.$at = start - recordHeader.size;
+        header.$end = start;
+        if (recordHeader.fits && !recordHeader.fits(run.data, header.$at, start)) return record;
+      }
+      if (payload.fits && !payload.fits(run.data, start, end, header)) return record;
+    }
+    return run.count;
+  }
+
+  private skipRecord(): void {
+    const record = this.run.next++;
+    const end = this.run.bounds[2 * record + 1]!;
+    const length = end - this.run.bounds[2 * record]!;
+    const lost = this.source.extentOf(record);
+    if (end === BAD_CHECKSUM) this.losses.report("checksum", lost, "a payload does not match its checksum");
+    else if (end < 0) this.losses.report("corrupt", lost, "a record's length or offset is out of bounds");
+    else {
+      const { name, minSize } = this.payload;
+      const expected = `expected a whole ${name} (at least ${minSize} bytes, with its constants)`;
+      this.losses.report("corrupt", lost, `${expected}, found ${length} bytes that are not one`);
+    }
+  }
+}

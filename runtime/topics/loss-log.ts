@@ -1,0 +1,43 @@
+import { LayoutError, type ErrorCode } from "../records/layout-error.js";
+import type { Loss, LossReason, ReportLoss, Unit } from "../rings/seams.js";
+
+const errorCodes: Record<LossReason, ErrorCode> = {
+  checksum: "CHECKSUM_MISMATCH",
+  corrupt: "CORRUPT_RING",
+  lapped: "CORRUPT_RING",
+  overrun: "CORRUPT_RING",
+  reset: "RING_RESET",
+};
+
+export interface LossPolicy {
+  readonly topic: string;
+  readonly unit: Unit;
+  /** Whether a loss that nobody handles is an error, rather than a warning. */
+  readonly lossless: boolean;
+  readonly onLoss: ((loss: Loss) => void) | undefined;
+}
+
+/** Counts a reader's losses, and sees to it that none goes unnoticed. */
+export class LossLog {
+  losses = 0;
+  lost = 0;
+  private readonly policy: LossPolicy;
+
+  constructor(policy: LossPolicy) {
+    this.policy = policy;
+  }
+
+  readonly report: ReportLoss = (reason, lost, detail) => {
+    const { topic, unit, lossless, onLoss } = this.policy;
+    this.losses++;
+    this.lost += lost;
+    if (onLoss) return onLoss({ reason, lost, unit });
+    const message = `${topic}: ${detail} (${reason}${lost > 0 ? `, lost ${lost} ${unit}` : ""})`;
+    if (lossless) throw new LayoutError(errorCodes[reason], message);
+    if (this.losses === 1) {
+      process.emitWarning(`${message}. Later losses are only counted in stats(); pass onLoss to see each`, {
+        code: "LAYOUTGEN_LOSS",
+      });
+    }
+  };
+}

@@ -1,0 +1,51 @@
+import type { Sink, Unit } from "../rings/seams.js";
+import { Encoder } from "./encoder.js";
+import type { WriterOptions } from "./options.js";
+import type { HeaderRecord, TopicSpec, TopicTypes } from "./payload.js";
+import { SendQueue } from "./send-queue.js";
+
+export interface WriterStats {
+  /** Written by this writer. */
+  readonly records: number;
+  /** Written and not yet consumed. */
+  readonly lag: number;
+  readonly capacity: number;
+  readonly unit: Unit;
+}
+
+/** Writes a topic, whatever its transport. */
+export class Writer<T extends TopicTypes> implements Disposable {
+  protected readonly encoder: Encoder<T>;
+  protected readonly queue: SendQueue<T>;
+  private readonly sink: Sink;
+
+  /** @internal */
+  constructor(spec: TopicSpec<T>, sink: Sink, options: WriterOptions, recordHeader?: HeaderRecord) {
+    this.sink = sink;
+    this.encoder = new Encoder(spec, sink, recordHeader);
+    this.queue = new SendQueue(spec.name, sink, this.encoder, options.blockTimeout ?? Infinity);
+  }
+
+  /** Waits for room without blocking the event loop. Records go out in call order, as they were at the call. */
+  send(value: T["input"], header?: T["headerInput"]): Promise<void> {
+    return this.queue.send(value, header);
+  }
+
+  /** False if there is no room now, or if an earlier `send` is still waiting for it. */
+  tryPublish(value: T["input"], header?: T["headerInput"]): boolean {
+    return this.queue.isEmpty && this.encoder.put(value, header, false);
+  }
+
+  stats(): WriterStats {
+    return { records: this.sink.records, ...this.sink.backlog(), unit: this.sink.unit };
+  }
+
+  /** May be called twice, and from a fill. A `send` that is still waiting is rejected. */
+  close(): void {
+    this.sink.close();
+  }
+
+  [Symbol.dispose](): void {
+    this.close();
+  }
+}
