@@ -1,0 +1,179 @@
+import { addUintAliases, BytesView, oddWidth } from "./bytes-view.js";
+import { setBigInteger, setInteger } from "./integers.js";
+import { Lease } from "./lease.js";
+import { type Bytes, bytesLength, locateWritable, setBytes, type WritableBytes } from "./locate.js";
+import { checkFloat32, refuseInteger, refuseType } from "./refusals.js";
+import { setText, textLength } from "./text.js";
+
+const VALUE = "the value";
+
+/** A `BytesView` with the write methods of Node's `Buffer`. Each gives the offset after what it wrote. */
+export class BytesEditor extends BytesView {
+  declare writeUint8: BytesEditor["writeUInt8"];
+  declare writeUint16LE: BytesEditor["writeUInt16LE"];
+  declare writeUint16BE: BytesEditor["writeUInt16BE"];
+  declare writeUint32LE: BytesEditor["writeUInt32LE"];
+  declare writeUint32BE: BytesEditor["writeUInt32BE"];
+  declare writeBigUint64LE: BytesEditor["writeBigUInt64LE"];
+  declare writeBigUint64BE: BytesEditor["writeBigUInt64BE"];
+  declare writeUintLE: BytesEditor["writeUIntLE"];
+  declare writeUintBE: BytesEditor["writeUIntBE"];
+
+  constructor(bytes: WritableBytes | Lease, start = 0, end?: number) {
+    if (!(bytes instanceof Lease)) locateWritable("a BytesEditor", bytes, 0, 0);
+    super(bytes, start, end);
+  }
+
+  override get $writable(): true {
+    return true;
+  }
+
+  override subarray(start = 0, end = this.length): BytesEditor {
+    return new BytesEditor(this, start, end);
+  }
+
+  /** Copies `bytes` in. They may overlap this window. */
+  set(bytes: Bytes, offset = 0): number {
+    const length = bytesLength(VALUE, bytes);
+    setBytes(VALUE, this.$lease.data, this.$index(offset, length), length, bytes);
+    return offset + length;
+  }
+
+  /** Writes all of `text` as UTF-8. As with `Buffer`, this one gives the number of bytes. */
+  write(text: string, offset = 0): number {
+    const length = textLength(VALUE, text);
+    setText(this.$lease.data, this.$index(offset, length), length, text);
+    return length;
+  }
+
+  writeUInt8(value: number, offset = 0): number {
+    this.$lease.data.setUint8(this.$index(offset, 1), integer(value, 0, 0xff));
+    return offset + 1;
+  }
+
+  writeInt8(value: number, offset = 0): number {
+    this.$lease.data.setInt8(this.$index(offset, 1), integer(value, -0x80, 0x7f));
+    return offset + 1;
+  }
+
+  writeUInt16LE(value: number, offset = 0): number {
+    this.$lease.data.setUint16(this.$index(offset, 2), integer(value, 0, 0xffff), true);
+    return offset + 2;
+  }
+
+  writeUInt16BE(value: number, offset = 0): number {
+    this.$lease.data.setUint16(this.$index(offset, 2), integer(value, 0, 0xffff));
+    return offset + 2;
+  }
+
+  writeInt16LE(value: number, offset = 0): number {
+    this.$lease.data.setInt16(this.$index(offset, 2), integer(value, -0x8000, 0x7fff), true);
+    return offset + 2;
+  }
+
+  writeInt16BE(value: number, offset = 0): number {
+    this.$lease.data.setInt16(this.$index(offset, 2), integer(value, -0x8000, 0x7fff));
+    return offset + 2;
+  }
+
+  writeUInt32LE(value: number, offset = 0): number {
+    this.$lease.data.setUint32(this.$index(offset, 4), integer(value, 0, 0xffffffff), true);
+    return offset + 4;
+  }
+
+  writeUInt32BE(value: number, offset = 0): number {
+    this.$lease.data.setUint32(this.$index(offset, 4), integer(value, 0, 0xffffffff));
+    return offset + 4;
+  }
+
+  writeInt32LE(value: number, offset = 0): number {
+    this.$lease.data.setInt32(this.$index(offset, 4), integer(value, -0x80000000, 0x7fffffff), true);
+    return offset + 4;
+  }
+
+  writeInt32BE(value: number, offset = 0): number {
+    this.$lease.data.setInt32(this.$index(offset, 4), integer(value, -0x80000000, 0x7fffffff));
+    return offset + 4;
+  }
+
+  writeBigUInt64LE(value: bigint | number, offset = 0): number {
+    setBigInteger(VALUE, this.$lease.data, this.$index(offset, 8), 8, false, true, value);
+    return offset + 8;
+  }
+
+  writeBigUInt64BE(value: bigint | number, offset = 0): number {
+    setBigInteger(VALUE, this.$lease.data, this.$index(offset, 8), 8, false, false, value);
+    return offset + 8;
+  }
+
+  writeBigInt64LE(value: bigint | number, offset = 0): number {
+    setBigInteger(VALUE, this.$lease.data, this.$index(offset, 8), 8, true, true, value);
+    return offset + 8;
+  }
+
+  writeBigInt64BE(value: bigint | number, offset = 0): number {
+    setBigInteger(VALUE, this.$lease.data, this.$index(offset, 8), 8, true, false, value);
+    return offset + 8;
+  }
+
+  writeFloatLE(value: number, offset = 0): number {
+    checkFloat32(VALUE, value);
+    this.$lease.data.setFloat32(this.$index(offset, 4), value, true);
+    return offset + 4;
+  }
+
+  writeFloatBE(value: number, offset = 0): number {
+    checkFloat32(VALUE, value);
+    this.$lease.data.setFloat32(this.$index(offset, 4), value);
+    return offset + 4;
+  }
+
+  writeDoubleLE(value: number, offset = 0): number {
+    if (typeof value !== "number") refuseType(VALUE, "a number", value);
+    this.$lease.data.setFloat64(this.$index(offset, 8), value, true);
+    return offset + 8;
+  }
+
+  writeDoubleBE(value: number, offset = 0): number {
+    if (typeof value !== "number") refuseType(VALUE, "a number", value);
+    this.$lease.data.setFloat64(this.$index(offset, 8), value);
+    return offset + 8;
+  }
+
+  writeUIntLE(value: number, offset: number, byteLength: number): number {
+    return writeOddWidth(this, value, offset, byteLength, false, true);
+  }
+
+  writeUIntBE(value: number, offset: number, byteLength: number): number {
+    return writeOddWidth(this, value, offset, byteLength, false, false);
+  }
+
+  writeIntLE(value: number, offset: number, byteLength: number): number {
+    return writeOddWidth(this, value, offset, byteLength, true, true);
+  }
+
+  writeIntBE(value: number, offset: number, byteLength: number): number {
+    return writeOddWidth(this, value, offset, byteLength, true, false);
+  }
+}
+
+function integer(value: number, min: number, max: number): number {
+  if (!Number.isInteger(value) || value < min || value > max) refuseInteger(VALUE, value, min, max);
+  return value;
+}
+
+function writeOddWidth(
+  editor: BytesEditor,
+  value: number,
+  offset: number,
+  size: number,
+  signed: boolean,
+  little: boolean,
+): number {
+  const span = 256 ** oddWidth(size);
+  const min = signed ? -span / 2 : 0;
+  setInteger(editor.$lease.data, editor.$index(offset, size), size, little, integer(value, min, min + span - 1));
+  return offset + size;
+}
+
+addUintAliases(BytesEditor.prototype);

@@ -1,0 +1,202 @@
+import { toHex } from "./hex.js";
+import { getInteger } from "./integers.js";
+import { Lease } from "./lease.js";
+import { INSPECT, type Inspect, type InspectOptions, LentBytes, readForDisplay } from "./lent.js";
+import { type Bytes, locate, locateWritable, refuseOffset, type WritableBytes } from "./locate.js";
+import { getBytes, move } from "./memory.js";
+import { checkLength, refuseType } from "./refusals.js";
+import { getText } from "./text.js";
+
+const BYTES_SHOWN = 50;
+
+/** A read-only, bounds-checked window on memory, with the read methods of Node's `Buffer`. */
+export class BytesView extends LentBytes {
+  declare readUint8: BytesView["readUInt8"];
+  declare readUint16LE: BytesView["readUInt16LE"];
+  declare readUint16BE: BytesView["readUInt16BE"];
+  declare readUint32LE: BytesView["readUInt32LE"];
+  declare readUint32BE: BytesView["readUInt32BE"];
+  declare readBigUint64LE: BytesView["readBigUInt64LE"];
+  declare readBigUint64BE: BytesView["readBigUInt64BE"];
+  declare readUintLE: BytesView["readUIntLE"];
+  declare readUintBE: BytesView["readUIntBE"];
+
+  /** A window on `bytes` from `start` up to `end`, copying nothing. */
+  constructor(bytes: Bytes | Lease, start = 0, end?: number) {
+    super();
+    if (bytes instanceof Lease) {
+      this.$lease = bytes;
+      this.$at = start;
+      this.$end = end!;
+    } else {
+      const span = locate("a BytesView", bytes, start, 0);
+      this.$lease = span.lease;
+      this.$at = span.at;
+      this.$end = end === undefined ? span.end : span.at + lengthOf(start, end, start + span.end - span.at);
+    }
+  }
+
+  get length(): number {
+    return this.$end - this.$at;
+  }
+
+  get $writable(): boolean {
+    return false;
+  }
+
+  /** Where `size` bytes at `offset` are in the lease. */
+  $index(offset: number, size: number): number {
+    const length = this.$end - this.$at;
+    if (!Number.isInteger(offset) || offset < 0 || offset + size > length) refuseOffset("access", offset, size, length);
+    return this.$at + offset;
+  }
+
+  /** A narrower window on the same memory, which expires with this one. */
+  subarray(start = 0, end = this.length): BytesView {
+    return new BytesView(this, start, end);
+  }
+
+  /** A copy that is safe to keep. */
+  toBytes(): Uint8Array {
+    return getBytes(this.$lease.data, this.$at, this.length);
+  }
+
+  /** Copies into `target`, which must have room for it all, and gives the number of bytes. */
+  copy(target: WritableBytes, targetStart = 0, start = 0, end = this.length): number {
+    const length = lengthOf(start, end, this.length);
+    const to = locateWritable("the copy", target, targetStart, length);
+    move(this.$lease.data, this.$at + start, to.lease.data, to.at, length);
+    return length;
+  }
+
+  override toString(encoding: "utf8" | "utf-8" | "hex" = "utf8", start = 0, end = this.length): string {
+    const length = lengthOf(start, end, this.length);
+    if (encoding === "hex") return toHex(getBytes(this.$lease.data, this.$at + start, length));
+    if (encoding !== "utf8" && encoding !== "utf-8") refuseType("the encoding", '"utf8" or "hex"', encoding);
+    return getText(this.$lease.data, this.$at + start, length);
+  }
+
+  toJSON(): string {
+    return this.toString("hex");
+  }
+
+  *[Symbol.iterator](): IterableIterator<number> {
+    for (let offset = 0; offset < this.length; offset++) yield this.readUInt8(offset);
+  }
+
+  [INSPECT](_depth: number, options: InspectOptions, inspect: Inspect): string {
+    const hex = readForDisplay(() => this.toString("hex", 0, Math.min(this.length, BYTES_SHOWN)));
+    const more = this.length > BYTES_SHOWN ? " …" : "";
+    const shown = typeof hex === "string" ? `<${hex.replace(/..(?!$)/g, "$& ")}${more}>` : inspect(hex, options);
+    return `${this.constructor.name}(${this.length}) ${shown}`;
+  }
+
+  readUInt8(offset = 0): number {
+    return this.$lease.data.getUint8(this.$index(offset, 1));
+  }
+
+  readInt8(offset = 0): number {
+    return this.$lease.data.getInt8(this.$index(offset, 1));
+  }
+
+  readUInt16LE(offset = 0): number {
+    return this.$lease.data.getUint16(this.$index(offset, 2), true);
+  }
+
+  readUInt16BE(offset = 0): number {
+    return this.$lease.data.getUint16(this.$index(offset, 2));
+  }
+
+  readInt16LE(offset = 0): number {
+    return this.$lease.data.getInt16(this.$index(offset, 2), true);
+  }
+
+  readInt16BE(offset = 0): number {
+    return this.$lease.data.getInt16(this.$index(offset, 2));
+  }
+
+  readUInt32LE(offset = 0): number {
+    return this.$lease.data.getUint32(this.$index(offset, 4), true);
+  }
+
+  readUInt32BE(offset = 0): number {
+    return this.$lease.data.getUint32(this.$index(offset, 4));
+  }
+
+  readInt32LE(offset = 0): number {
+    return this.$lease.data.getInt32(this.$index(offset, 4), true);
+  }
+
+  readInt32BE(offset = 0): number {
+    return this.$lease.data.getInt32(this.$index(offset, 4));
+  }
+
+  readBigUInt64LE(offset = 0): bigint {
+    return this.$lease.data.getBigUint64(this.$index(offset, 8), true);
+  }
+
+  readBigUInt64BE(offset = 0): bigint {
+    return this.$lease.data.getBigUint64(this.$index(offset, 8));
+  }
+
+  readBigInt64LE(offset = 0): bigint {
+    return this.$lease.data.getBigInt64(this.$index(offset, 8), true);
+  }
+
+  readBigInt64BE(offset = 0): bigint {
+    return this.$lease.data.getBigInt64(this.$index(offset, 8));
+  }
+
+  readFloatLE(offset = 0): number {
+    return this.$lease.data.getFloat32(this.$index(offset, 4), true);
+  }
+
+  readFloatBE(offset = 0): number {
+    return this.$lease.data.getFloat32(this.$index(offset, 4));
+  }
+
+  readDoubleLE(offset = 0): number {
+    return this.$lease.data.getFloat64(this.$index(offset, 8), true);
+  }
+
+  readDoubleBE(offset = 0): number {
+    return this.$lease.data.getFloat64(this.$index(offset, 8));
+  }
+
+  readUIntLE(offset: number, byteLength: number): number {
+    return getInteger(this.$lease.data, this.$index(offset, oddWidth(byteLength)), byteLength, false, true);
+  }
+
+  readUIntBE(offset: number, byteLength: number): number {
+    return getInteger(this.$lease.data, this.$index(offset, oddWidth(byteLength)), byteLength, false, false);
+  }
+
+  readIntLE(offset: number, byteLength: number): number {
+    return getInteger(this.$lease.data, this.$index(offset, oddWidth(byteLength)), byteLength, true, true);
+  }
+
+  readIntBE(offset: number, byteLength: number): number {
+    return getInteger(this.$lease.data, this.$index(offset, oddWidth(byteLength)), byteLength, true, false);
+  }
+}
+
+function lengthOf(start: number, end: number, available: number): number {
+  if (!Number.isInteger(start) || start < 0 || start > available) refuseOffset("the start", start, 0, available);
+  if (!Number.isInteger(end) || end > available) refuseOffset("the end", end, 0, available);
+  checkLength("the end", end, start, available);
+  return end - start;
+}
+
+export function oddWidth(byteLength: number): number {
+  checkLength("byteLength", byteLength, 1, 6);
+  return byteLength;
+}
+
+/** `Buffer` spells each of its `UInt` methods with `Uint` too. */
+export function addUintAliases(prototype: object): void {
+  for (const [name, method] of Object.entries(Object.getOwnPropertyDescriptors(prototype))) {
+    if (name.includes("UInt")) Object.defineProperty(prototype, name.replace("UInt", "Uint"), method);
+  }
+}
+
+addUintAliases(BytesView.prototype);

@@ -1,0 +1,11 @@
+export type { ArrayEditor, ArrayInput, ArrayView } from "./array-view.js";
+export { BytesBuilder } from "./bytes-builder.js";
+export { BytesEditor } from "./bytes-editor.js";
+export { BytesView } from "./bytes-view.js";
+export { enumName } from "./enum-name.js";
+export type { Json, JsonObject } from "./json.js";
+export { type ErrorCode, LayoutError } from "./layout-error.js";
+export type { Bytes, WritableBytes } from "./locate.js";
+export type { RecordType } from "./record.js";
+export type { HeaderUnionType, UnionType } from "./union.js";
+export type { Tag, Unknown, UnknownInput, UnknownView } from "./unknown-case.js";

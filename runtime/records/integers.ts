@@ -1,0 +1,99 @@
+// Integers of the widths that DataView lacks.
+import { describe, refuseInteger, refuseRange } from "./refusals.js";
+
+const WORD = 2 ** 32;
+
+export function integerRange(size: number, signed: boolean): [min: bigint, max: bigint] {
+  const span = 1n << BigInt(8 * size);
+  return signed ? [-span / 2n, span / 2n - 1n] : [0n, span - 1n];
+}
+
+/** Reads an integer of any size as a number, which is rounded past 2^53. */
+export function getInteger(data: DataView, at: number, size: number, signed: boolean, little: boolean): number {
+  const step = little ? -1 : 1;
+  let index = little ? at + size - 1 : at;
+  let value = signed ? data.getInt8(index) : data.getUint8(index);
+  for (let left = size - 1; left > 0; left--) value = value * 256 + data.getUint8((index += step));
+  return value;
+}
+
+/** Writes a safe integer that is known to fit. */
+export function setInteger(data: DataView, at: number, size: number, little: boolean, value: number): void {
+  for (let byte = 0; byte < size; byte++) {
+    data.setUint8(little ? at + byte : at + size - 1 - byte, value);
+    value = Math.floor(value / 256);
+  }
+}
+
+export function getBigInteger(data: DataView, at: number, size: number, signed: boolean, little: boolean): bigint {
+  const lowSize = size > 8 ? 8 : 4;
+  const lowAt = little ? at : at + size - lowSize;
+  const highAt = little ? at + lowSize : at;
+  if (size <= 8) {
+    const high = getInteger(data, highAt, size - lowSize, signed, little);
+    return (BigInt(high) << 32n) + BigInt(data.getUint32(lowAt, little));
+  }
+  const high = signed ? data.getBigInt64(highAt, little) : data.getBigUint64(highAt, little);
+  return (high << 64n) + data.getBigUint64(lowAt, little);
+}
+
+/** Reads a field with `as: number`. */
+export function getSafeInteger(
+  field: string,
+  data: DataView,
+  at: number,
+  size: number,
+  signed: boolean,
+  little: boolean,
+): number {
+  let value;
+  if (size === 8) {
+    const high = data.getInt32(little ? at + 4 : at, little);
+    value = (signed ? high : high >>> 0) * WORD + data.getUint32(little ? at : at + 4, little);
+  } else {
+    value = getInteger(data, at, size, signed, little);
+  }
+  if (Math.abs(value) > Number.MAX_SAFE_INTEGER) refuseUnsafe(field, getBigInteger(data, at, size, signed, little));
+  return value;
+}
+
+function refuseUnsafe(field: string, found: bigint): never {
+  refuseRange(field, "within ±(2^53 − 1) to be read as a number", String(found));
+}
+
+/** Takes a bigint or a safe number from `min` to `max`. */
+export function toBigInteger(field: string, value: unknown, min: bigint, max: bigint): bigint {
+  if (Number.isInteger(value) && !Number.isSafeInteger(value)) {
+    refuseRange(field, "a bigint, or a number within ±(2^53 − 1)", describe(value));
+  }
+  const wide = Number.isInteger(value) ? BigInt(value as number) : value;
+  if (typeof wide !== "bigint" || wide < min || wide > max) refuseInteger(field, value, min, max);
+  return wide;
+}
+
+/** Checks and writes an integer of 7, 8 or 16 bytes. A number is written without making a bigint of it. */
+export function setBigInteger(
+  field: string,
+  data: DataView,
+  at: number,
+  size: number,
+  signed: boolean,
+  little: boolean,
+  value: bigint | number,
+): void {
+  if (size === 8 && Number.isSafeInteger(value) && (signed || value >= 0)) {
+    data.setInt32(little ? at : at + 4, value as number, little);
+    data.setInt32(little ? at + 4 : at, Math.floor((value as number) / WORD), little);
+  } else {
+    setAnyInteger(field, data, at, size, signed, little, value);
+  }
+}
+
+const setAnyInteger: typeof setBigInteger = (field, data, at, size, signed, little, value) => {
+  if (Number.isSafeInteger(value) && (signed || value >= 0)) return setInteger(data, at, size, little, value as number);
+  let rest = toBigInteger(field, value, ...integerRange(size, signed));
+  for (let done = 0; done < size; done += 4, rest >>= 32n) {
+    const part = Math.min(4, size - done);
+    setInteger(data, little ? at + done : at + size - done - part, part, little, Number(BigInt.asUintN(32, rest)));
+  }
+};

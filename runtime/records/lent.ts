@@ -1,0 +1,35 @@
+import { LayoutError } from "./layout-error.js";
+import type { Lease } from "./lease.js";
+
+export const INSPECT: unique symbol = Symbol.for("nodejs.util.inspect.custom");
+
+export interface InspectOptions {
+  readonly depth?: number | null;
+  readonly maxArrayLength?: number | null;
+}
+
+export type Inspect = (value: unknown, options: InspectOptions) => string;
+
+/**
+ * What every view is made of. Each subclass assigns these in a constructor of its own, because V8 keeps type feedback
+ * for each function, and a shared one would be slow for all.
+ */
+export abstract class Lent {
+  declare $lease: Lease;
+  declare $at: number;
+}
+
+/** The base of `BytesView`, for the code that it builds on. */
+export abstract class LentBytes extends Lent {
+  declare $end: number;
+}
+
+/** What `read` gives, or else something that prints as its error's code: looking at a view must never throw. */
+export function readForDisplay(read: () => unknown): unknown {
+  try {
+    return read();
+  } catch (error) {
+    if (!(error instanceof LayoutError)) throw error;
+    return { [INSPECT]: () => `<${error.code}>` };
+  }
+}

@@ -1,0 +1,110 @@
+// Turns the bytes that a caller passes into a lease and a range.
+import type { BytesEditor } from "./bytes-editor.js";
+import type { BytesView } from "./bytes-view.js";
+import { LayoutError } from "./layout-error.js";
+import { Lease } from "./lease.js";
+import { LentBytes } from "./lent.js";
+import { move, moveArray } from "./memory.js";
+import { describe, refuseBounds, refuseRange, refuseType } from "./refusals.js";
+
+type Memory = ArrayBufferView | ArrayBufferLike;
+
+export type Bytes = Memory | BytesView;
+export type WritableBytes = Memory | BytesEditor;
+
+/** Shared by all calls, so take what is needed from it at once. */
+export interface Span {
+  readonly lease: Lease;
+  readonly at: number;
+  readonly end: number;
+}
+
+const EXPECTED = "an ArrayBufferView, an ArrayBuffer, a SharedArrayBuffer or a BytesView";
+const NOTHING = new Lease();
+
+const span = { lease: NOTHING, at: 0, end: 0 };
+
+// A DataView costs more to make than a record does to read, so the last one is kept until the current job ends.
+const recent = {
+  bytes: NOTHING as unknown,
+  buffer: NOTHING as unknown,
+  lease: NOTHING,
+  start: 0,
+};
+
+function forget(): void {
+  recent.bytes = recent.buffer = recent.lease = span.lease = NOTHING;
+}
+
+function remember(what: string, bytes: Memory): void {
+  const isView = ArrayBuffer.isView(bytes);
+  const buffer = isView ? bytes.buffer : bytes;
+  if (buffer !== recent.buffer) {
+    const lease = new Lease(dataViewOf(what, buffer));
+    if (recent.lease === NOTHING) void Promise.resolve().then(forget);
+    recent.lease = lease;
+    recent.buffer = buffer;
+  }
+  recent.bytes = bytes;
+  recent.start = isView ? bytes.byteOffset : 0;
+}
+
+function dataViewOf(what: string, buffer: ArrayBufferLike): DataView {
+  try {
+    return new DataView(buffer);
+  } catch {
+    refuseType(`the bytes for ${what}`, `${EXPECTED}, and not detached`, buffer);
+  }
+}
+
+/** From `offset` to the end of `bytes`, which must leave `size` bytes. */
+export function locate(what: string, bytes: Bytes, offset: number, size: number): Span {
+  if (bytes !== recent.bytes) {
+    if (bytes instanceof LentBytes) return narrow(what, bytes.$lease, bytes.$at, bytes.$end - bytes.$at, offset, size);
+    remember(what, bytes);
+  }
+  return narrow(what, recent.lease, recent.start, (bytes as Memory).byteLength, offset, size);
+}
+
+function narrow(what: string, lease: Lease, start: number, length: number, offset: number, size: number): Span {
+  if (!Number.isInteger(offset) || offset < 0 || offset + size > length) refuseOffset(what, offset, size, length);
+  if (span.lease !== lease) span.lease = lease;
+  span.at = start + offset;
+  span.end = start + length;
+  return span;
+}
+
+export function refuseOffset(what: string, offset: unknown, size: number, length: number): never {
+  if (typeof offset !== "number") refuseType(`the offset for ${what}`, "a number", offset);
+  if (Number.isInteger(offset) && offset >= 0 && offset <= length) {
+    refuseBounds(offset === 0 ? what : `${what} at offset ${offset}`, size, length - offset);
+  }
+  const message = `the offset for ${what} must be an integer from 0 to ${length}, found ${describe(offset)}`;
+  throw new LayoutError("OUT_OF_BOUNDS", message);
+}
+
+/** A plain `BytesView` may lie on a read-only mapping, where a write would end the process. */
+export function locateWritable(what: string, bytes: WritableBytes, offset: number, size: number): Span {
+  if (bytes instanceof LentBytes && !bytes.$writable) {
+    throw new LayoutError("INVALID_ARGUMENT", `${what} cannot be written to a BytesView, which is read-only`);
+  }
+  return locate(what, bytes, offset, size);
+}
+
+export function bytesLength(field: string, value: unknown): number {
+  if (ArrayBuffer.isView(value)) return value.byteLength;
+  if (value instanceof LentBytes) return value.$end - value.$at;
+  if (/^\[object (Shared)?ArrayBuffer]$/.test(Object.prototype.toString.call(value))) {
+    return (value as ArrayBufferLike).byteLength;
+  }
+  refuseType(field, EXPECTED, value);
+}
+
+/** Writes a value that must be exactly `size` bytes. It may overlap its target. */
+export function setBytes(field: string, data: DataView, at: number, size: number, value: Bytes): void {
+  const length = bytesLength(field, value);
+  if (length !== size) refuseRange(field, `${size} bytes`, String(length));
+  if (value instanceof Uint8Array) return moveArray(value, data, at);
+  const from = locate(field, value, 0, size);
+  move(from.lease.data, from.at, data, at, size);
+}

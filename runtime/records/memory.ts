@@ -1,0 +1,82 @@
+// Moving bytes between DataViews. A Uint8Array over lent memory never outlives the call that makes it.
+
+/** Up to this length, a loop costs less than making a Uint8Array. */
+const SHORT = 128;
+const DRAFT_SIZE = 8192;
+
+/** Private memory, as both kinds of view. */
+export interface Draft {
+  readonly data: DataView;
+  readonly bytes: Uint8Array<ArrayBuffer>;
+}
+
+function newDraft(size: number): Draft {
+  const buffer = new ArrayBuffer(size);
+  return { data: new DataView(buffer), bytes: new Uint8Array(buffer) };
+}
+
+let spare: Draft | undefined;
+
+/** At least `size` bytes, not zeroed. One that is never given back, as after a throw, is simply replaced. */
+export function borrowDraft(size: number): Draft {
+  if (size > DRAFT_SIZE) return newDraft(size);
+  const draft = spare ?? newDraft(DRAFT_SIZE);
+  spare = undefined;
+  return draft;
+}
+
+export function returnDraft(draft: Draft): void {
+  if (draft.bytes.length === DRAFT_SIZE) spare = draft;
+}
+
+export function windowOf(data: DataView, at: number, length: number): Uint8Array {
+  return new Uint8Array(data.buffer, data.byteOffset + at, length);
+}
+
+/** Copies between ranges that do not overlap. */
+export function copy(from: DataView, fromAt: number, to: DataView, toAt: number, length: number): void {
+  if (length > SHORT) return windowOf(to, toAt, length).set(windowOf(from, fromAt, length));
+  let done = 0;
+  for (; done + 4 <= length; done += 4) to.setInt32(toAt + done, from.getInt32(fromAt + done, true), true);
+  for (; done < length; done++) to.setUint8(toAt + done, from.getUint8(fromAt + done));
+}
+
+const hop = newDraft(SHORT);
+
+/** Copies between ranges that may overlap. */
+export function move(from: DataView, fromAt: number, to: DataView, toAt: number, length: number): void {
+  if (length > SHORT) return copy(from, fromAt, to, toAt, length);
+  copy(from, fromAt, hop.data, 0, length);
+  copy(hop.data, 0, to, toAt, length);
+}
+
+export function moveArray(from: Uint8Array, to: DataView, at: number): void {
+  if (from.length > SHORT) return windowOf(to, at, from.length).set(from);
+  hop.bytes.set(from);
+  copy(hop.data, 0, to, at, from.length);
+}
+
+/** A copy that owns its memory. */
+export function getBytes(data: DataView, at: number, length: number): Uint8Array<ArrayBuffer> {
+  if (length > SHORT) return windowOf(data, at, length).slice();
+  copy(data, at, hop.data, 0, length);
+  return hop.bytes.slice(0, length);
+}
+
+export function fill(data: DataView, at: number, length: number, byte: number): void {
+  if (length > SHORT) {
+    windowOf(data, at, length).fill(byte);
+    return;
+  }
+  let done = 0;
+  for (; done + 4 <= length; done += 4) data.setInt32(at + done, byte * 0x01010101, true);
+  for (; done < length; done++) data.setUint8(at + done, byte);
+}
+
+/** Lets `write` work on a draft first, so that a value which is refused, or which views the target, harms nothing. */
+export function stage(data: DataView, at: number, size: number, write: (data: DataView, at: number) => void): void {
+  const draft = borrowDraft(size);
+  write(draft.data, 0);
+  copy(draft.data, 0, data, at, size);
+  returnDraft(draft);
+}
