@@ -129,9 +129,11 @@ export interface LayoutModel extends Named {
   readonly kind: "layout";
   /** Ready for the runtime as it is. */
   readonly ring: RingLayout;
-  /** The header's fields, as one record for each base. Their names hold a `$`, as in `ForeignRing$Header`. */
+  /** The header's fields, as one record for each base, named `ForeignRing$Header`, `ForeignRing$Header2` and so on. */
   readonly header: readonly { readonly base?: string; readonly record: RecordModel }[];
   readonly recordHeader?: RecordModel;
+  /** It only rules `zero_copy` out: without that, readers copy and check again anyway. */
+  readonly recheck?: "post_copy";
 }
 
 export type PayloadModel = RecordModel | UnionModel | { readonly kind: "bytes" };

@@ -1,0 +1,82 @@
+// The built-in reprs, and how each is spelled.
+import type { Scalar } from "../source/nodes.js";
+import { refuse } from "../source/refusal.js";
+import { didYouMean } from "../source/suggest.js";
+import { quote } from "../source/wording.js";
+import type { BoolType, CharType, Endian, FixedType, FloatType, IntType } from "./model.js";
+
+export type ScalarType = IntType | FloatType | BoolType | CharType;
+
+const INTEGERS = ["u", "i"].flatMap((sign) => [8, 16, 32, 64, 24, 40, 48, 56, 128].map((bits) => sign + bits));
+const inEachOrder = (words: string[]): string[] => [
+  ...words,
+  ...words.filter((word) => word.slice(1) !== "8").flatMap((word) => [`${word}_le`, `${word}_be`]),
+];
+const INTEGER_REPRS = inEachOrder(INTEGERS);
+const NUMBER_REPRS = new Set([...INTEGER_REPRS, ...inEachOrder(["f32", "f64"])]);
+export const BUILT_IN_REPRS: readonly string[] = [...NUMBER_REPRS, "bool", "char", "string", "bytes"];
+
+const C_NAMES = new Map(
+  Object.entries({ byte: "u8", short: "i16", int: "i32", long: "i64", float: "f32", double: "f64", boolean: "bool" }),
+);
+
+export const isBuiltInRepr = (word: string): boolean => BUILT_IN_REPRS.includes(word);
+
+/** The repr for another language's name of it, such as `uint32_t`, `float64`, `double` or `u8_le`. */
+export function translateRepr(word: string): string | undefined {
+  const repr = C_NAMES.get(word) ?? word.replace(/^(u|i|f)(?:int|nt|loat)?(\d+)(?:_t|_le|_be)?$/, "$1$2");
+  return repr !== word && isBuiltInRepr(repr) ? repr : undefined;
+}
+
+/** `word` is in lower case, and `endian` holds unless it has a suffix. */
+export function scalarType(word: string, endian: Endian): ScalarType | undefined {
+  if (word === "bool" || word === "char") return { kind: word, size: 1 };
+  if (!NUMBER_REPRS.has(word)) return undefined;
+  const size = parseInt(word.slice(1)) / 8;
+  if (size === 1 || word.endsWith("_le")) endian = "little";
+  else if (word.endsWith("_be")) endian = "big";
+  if (word.startsWith("f")) return { kind: "float", size: size as 4 | 8, endian };
+  return { kind: "int", size, signed: word.startsWith("i"), endian, asNumber: false };
+}
+
+export function refuseIntegerRepr(repr: Scalar, expected: string): never {
+  const translation = translateRepr(repr.word);
+  const fix = translation ? `; did you mean "${translation}"?` : didYouMean(repr.text, INTEGER_REPRS);
+  refuse(repr, `${expected}, not ${quote(repr.text)}${fix}`);
+}
+
+export function readLengthPrefix(repr: Scalar, endian: Endian): IntType {
+  const type = scalarType(repr.word, endian);
+  if (type?.kind === "int" && type.size <= 8) return type;
+  refuseIntegerRepr(repr, "len_prefix must be an integer repr of at most 64 bits");
+}
+
+/** A type in its one spelling, with every byte order given. `outermost` goes before its own dimensions. */
+export function spellType(type: FixedType, outermost = ""): string {
+  switch (type.kind) {
+    case "int":
+    case "float": {
+      const letter = type.kind === "float" ? "f" : type.signed ? "i" : "u";
+      const order = type.size === 1 ? "" : type.endian === "big" ? "_be" : "_le";
+      return `${letter}${type.size * 8}${order}${outermost}`;
+    }
+    case "bool":
+    case "char":
+      return type.kind + outermost;
+    case "string":
+    case "bytes":
+      return `${type.kind}${outermost}[${type.size}]`;
+    case "enum":
+      return type.enum.name + outermost;
+    case "record":
+      return type.record.name + outermost;
+    case "array":
+      return spellType(type.element, `${outermost}[${type.length}]`);
+  }
+}
+
+/** What an array holds in the end, through all its dimensions. Any other type is its own. */
+export const innermost = (type: FixedType): FixedType => (type.kind === "array" ? innermost(type.element) : type);
+
+/** What an enum is stored as. Any other type is stored as itself. */
+export const storedAs = (type: FixedType): FixedType => (type.kind === "enum" ? type.enum.repr : type);

@@ -1,0 +1,38 @@
+// The layouts of topics that name none. They are written in the schema language, like anyone else's.
+import { packageFile } from "../../package-file.js";
+import { readDocument } from "../../source/read-document.js";
+import { sourceFromDisk } from "../../source/read-text.js";
+import { isFlat, propertiesOf } from "../members.js";
+import type { LayoutModel, PayloadModel } from "../model.js";
+import { Namespace } from "../namespace.js";
+import { RecordResolver } from "../record-resolver.js";
+import { readLayout } from "./read-layout.js";
+import { asHeaderField } from "./ring-header.js";
+
+const FILE = "schemas/own-format.yaml";
+
+let layouts: LayoutModel[] | undefined;
+
+function markAsOwn(layout: LayoutModel): LayoutModel {
+  const fields = propertiesOf(layout.header[0]!.record);
+  const { field } = fields.get("schema_length")!;
+  const ownFormat = {
+    waiterAt: fields.get("waiter")!.field.offset,
+    schemaAt: Number(fields.get("schema_at")!.field.expect),
+    schemaLength: asHeaderField({ field, place: { at: field.offset } }),
+  };
+  return { ...layout, ring: { ...layout.ring, ownFormat } };
+}
+
+function readOwnLayouts(): LayoutModel[] {
+  const root = readDocument(sourceFromDisk(FILE, packageFile(FILE)))!;
+  const { context } = new RecordResolver(new Namespace(new Map(), []), "little");
+  return root.members("ring_layouts").map((entry) => markAsOwn(readLayout(entry, context)));
+}
+
+export function ownLayout(payload: PayloadModel, overwriting: boolean): LayoutModel {
+  const kind = payload.kind === "record" && isFlat(payload) ? "slots" : "byte_records";
+  const overflow = overwriting ? "lap_detect" : "backpressure";
+  layouts ??= readOwnLayouts();
+  return layouts.find(({ ring }) => ring.framing.kind === kind && ring.overflow === overflow)!;
+}

@@ -1,0 +1,47 @@
+import type { CursorRole, CursorSpec } from "../../../runtime/rings/layout.js";
+import type { Mapping } from "../../source/nodes.js";
+import { complain, giveUp, mapAll } from "../../source/refusal.js";
+import type { Endian } from "../model.js";
+import { readPlace, spellPlace, type Bases } from "./places.js";
+
+/** Each role's key in a schema. */
+export const CURSOR_KEYS: Readonly<Record<CursorRole, string>> = {
+  published: "published",
+  consumed: "consumed",
+  claimed: "claimed",
+  newest: "newest",
+  consumedCache: "consumed_cache",
+};
+
+export interface Cursor {
+  readonly spec: CursorSpec;
+  readonly body: Mapping;
+}
+
+export type Cursors = ReadonlyMap<CursorRole, Cursor>;
+
+function readCursor(body: Mapping, key: string, bases: Bases, endian: Endian): Cursor {
+  const repr = body.requiredScalar("repr").word;
+  const size = repr.includes("32") ? 4 : 8;
+  const bigEndian = repr.endsWith("_be") || (endian === "big" && !repr.endsWith("_le"));
+  const at = body.requiredScalar("at");
+  const place = readPlace(at, bases);
+  if (place.at % size !== 0) {
+    const cause = `an atomic of ${size} bytes must be at a multiple of ${size}`;
+    complain(at, `the cursor "${key}" is misaligned at ${spellPlace(place)}: ${cause}`);
+  }
+  return {
+    spec: { ...place, size, ...(bigEndian && { bigEndian }), ...(body.flag("wraps") && { wraps: true }) },
+    body,
+  };
+}
+
+export function readCursors(written: Mapping, bases: Bases, endian: Endian): Cursors {
+  const roles = Object.keys(CURSOR_KEYS) as CursorRole[];
+  const cursors = mapAll(roles, (role) => {
+    const body = written.mapping(CURSOR_KEYS[role]);
+    return body ? [[role, readCursor(body, CURSOR_KEYS[role], bases, endian)] as const] : [];
+  });
+  if (written.incomplete) giveUp();
+  return new Map(cursors.flat());
+}

@@ -1,0 +1,169 @@
+// Follows imports, and gathers the faults of all the files into one error.
+import { realpathSync } from "node:fs";
+import { dirname, isAbsolute, join, parse } from "node:path";
+import { packageFile } from "../package-file.js";
+import { MAX_NESTING } from "../source/limits.js";
+import { asScalar, type Mapping, type Scalar } from "../source/nodes.js";
+import { readDocument } from "../source/read-document.js";
+import { readFailure, sourceFromDisk, sourceFromText, unusableSource } from "../source/read-text.js";
+import { attempt, complain, giveUp, refuse } from "../source/refusal.js";
+import { throwFaults } from "../source/report.js";
+import type { SourceFile } from "../source/source-file.js";
+import { didYouMean } from "../source/suggest.js";
+import { alternatives, quote } from "../source/wording.js";
+import type { Schema } from "./model.js";
+import { Namespace, type NameTable } from "./namespace.js";
+import { readDefinitions } from "./read-definitions.js";
+
+const READY_PREFIX = "layoutgen:";
+const READY_LAYOUTS = ["agrona", "boost-spsc", "hale", "jvm-bus", "perf", "ringbuf-js"].map(
+  (name) => READY_PREFIX + name,
+);
+
+interface Target {
+  /** As messages and the model give it. */
+  readonly path: string;
+  readonly location: string;
+  readonly moduleName: string;
+}
+
+interface Loaded {
+  readonly schema: Schema;
+  readonly names: Namespace;
+  /** 1 for a file that imports nothing. */
+  readonly depth: number;
+}
+
+const userFile = (path: string): Target => ({ path, location: path, moduleName: parse(path).name });
+
+function importTarget(reference: Scalar, importer: Target): Target {
+  const { text } = reference;
+  if (READY_LAYOUTS.includes(text)) {
+    const name = text.slice(READY_PREFIX.length);
+    return { path: text, location: packageFile(`schemas/${name}.yaml`), moduleName: `layoutgen-${name}` };
+  }
+  if (reference.word.startsWith(READY_PREFIX)) {
+    const names = READY_LAYOUTS.map((ready) => ready.slice(READY_PREFIX.length));
+    const name = text.slice(READY_PREFIX.length);
+    const fix = names.includes(name)
+      ? `; did you mean "${READY_PREFIX}${name}"?`
+      : didYouMean(name, names, `there are ${alternatives(names).replace(" or ", " and ")}`);
+    refuse(reference, `unknown ready layout ${quote(text)}${fix}`);
+  }
+  if (text === "" || isAbsolute(text) || /^\w+:\/\//.test(text)) {
+    refuse(reference, `an import is a path relative to this file, or layoutgen:<name>, not ${quote(text)}`);
+  }
+  return userFile(join(dirname(importer.path), text));
+}
+
+/** The same for every path to one file. A pipe has no real path. */
+function identityOf(location: string): string {
+  try {
+    return realpathSync(location);
+  } catch {
+    return location;
+  }
+}
+
+/** Loads one schema, with its imports. */
+export class SchemaLoader {
+  readonly #allowImports: boolean;
+  readonly #table: NameTable = new Map();
+  readonly #sources: SourceFile[] = [];
+  readonly #locations = new Set<string>();
+  /** By identity. A file that could not be used is there, with no value. */
+  readonly #loaded = new Map<string, Loaded | undefined>();
+  /** The paths of the chain of imports that is being read, by identity. */
+  readonly #open = new Map<string, string>();
+  readonly #pathsByModule = new Map<string, string>();
+
+  constructor(allowImports: boolean) {
+    this.#allowImports = allowImports;
+  }
+
+  fromDisk(path: string): Schema {
+    let source;
+    try {
+      source = sourceFromDisk(path, path);
+    } catch (error) {
+      source = unusableSource(path, `cannot read the schema: ${readFailure(error)}`);
+    }
+    return this.#root(source);
+  }
+
+  fromText(text: string, label: string): Schema {
+    return this.#root(sourceFromText(label, text));
+  }
+
+  #root(source: SourceFile): Schema {
+    this.#locations.add(source.path);
+    const loaded = this.#load(userFile(source.path), identityOf(source.path), source);
+    throwFaults(this.#sources, [...this.#locations]);
+    return loaded!.schema;
+  }
+
+  #load(target: Target, identity: string, source: SourceFile): Loaded | undefined {
+    this.#pathsByModule.set(target.moduleName, target.path);
+    this.#open.set(identity, target.path);
+    const root = readDocument(source);
+    const loaded = root && this.#check(target, root);
+    this.#open.delete(identity);
+    this.#loaded.set(identity, loaded);
+    this.#sources.push(source);
+    return loaded;
+  }
+
+  #check(target: Target, root: Mapping): Loaded {
+    const imported = new Set<Loaded>();
+    const references = attempt(() => root.items("imports"));
+    const results = (references ?? []).map((reference) =>
+      attempt(() => {
+        const loaded = this.#import(asScalar(reference), target);
+        if (imported.has(loaded)) complain(reference, `${loaded.schema.path} is already imported`);
+        return imported.add(loaded);
+      }),
+    );
+    const imports = [...imported];
+    const names = new Namespace(
+      this.#table,
+      imports.map(({ names }) => names),
+    );
+    names.incomplete ||= !references || results.includes(undefined);
+    const { path, moduleName } = target;
+    const schema = { path, moduleName, imports: imports.map(({ schema }) => schema), ...readDefinitions(root, names) };
+    return { schema, names, depth: 1 + imports.reduce((deepest, { depth }) => Math.max(deepest, depth), 0) };
+  }
+
+  #import(reference: Scalar, importer: Target): Loaded {
+    if (!this.#allowImports) refuse(reference, "this schema must stand alone, so it cannot have imports");
+    const target = importTarget(reference, importer);
+    const identity = identityOf(target.location);
+    if (this.#open.has(identity)) {
+      const cycle = [...this.#open.values()].slice([...this.#open.keys()].indexOf(identity));
+      refuse(reference, `the imports form a cycle: ${[...cycle, target.path].join(" → ")}`);
+    }
+    if (this.#open.size + (this.#loaded.get(identity)?.depth ?? 1) > MAX_NESTING) {
+      refuse(reference, `imports nest deeper than the limit of ${MAX_NESTING}`);
+    }
+    if (this.#loaded.has(identity)) return this.#loaded.get(identity) ?? giveUp();
+
+    this.#locations.add(target.location);
+    let source;
+    try {
+      source = sourceFromDisk(target.path, target.location);
+    } catch (error) {
+      const fix = READY_LAYOUTS.includes(READY_PREFIX + reference.text)
+        ? `; did you mean "${READY_PREFIX}${reference.text}"?`
+        : "";
+      refuse(reference, `cannot read ${target.path}: ${readFailure(error)}${fix}`);
+    }
+    const twin = this.#pathsByModule.get(target.moduleName);
+    if (twin !== undefined) {
+      complain(
+        reference,
+        `${target.path} and ${twin} both generate the module ${quote(target.moduleName)}; rename one`,
+      );
+    }
+    return this.#load(target, identity, source) ?? giveUp();
+  }
+}

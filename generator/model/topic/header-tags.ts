@@ -1,0 +1,76 @@
+// A union tagged in a record header has no type for its tag until a topic gives it a layout.
+import { asMapping, type Mapping } from "../../source/nodes.js";
+import { attempt, giveUp, mapAll, refuse } from "../../source/refusal.js";
+import type { Span } from "../../source/source-file.js";
+import { didYouMean } from "../../source/suggest.js";
+import { quote } from "../../source/wording.js";
+import { readValue } from "../constants.js";
+import { memoize, propertiesOf } from "../members.js";
+import type { FixedField, FixedType, LayoutModel, UnionModel } from "../model.js";
+import type { DefinitionOf, Namespace } from "../namespace.js";
+import { asTagField } from "../read-union.js";
+
+function tagField({ name, recordHeader, ring }: LayoutModel, union: string, tag: string, at: Span): FixedField {
+  const subject = `${quote(union)} is tagged by header.${tag}`;
+  if (!recordHeader) refuse(at, `${subject}, but the layout ${quote(name)} has no record_header`);
+  const properties = propertiesOf(recordHeader);
+  const property = properties.get(tag);
+  if (!property) {
+    refuse(at, `${subject}, but ${quote(recordHeader.name)} has no such field${didYouMean(tag, properties.keys())}`);
+  }
+  const field = asTagField(property, at);
+  const { framing } = ring;
+  const used = [framing.length, framing.checksum, framing.kind === "indexed" ? framing.offset : undefined];
+  if (field.fill || field.expect !== undefined || used.some((other) => other?.at === field.offset)) {
+    refuse(at, `${subject}, but writers of ${quote(name)} store something else in that field`);
+  }
+  return field;
+}
+
+/** The first topic of a file that carries each union. */
+export class HeaderTags {
+  readonly #topics = new Map<string, Mapping>();
+  readonly #names: Namespace;
+
+  constructor(topics: readonly DefinitionOf<"topic">[], names: Namespace) {
+    this.#names = names;
+    for (const { value } of topics.toReversed()) {
+      attempt(() => this.#topics.set(asMapping(value).requiredScalar("payload").text, asMapping(value)));
+    }
+  }
+
+  typeOf(union: string, tag: string): FixedType | undefined {
+    const topic = this.#topics.get(union);
+    if (!topic) return undefined;
+    const reference = topic.mapping("shm_ring")?.scalar("layout");
+    if (!reference) refuseWithoutLayout(union, topic);
+    return tagField(this.#names.model(reference, "layout"), union, tag, reference).type;
+  }
+}
+
+export function refuseWithoutLayout(union: string, topic: Mapping): never {
+  if (topic.incomplete) giveUp();
+  const cause = `${quote(union)} is tagged in a record header, so it needs an shm_ring with a layout`;
+  refuse(topic.valueSpan("payload"), cause);
+}
+
+/** The pairs that are known to agree, so that many topics with one large union stay linear. */
+const checkedLayouts = memoize<UnionModel, Set<LayoutModel>>(() => new Set());
+
+/** Checks that the union's cases mean the same in this layout as where the union was read. */
+export function checkHeaderTag(definition: DefinitionOf<"union">, tag: string, layout: LayoutModel, at: Span): void {
+  const union = definition.model!;
+  if (checkedLayouts(union).has(layout)) return;
+  const field = tagField(layout, union.name, tag, at);
+  const { framing } = layout.ring;
+  const pad = framing.kind === "byte_records" && framing.pad?.field.name === tag ? framing.pad : undefined;
+  mapAll(asMapping(definition.value).members("cases").entries(), ([index, { key }]) => {
+    const value = readValue(key, field.type);
+    const subject = `the case ${quote(key.text)} of ${quote(union.name)}`;
+    if (value !== union.cases[index]!.value) {
+      refuse(at, `${subject} is ${union.cases[index]!.value}, but would be ${value} in ${quote(layout.name)}`);
+    }
+    if (value === pad?.value) refuse(at, `${subject} is the value that marks padding in ${quote(layout.name)}`);
+  });
+  checkedLayouts(union).add(layout);
+}

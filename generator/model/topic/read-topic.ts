@@ -1,0 +1,69 @@
+import { asMapping, type Entry, type Mapping, type Scalar } from "../../source/nodes.js";
+import { attempt, giveUp, refuse } from "../../source/refusal.js";
+import { alternatives } from "../../source/wording.js";
+import { canonicalSchema } from "../canonical-schema.js";
+import { refuseFills } from "../members.js";
+import type { PayloadModel, RingTransport, TopicModel, TransportModel } from "../model.js";
+import { named, type DefinitionOf, type Namespace } from "../namespace.js";
+import { fixedSize } from "../ring/check-placement.js";
+import { checkFit } from "./check-fit.js";
+import { checkWhere, type TopicParts } from "./check-where.js";
+import { checkHeaderTag, refuseWithoutLayout } from "./header-tags.js";
+import { readAdapter, readNats, readUnix } from "./read-network-transport.js";
+import { readRingLayout, readRingTransport } from "./read-ring-transport.js";
+
+const TRANSPORTS: readonly TransportModel["kind"][] = ["shm_ring", "unix", "nats", "adapter"];
+const READERS = { unix: readUnix, nats: readNats, adapter: readAdapter };
+const BYTES: PayloadModel = { kind: "bytes" };
+
+function readPayload(reference: Scalar, names: Namespace): PayloadModel {
+  if (reference.text === "bytes" || (reference.word === "bytes" && !names.lookUp(reference.text))) return BYTES;
+  const payload = names.find(reference, ["record", "union"], "payload", ["bytes"]).model ?? giveUp();
+  if (payload.kind === "record") refuseFills(payload, reference, "a payload");
+  return payload;
+}
+
+function transportKind(body: Mapping): TransportModel["kind"] {
+  const [kind, second] = TRANSPORTS.filter((key) => body.has(key));
+  if (second) refuse(body.keySpan(second), `a topic has one transport, and this one also has ${kind}`);
+  if (kind) return kind;
+  if (body.incomplete) giveUp();
+  refuse(body, `a topic needs a transport: ${alternatives(TRANSPORTS)}`);
+}
+
+function checkTag(body: Mapping, { kind, payload, layout }: TopicParts, names: Namespace): void {
+  if (!kind || payload?.kind !== "union" || payload.tag.in !== "header") return;
+  const reference = body.mapping("shm_ring")?.scalar("layout") ?? refuseWithoutLayout(payload.name, body);
+  const definition = names.lookUp(payload.name) as DefinitionOf<"union">;
+  checkHeaderTag(definition, payload.tag.name, layout ?? giveUp(), reference);
+}
+
+function ringTransport(body: Mapping, parts: TopicParts, zeroCopy: boolean): RingTransport {
+  const transport = { ...readRingTransport(body.requiredMapping("shm_ring"), parts.layout), zeroCopy };
+  const payload = parts.payload ?? giveUp();
+  const { ring } = transport.layout;
+  checkFit(ring, payload, transport.bufferSize ?? fixedSize(ring.bufferSize), body.valueSpan("payload"));
+  if (!ring.ownFormat) return transport;
+  return {
+    ...transport,
+    // Many payloads may contain the same large record, so spelling them all out could dwarf the schema.
+    get schema() {
+      return canonicalSchema(payload);
+    },
+  };
+}
+
+export function readTopic({ key, value }: Entry, names: Namespace): TopicModel {
+  const body = asMapping(value);
+  const payload = attempt(() => readPayload(body.requiredScalar("payload"), names));
+  const kind = attempt(() => transportKind(body));
+  const layout =
+    kind === "shm_ring" ? attempt(() => readRingLayout(body.requiredMapping(kind), payload, names)) : undefined;
+  const parts = { kind, payload, layout };
+  const zeroCopy = attempt(() => checkWhere(body, parts)) ?? false;
+  attempt(() => checkTag(body, parts, names));
+  if (!kind) giveUp();
+  const transport =
+    kind === "shm_ring" ? ringTransport(body, parts, zeroCopy) : READERS[kind](body.requiredMapping(kind));
+  return { kind: "topic", ...named(key, body), payload: payload ?? giveUp(), transport };
+}
