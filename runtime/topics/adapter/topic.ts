@@ -1,0 +1,55 @@
+import { MessageWriter } from "../messages/message-writer.js";
+import {
+  checkReaderOptions,
+  checkWriterOptions,
+  DEFAULT_LOSSY_BUFFER_SIZE,
+  type MessageReaderOptions,
+  type MessageWriterOptions,
+} from "../messages/options.js";
+import { refuseArgument } from "../options.js";
+import type { AdapterTopicSpec, TopicTypes } from "../payload.js";
+import { Reader } from "../reader.js";
+import type { Adapter } from "./adapter.js";
+import { AdapterSink } from "./sink.js";
+import { AdapterSource } from "./source.js";
+
+export type { Adapter };
+
+export interface AdapterReaderOptions extends MessageReaderOptions {
+  readonly adapter: Adapter | Pick<Adapter, "subscribe">;
+}
+
+export interface AdapterWriterOptions extends MessageWriterOptions {
+  readonly adapter: Adapter | Pick<Adapter, "send">;
+}
+
+/** A topic that the application's own transport carries. */
+export interface AdapterTopic<T extends TopicTypes> {
+  readonly name: string;
+  openReader(options: AdapterReaderOptions): Promise<Reader<T>>;
+  openWriter(options: AdapterWriterOptions): Promise<MessageWriter<T>>;
+}
+
+function checkAdapter(topic: string, options: { adapter?: Partial<Adapter> } | undefined, method: keyof Adapter): void {
+  if (typeof options?.adapter?.[method] !== "function") {
+    refuseArgument(topic, "the adapter option", `an object with a ${method} function`, options?.adapter);
+  }
+}
+
+export function adapterTopic<T extends TopicTypes>(spec: AdapterTopicSpec<T>): AdapterTopic<T> {
+  return {
+    name: spec.name,
+    async openReader(options) {
+      checkAdapter(spec.name, options, "subscribe");
+      checkReaderOptions(spec.name, options);
+      const source = new AdapterSource(spec, options, DEFAULT_LOSSY_BUFFER_SIZE);
+      await source.subscribe(options.adapter, spec.subject);
+      return new Reader(spec, source, source.losses);
+    },
+    async openWriter(options) {
+      checkAdapter(spec.name, options, "send");
+      checkWriterOptions(spec.name, options);
+      return new MessageWriter(spec, new AdapterSink(spec, options.adapter, options), options);
+    },
+  };
+}

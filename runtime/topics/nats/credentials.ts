@@ -1,0 +1,21 @@
+import { readFileSync } from "node:fs";
+import type { NodeConnectionOptions } from "@nats-io/transport-node";
+import type { CoreClient } from "./client.js";
+
+const IDENTITY_OPTIONS = ["user", "token", "authenticator"] as const;
+
+/** What the environment adds to the options that were given. It never mixes a second identity into theirs. */
+export function fromEnvironment(client: CoreClient, given: NodeConnectionOptions): NodeConnectionOptions {
+  const { NATS_USER, NATS_PASSWORD, NATS_TOKEN, NATS_CREDS, NATS_NKEY, NATS_CA, NATS_CERT, NATS_KEY } = process.env;
+  const options: NodeConnectionOptions = {};
+  if (NATS_CA) options.tls = { caFile: NATS_CA };
+  if (NATS_CERT && NATS_KEY) options.tls = { ...options.tls, certFile: NATS_CERT, keyFile: NATS_KEY };
+  if (IDENTITY_OPTIONS.some((key) => given[key] !== undefined)) return options;
+
+  if (NATS_CREDS) options.authenticator = client.credsAuthenticator(readFileSync(NATS_CREDS));
+  else if (NATS_NKEY) {
+    options.authenticator = client.nkeyAuthenticator(Buffer.from(readFileSync(NATS_NKEY, "utf8").trim()));
+  } else if (NATS_USER) options.authenticator = client.usernamePasswordAuthenticator(NATS_USER, NATS_PASSWORD);
+  else if (NATS_TOKEN) options.authenticator = client.tokenAuthenticator(NATS_TOKEN);
+  return options;
+}

@@ -1,0 +1,23 @@
+import type { Inbox } from "../messages/inbox.js";
+import type { TopicSpec, TopicTypes } from "../payload.js";
+import { Reader } from "../reader.js";
+
+type NumberedInbox = Inbox & { readonly position: number };
+
+export class NatsReader<T extends TopicTypes> extends Reader<T> {
+  private readonly inbox: NumberedInbox;
+
+  /** @internal */
+  constructor(spec: TopicSpec<T>, inbox: NumberedInbox) {
+    super(spec, inbox, inbox.losses);
+    this.inbox = inbox;
+  }
+
+  /**
+   * In a handler, the stream sequence of the record that is lent. Elsewhere, the `from` with which a new reader would go
+   * on. Without a stream, it counts this reader's messages from 0.
+   */
+  get position(): bigint {
+    return BigInt(this.inbox.position);
+  }
+}

@@ -1,0 +1,86 @@
+import { failure } from "../messages/failure.js";
+import { keepTrying } from "../messages/keep-trying.js";
+import { MessageWriter } from "../messages/message-writer.js";
+import { checkReaderOptions, checkWriterOptions } from "../messages/options.js";
+import type { OpenOptions } from "../options.js";
+import type { NatsTopicSpec, TopicTypes } from "../payload.js";
+import { loadStreamClient } from "./client.js";
+import { CoreSink } from "./core-sink.js";
+import { CoreSource } from "./core-source.js";
+import { Link } from "./link.js";
+import type { NatsOptions, NatsReaderOptions, NatsWriterOptions } from "./options.js";
+import { NatsReader } from "./reader.js";
+import { StreamSink } from "./stream-sink.js";
+import { StreamSource } from "./stream-source.js";
+import { Stream } from "./stream.js";
+
+/** A topic on a NATS subject, which a JetStream stream keeps if the schema names one. */
+export interface NatsTopic<T extends TopicTypes> {
+  readonly name: string;
+  openReader(options?: NatsReaderOptions): Promise<NatsReader<T>>;
+  openWriter(options?: NatsWriterOptions): Promise<MessageWriter<T>>;
+}
+
+export function natsTopic<T extends TopicTypes>(spec: NatsTopicSpec<T>): NatsTopic<T> {
+  const { name, stream } = spec;
+  return {
+    name,
+    async openReader(options = {}) {
+      const bySequence = stream !== undefined && typeof options.from === "bigint";
+      checkReaderOptions(name, { ...options, from: bySequence ? undefined : (options.from as "latest" | undefined) });
+      const source = await (stream === undefined
+        ? withLink(spec, options, async (link) => {
+            const source = new CoreSource(spec, link, options);
+            await link.roundTrip();
+            return source;
+          })
+        : withStream({ ...spec, stream }, options, async (stream) => {
+            const source = new StreamSource(spec, stream, await stream.find(), options);
+            await source.start();
+            return source;
+          }));
+      return new NatsReader(spec, source);
+    },
+    async openWriter(options = {}) {
+      checkWriterOptions(name, options);
+      const sink = await (stream === undefined
+        ? withLink(spec, options, async (link) => new CoreSink(spec, link, options))
+        : withStream({ ...spec, stream }, options, async (stream) => {
+            return new StreamSink(spec, stream, await stream.create(), options);
+          }));
+      return new MessageWriter(spec, sink, options);
+    },
+  };
+}
+
+/** Gives a new connection to `open`, and closes it if that fails. */
+async function withLink<End>(
+  spec: NatsTopicSpec<TopicTypes>,
+  options: NatsOptions & OpenOptions,
+  open: (link: Link) => Promise<End>,
+): Promise<End> {
+  const link = await Link.open(spec, options);
+  try {
+    options.signal?.throwIfAborted();
+    return await open(link);
+  } catch (error) {
+    link.close();
+    options.signal?.throwIfAborted();
+    throw failure(spec.name, `cannot open ${spec.subject}`, error);
+  }
+}
+
+async function withStream<End>(
+  spec: NatsTopicSpec<TopicTypes> & { stream: string },
+  options: NatsOptions & OpenOptions,
+  open: (stream: Stream) => Promise<End>,
+): Promise<End> {
+  const deadline = performance.now() + (options.timeout ?? 0);
+  const client = await loadStreamClient(spec.name);
+  return withLink(spec, options, async (link) => {
+    const stream = new Stream(spec, link, client, await client.jetstreamManager(link.connection, { checkAPI: false }));
+    return keepTrying({ timeout: deadline - performance.now(), signal: options.signal }, () =>
+      open(stream).catch((error: unknown) => Promise.reject(stream.explain(error))),
+    );
+  });
+}

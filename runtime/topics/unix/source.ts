@@ -1,0 +1,88 @@
+import { once } from "node:events";
+import { connect, type Socket } from "node:net";
+import { setImmediate } from "node:timers/promises";
+import { LayoutError } from "../../records/layout-error.js";
+import { PREFIX } from "../messages/frames.js";
+import { Inbox } from "../messages/inbox.js";
+import { DEFAULT_BUFFER_SIZE, type MessageReaderOptions } from "../messages/options.js";
+import type { TopicSpec, TopicTypes } from "../payload.js";
+import { errnoOf, socketFailure } from "./socket-file.js";
+
+const READ_BYTES = 64 * 1024;
+
+/** Stops reading its socket while it is full, which holds up the writer. */
+export class UnixSource extends Inbox {
+  private readonly maxPayload: number;
+  private socket: Socket | undefined;
+  /** How many bytes have come of a frame that is not yet whole. */
+  private partial = 0;
+  private paused = false;
+
+  constructor(spec: TopicSpec<TopicTypes>, options: MessageReaderOptions, maxPayload: number) {
+    super(spec, options, DEFAULT_BUFFER_SIZE);
+    this.maxPayload = maxPayload;
+  }
+
+  async connect(path: string): Promise<void> {
+    const buffer = new Uint8Array(READ_BYTES);
+    const socket = connect({ path, onread: { buffer, callback: (size) => this.receive(buffer.subarray(0, size)) } });
+    try {
+      await once(socket, "connect");
+    } catch (error) {
+      if (!["EAGAIN", "ECONNREFUSED", "ENOENT"].includes(errnoOf(error) ?? "")) {
+        throw socketFailure(this.topic, `cannot connect to ${path}`, error);
+      }
+      throw new LayoutError("RING_NOT_FOUND", `${this.topic}: no writer is listening at ${path}`, { cause: error });
+    }
+    this.socket = socket;
+    socket.on("error", (error) => this.lose("reset", 0, `the connection broke: ${error.message}`));
+    socket.on("close", () => {
+      if (this.partial > 0) this.lose("corrupt", 1, `the connection ended ${this.partial} bytes into a frame`);
+      this.end();
+    });
+    // A writer on this thread accepts the connection now, and so before its next record.
+    await setImmediate();
+  }
+
+  protected override resume(): void {
+    if (!this.paused) return;
+    this.paused = false;
+    this.socket?.resume();
+  }
+
+  protected disconnect(): void {
+    this.socket?.destroy();
+  }
+
+  /** False pauses the socket. */
+  private receive(chunk: Uint8Array): boolean {
+    const { frames, maxPayload } = this;
+    frames.makeRoom(chunk.length);
+    frames.bytes.set(chunk, frames.tail);
+    let at = frames.tail - this.partial;
+    frames.tail += chunk.length;
+
+    const { data, tail } = frames;
+    let records = 0;
+    let length = 0;
+    while (at + PREFIX <= tail) {
+      length = data.getUint32(at, true);
+      if (length > maxPayload || at + PREFIX + length > tail) break;
+      at += PREFIX + length;
+      records++;
+    }
+    this.partial = tail - at;
+    if (records > 0) this.arrived(records);
+    if (length > maxPayload) this.refuse(length);
+    this.paused = this.isFull;
+    return !this.paused;
+  }
+
+  /** After a length that cannot be trusted, the next frame cannot be found. */
+  private refuse(length: number): void {
+    this.partial = 0;
+    const expected = `expected a length of at most ${this.maxPayload} bytes (maxPayload)`;
+    this.lose("corrupt", 0, `${expected}, found ${length}, and closed the connection`);
+    this.disconnect();
+  }
+}

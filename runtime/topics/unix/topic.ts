@@ -1,0 +1,63 @@
+import { keepTrying } from "../messages/keep-trying.js";
+import {
+  checkReaderOptions,
+  checkWriterOptions,
+  type MessageReaderOptions,
+  type MessageWriterOptions,
+} from "../messages/options.js";
+import { checkInteger } from "../options.js";
+import type { TopicTypes, UnixTopicSpec } from "../payload.js";
+import { Reader } from "../reader.js";
+import { UnixSink } from "./sink.js";
+import { socketPath } from "./socket-file.js";
+import { UnixSource } from "./source.js";
+import { UnixWriter } from "./writer.js";
+
+interface UnixOptions {
+  /** Where the socket is, overriding the schema. */
+  readonly path?: string | undefined;
+  /** The longest payload, in bytes. Default: 16 MiB, or the payload's fixed size if that is more. */
+  readonly maxPayload?: number | undefined;
+}
+
+export interface UnixReaderOptions extends UnixOptions, MessageReaderOptions {}
+
+export interface UnixWriterOptions extends UnixOptions, MessageWriterOptions {
+  /** The socket's permissions. A reader needs to be allowed to write. Default: `0o600`. */
+  readonly mode?: number | undefined;
+}
+
+/** A topic on a Unix socket, at which its writer listens. */
+export interface UnixTopic<T extends TopicTypes> {
+  readonly name: string;
+  openReader(options?: UnixReaderOptions): Promise<Reader<T>>;
+  openWriter(options?: UnixWriterOptions): Promise<UnixWriter<T>>;
+}
+
+const DEFAULT_MAX_PAYLOAD = 16 * 2 ** 20;
+
+export function unixTopic<T extends TopicTypes>(spec: UnixTopicSpec<T>): UnixTopic<T> {
+  const { name, payload } = spec;
+  function maxPayloadOf({ maxPayload }: UnixOptions): number {
+    checkInteger(name, "maxPayload", maxPayload, payload.minSize);
+    return maxPayload ?? Math.max(DEFAULT_MAX_PAYLOAD, payload.maxSize ?? payload.minSize);
+  }
+  return {
+    name,
+    async openReader(options = {}) {
+      checkReaderOptions(name, options);
+      const path = socketPath(name, options.path ?? spec.path);
+      const source = new UnixSource(spec, options, maxPayloadOf(options));
+      await keepTrying(options, () => source.connect(path));
+      return new Reader(spec, source, source.losses);
+    },
+    async openWriter(options = {}) {
+      checkWriterOptions(name, options);
+      checkInteger(name, "mode", options.mode, 0);
+      const path = socketPath(name, options.path ?? spec.path);
+      const sink = new UnixSink(spec, options, maxPayloadOf(options));
+      await sink.listen(path, options.mode ?? 0o600);
+      return new UnixWriter(spec, sink, options);
+    },
+  };
+}

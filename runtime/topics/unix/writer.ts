@@ -1,0 +1,30 @@
+import { MessageWriter } from "../messages/message-writer.js";
+import type { MessageWriterOptions } from "../messages/options.js";
+import { checkDuration, checkInteger, type OpenOptions } from "../options.js";
+import type { TopicSpec, TopicTypes } from "../payload.js";
+import type { UnixSink } from "./sink.js";
+
+/** Sends each record to the readers that are connected at the time. */
+export class UnixWriter<T extends TopicTypes> extends MessageWriter<T> {
+  private readonly topic: string;
+  private readonly listener: UnixSink;
+
+  /** @internal */
+  constructor(spec: TopicSpec<T>, sink: UnixSink, options: MessageWriterOptions) {
+    super(spec, sink, options);
+    this.topic = spec.name;
+    this.listener = sink;
+  }
+
+  /** How many readers are connected. */
+  get readers(): number {
+    return this.listener.readers.size;
+  }
+
+  /** Resolves once that many readers are connected. Without a `timeout` it waits for ever. */
+  async waitForReaders(count = 1, options: OpenOptions = {}): Promise<void> {
+    checkInteger(this.topic, "count", count, 0);
+    checkDuration(this.topic, "timeout", options.timeout);
+    await this.listener.waitForReaders(count, options);
+  }
+}
