@@ -28,16 +28,17 @@ export interface ArrayEditor<Element, Input = Element> extends ArrayView<Element
 /** What an array field is assigned from: an array, a typed array or another array field. */
 export type ArrayInput<Input> = ArrayLike<Input> | ArrayView<Input>;
 
-/** Checks that a value is an array, and of this length if one is given. */
-export function elementsOf<Input>(field: string, value: ArrayInput<Input>, length?: number): ArrayLike<Input> {
-  const elements = value instanceof ArrayView ? [...value] : value;
-  if (typeof elements !== "object" || elements === null || elements instanceof Lent || !isCount(elements.length)) {
-    refuseType(field, "an array", value);
-  }
-  if (length !== undefined && elements.length !== length) {
-    refuseRange(field, `${length} elements`, String(elements.length));
-  }
-  return elements;
+/** The length of a value, which must be an array. */
+export function arrayLength(field: string, value: ArrayInput<unknown>): number {
+  if (value instanceof ArrayView) return value.length;
+  const isArray = typeof value === "object" && value !== null && !(value instanceof Lent);
+  if (!isArray || !Number.isInteger(value.length) || value.length < 0) refuseType(field, "an array", value);
+  return value.length;
 }
 
-const isCount = (length: number): boolean => Number.isInteger(length) && length >= 0;
+/** Checks that a value is an array, and of this length if one is given. */
+export function elementsOf<Input>(field: string, value: ArrayInput<Input>, length?: number): ArrayLike<Input> {
+  const found = arrayLength(field, value);
+  if (length !== undefined && found !== length) refuseRange(field, `${length} elements`, String(found));
+  return value instanceof ArrayView ? [...value] : value;
+}

@@ -1,5 +1,5 @@
 import { addUintAliases, BytesView, oddWidth } from "./bytes-view.js";
-import { setBigInteger, setInteger } from "./integers.js";
+import { setInteger, setSafeInt64, setSafeUint64 } from "./integers.js";
 import { Lease } from "./lease.js";
 import { type Bytes, bytesLength, locateWritable, setBytes, type WritableBytes } from "./locate.js";
 import { checkFloat32, refuseInteger, refuseType } from "./refusals.js";
@@ -97,22 +97,22 @@ export class BytesEditor extends BytesView {
   }
 
   writeBigUInt64LE(value: bigint | number, offset = 0): number {
-    setBigInteger(VALUE, this.$lease.data, this.$index(offset, 8), 8, false, true, value);
+    writeUint64(this.$lease.data, this.$index(offset, 8), true, value);
     return offset + 8;
   }
 
   writeBigUInt64BE(value: bigint | number, offset = 0): number {
-    setBigInteger(VALUE, this.$lease.data, this.$index(offset, 8), 8, false, false, value);
+    writeUint64(this.$lease.data, this.$index(offset, 8), false, value);
     return offset + 8;
   }
 
   writeBigInt64LE(value: bigint | number, offset = 0): number {
-    setBigInteger(VALUE, this.$lease.data, this.$index(offset, 8), 8, true, true, value);
+    writeInt64(this.$lease.data, this.$index(offset, 8), true, value);
     return offset + 8;
   }
 
   writeBigInt64BE(value: bigint | number, offset = 0): number {
-    setBigInteger(VALUE, this.$lease.data, this.$index(offset, 8), 8, true, false, value);
+    writeInt64(this.$lease.data, this.$index(offset, 8), false, value);
     return offset + 8;
   }
 
@@ -160,6 +160,16 @@ export class BytesEditor extends BytesView {
 function integer(value: number, min: number, max: number): number {
   if (!Number.isInteger(value) || value < min || value > max) refuseInteger(VALUE, value, min, max);
   return value;
+}
+
+function writeUint64(data: DataView, at: number, little: boolean, value: bigint | number): void {
+  if (typeof value === "bigint" && BigInt.asUintN(64, value) === value) data.setBigUint64(at, value, little);
+  else setSafeUint64(VALUE, data, at, little, value);
+}
+
+function writeInt64(data: DataView, at: number, little: boolean, value: bigint | number): void {
+  if (typeof value === "bigint" && BigInt.asIntN(64, value) === value) data.setBigInt64(at, value, little);
+  else setSafeInt64(VALUE, data, at, little, value);
 }
 
 function writeOddWidth(

@@ -2,6 +2,7 @@
 import { describe, refuseInteger, refuseRange } from "./refusals.js";
 
 const WORD = 2 ** 32;
+const MAX_SAFE = Number.MAX_SAFE_INTEGER;
 
 export function integerRange(size: number, signed: boolean): [min: bigint, max: bigint] {
   const span = 1n << BigInt(8 * size);
@@ -46,15 +47,38 @@ export function getSafeInteger(
   signed: boolean,
   little: boolean,
 ): number {
-  let value;
-  if (size === 8) {
-    const high = data.getInt32(little ? at + 4 : at, little);
-    value = (signed ? high : high >>> 0) * WORD + data.getUint32(little ? at : at + 4, little);
-  } else {
-    value = getInteger(data, at, size, signed, little);
-  }
-  if (Math.abs(value) > Number.MAX_SAFE_INTEGER) refuseUnsafe(field, getBigInteger(data, at, size, signed, little));
-  return value;
+  const value = getInteger(data, at, size, signed, little);
+  return Math.abs(value) > MAX_SAFE ? refuseUnsafe(field, getBigInteger(data, at, size, signed, little)) : value;
+}
+
+// The 64-bit functions are kept small, so that V8 inlines them.
+
+export function getSafeUint64(field: string, data: DataView, at: number, little: boolean): number {
+  const value = data.getUint32(little ? at + 4 : at, little) * WORD + data.getUint32(little ? at : at + 4, little);
+  return value > MAX_SAFE ? refuseUnsafe(field, data.getBigUint64(at, little)) : value;
+}
+
+export function getSafeInt64(field: string, data: DataView, at: number, little: boolean): number {
+  const value = data.getInt32(little ? at + 4 : at, little) * WORD + data.getUint32(little ? at : at + 4, little);
+  return Math.abs(value) > MAX_SAFE ? refuseUnsafe(field, data.getBigInt64(at, little)) : value;
+}
+
+export function setSafeUint64(
+  field: string,
+  data: DataView,
+  at: number,
+  little: boolean,
+  value: bigint | number,
+): void {
+  if (!Number.isSafeInteger(value) || value < 0) return setBigInteger(field, data, at, 8, false, little, value);
+  data.setUint32(little ? at : at + 4, value as number, little);
+  data.setUint32(little ? at + 4 : at, (value as number) / WORD, little);
+}
+
+export function setSafeInt64(field: string, data: DataView, at: number, little: boolean, value: bigint | number): void {
+  if (!Number.isSafeInteger(value)) return setBigInteger(field, data, at, 8, true, little, value);
+  data.setInt32(little ? at : at + 4, value as number, little);
+  data.setInt32(little ? at + 4 : at, Math.floor((value as number) / WORD), little);
 }
 
 function refuseUnsafe(field: string, found: bigint): never {
@@ -81,19 +105,10 @@ export function setBigInteger(
   little: boolean,
   value: bigint | number,
 ): void {
-  if (size === 8 && Number.isSafeInteger(value) && (signed || value >= 0)) {
-    data.setInt32(little ? at : at + 4, value as number, little);
-    data.setInt32(little ? at + 4 : at, Math.floor((value as number) / WORD), little);
-  } else {
-    setAnyInteger(field, data, at, size, signed, little, value);
-  }
-}
-
-const setAnyInteger: typeof setBigInteger = (field, data, at, size, signed, little, value) => {
   if (Number.isSafeInteger(value) && (signed || value >= 0)) return setInteger(data, at, size, little, value as number);
   let rest = toBigInteger(field, value, ...integerRange(size, signed));
   for (let done = 0; done < size; done += 4, rest >>= 32n) {
     const part = Math.min(4, size - done);
     setInteger(data, little ? at + done : at + size - done - part, part, little, Number(BigInt.asUintN(32, rest)));
   }
-};
+}

@@ -38,7 +38,7 @@ export function recordToJson(record: RecordShape, value: unknown, json: JsonObje
 }
 
 export function toJson(field: string, shape: Shape, value: unknown): Json {
-  if (shape === "plain") return value as Json;
+  if (shape === "plain") return typeof value === "bigint" ? Number(value) : (value as Json);
   if (shape === "bigint") return String(value);
   if (shape === "float") return Number.isFinite(value) ? (value as number) : String(value);
   if (shape === "bytes") return new BytesView(value as Bytes).toString("hex");

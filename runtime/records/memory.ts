@@ -1,7 +1,9 @@
-// Moving bytes between DataViews. A Uint8Array over lent memory never outlives the call that makes it.
+// Moving bytes between DataViews. A Uint8Array over lent memory never leaves the runtime.
 
 /** Up to this length, a loop costs less than making a Uint8Array. */
 const SHORT = 128;
+/** Up to this length, a loop of 8-byte stores costs less than a call to `fill`. */
+const SHORT_ZEROS = 256;
 const DRAFT_SIZE = 8192;
 
 /** Private memory, as both kinds of view. */
@@ -73,10 +75,30 @@ export function fill(data: DataView, at: number, length: number, byte: number): 
   for (; done < length; done++) data.setUint8(at + done, byte);
 }
 
+/** Only for long ranges, whose DataViews are few and last: those of rings. */
+const wholeWindows = new WeakMap<DataView, Uint8Array>();
+
+/** The same as filling with 0, but it allocates nothing for each call. */
+export function zero(data: DataView, at: number, length: number): void {
+  if (length > SHORT_ZEROS && at + length <= 2 ** 31) {
+    let bytes = wholeWindows.get(data);
+    if (bytes === undefined || bytes.length < at + length) {
+      wholeWindows.set(data, (bytes = windowOf(data, 0, Math.min(data.byteLength, 2 ** 31))));
+    }
+    bytes.fill(0, at, at + length);
+    return;
+  }
+  let done = 0;
+  for (; done + 8 <= length; done += 8) data.setFloat64(at + done, 0, true);
+  for (; done < length; done++) data.setUint8(at + done, 0);
+}
+
+export type Write<Value> = (data: DataView, at: number, value: Value) => void;
+
 /** Lets `write` work on a draft first, so that a value which is refused, or which views the target, harms nothing. */
-export function stage(data: DataView, at: number, size: number, write: (data: DataView, at: number) => void): void {
+export function stage<Value>(data: DataView, at: number, size: number, write: Write<Value>, value: Value): void {
   const draft = borrowDraft(size);
-  write(draft.data, 0);
+  write(draft.data, 0, value);
   copy(draft.data, 0, data, at, size);
   returnDraft(draft);
 }

@@ -48,7 +48,7 @@ function memberWriter(editor: object, name: string, given: unknown, spell: (memb
   try {
     Reflect.set(editor, name, given);
   } catch (error) {
-    if (!(error instanceof LayoutError) || error.code !== "OUT_OF_RANGE") throw error;
+    if (!(error instanceof LayoutError)) throw error;
     refusal = error;
   }
   const wanted = spell(refusal ? given : Reflect.get(editor, name));

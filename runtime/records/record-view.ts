@@ -21,7 +21,9 @@ Object.defineProperty(RecordView.prototype, "toJSON", {
   },
 });
 
-/** An optional field that is named like a method of every object, such as `valueOf`. */
-export function unlessInherited<Value>(value: Value): Value | undefined {
+/** What an object has in place of an optional field that is named like one of every object's, such as `valueOf`. */
+export type Method = (...parameters: never[]) => unknown;
+
+export function unlessInherited<Value>(value: Value | Method): Value | undefined {
   return typeof value === "function" ? undefined : value;
 }

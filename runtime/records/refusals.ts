@@ -52,14 +52,23 @@ export function refuseConstant(field: string, expected: unknown, found: unknown)
   throw new LayoutError("LAYOUT_MISMATCH", `${field}: expected ${show(expected)}, found ${show(found)}`);
 }
 
+const isExactInteger = (value: unknown): value is bigint | number =>
+  typeof value === "bigint" || Number.isSafeInteger(value);
+
 /** Refuses a given value that differs from what the writer fills in, for the reason that `because` gives. */
 export function checkAgrees(field: string, given: unknown, filled: unknown, because: string): void {
   if (given === undefined || given === filled) return;
-  if (typeof filled === "bigint" && Number.isSafeInteger(given) && BigInt(given as number) === filled) return;
+  if (isExactInteger(given) && isExactInteger(filled) && BigInt(given) === BigInt(filled)) return;
   throw new LayoutError(
     "INVALID_ARGUMENT",
     `${field} must be ${describe(filled)} ${because}, found ${describe(given)}`,
   );
+}
+
+/** A value is measured and then written. A getter, or a view of memory that is being changed, may differ by then. */
+export function checkSameSize(record: string, measured: number, size: number): void {
+  if (size === measured) return;
+  throw new LayoutError("INVALID_ARGUMENT", `${record} changed from ${measured} to ${size} bytes while it was written`);
 }
 
 export function checkObject(field: string, value: unknown): void {

@@ -3,16 +3,34 @@ import { refuseBounds } from "./refusals.js";
 
 const DONE = { done: true, value: undefined } as const;
 
-/** An iterator over records that lie back to back. A flat record generates its own `next`. */
-export abstract class Scan<View> implements IterableIterator<View> {
-  abstract next(): IteratorResult<View, undefined>;
+export type Step<View> = IteratorResult<View, undefined>;
+
+/** An iterator over records that lie back to back. */
+abstract class Scan<View> implements IterableIterator<View> {
+  abstract next(): Step<View>;
 
   [Symbol.iterator](): this {
     return this;
   }
+}
+
+/** Each flat record generates its own `next`. */
+export abstract class FlatScan<View extends { readonly $at: number }> extends Scan<View> {
+  declare protected readonly view: View;
+  declare protected readonly step: Step<View>;
+  declare protected readonly end: number;
+  declare protected at: number;
+
+  constructor(view: View, end: number) {
+    super();
+    this.view = view;
+    this.step = { done: false, value: view };
+    this.end = end;
+    this.at = view.$at;
+  }
 
   /** Ends the scan, which must have used every byte. */
-  protected finish(record: string, size: number, left: number): IteratorResult<View, undefined> {
+  protected finish(record: string, size: number, left: number): Step<View> {
     if (left > 0) refuseBounds(`the last ${record}`, size, left);
     return DONE;
   }
@@ -34,7 +52,7 @@ export class MeasuredScan<View extends { readonly $end: number }> extends Scan<V
     this.#place = place;
   }
 
-  next(): IteratorResult<View, undefined> {
+  next(): Step<View> {
     if (this.#at >= this.#end) return DONE;
     const view = this.#place(this.#at);
     if (view.$end === this.#at) {

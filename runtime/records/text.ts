@@ -70,6 +70,19 @@ export function getPaddedText(data: DataView, at: number, size: number, pad: Pad
   return getText(data, at, length);
 }
 
+/** Whether a field reads as `text`. It makes no string if that is ASCII. */
+export function holdsText(data: DataView, at: number, size: number, pad: Padding, text: string): boolean {
+  let index = 0;
+  for (; index < text.length; index++) {
+    const unit = text.charCodeAt(index);
+    if (unit > 0x7f) return getPaddedText(data, at, size, pad) === text;
+    if (data.getUint8(at + index) !== unit) return false;
+  }
+  if (pad === "nul") return index === size || data.getUint8(at + index) === 0;
+  while (index < size && data.getUint8(at + index) === SPACE) index++;
+  return index === size;
+}
+
 export function setPaddedText(
   field: string,
   data: DataView,

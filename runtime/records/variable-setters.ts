@@ -1,9 +1,10 @@
 // Assigns a record's variable-length fields, moving those that follow.
+import { type ArrayInput, elementsOf } from "./array-view.js";
 import { BytesView } from "./bytes-view.js";
 import { setInteger } from "./integers.js";
 import type { Lease } from "./lease.js";
 import { type Bytes, bytesLength, locate, setBytes } from "./locate.js";
-import { borrowDraft, copy, fill, move, returnDraft } from "./memory.js";
+import { borrowDraft, copy, fill, move, returnDraft, type Write } from "./memory.js";
 import { checkAgrees, checkLength, refuseBounds, refuseRange } from "./refusals.js";
 import { setText, textLength } from "./text.js";
 import type { VariableField, VariableFields } from "./variable-fields.js";
@@ -140,18 +141,20 @@ export function assignBytes(record: VariableFields, editor: VariableEditor, inde
   setBytes(label, data, resize(record, editor, index, length, false), length, source);
 }
 
-export function assignArray(
+export function assignArray<Input>(
   record: VariableFields,
   editor: VariableEditor,
   index: number,
-  count: number,
-  write: (data: DataView, at: number) => void,
+  write: Write<ArrayLike<Input>>,
+  value: ArrayInput<Input>,
 ): void {
   const { label, stride } = record.fields[index]!;
+  const elements = elementsOf(label, value);
+  const count = elements.length;
   const size = count * stride;
   if (size > editor.$limit - editor.$at) refuseBounds(label, size, editor.$limit - editor.$at - record.fixedSize);
   const draft = borrowDraft(size);
-  write(draft.data, 0);
+  write(draft.data, 0, elements);
   copy(draft.data, 0, editor.$lease.data, resize(record, editor, index, count, false), size);
   returnDraft(draft);
 }

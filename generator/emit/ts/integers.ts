@@ -1,0 +1,95 @@
+// Reads, checks and writes integers of every width.
+import type { Endian, IntType } from "../../model/model.js";
+import type { ModuleScope } from "./module-scope.js";
+import type { Place } from "./place.js";
+import { type Code, integer, quote } from "./syntax.js";
+
+/** Whether every value is a safe number. */
+export const isNarrow = ({ size }: IntType): boolean => size <= 6;
+
+export const isBigint = (type: IntType): boolean => !isNarrow(type) && !type.asNumber;
+
+/** The last argument of a DataView method, whose default is big-endian. */
+export const order = (size: number, endian: Endian): string => (size > 1 && endian === "little" ? ", true" : "");
+
+const method = ({ size, signed }: IntType): string => `${size === 8 ? "Big" : ""}${signed ? "Int" : "Uint"}${8 * size}`;
+
+const isNative = ({ size }: IntType): boolean => size === 1 || size === 2 || size === 4;
+
+const shapeOf = ({ size, signed, endian }: IntType): string => `${size}, ${signed}, ${endian === "little"}`;
+
+/** An integer of 3, 5 or 6 bytes as two that DataView has. */
+function split(type: IntType, place: Place) {
+  const low: IntType = { ...type, size: type.size === 3 ? 2 : 4, signed: false };
+  const high: IntType = { ...type, size: type.size - low.size };
+  const little = type.endian === "little";
+  const [lowAt, highAt] = little ? [place, place.plus(low.size)] : [place.plus(high.size), place];
+  return { low, high, lowAt, highAt, weight: `2 ** ${8 * low.size}` };
+}
+
+export function loadInteger(type: IntType, place: Place, label: string): string {
+  const { size, signed, endian } = type;
+  if (isNative(type) || (size === 8 && !type.asNumber)) {
+    return `${place.data}.get${method(type)}(${place.at}${order(size, endian)})`;
+  }
+  if (isNarrow(type)) {
+    const { low, high, lowAt, highAt, weight } = split(type, place);
+    return `${loadInteger(high, highAt, label)} * ${weight} + ${loadInteger(low, lowAt, label)}`;
+  }
+  if (size === 8) return `$.getSafe${signed ? "Int" : "Uint"}64(${quote(label)}, ${place}, ${endian === "little"})`;
+  if (type.asNumber) return `$.getSafeInteger(${quote(label)}, ${place}, ${shapeOf(type)})`;
+  return `$.getBigInteger(${place}, ${shapeOf(type)})`;
+}
+
+/** Refuses a value that is no integer of this many bits, up to 48. */
+export function checkInteger(scope: ModuleScope, bits: number, signed: boolean, label: string, value: string): string {
+  const max = 2 ** (signed ? bits - 1 : bits) - 1;
+  const min = signed ? -max - 1 : 0;
+  let misfit = `!${scope.global("Number")}.isInteger(${value}) || ${value} < ${min} || ${value} > ${max}`;
+  if (bits <= 32) {
+    const whole = signed ? `${value} | 0` : `${value} >>> 0`;
+    const part = signed ? `(${value} << ${32 - bits}) >> ${32 - bits}` : `${value} & 0x${max.toString(16)}`;
+    misfit = `typeof ${value} !== "number" || (${bits === 32 ? whole : part}) !== ${value}`;
+  }
+  return `if (${misfit}) $.refuseInteger(${quote(label)}, ${value}, ${min}, ${max});`;
+}
+
+/** Writes a number that is known to fit, into an integer of up to 48 bits. */
+export function putInteger(scope: ModuleScope, type: IntType, place: Place, value: string): Code {
+  if (isNative(type)) return `${place.data}.set${method(type)}(${place.at}, ${value}${order(type.size, type.endian)});`;
+  const { low, high, lowAt, highAt, weight } = split(type, place);
+  return [
+    putInteger(scope, low, lowAt, value),
+    putInteger(scope, high, highAt, `${scope.global("Math")}.floor(${value} / ${weight})`),
+  ];
+}
+
+export function storeInteger(scope: ModuleScope, type: IntType, place: Place, label: string, value: string): Code {
+  const { size, signed, endian } = type;
+  if (isNarrow(type))
+    return [checkInteger(scope, 8 * size, signed, label, value), putInteger(scope, type, place, value)];
+  if (size !== 8) return `$.setBigInteger(${quote(label)}, ${place}, ${shapeOf(type)}, ${value});`;
+  const name = signed ? "Int" : "Uint";
+  const asNumber = `$.setSafe${name}64(${quote(label)}, ${place}, ${endian === "little"}, ${value});`;
+  if (type.asNumber) return asNumber;
+  return [
+    `if (typeof ${value} === "bigint" && ${scope.global("BigInt")}.as${name}N(64, ${value}) === ${value}) {`,
+    `  ${place.data}.set${method(type)}(${place.at}, ${value}${order(size, endian)});`,
+    `} else {`,
+    `  ${asNumber}`,
+    `}`,
+  ];
+}
+
+export function putIntegerConstant(
+  scope: ModuleScope,
+  type: IntType,
+  place: Place,
+  label: string,
+  value: bigint,
+): Code {
+  const { size, endian } = type;
+  if (isNarrow(type)) return putInteger(scope, type, place, integer(value));
+  if (size === 8) return `${place.data}.set${method(type)}(${place.at}, ${integer(value)}n${order(size, endian)});`;
+  return storeInteger(scope, type, place, label, `${integer(value)}n`);
+}

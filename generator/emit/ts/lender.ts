@@ -1,0 +1,110 @@
+// A topic's per-record loop and batch iterator. Each topic has its own, because V8 keeps type feedback for each function.
+import { type MethodDeclarationStructure, type OptionalKind, Scope, StructureKind } from "ts-morph";
+import type { RecordModel, UnionModel } from "../../model/model.js";
+import { Place } from "./place.js";
+import { block, type Code, indent, lines, parameters } from "./syntax.js";
+import { headerType, payloadType, readTag, REFUSE_PROMISE, spellTag, type TopicParts } from "./topic-parts.js";
+import { unlistedTag } from "./union.js";
+import { isFlat } from "./variable-fields.js";
+
+interface LentView {
+  readonly name: string;
+  readonly type: string;
+  readonly initial: string;
+}
+
+function lentViews({ scope, payload }: TopicParts): LentView[] {
+  const recordView = (name: string, record: RecordModel): LentView => {
+    const type = scope.value(record, "View");
+    return { name, type, initial: `new ${type}(run.lease, 0, ${record.size})` };
+  };
+  if (payload.kind === "bytes")
+    return [{ name: "view", type: "$.BytesView", initial: "new $.BytesView(run.lease, 0, 0)" }];
+  if (payload.kind === "record") return [recordView("view", payload)];
+  const tag = unlistedTag(payload);
+  const anyTag = tag === "string" ? '""' : tag === "bigint" ? "0n" : "0";
+  return [
+    ...payload.cases.map(({ record }) => recordView(`$${record.name}`, record)),
+    { name: "unknown", type: `$.UnknownView<${tag}>`, initial: `new $.UnknownView(run.lease, 0, 0, ${anyTag})` },
+  ];
+}
+
+function chooseCase(parts: TopicParts, union: UnionModel): OptionalKind<MethodDeclarationStructure> {
+  const move = (view: string, sized: boolean): Code => [
+    `this.${view}.$at = start;`,
+    sized && `this.${view}.$end = end;`,
+    `return this.${view};`,
+  ];
+  const cases = union.cases.map(({ value, record }) => [
+    `case ${spellTag(parts, union, value)}:`,
+    indent(move(`$${record.name}`, !isFlat(record))),
+  ]);
+  return {
+    name: "choose",
+    scope: Scope.Private,
+    parameters: parameters({ start: "number", end: "number" }),
+    returnType: payloadType(parts, "View"),
+    statements: lines(
+      `const tag = ${readTag(parts, union, new Place("this.run.data", "start"), "this.header")};`,
+      block("switch (tag)", cases, "default:", indent("this.unknown.$tag = tag;", move("unknown", true))),
+    ),
+  };
+}
+
+/** Moves `view` and `header` to the run's next record. The view of a flat record has no use for its end. */
+function advance({ payload, recordHeader }: TopicParts): Code {
+  const end = "bounds[2 * index + 1]!";
+  return [
+    "const index = run.next++;",
+    "const start = bounds[2 * index]!;",
+    recordHeader && `header.$at = start - ${recordHeader.size};`,
+    payload.kind === "union" ? `const view = this.choose(start, ${end});` : "view.$at = start;",
+    (payload.kind === "bytes" || (payload.kind === "record" && !isFlat(payload))) && `view.$end = ${end};`,
+  ];
+}
+
+/** The name of a class of `run` and `header`. */
+export function lenderClass(parts: TopicParts): string {
+  const { scope, name: topic, payload, recordHeader } = parts;
+  const views = lentViews(parts);
+  const view = payloadType(parts, "View");
+  const given = { run: "$topics.Run", header: headerType(parts, "View") };
+  const state = [...parameters(given), ...views, { name: "step", type: `{ done: false; value: ${view} }` }];
+  const isUnion = payload.kind === "union";
+  const unpack = (header: boolean): string =>
+    `const { run${header ? ", header" : ""}${isUnion ? "" : ", view"} } = this;\nconst { bounds } = run;`;
+  const lend = lines(
+    unpack(true),
+    block("while (run.next < run.stop)", advance(parts), "const result = handler(view, header);", REFUSE_PROMISE),
+  );
+  const next = lines(
+    unpack(recordHeader !== undefined),
+    "if (run.next >= run.stop) return { done: true, value: undefined };",
+    advance(parts),
+    isUnion && "this.step.value = view;",
+    "return this.step;",
+  );
+  const construct = lines(
+    "this.run = run;",
+    "this.header = header;",
+    views.map(({ name, initial }) => `this.${name} = ${initial};`),
+    `this.step = { done: false, value: this.${views[0]!.name} };`,
+  );
+  return scope.helper(`${topic}$Lender`, (name) => ({
+    kind: StructureKind.Class,
+    name,
+    implements: [`$topics.Lender<${topic}>`],
+    properties: state.map(({ name, type }) => ({ name, type, hasDeclareKeyword: true, isReadonly: true })),
+    ctors: [{ parameters: parameters(given), statements: construct }],
+    methods: [
+      {
+        name: "lend",
+        parameters: parameters({ handler: `$topics.Handler<${topic}>` }),
+        returnType: "void",
+        statements: lend,
+      },
+      { name: "next", returnType: `$.Step<${view}>`, statements: next },
+      ...(isUnion ? [chooseCase(parts, payload)] : []),
+    ],
+  }));
+}

@@ -1,0 +1,101 @@
+// Pieces of TypeScript as text. Users' text enters generated code only through `quote` and `docs`.
+import { type FunctionDeclarationStructure, type StatementStructures, StructureKind } from "ts-morph";
+
+export type Statement = StatementStructures | string;
+
+/** Lines of code. Those that are not strings are left out. */
+export type Code = string | false | undefined | readonly Code[];
+
+const LINE_WIDTH = 110;
+
+/** What an editor would hide, or would let change the look of the code around it. */
+const INVISIBLE = /(?! )[\p{Cc}\p{Cf}\p{Cs}\p{Z}]/gu;
+
+const escapeInvisible = (text: string): string =>
+  text.replace(INVISIBLE, (character) => `\\u{${character.codePointAt(0)!.toString(16)}}`);
+
+export const quote = (text: string): string => escapeInvisible(JSON.stringify(text));
+
+/** One line of a comment. A tag would speak to the compiler, as `@ts-expect-error` and `@internal` do. */
+export const commentText = (text: string): string =>
+  escapeInvisible(text.replaceAll("\t", "  ").trimEnd()).replaceAll("*/", "*\\/").replace(/\B@/g, "\\@");
+
+/** A doc comment's text, as ts-morph takes it. */
+export function docs(...paragraphs: (string | undefined)[]): string[] {
+  const text = paragraphs.flatMap((paragraph) => paragraph?.trim() || []).join("\n\n");
+  return text === ""
+    ? []
+    : [
+        text
+          .split(/\r\n?|\n/)
+          .map(commentText)
+          .join("\n"),
+      ];
+}
+
+export function docComment(...paragraphs: (string | undefined)[]): Code {
+  return docs(...paragraphs).map((text) =>
+    text.includes("\n") ? ["/**", text.split("\n").map((line) => ` * ${line}`.trimEnd()), " */"] : `/** ${text} */`,
+  );
+}
+
+export function lines(...code: Code[]): string {
+  const flat = (code as unknown[]).flat(Infinity);
+  return flat.filter((line) => typeof line === "string" && line !== "").join("\n");
+}
+
+export const indent = (...code: Code[]): string => lines(code).replace(/^(?=.)/gm, "  ");
+
+export const block = (head: string, ...body: Code[]): string => lines(`${head} {`, indent(body), "}");
+
+/** On one line if they fit, or else one on each. */
+function list(open: string, items: readonly Code[], close: string): string {
+  const given = items.map((item) => lines(item)).filter((item) => item !== "");
+  if (given.length === 0) return open.trim() + close.trim();
+  const line = open + given.join(", ") + close;
+  if (line.length <= LINE_WIDTH - 20 && !line.includes("\n")) return line;
+  return lines(open.trim(), indent(given.map((item) => `${item},`)), close.trim());
+}
+
+export const object = (members: readonly Code[]): string => list("{ ", members, " }");
+export const array = (elements: readonly Code[]): string => list("[", elements, "]");
+
+export function typeAlias(name: string, alternatives: readonly string[]): string {
+  const line = `export type ${name} = ${alternatives.join(" | ")};`;
+  if (line.length <= LINE_WIDTH && !line.includes("\n")) return line;
+  return `${lines(`export type ${name} =`, indent(alternatives.map((each) => `| ${each}`)))};`;
+}
+
+export function integer(value: bigint | number): string {
+  return value > 0xffff ? `0x${value.toString(16)}` : String(value);
+}
+
+/** Plain data as an expression. Its keys are our own. */
+export function literal(value: unknown): string {
+  if (typeof value === "string") return quote(value);
+  if (typeof value === "bigint") return `${integer(value)}n`;
+  if (Array.isArray(value)) return array(value.map(literal));
+  return typeof value === "object" && value !== null ? object(members(value)) : String(value);
+}
+
+export function members(value: object): string[] {
+  return Object.entries(value).flatMap(([key, member]) => (member === undefined ? [] : `${key}: ${literal(member)}`));
+}
+
+export const plus = (base: string, offset: number): string => (offset === 0 ? base : `${base} + ${offset}`);
+export const times = (count: string, stride: number): string => (stride === 1 ? count : `${stride} * ${count}`);
+
+/** Names and their types. */
+export type Parameters = Readonly<Record<string, string>>;
+
+export const parameters = (given: Parameters): { name: string; type: string }[] =>
+  Object.entries(given).map(([name, type]) => ({ name, type }));
+
+export function declareFunction(
+  name: string,
+  given: Parameters,
+  returnType: string,
+  ...body: Code[]
+): FunctionDeclarationStructure {
+  return { kind: StructureKind.Function, name, parameters: parameters(given), returnType, statements: lines(body) };
+}

@@ -1,0 +1,51 @@
+import type { FixedField, PayloadModel, RecordModel, TopicModel, UnionModel } from "../../model/model.js";
+import type { ModuleScope } from "./module-scope.js";
+import { Place } from "./place.js";
+import { spellConstant } from "./scalars.js";
+import { loadTag, tagType } from "./union.js";
+import { type Role, valueType } from "./value-types.js";
+
+/** What the pieces of one topic's code have in common. */
+export interface TopicParts {
+  readonly scope: ModuleScope;
+  readonly name: string;
+  readonly payload: PayloadModel;
+  readonly recordHeader: RecordModel | undefined;
+}
+
+export function partsOf(scope: ModuleScope, { name, payload, transport }: TopicModel): TopicParts {
+  return {
+    scope,
+    name,
+    payload,
+    recordHeader: transport.kind === "shm_ring" ? transport.layout.recordHeader : undefined,
+  };
+}
+
+export const REFUSE_PROMISE = "if (result !== undefined) $topics.refusePromise(result);";
+
+export function payloadType({ scope, payload }: TopicParts, role: Role): string {
+  if (payload.kind !== "bytes") return scope.type(payload, role);
+  return role === "Input"
+    ? `${scope.global("Uint8Array")} | $.BytesView`
+    : valueType(scope, { ...payload, size: 0 }, role);
+}
+
+export function headerType({ scope, recordHeader }: TopicParts, role: Role): string {
+  return recordHeader ? scope.type(recordHeader, role) : "undefined";
+}
+
+/** The field that holds a union's tag, in the payload or in the record header. */
+export function tagField({ recordHeader }: TopicParts, { tag }: UnionModel): FixedField {
+  return tag.in === "payload" ? tag.field : recordHeader!.fields.find(({ name }) => name === tag.name)!;
+}
+
+/** Reads the tag of the payload at `start`. A record header is read through `header`, which must be in place. */
+export function readTag(parts: TopicParts, union: UnionModel, start: Place, header: string): string {
+  const holder = union.tag.in === "payload" ? start : new Place(`${header}.$lease.data`, `${header}.$at`);
+  return loadTag(parts.scope, tagField(parts, union), holder);
+}
+
+/** A listed tag, as `readTag` gives it. */
+export const spellTag = (parts: TopicParts, union: UnionModel, value: bigint): string =>
+  spellConstant(tagType(tagField(parts, union)), value);

@@ -1,0 +1,75 @@
+import { StructureKind } from "ts-morph";
+import type { LayoutModel, RingTransport, TopicModel } from "../../model/model.js";
+import { inPlaceType } from "./in-place.js";
+import { inlineLayout } from "./layout.js";
+import type { ModuleScope } from "./module-scope.js";
+import { declarePayload } from "./payload.js";
+import { array, block, type Code, docComment, docs, lines, members, object, quote, type Statement } from "./syntax.js";
+import { headerType, partsOf, payloadType, type TopicParts } from "./topic-parts.js";
+
+const KINDS = { shm_ring: "Ring", unix: "Unix", nats: "Nats", adapter: "Adapter" } as const;
+
+function topicTypes(parts: TopicParts, layout: LayoutModel | undefined): Statement {
+  const { scope, name, recordHeader } = parts;
+  const ringHeader = (suffix: string): string =>
+    layout?.header.map(({ record }) => scope.type(record, suffix)).join(" & ") || "undefined";
+  const types = {
+    view: payloadType(parts, "View"),
+    plain: payloadType(parts, ""),
+    input: payloadType(parts, "Input"),
+    inPlace: inPlaceType(parts),
+    header: headerType(parts, "View"),
+    headerEditor: headerType(parts, "Editor"),
+    headerInput: recordHeader ? `${scope.global("Partial")}<${headerType(parts, "Input")}>` : "undefined",
+    ringHeader: ringHeader("View"),
+    ringHeaderEditor: ringHeader("Editor"),
+  };
+  const doc = `The types that ${name} deals in, as in \`${name}["plain"]\` and \`Handler<${name}>\`.`;
+  const body = Object.entries(types).map(([member, type]) => `${member}: ${type};`);
+  return lines(docComment(doc), block(`export interface ${name}`, body));
+}
+
+function ringMembers(scope: ModuleScope, transport: RingTransport, layout: LayoutModel): Code[] {
+  const { location, onOverflow, bufferSize, slotCount, zeroCopy, schema } = transport;
+  const { recordHeader, header } = layout;
+  const parts = header.map(({ base, record }) => object([...members({ base }), `record: ${scope.value(record)}`]));
+  return [
+    `layout: ${scope.value(layout)}`,
+    recordHeader && `recordHeader: $.defineHeader(${scope.codec(recordHeader)})`,
+    parts.length > 0 && `ringHeader: ${array(parts)}`,
+    ...members({ location, onOverflow, bufferSize, slotCount, zeroCopy: zeroCopy || undefined, schema }),
+  ];
+}
+
+/** These are a convenience, so they give way to the schema's own names. */
+function endTypes(scope: ModuleScope, topic: string): Statement[] {
+  const [awaited, returned] = [scope.global("Awaited"), scope.global("ReturnType")];
+  return ["Reader", "Writer"]
+    .filter((end) => !scope.isTaken(topic + end))
+    .map((end) => ({
+      kind: StructureKind.TypeAlias,
+      name: topic + end,
+      isExported: true,
+      docs: docs(`What \`${topic}.open${end}\` gives.`),
+      type: `${awaited}<${returned}<typeof ${topic}.open${end}>>`,
+    }));
+}
+
+export function emitTopic(scope: ModuleScope, topic: TopicModel): void {
+  const { name, doc, transport } = topic;
+  const parts = partsOf(scope, topic);
+  let layout = transport.kind === "shm_ring" ? transport.layout : undefined;
+  if (layout && !scope.isListed(layout)) layout = inlineLayout(scope, layout);
+  scope.add(topicTypes(parts, layout));
+
+  const spec = object([
+    `name: ${quote(name)}`,
+    `payload: ${declarePayload(parts)}`,
+    ...(transport.kind === "shm_ring"
+      ? ringMembers(scope, transport, layout!)
+      : members({ ...transport, kind: undefined })),
+  ]);
+  const kind = KINDS[transport.kind];
+  const constant = `export const ${name}: $topics.${kind}Topic<${name}> = $topics.${kind.toLowerCase()}Topic(${spec});`;
+  scope.add(lines(docComment(doc), constant), ...endTypes(scope, name));
+}
