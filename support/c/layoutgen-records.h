@@ -1,0 +1,28 @@
+/* What layoutgen's generated C records build on. layoutgen copies this file beside its output: do not edit it. */
+#ifndef LAYOUTGEN_RECORDS_H
+#define LAYOUTGEN_RECORDS_H
+
+#include <assert.h>
+#include <stdalign.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#if __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
+#error "layoutgen's structs need a little-endian target"
+#endif
+
+#include "records/status.h"
+
+#include "records/borrowed.h"
+
+#include "records/structs.h"
+
+#include "records/scalars.h"
+
+#include "records/strings.h"
+
+#include "records/variable.h"
+
+#endif

@@ -1,0 +1,51 @@
+/*
+ * layoutgen's own ring format, version 1, for C11 and C++17. layoutgen copies this file beside its output: do not edit
+ * it. The package's docs/ring-format.md has the protocol, and docs/c-and-rust.md the API.
+ */
+#ifndef LAYOUTGEN_RING_H
+#define LAYOUTGEN_RING_H
+
+#if !defined(__linux__) || !defined(__LP64__) || !(defined(__x86_64__) || defined(__aarch64__))
+#error "layoutgen's rings need Linux on x86-64 or arm64"
+#endif
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <pthread.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "layoutgen-records.h"
+
+#include "ring/state.h"
+
+#include "ring/format.h"
+
+#include "ring/linux.h"
+
+#include "ring/errors.h"
+
+#include "ring/waiting.h"
+
+#include "ring/lifecycle.h"
+
+#include "ring/writer.h"
+
+#include "ring/reader.h"
+
+#include "ring/wake-up.h"
+
+#include "ring/create.h"
+
+#include "ring/attach.h"
+
+#include "ring/open.h"
+
+#endif

@@ -1,0 +1,34 @@
+/* ---- Errors ---- */
+
+LAYOUTGEN_OUT_OF_LINE __attribute__((format(printf, 3, 4))) void layoutgen_explain(layoutgen_ring *ring,
+                                                                                   layoutgen_status status,
+                                                                                   const char *format, ...) {
+  int used = snprintf(ring->error, sizeof ring->error, "%s: topic %.100s: ", layoutgen_status_name(status),
+                      ring->topic ? ring->topic->label : "?");
+  va_list values;
+  va_start(values, format);
+  vsnprintf(ring->error + used, sizeof ring->error - (size_t)used, format, values);
+  va_end(values);
+}
+
+/* A macro, so that the compiler sees which status comes back. */
+#define LAYOUTGEN_ERROR(ring, status, ...) (layoutgen_explain(ring, status, __VA_ARGS__), status)
+
+static inline layoutgen_status layoutgen_system_error(layoutgen_ring *ring, const char *action, const char *path) {
+  int cause = errno;
+  layoutgen_status status = LAYOUTGEN_SYSTEM_ERROR;
+  if (cause == ENOENT) status = LAYOUTGEN_RING_NOT_FOUND;
+  if (cause == EACCES || cause == EPERM || cause == EROFS) status = LAYOUTGEN_PERMISSION_DENIED;
+  if (cause == ENOSPC || cause == EDQUOT || cause == EFBIG) status = LAYOUTGEN_NO_SPACE;
+  return LAYOUTGEN_ERROR(ring, status, "cannot %s %s: %s", action, path, strerror(cause));
+}
+
+static inline layoutgen_status layoutgen_closed(layoutgen_ring *ring) {
+  return LAYOUTGEN_ERROR(ring, LAYOUTGEN_CLOSED, "the ring is not open");
+}
+
+static inline layoutgen_status layoutgen_bad_cursor(layoutgen_ring *ring, const char *cursor, uint64_t value) {
+  return LAYOUTGEN_ERROR(ring, LAYOUTGEN_CORRUPT_RING,
+                         "`%s` cannot be %" PRIu64 " at position %" PRIu64 " of a ring of %" PRIu64, cursor, value,
+                         ring->position, ring->capacity);
+}

@@ -1,0 +1,80 @@
+/* ---- Options and state ---- */
+
+/** A time-out that never passes. */
+#define LAYOUTGEN_FOREVER (-1)
+
+typedef enum layoutgen_from { LAYOUTGEN_FROM_DEFAULT, LAYOUTGEN_FROM_EARLIEST, LAYOUTGEN_FROM_LATEST } layoutgen_from;
+
+/** Zero is every member's default, and NULL stands for all of them. */
+typedef struct layoutgen_options {
+  const char *name;         /**< A POSIX shared-memory name, instead of the schema's place. */
+  const char *path;         /**< A file, likewise. */
+  uint64_t slot_count;      /**< Of a new ring of flat records. */
+  uint64_t buffer_size;     /**< Of any other new ring. */
+  unsigned mode;            /**< A new ring's permissions; 0600 by default. */
+  int64_t timeout_ms;       /**< How long to wait for the ring to appear. */
+  int64_t block_timeout_ms; /**< How long `on_overflow: block` waits for room; for ever by default. */
+  int64_t peer_timeout_ms;  /**< The age at which a heartbeat is stale; 5000 by default. */
+  layoutgen_from from;      /**< By default the earliest record under backpressure, else the latest. */
+  bool observe;             /**< Read without consuming, or writing a byte. */
+  bool spin;                /**< Never sleep while waiting for records or room. */
+  bool manual_heartbeat;    /**< Start no thread: the program calls layoutgen_heartbeat. */
+  bool no_prefault;         /**< Do not touch the ring's pages at open. */
+} layoutgen_options;
+
+typedef enum layoutgen_overflow { LAYOUTGEN_BLOCK, LAYOUTGEN_FAIL, LAYOUTGEN_DROP } layoutgen_overflow;
+
+/** A topic as its schema describes it. */
+typedef struct layoutgen_topic {
+  const char *label;
+  const char *name;
+  const char *path;
+  layoutgen_overflow on_overflow;
+  uint64_t slot_size; /**< 0 for byte records. */
+  uint64_t min_size;  /**< Of a payload. */
+  uint64_t capacity;  /**< Of a new ring; 0 for the format's default. */
+  const char *schema;
+} layoutgen_topic;
+
+typedef enum layoutgen_role {
+  LAYOUTGEN_WRITER,
+  LAYOUTGEN_CONSUMER,
+  LAYOUTGEN_READER,
+  LAYOUTGEN_OBSERVER
+} layoutgen_role;
+
+typedef struct layoutgen_pulse {
+  pthread_t thread;
+  int64_t *heartbeat;
+  uint32_t stop;
+} layoutgen_pulse;
+
+/** One end of a ring, for one thread at a time. Read the documented members, and leave the others alone. */
+typedef struct layoutgen_ring {
+  /** Where the next record starts. Like `capacity` and `lost`, it counts slots for flat records, else bytes. */
+  uint64_t position;
+  /* Positions from `window_start` to `limit` lie in one piece at `window`, and need no look at a shared cursor. */
+  uint64_t limit;
+  uint64_t window_start;
+  uint8_t *window;
+  uint8_t *header;
+  uint64_t reserved;
+  unsigned batch_depth;
+
+  uint64_t capacity;
+  /** How many times a reader has skipped records, and how much it skipped in all. */
+  uint64_t losses, lost;
+  /** The cause of the last error. */
+  char error[512];
+
+  const layoutgen_topic *topic;
+  layoutgen_role role;
+  layoutgen_options options;
+  uint8_t *data;
+  uint8_t *copy;
+  size_t mapped_size;
+  char *path;
+  uint64_t device, inode;
+  int lock;
+  layoutgen_pulse *pulse;
+} layoutgen_ring;

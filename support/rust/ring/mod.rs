@@ -1,0 +1,36 @@
+//! layoutgen's own ring format, version 1. layoutgen copies this file beside its output: do not edit it. The package's
+//! docs/ring-format.md has the protocol, and docs/c-and-rust.md the API.
+
+#[cfg(not(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64"))))]
+compile_error!("layoutgen's rings need Linux on x86-64 or arm64");
+
+pub use self::{end::End, reader::Reader, topic::*, writer::Writer};
+use super::records;
+
+macro_rules! error {
+    ($spec:expr, $code:ident, $($message:tt)*) => {
+        Error::new(Code::$code, format_args!("topic {}: {}", $spec.label, format_args!($($message)*)))
+    };
+}
+
+mod buffer;
+
+mod end;
+
+mod file;
+
+mod format;
+
+mod linux;
+
+mod pulse;
+
+mod reader;
+
+mod topic;
+
+mod waiting;
+
+mod wake_up;
+
+mod writer;

@@ -1,0 +1,111 @@
+//! Topics and options.
+
+use super::file::{failed, locate};
+use super::records::{Encode, Flat, Result};
+use super::{Reader, Writer};
+use std::path::PathBuf;
+use std::time::Duration;
+use std::{fs, io};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Overflow {
+    Block,
+    Fail,
+    Drop,
+}
+
+/// A topic as its schema describes it.
+#[derive(Debug)]
+pub struct Spec {
+    pub label: &'static str,
+    pub name: Option<&'static str>,
+    pub path: Option<&'static str>,
+    pub on_overflow: Overflow,
+    /// 0 for byte records.
+    pub slot_size: u64,
+    /// Of a payload.
+    pub min_size: u64,
+    /// Of a new ring.
+    pub capacity: Option<u64>,
+    pub schema: &'static str,
+}
+
+/// The types that a topic's ends deal in, for as long as they borrow.
+pub trait Payload<'a> {
+    /// What a writer publishes.
+    type Record: Encode + ?Sized;
+    /// What a reader is lent.
+    type View;
+
+    fn lend(bytes: &'a [u8]) -> Result<Self::View>;
+}
+
+pub trait Topic: Sized + for<'a> Payload<'a> {
+    const SPEC: &'static Spec;
+
+    /// Creates the ring, or resumes one that exists and matches.
+    fn open_writer(options: &Options) -> Result<Writer<Self>> {
+        Writer::open(options)
+    }
+
+    fn open_reader(options: &Options) -> Result<Reader<Self>> {
+        Reader::open(options)
+    }
+
+    /// Deletes the ring, if it is there.
+    fn remove(options: &Options) -> Result<()> {
+        let path = locate(Self::SPEC, options)?;
+        match fs::remove_file(&path) {
+            Err(cause) if cause.kind() != io::ErrorKind::NotFound => Err(failed(Self::SPEC, "remove", &path)(cause)),
+            _ => Ok(()),
+        }
+    }
+}
+
+/// A topic of one flat record, which can be written in place and read in slices.
+pub trait SlotTopic: Topic {
+    type Slot: Flat;
+}
+
+/// A topic of `bytes`, which can be written in place.
+pub trait BytesTopic: Topic {}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Start {
+    Earliest,
+    Latest,
+}
+
+/// Build these with `..Default::default()`, so that later versions can add more.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// A POSIX shared-memory name, instead of the schema's place.
+    pub name: Option<String>,
+    /// A file, likewise.
+    pub path: Option<PathBuf>,
+    /// Of a new ring of flat records.
+    pub slot_count: Option<u64>,
+    /// Of any other new ring.
+    pub buffer_size: Option<u64>,
+    /// A new ring's permissions; `0o600` by default.
+    pub mode: Option<u32>,
+    /// How long to wait for the ring to appear.
+    pub timeout: Duration,
+    /// How long `on_overflow: block` waits for room; for ever by default.
+    pub block_timeout: Option<Duration>,
+    /// The age at which a heartbeat is stale; five seconds by default.
+    pub peer_timeout: Option<Duration>,
+    /// By default the earliest record under backpressure, else the latest.
+    pub from: Option<Start>,
+    /// Read without consuming, or writing a byte.
+    pub observe: bool,
+    /// Never sleep while waiting for records or room.
+    pub spin: bool,
+    /// Start no thread: the program calls `heartbeat`.
+    pub manual_heartbeat: bool,
+    /// Do not touch the ring's pages at open.
+    pub no_prefault: bool,
+}
+
+/// A time-out that never passes.
+pub const FOREVER: Duration = Duration::MAX;
