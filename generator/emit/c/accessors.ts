@@ -1,0 +1,119 @@
+// Getters and setters for what a plain member cannot hold.
+import type { BitRange, FixedField, FixedType, RecordModel, VariableField } from "../../model/model.js";
+import { innermost } from "../../model/reprs.js";
+import { paragraphs, type Code } from "../shared/code.js";
+import { integerOf, isBigEndian, isOddWidth, machineBits, scalarOf, widthOf } from "../shared/scalars.js";
+import { dimensionsOf } from "../shared/struct-shape.js";
+import type { Names } from "./names.js";
+import { isOpaque, type MemberNames } from "./struct.js";
+import { declare, docComment, inlineFunction } from "./syntax.js";
+import { formatOf, loadInteger, machineType, paddedSize, valueType } from "./types.js";
+
+/** How a value is moved to and from the address `at`. A setter that can refuse its value gives a status. */
+interface Access {
+  readonly type: string;
+  readonly get: (at: string) => Code;
+  readonly set: (at: string) => string;
+  readonly canRefuse?: boolean;
+}
+
+const copied = (type: string, copy: string, size: number): Access => ({
+  type,
+  get: (at) => [`${type} value;`, `${copy}(&value, ${at}, ${size});`, "return value;"],
+  set: (at) => `${copy}(${at}, &value, ${size})`,
+});
+
+function accessOf(leaf: FixedType, names: Names): Access {
+  if (leaf.kind === "record") return copied(names.of(leaf.record), "memcpy", leaf.size);
+  if (leaf.kind === "bytes") {
+    return { type: "const uint8_t *", get: (at) => `return ${at};`, set: (at) => `memcpy(${at}, value, ${leaf.size})` };
+  }
+  if (leaf.kind === "string") {
+    return {
+      type: "layoutgen_string",
+      get: (at) => `return layoutgen_load_string(${at}, ${paddedSize(leaf)});`,
+      set: (at) => `layoutgen_store_string(${at}, ${paddedSize(leaf)}, value)`,
+      canRefuse: true,
+    };
+  }
+  const scalar = scalarOf(leaf)!;
+  const type = valueType(leaf, names);
+  if (scalar.kind === "float")
+    return copied(type, isBigEndian(scalar) ? "layoutgen_copy_reversed" : "memcpy", leaf.size);
+  const canRefuse = isOddWidth(scalar);
+  return {
+    type,
+    get: (at) => `return ${loadInteger(leaf, at, names)};`,
+    set: (at) => `layoutgen_store${canRefuse ? "_checked" : ""}(${at}, ${formatOf(leaf)}, (layoutgen_word)value)`,
+    canRefuse,
+  };
+}
+
+function rangeAccess({ type: whole }: FixedField, range: BitRange): Access {
+  const width = widthOf(range);
+  const type = width === 1 ? "bool" : machineType(integerOf(width));
+  const bits = `${formatOf(whole)}, ${range.low}, ${range.high}`;
+  return {
+    type,
+    get: (at) => `return (${type})layoutgen_load_bits(${at}, ${bits});`,
+    set: (at) => `layoutgen_store_bits(${at}, ${bits}, value)`,
+    canRefuse: width !== 1 && width !== machineBits(width),
+  };
+}
+
+const indexNames = (count: number): string[] =>
+  Array.from({ length: count }, (_, depth) => (count === 1 ? "index" : `index${depth}`));
+
+export function emitAccessors(record: RecordModel, members: MemberNames, names: Names): Code {
+  const self = `${names.of(record)} *record`;
+
+  function getter(field: string, access: Access, indexes: readonly string[], at: string): Code {
+    const parameters = [`const ${self}`, ...indexes.map((index) => `size_t ${index}`)];
+    return inlineFunction(access.type, names.of(record, `get_${field}`), parameters, access.get(at));
+  }
+
+  function setter(name: string, target: string, access: Access, indexes: readonly string[], at: string): Code {
+    const parameters = [target, ...indexes.map((index) => `size_t ${index}`), declare(access.type, "value")];
+    const [result, body] = access.canRefuse
+      ? ["layoutgen_status", `return ${access.set(at)};`]
+      : ["void", `${access.set(at)};`];
+    return inlineFunction(result, names.of(record, name), parameters, body);
+  }
+
+  function pair(field: string, access: Access, indexes: readonly string[], at: string): Code[] {
+    return [getter(field, access, indexes, at), setter(`set_${field}`, self, access, indexes, at)];
+  }
+
+  function ofFixed(field: FixedField): Code[] {
+    const member = `record->${members.get(field)}`;
+    const leaf = innermost(field.type);
+    const indexes = indexNames(dimensionsOf(field.type).length);
+    const element = member + indexes.map((index) => `[${index}]`).join("");
+    return [
+      ...(leaf.kind === "string" || isOpaque(record, field)
+        ? pair(field.name, accessOf(leaf, names), indexes, element)
+        : []),
+      ...field.bits.flatMap((range) => pair(range.name, rangeAccess(field, range), [], `&${member}`)),
+    ];
+  }
+
+  function ofVariable(field: VariableField): Code[] {
+    if (field.content.kind !== "array") return [];
+    const { element } = field.content;
+    const strides = [element, ...dimensionsOf(element).map((array) => array.element)];
+    const indexes = indexNames(strides.length);
+    const distance = strides.map(({ size }, depth) => `${indexes[depth]} * ${size}`).join(" + ");
+    const access = accessOf(innermost(element), names);
+    return [
+      getter(field.name, access, indexes, `(const uint8_t *)record->${members.get(field)}.data + ${distance}`),
+      [
+        docComment([
+          `Writes into a buffer of ${element.size} bytes for each element, for \`${field.name}\` to point to.`,
+        ]),
+        setter(`put_${field.name}`, "void *elements", access, indexes, `(uint8_t *)elements + ${distance}`),
+      ],
+    ];
+  }
+
+  return paragraphs([...record.fields.flatMap(ofFixed), ...record.variableFields.flatMap(ofVariable)]);
+}

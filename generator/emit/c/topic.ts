@@ -1,0 +1,56 @@
+// Types the support file's ring for one topic. The protocol is all there.
+import { indent, paragraphs, type Code } from "../shared/code.js";
+import type { OwnTopic } from "../shared/own-topic.js";
+import { docLines, piecesOf } from "../shared/user-text.js";
+import type { Names } from "./names.js";
+import { block, docComment, inlineFunction, stringLiteral } from "./syntax.js";
+import { emitReading } from "./topic-reader.js";
+import { emitWriting } from "./topic-writer.js";
+
+const optionalText = (text: string | undefined): string => (text === undefined ? "NULL" : stringLiteral(text));
+
+function emitDescription(own: OwnTopic, names: Names): Code {
+  const schema = piecesOf(own.schema).map(stringLiteral);
+  // C++17 has no designated initializers.
+  const members = [
+    `/* label */ "${own.topic.name}",`,
+    `/* name */ ${optionalText(own.name)},`,
+    `/* path */ ${optionalText(own.path)},`,
+    `/* on_overflow */ LAYOUTGEN_${own.onOverflow.toUpperCase()},`,
+    `/* slot_size */ ${own.slotSize},`,
+    `/* min_size */ ${own.minSize},`,
+    `/* capacity */ ${own.capacity ?? 0},`,
+    "/* schema */",
+    indent("  ", schema),
+  ];
+  return [
+    docComment(docLines(own.topic)),
+    block(`static const layoutgen_topic ${names.of(own.topic)} =`, members, "};"),
+  ];
+}
+
+export function emitTopic(own: OwnTopic, names: Names): Code {
+  const { topic } = own;
+  const options = "const layoutgen_options *options";
+  const end = (side: "writer" | "reader"): Code[] => {
+    const type = names.of(topic, side);
+    const body = `return layoutgen_open(&${side}->ring, &${names.of(topic)}, ${side === "writer"}, options);`;
+    return [
+      block(`typedef struct ${type}`, "layoutgen_ring ring;", `} ${type};`),
+      inlineFunction("layoutgen_status", names.of(topic, `open_${side}`), [`${type} *${side}`, options], body),
+    ];
+  };
+  return paragraphs([
+    emitDescription(own, names),
+    inlineFunction(
+      "layoutgen_status",
+      names.of(topic, "remove"),
+      [options],
+      `return layoutgen_remove(&${names.of(topic)}, options);`,
+    ),
+    ...end("writer"),
+    ...emitWriting(own, names),
+    ...end("reader"),
+    ...emitReading(own, names),
+  ]);
+}

@@ -1,0 +1,24 @@
+// docs/c-and-rust.md gives the rule.
+import type { Named, Schema } from "../../model/model.js";
+import { Identifiers, wordsOf } from "../shared/identifiers.js";
+
+const KEYWORDS = wordsOf(`
+  _ Self abstract as async await become box break const continue crate do dyn else enum extern false final fn for gen if
+  impl in let loop macro match mod move mut override priv pub ref return self static struct super trait true try type
+  typeof unsafe unsized use virtual where while yield`);
+
+/** What generated code names without a path, and a type could hide. */
+const TYPES_IN_USE = wordsOf("Default LayoutgenProbe Option records ring std str usize");
+
+/** A scope for fields, methods, variants or constants. */
+export const memberScope = (): Identifiers => new Identifiers((name) => KEYWORDS.has(name));
+
+export type TypeNames = ReadonlyMap<Named, string>;
+
+export function typeNamesOf({ enums, records, unions, layouts, topics }: Schema): TypeNames {
+  const definitions: Named[] = [enums, records, unions, layouts, topics].flat();
+  return new Identifiers((name) => KEYWORDS.has(name) || TYPES_IN_USE.has(name)).claimAll(
+    definitions,
+    ({ name }) => name,
+  );
+}

@@ -1,0 +1,31 @@
+import type { FixedField, VariableField } from "../../model/model.js";
+import { indent, linesOf, type Code } from "../shared/code.js";
+import { commentLines, docLines } from "../shared/user-text.js";
+
+export function block(opening: string, body: Code, closing = "}"): Code {
+  const lines = linesOf(body);
+  return lines.length === 0 ? `${opening} {${closing}` : [`${opening} {`, indent("    ", lines), closing];
+}
+
+export const inlineFunction = (signature: string, body: Code): Code => ["#[inline]", block(signature, body)];
+
+/** Docs are Markdown, in which a fence would make a test of the user's text, and a tag would be HTML. */
+export const asMarkdown = (line: string): string => line.replace(/[\\<[\]]|`(?=``)|~(?=~~)/g, "\\$&");
+
+export const docComment = (lines: readonly string[], marker = "///"): Code =>
+  lines.map((line) => `${marker} ${asMarkdown(line)}`.trimEnd());
+
+export function fieldComment(field: FixedField | VariableField): Code {
+  const doc = docLines(field);
+  const declaration = commentLines(field.declaration).join(" ").replaceAll("`", "\\u0060");
+  return [docComment(doc), doc.length > 0 && "///", `/// \`${declaration}\``];
+}
+
+/** What goes between the quotes. */
+export const escapeText = (text: string): string =>
+  text
+    .replace(/\p{Cs}/gu, "\uFFFD")
+    .replace(/["\\]/g, "\\$&")
+    .replace(/[^ -~]/gu, (character) => `\\u{${character.codePointAt(0)!.toString(16)}}`);
+
+export const stringLiteral = (text: string): string => `"${escapeText(text)}"`;

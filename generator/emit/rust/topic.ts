@@ -1,0 +1,58 @@
+// Types the support file's ring for one topic. The protocol is all there.
+import { isFlat } from "../../model/members.js";
+import { paragraphs, type Code } from "../shared/code.js";
+import type { OwnTopic } from "../shared/own-topic.js";
+import { docLines, piecesOf } from "../shared/user-text.js";
+import type { TypeNames } from "./names.js";
+import { block, docComment, escapeText, inlineFunction, stringLiteral } from "./syntax.js";
+
+const OVERFLOW = { block: "Block", fail: "Fail", drop: "Drop" };
+
+const optionalText = (text: string | undefined): string =>
+  text === undefined ? "None" : `Some(${stringLiteral(text)})`;
+
+function emitSpec(own: OwnTopic): Code {
+  const pieces = piecesOf(own.schema).map(escapeText);
+  const members = [
+    `label: "${own.topic.name}",`,
+    `name: ${optionalText(own.name)},`,
+    `path: ${optionalText(own.path)},`,
+    `on_overflow: ring::Overflow::${OVERFLOW[own.onOverflow]},`,
+    `slot_size: ${own.slotSize},`,
+    `min_size: ${own.minSize},`,
+    `capacity: ${own.capacity === undefined ? "None" : `Some(${own.capacity})`},`,
+    pieces.map(
+      (piece, index) => `${index === 0 ? 'schema: "' : "    "}${piece}${index === pieces.length - 1 ? '",' : "\\"}`,
+    ),
+  ];
+  return block("const SPEC: &'static ring::Spec = &ring::Spec", members, "};");
+}
+
+/** What a writer takes, what a reader is lent, and how. */
+function payloadOf(
+  { topic: { payload }, slotSize }: OwnTopic,
+  names: TypeNames,
+): [record: string, view: string, lend: string] {
+  if (payload.kind === "bytes") return ["[u8]", "&'a [u8]", "Ok(bytes)"];
+  const name = names.get(payload)!;
+  if (slotSize > 0) return [name, `&'a ${name}`, "records::Flat::view(bytes)"];
+  const type = payload.kind === "record" && isFlat(payload) ? name : `${name}<'a>`;
+  return [type, type, "records::Decode::decode(bytes)"];
+}
+
+export function emitTopic(own: OwnTopic, names: TypeNames): Code {
+  const type = names.get(own.topic);
+  const [record, view, lend] = payloadOf(own, names);
+  return paragraphs([
+    [docComment(docLines(own.topic)), `pub enum ${type} {}`],
+    block(`impl ring::Topic for ${type}`, emitSpec(own)),
+    block(`impl<'a> ring::Payload<'a> for ${type}`, [
+      `type Record = ${record};`,
+      `type View = ${view};`,
+      "",
+      inlineFunction("fn lend(bytes: &'a [u8]) -> records::Result<Self::View>", lend),
+    ]),
+    own.slotSize > 0 && block(`impl ring::SlotTopic for ${type}`, `type Slot = ${record};`),
+    own.topic.payload.kind === "bytes" && `impl ring::BytesTopic for ${type} {}`,
+  ]);
+}

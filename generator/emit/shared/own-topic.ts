@@ -1,0 +1,39 @@
+import type { PayloadModel, RingTransport, Schema, TopicModel } from "../../model/model.js";
+
+/** What the support files need to know of a topic in layoutgen's own format. */
+export interface OwnTopic {
+  readonly topic: TopicModel;
+  readonly name: string | undefined;
+  readonly path: string | undefined;
+  readonly onOverflow: RingTransport["onOverflow"];
+  /** 0 for byte records. */
+  readonly slotSize: number;
+  readonly minSize: number;
+  readonly capacity: number | undefined;
+  readonly schema: string;
+}
+
+function minSizeOf(payload: PayloadModel): number {
+  if (payload.kind === "bytes") return 0;
+  if (payload.kind === "record") return payload.size;
+  return payload.tag.in === "payload" ? payload.tag.field.offset + payload.tag.field.type.size : 0;
+}
+
+export function ownTopicsOf({ topics }: Schema): OwnTopic[] {
+  return topics.flatMap((topic) => {
+    const { transport, payload } = topic;
+    if (transport.kind !== "shm_ring" || transport.schema === undefined) return [];
+    const { location, onOverflow, schema } = transport;
+    const hasSlots = transport.layout.ring.framing.kind === "slots";
+    return {
+      topic,
+      name: location && "name" in location ? location.name : undefined,
+      path: location && "path" in location ? location.path : undefined,
+      onOverflow,
+      slotSize: hasSlots ? minSizeOf(payload) : 0,
+      minSize: minSizeOf(payload),
+      capacity: hasSlots ? transport.slotCount : transport.bufferSize,
+      schema,
+    };
+  });
+}

@@ -1,0 +1,21 @@
+import { readFileSync } from "node:fs";
+import type { OutputFile } from "../../output-file.js";
+import { packageFile } from "../../package-file.js";
+import { indent } from "./code.js";
+
+const read = (path: string): string => readFileSync(packageFile(`support/${path}`), "utf8").trimEnd();
+
+// Support code is kept in a file for each job, and joined so that it adds only two files to a user's folder.
+
+export function cSupportFile(part: "records" | "ring"): OutputFile {
+  const name = `layoutgen-${part}.h`;
+  const text = read(`c/${name}`).replace(/^#include "(\w+\/.+)"$/gm, (_, path: string) => read(`c/${path}`));
+  return { name, text: `${text}\n` };
+}
+
+export function rustSupportFile(part: "records" | "ring"): OutputFile {
+  const name = `layoutgen-${part}.rs`;
+  const inline = (_: string, module: string): string =>
+    [`mod ${module} {`, ...indent("    ", read(`rust/${part}/${module}.rs`).split("\n")), "}"].join("\n");
+  return { name, text: `${read(`rust/${part}/mod.rs`).replace(/^mod (\w+);$/gm, inline)}\n` };
+}
