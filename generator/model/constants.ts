@@ -4,7 +4,7 @@ import type { Scalar } from "../source/nodes.js";
 import { refuse } from "../source/refusal.js";
 import { didYouMean } from "../source/suggest.js";
 import { quote } from "../source/wording.js";
-import { enumValueNamed } from "./members.js";
+import { valuesOf } from "./members.js";
 import type { EnumModel, FixedType, StringType } from "./model.js";
 import { spellType, storedAs } from "./reprs.js";
 
@@ -25,12 +25,12 @@ export function readIntegerOfWidth(scalar: Scalar, bits: number, signed: boolean
 const isCharacter = (text: string): boolean => text.length === 1 && text.charCodeAt(0) < 0x80;
 
 function readEnumValue(scalar: Scalar, model: EnumModel): bigint {
-  const listed = enumValueNamed(model, scalar.text);
+  const listed = valuesOf(model).get(scalar.text);
   if (listed) return listed.value;
   const isLiteral = model.repr.kind === "char" ? isCharacter(scalar.text) : looksNumeric(scalar.text);
   if (isLiteral) return readValue(scalar, model.repr);
-  const names = model.values.map(({ name }) => name);
-  refuse(scalar, `the enum ${quote(model.name)} has no value ${quote(scalar.text)}${didYouMean(scalar.text, names)}`);
+  const fix = didYouMean(scalar, valuesOf(model).keys());
+  refuse(scalar, `the enum ${quote(model.name)} has no value ${quote(scalar.text)}${fix}`);
 }
 
 /** The integer that stands for the value in memory. */

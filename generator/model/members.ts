@@ -20,10 +20,7 @@ export function memoize<Key extends object, Value>(compute: (key: Key) => Value)
   };
 }
 
-const valuesOf = memoize((model: EnumModel) => new Map(model.values.map((value) => [value.name, value])));
-
-export const enumValueNamed = (model: EnumModel, name: string): { value: bigint } | undefined =>
-  valuesOf(model).get(name);
+export const valuesOf = memoize((model: EnumModel) => new Map(model.values.map((value) => [value.name, value])));
 
 export const propertiesOf = memoize((record: RecordModel): ReadonlyMap<string, Property> => {
   const properties = new Map<string, Property>();
@@ -38,9 +35,14 @@ export function findProperty(record: RecordModel, name: Scalar): Property {
   const properties = propertiesOf(record);
   const property = properties.get(name.text);
   if (property) return property;
-  const fix = didYouMean(name.text, properties.keys());
+  const fix = didYouMean(name, properties.keys());
   refuse(name, `the record ${quote(record.name)} has no fixed field ${quote(name.text)}${fix}`);
 }
+
+export const countFieldsOf = memoize(
+  ({ variableFields }: RecordModel) =>
+    new Set(variableFields.flatMap(({ count }) => (count.kind === "field" ? count.field : []))),
+);
 
 export const filledFieldsOf = memoize((record: RecordModel) => record.fields.filter((field) => field.fill));
 

@@ -115,7 +115,7 @@ export class Namespace {
     if (entry?.definition) {
       refuse(name, `${quote(name.text)} is defined in ${entry.at.file.path}, which this file does not import`);
     }
-    refuse(name, `unknown ${noun} ${quote(name.text)}${didYouMean(name.text, chain(this.namesOf(kinds), builtIns))}`);
+    refuse(name, `unknown ${noun} ${quote(name.text)}${didYouMean(name, chain(this.namesOf(kinds), builtIns))}`);
   }
 
   /** A checked definition of one kind. */

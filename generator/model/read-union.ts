@@ -1,11 +1,11 @@
-import { looksNumeric, readInteger } from "../source/integers.js";
+import { looksNumeric } from "../source/integers.js";
 import { asMapping, asScalar, type Entry, type Mapping, type Scalar } from "../source/nodes.js";
 import { giveUp, mapAll, refuse } from "../source/refusal.js";
 import type { Span } from "../source/source-file.js";
 import { quote } from "../source/wording.js";
-import { readValue } from "./constants.js";
+import { readIntegerOfWidth, readValue } from "./constants.js";
 import { isIdentifier } from "./identifiers.js";
-import { findProperty, refuseFills, type Property } from "./members.js";
+import { countFieldsOf, findProperty, refuseFills, type Property } from "./members.js";
 import type { FixedField, FixedType, RecordModel, UnionModel } from "./model.js";
 import { named, type Namespace } from "./namespace.js";
 import { spellType, storedAs } from "./reprs.js";
@@ -51,7 +51,7 @@ function payloadTags(tag: Scalar, cases: readonly Case[]): FixedField[] {
     const name = quote(record.name);
     if (record.packing === "union")
       refuse(reference, `${name} has packing: union, so its fields would overwrite the tag`);
-    if (record.variableFields.some(({ count }) => count.kind === "field" && count.field === field)) {
+    if (countFieldsOf(record).has(field)) {
       refuse(reference, `${name} uses the tag ${quote(field.name)} as a count`);
     }
     first ??= { field, record };
@@ -70,7 +70,7 @@ function checkConstantTag({ name, expect }: FixedField, value: bigint, { key, re
 
 /** For a union that no topic in its file uses, whose tag's repr is therefore unknown. */
 function readUntypedKey(key: Scalar, names: Namespace): bigint {
-  if (looksNumeric(key.text)) return readInteger(key);
+  if (looksNumeric(key.text)) return readIntegerOfWidth(key, 128, key.text.startsWith("-"), "the widest integer");
   if (key.text.length === 1) return readValue(key, { kind: "char", size: 1 });
   if (names.incomplete) giveUp();
   refuse(

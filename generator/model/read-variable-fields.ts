@@ -22,7 +22,7 @@ function countField(name: Scalar, { written, fixed }: Surroundings, variable: Re
   if (variable.has(name.text)) refuse(name, `${subject}: it has a variable length itself`);
   if (!field) {
     if (written.entries.has(name.text) || written.incomplete) giveUp();
-    const fix = didYouMean(name.text, written.entries.keys(), "a length is a count, an earlier integer field, or rest");
+    const fix = didYouMean(name, written.entries.keys(), "a length is a count, an earlier integer field, or rest");
     refuse(name, `unknown field ${quote(name.text)}${fix}`);
   }
   if (field.type.kind !== "int" || field.type.size > 8) {

@@ -22,6 +22,7 @@ export class RecordResolver {
   readonly records: RecordModel[] = [];
   readonly context: TypeContext;
   readonly #started = new Set<RecordDefinition>();
+  readonly #cyclic = new Set<RecordDefinition>();
   readonly #open: RecordDefinition[] = [];
 
   constructor(names: Namespace, endian: Endian) {
@@ -40,6 +41,8 @@ export class RecordResolver {
   #nested(definition: RecordDefinition, reference: Scalar): RecordModel {
     const tooDeep = `records nest deeper than the limit of ${MAX_NESTING}`;
     if (this.#open.includes(definition)) {
+      if (this.#cyclic.has(definition)) giveUp();
+      this.#cyclic.add(definition);
       const cycle = [...this.#open.slice(this.#open.indexOf(definition)), definition].map(({ key }) => key.text);
       refuse(reference, `the record ${quote(reference.text)} contains itself: ${cycle.join(" → ")}`);
     }

@@ -41,7 +41,7 @@ export function scalarType(word: string, endian: Endian): ScalarType | undefined
 
 export function refuseIntegerRepr(repr: Scalar, expected: string): never {
   const translation = translateRepr(repr.word);
-  const fix = translation ? `; did you mean "${translation}"?` : didYouMean(repr.text, INTEGER_REPRS);
+  const fix = translation ? `; did you mean "${translation}"?` : didYouMean(repr, INTEGER_REPRS);
   refuse(repr, `${expected}, not ${quote(repr.text)}${fix}`);
 }
 

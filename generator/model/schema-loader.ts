@@ -16,9 +16,7 @@ import { Namespace, type NameTable } from "./namespace.js";
 import { readDefinitions } from "./read-definitions.js";
 
 const READY_PREFIX = "layoutgen:";
-const READY_LAYOUTS = ["agrona", "boost-spsc", "hale", "jvm-bus", "perf", "ringbuf-js"].map(
-  (name) => READY_PREFIX + name,
-);
+const READY_NAMES = ["agrona", "boost-spsc", "hale", "jvm-bus", "perf", "ringbuf-js"];
 
 interface Target {
   /** As messages and the model give it. */
@@ -36,20 +34,18 @@ interface Loaded {
 
 const userFile = (path: string): Target => ({ path, location: path, moduleName: parse(path).name });
 
+function readyLayout(name: Scalar): Target {
+  const { word } = name;
+  if (!READY_NAMES.includes(word)) {
+    const fix = didYouMean(name, READY_NAMES, `use ${alternatives(READY_NAMES)}`);
+    refuse(name, `unknown ready layout ${quote(name.text)}${fix}`);
+  }
+  return { path: READY_PREFIX + word, location: packageFile(`schemas/${word}.yaml`), moduleName: `layoutgen-${word}` };
+}
+
 function importTarget(reference: Scalar, importer: Target): Target {
   const { text } = reference;
-  if (READY_LAYOUTS.includes(text)) {
-    const name = text.slice(READY_PREFIX.length);
-    return { path: text, location: packageFile(`schemas/${name}.yaml`), moduleName: `layoutgen-${name}` };
-  }
-  if (reference.word.startsWith(READY_PREFIX)) {
-    const names = READY_LAYOUTS.map((ready) => ready.slice(READY_PREFIX.length));
-    const name = text.slice(READY_PREFIX.length);
-    const fix = names.includes(name)
-      ? `; did you mean "${READY_PREFIX}${name}"?`
-      : didYouMean(name, names, `there are ${alternatives(names).replace(" or ", " and ")}`);
-    refuse(reference, `unknown ready layout ${quote(text)}${fix}`);
-  }
+  if (reference.word.startsWith(READY_PREFIX)) return readyLayout(reference.part(READY_PREFIX.length));
   if (text === "" || isAbsolute(text) || /^\w+:\/\//.test(text)) {
     refuse(reference, `an import is a path relative to this file, or layoutgen:<name>, not ${quote(text)}`);
   }
@@ -152,9 +148,7 @@ export class SchemaLoader {
     try {
       source = sourceFromDisk(target.path, target.location);
     } catch (error) {
-      const fix = READY_LAYOUTS.includes(READY_PREFIX + reference.text)
-        ? `; did you mean "${READY_PREFIX}${reference.text}"?`
-        : "";
+      const fix = READY_NAMES.includes(reference.text) ? `; did you mean "${READY_PREFIX}${reference.text}"?` : "";
       refuse(reference, `cannot read ${target.path}: ${readFailure(error)}${fix}`);
     }
     const twin = this.#pathsByModule.get(target.moduleName);

@@ -1,5 +1,5 @@
 import { isAlias, isMap, isScalar, isSeq, type Alias, type ParsedNode, type YAMLMap } from "yaml";
-import { MAX_ALIASED_NODES } from "./limits.js";
+import { MAX_ALIASED_NODES, MAX_KEY_LENGTH } from "./limits.js";
 import { List, Mapping, Scalar, type Entry, type Node } from "./nodes.js";
 import { complain, refuse } from "./refusal.js";
 import type { SourceFile, Span } from "./source-file.js";
@@ -8,6 +8,8 @@ import { quote } from "./wording.js";
 
 /** Long text weighs as many nodes, or aliases to one huge `doc` could fill the memory. */
 const CHARACTERS_IN_A_NODE = 64;
+/** The parser gives no position for a tag, so it is looked for this far before its value. */
+const TAG_SEARCH_DISTANCE = 200;
 
 function faultyNode(at: Span, message: string): Node {
   complain(at, message);
@@ -38,8 +40,9 @@ class TreeBuilder {
     anchor.weight = this.#weight - weightBefore;
     if (source.tag !== undefined) {
       const tag = source.tag.replace("tag:yaml.org,2002:", "!!");
-      const start = this.#file.text.lastIndexOf(tag.startsWith("!!") ? "!!" : "!", span.start);
-      const at = start < 0 ? span : this.#file.span(start, start + tag.length);
+      const from = Math.max(0, span.start - tag.length - TAG_SEARCH_DISTANCE);
+      const start = this.#file.text.slice(from, span.start).lastIndexOf(tag);
+      const at = start < 0 ? span : this.#file.span(from + start, from + start + tag.length);
       anchor.node = faultyNode(at, `YAML tags are not allowed; remove ${quote(tag)}`);
     }
     return anchor.node;
@@ -59,7 +62,11 @@ class TreeBuilder {
   #follow({ source: name }: Alias, span: Span): Node {
     const anchor = this.#anchors.get(name);
     if (!anchor) {
-      const fix = didYouMean(name, this.#anchors.keys(), "an anchor must come before its aliases");
+      const fix = didYouMean(
+        { text: name, file: this.#file },
+        this.#anchors.keys(),
+        "an anchor must come before its aliases",
+      );
       return faultyNode(span, `unknown anchor ${quote(name)}${fix}`);
     }
     if (!anchor.node) return faultyNode(span, `the anchor ${quote(name)} contains an alias to itself`);
@@ -79,6 +86,8 @@ class TreeBuilder {
         mapping.incomplete = true;
         continue;
       }
+      if (key.text.length > MAX_KEY_LENGTH)
+        refuse(key, `this key is longer than the limit of ${MAX_KEY_LENGTH} characters`);
       if (source.flow && !pair.value && previous instanceof Scalar && /^at *=/i.test(key.text)) {
         complain(key, `inside { }, YAML ends a value at a comma: write ${quote(`${previous.text},${key.text}`)}`);
         previous.faulty = true;

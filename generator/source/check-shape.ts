@@ -61,7 +61,7 @@ function wrongValue(node: Node, label: string, rule: Rule): string {
     return `${label} must be ${expected}, not a ${node instanceof List ? "list" : "mapping"}`;
   if (node.blank) return `${label} has no value; expected ${expected}`;
   if (expected === "an integer") return notAnInteger(node.text);
-  const fix = rule.type === "array" ? "; put it in [ ]" : didYouMean(node.text, rule.examples ?? []);
+  const fix = rule.type === "array" ? "; put it in [ ]" : didYouMean(node, rule.examples ?? []);
   return `${label} must be ${expected}, not ${quote(node.text)}${fix}`;
 }
 
@@ -71,7 +71,7 @@ function complainOfKey(mapping: Mapping, label: string, key: string, rule: Rule)
   const meant = nearest(key, absent);
   if (meant === undefined) mapping.incomplete = true;
   else (mapping.misspelt ??= new Set()).add(meant);
-  let fix = didYouMean(key, absent, `${label} takes ${alternatives(known)}`);
+  let fix = didYouMean(mapping.entries.get(key)!.key, absent, `${label} takes ${alternatives(known)}`);
   if (/^\w+:\S/.test(key)) fix = "; YAML needs a space after the colon";
   complain(mapping.keySpan(key), `unknown key ${quote(key)}${fix}`);
 }

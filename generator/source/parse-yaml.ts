@@ -37,8 +37,9 @@ function describe({ code, message }: YAMLError): string {
 /** After a syntax error the parser is guessing, so only the first is reported, and any that is sure to be its own. */
 function complainOfSyntax(file: SourceFile, errors: YAMLError[]): void {
   errors.sort((a, b) => a.pos[0] - b.pos[0]);
+  const end = file.text.trimEnd().length;
   for (const [index, error] of errors.entries()) {
-    const start = Math.min(error.pos[0], file.text.trimEnd().length);
+    const start = Math.min(error.pos[0], end);
     if (!complainOfBareArray(file, start) && index === 0) complain(file.span(start, error.pos[1]), describe(error));
   }
 }

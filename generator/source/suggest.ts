@@ -1,9 +1,13 @@
 import { distance } from "fastest-levenshtein";
+import type { SourceFile } from "./source-file.js";
 import { quote } from "./wording.js";
 
-// Every error may ask for a suggestion, so each search is bounded.
+// Every error may ask for a suggestion, so each search is bounded, and so is their number.
 const MOST_CANDIDATES = 2000;
 const LONGEST_WORD = 64;
+const MOST_SEARCHES = 200;
+
+const searchesIn = new WeakMap<SourceFile, number>();
 
 const fold = (word: string): string => word.toLowerCase().replace(/[-_ ]/g, "");
 const letters = (word: string): string => [...word].sort().join("");
@@ -28,8 +32,14 @@ export function nearest(typed: string, candidates: Iterable<string>): string | u
 }
 
 /** The end of a message: the likely fix if there is one, or else the hint. */
-export function didYouMean(typed: string, candidates: Iterable<string>, hint?: string): string {
-  const guess = nearest(typed, candidates);
+export function didYouMean(
+  { text, file }: { readonly text: string; readonly file: SourceFile },
+  candidates: Iterable<string>,
+  hint?: string,
+): string {
+  const searches = (searchesIn.get(file) ?? 0) + 1;
+  searchesIn.set(file, searches);
+  const guess = searches > MOST_SEARCHES ? undefined : nearest(text, candidates);
   if (guess !== undefined) return `; did you mean ${quote(guess)}?`;
   return hint === undefined ? "" : `; ${hint}`;
 }

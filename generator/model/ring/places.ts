@@ -69,7 +69,7 @@ export function readPlace(position: Scalar, { segments, trailerSize }: Bases): P
   const at = readCount(position.part(plus + 1), "an offset", 0);
   if (segments.has(base.text)) return { base: base.text, at };
   if (base.word !== TRAILER) {
-    refuse(base, `unknown segment ${quote(base.text)}${didYouMean(base.text, [TRAILER, ...segments.keys()])}`);
+    refuse(base, `unknown segment ${quote(base.text)}${didYouMean(base, [TRAILER, ...segments.keys()])}`);
   }
   if (trailerSize === undefined) refuse(base, "this layout has no trailer; give it a trailer_size");
   return { base: TRAILER, at };

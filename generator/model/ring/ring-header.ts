@@ -102,7 +102,7 @@ export class RingHeader {
     const placed = this.fields.get(name.text);
     if (!placed) {
       if (this.keyOf(name.text) || this.#written?.incomplete) giveUp();
-      refuse(name, `unknown header field ${quote(name.text)}${didYouMean(name.text, this.fields.keys(), hint)}`);
+      refuse(name, `unknown header field ${quote(name.text)}${didYouMean(name, this.fields.keys(), hint)}`);
     }
     const { type } = placed.field;
     const subject = `${quote(name.text)} cannot hold ${job}`;

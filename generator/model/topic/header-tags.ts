@@ -9,6 +9,7 @@ import { memoize, propertiesOf } from "../members.js";
 import type { FixedField, FixedType, LayoutModel, UnionModel } from "../model.js";
 import type { DefinitionOf, Namespace } from "../namespace.js";
 import { asTagField } from "../read-union.js";
+import { spellType } from "../reprs.js";
 
 function tagField({ name, recordHeader, ring }: LayoutModel, union: string, tag: string, at: Span): FixedField {
   const subject = `${quote(union)} is tagged by header.${tag}`;
@@ -16,7 +17,10 @@ function tagField({ name, recordHeader, ring }: LayoutModel, union: string, tag:
   const properties = propertiesOf(recordHeader);
   const property = properties.get(tag);
   if (!property) {
-    refuse(at, `${subject}, but ${quote(recordHeader.name)} has no such field${didYouMean(tag, properties.keys())}`);
+    refuse(
+      at,
+      `${subject}, but ${quote(recordHeader.name)} has no such field${didYouMean({ text: tag, file: at.file }, properties.keys())}`,
+    );
   }
   const field = asTagField(property, at);
   const { framing } = ring;
@@ -54,23 +58,26 @@ export function refuseWithoutLayout(union: string, topic: Mapping): never {
   refuse(topic.valueSpan("payload"), cause);
 }
 
-/** The pairs that are known to agree, so that many topics with one large union stay linear. */
-const checkedLayouts = memoize<UnionModel, Set<LayoutModel>>(() => new Set());
+/** The tag types that each union is known to agree with, so that many topics with one large union stay linear. */
+const checkedTypes = memoize<UnionModel, Set<string>>(() => new Set());
+const casesByValue = memoize(({ cases }: UnionModel) => new Map(cases.map(({ value, record }) => [value, record])));
 
 /** Checks that the union's cases mean the same in this layout as where the union was read. */
 export function checkHeaderTag(definition: DefinitionOf<"union">, tag: string, layout: LayoutModel, at: Span): void {
   const union = definition.model!;
-  if (checkedLayouts(union).has(layout)) return;
-  const field = tagField(layout, union.name, tag, at);
+  const { type } = tagField(layout, union.name, tag, at);
   const { framing } = layout.ring;
-  const pad = framing.kind === "byte_records" && framing.pad?.field.name === tag ? framing.pad : undefined;
+  const isMarker = framing.kind === "byte_records" && framing.pad?.field.name === tag;
+  const mistaken = isMarker ? casesByValue(union).get(framing.pad!.value) : undefined;
+  if (mistaken)
+    refuse(at, `the tag of ${quote(mistaken.name)} is the value that marks padding in ${quote(layout.name)}`);
+
+  if (checkedTypes(union).has(spellType(type))) return;
+  checkedTypes(union).add(spellType(type));
   mapAll(asMapping(definition.value).members("cases").entries(), ([index, { key }]) => {
-    const value = readValue(key, field.type);
-    const subject = `the case ${quote(key.text)} of ${quote(union.name)}`;
-    if (value !== union.cases[index]!.value) {
-      refuse(at, `${subject} is ${union.cases[index]!.value}, but would be ${value} in ${quote(layout.name)}`);
-    }
-    if (value === pad?.value) refuse(at, `${subject} is the value that marks padding in ${quote(layout.name)}`);
+    const [known, here] = [union.cases[index]!.value, readValue(key, type)];
+    if (here === known) return;
+    const found = `${quote(key.text)} is the tag ${known}, but would be ${here} in ${quote(layout.name)}`;
+    refuse(at, `in ${quote(union.name)}, ${found}; keep a union in the same file as its topics, with one repr of tag`);
   });
-  checkedLayouts(union).add(layout);
 }
