@@ -1,0 +1,87 @@
+import { inspect } from "node:util";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { parseSchema } from "../../dist/generator/load-schema.js";
+import { LayoutError } from "../../dist/runtime/records/index.js";
+import { generate } from "../support/generate.js";
+import { randomSchema, randomValue } from "../support/random-schema.js";
+
+const SCALE = Number(process.env.FUZZ_SCALE ?? 1);
+const MARGIN = 16;
+
+const damage = fc.record({
+  changes: fc.array(fc.tuple(fc.nat(), fc.oneof(fc.nat(255), fc.constantFrom(0, 1, 0x7f, 0x80, 0xff))), {
+    maxLength: 6,
+  }),
+  growth: fc.oneof(fc.constant(0), fc.integer({ min: -12, max: 12 })),
+});
+
+function damaged(bytes, { changes, growth }) {
+  const result = new Uint8Array(Math.max(0, bytes.length + growth));
+  result.set(bytes.subarray(0, result.length));
+  for (const [at, byte] of changes) if (result.length > 0) result[at % result.length] = byte;
+  return result;
+}
+
+/** The bytes in the middle of a buffer that is otherwise all `filler`. */
+function among(bytes, filler) {
+  const window = new Uint8Array(bytes.length + 2 * MARGIN).fill(filler).subarray(MARGIN, -MARGIN);
+  window.set(bytes);
+  return window;
+}
+
+function outcome(action) {
+  try {
+    return { value: action() };
+  } catch (error) {
+    if (!(error instanceof LayoutError)) throw error;
+    return { code: error.code };
+  }
+}
+
+const READS = [
+  (type, bytes) => type.decode(bytes),
+  (type, bytes) => type.toJSON(type.view(bytes)),
+  (type, bytes) => type.encode(type.view(bytes)),
+  (type, bytes) => type.bytesOf(type.view(bytes)).length,
+  (type, bytes) => inspect(type.view(bytes)),
+  (type, bytes) => Array.from(type.scan(bytes), (view) => type.toObject(view)),
+];
+
+function checkEdits(type, value, bytes) {
+  const window = among(bytes, 0xa5);
+  const editor = outcome(() => type.edit(window)).value;
+  if (editor === undefined || (value.$type && editor.$type !== value.$type)) return;
+  for (const [name, field] of Object.entries(value).reverse()) {
+    if (name === "$type") continue;
+    const before = window.slice();
+    if (outcome(() => (editor[name] = field)).code) expect(window).toEqual(before);
+  }
+  expect(new Uint8Array(window.buffer)).toEqual(new Uint8Array(among(window, 0xa5).buffer));
+}
+
+test(
+  "damaged bytes give values or LayoutErrors, and nothing beyond them is read or written",
+  async () => {
+    const seen = new Set();
+    const property = fc.asyncProperty(randomSchema(), fc.integer(), async (text, seed) => {
+      const { records, unions } = parseSchema(text, "random.yaml");
+      const generated = await generate(text);
+      for (const model of [...records, ...unions]) {
+        const type = generated[model.name];
+        for (const [value, harm] of fc.sample(fc.tuple(randomValue(model), damage), { seed, numRuns: 20 })) {
+          const bytes = damaged(type.encode(value), harm);
+          for (const read of READS) {
+            const result = outcome(() => read(type, among(bytes, 0)));
+            expect(outcome(() => read(type, among(bytes, 0xff)))).toEqual(result);
+            seen.add(result.code ?? result.value.$type ?? "value");
+          }
+          checkEdits(type, value, bytes);
+        }
+      }
+    });
+    await fc.assert(property, { seed: 8, numRuns: 25 * SCALE, endOnFailure: true });
+    expect([...seen]).toEqual(expect.arrayContaining(["value", "$unknown", "OUT_OF_BOUNDS", "LAYOUT_MISMATCH"]));
+  },
+  120_000 * SCALE,
+);

@@ -1,0 +1,81 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { parseSchema } from "../../dist/generator/load-schema.js";
+import { generate } from "../support/generate.js";
+import { randomSchema, randomValue } from "../support/random-schema.js";
+
+const DIRT = 0xa5;
+
+/** Checks some values of each record and union in some schemas. */
+function forRandomValues(options, seed, check) {
+  const property = fc.asyncProperty(randomSchema(options), async (text) => {
+    const { records, unions } = parseSchema(text, "random.yaml");
+    const generated = await generate(text);
+    for (const model of [...records, ...unions]) {
+      for (const value of fc.sample(randomValue(model), { seed, numRuns: 8 }))
+        check(generated[model.name], value, model);
+    }
+  });
+  return fc.assert(property, { seed, numRuns: 25 * (process.env.FUZZ_SCALE ?? 1), endOnFailure: true });
+}
+
+/** A window of `size` bytes at `offset` in a larger buffer, and a check that nothing around it was written. */
+function surrounded(size, offset) {
+  const buffer = new Uint8Array(offset + size + 9).fill(DIRT);
+  const outside = () => [...buffer.subarray(0, offset), ...buffer.subarray(offset + size)];
+  return { window: buffer.subarray(0, offset + size), isClean: () => outside().every((byte) => byte === DIRT) };
+}
+
+/** Reads a view through its getters alone, taking the names from `like`. */
+function readThrough(view, like) {
+  if (like instanceof Uint8Array) return view.toBytes();
+  if (Array.isArray(like)) return [...view].map((element, index) => readThrough(element, like[index]));
+  if (typeof like !== "object") return view;
+  return Object.fromEntries(Object.entries(like).map(([name, field]) => [name, readThrough(view[name], field)]));
+}
+
+const withoutOverlays = { packings: ["packed", "c"] };
+
+test("values come back from bytes at offsets 0 and 1 of a larger buffer", () =>
+  forRandomValues(withoutOverlays, 1, (type, value) => {
+    const bytes = type.encode(value);
+    for (const offset of [0, 1]) {
+      const { window, isClean } = surrounded(bytes.length, offset);
+      expect(type.encodeInto(value, window, offset)).toBe(bytes.length);
+      expect(window.subarray(offset)).toEqual(bytes);
+      expect(isClean()).toBe(true);
+      expect(type.decode(window, offset)).toEqual(value);
+
+      const view = type.view(window, offset);
+      expect(readThrough(view, value)).toEqual(value);
+      expect(type.toObject(view)).toEqual(value);
+      expect(type.encode(view)).toEqual(bytes);
+      expect(type.bytesOf(view).toBytes()).toEqual(bytes);
+    }
+  }));
+
+test("assigning each field through an editor gives the bytes that encode does", () =>
+  forRandomValues(withoutOverlays, 2, (type, value, model) => {
+    if (model.kind === "union") return;
+    const bytes = type.encode(value);
+    const { window, isClean } = surrounded(bytes.length, 1);
+    const editor = type.edit(window.fill(0, 1), 1);
+    for (const field of [...model.fields, ...model.variableFields]) editor[field.name] = value[field.name];
+    for (const { name } of model.fields.flatMap((field) => field.bits)) editor[name] = value[name];
+    expect(window.subarray(1)).toEqual(bytes);
+    expect(isClean()).toBe(true);
+    expect(readThrough(editor, value)).toEqual(value);
+  }));
+
+test("values come back from JSON text", () =>
+  forRandomValues(withoutOverlays, 3, (type, value) => {
+    const text = JSON.stringify(type.toJSON(value));
+    expect(JSON.stringify(type.toJSON(type.view(type.encode(value))))).toBe(text);
+    expect(type.fromJSON(type.toJSON(value))).toEqual(value);
+    expect(JSON.stringify(type.toJSON(type.fromJSON(JSON.parse(text))))).toBe(text);
+  }));
+
+test("the member that was given to a C union comes back", () =>
+  forRandomValues({}, 4, (type, value) => {
+    expect(readThrough(type.view(type.encode(value)), value)).toEqual(value);
+  }));
