@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { nearest } from "../generator/source/suggest.js";
 import { type EmitOptions, emitAll, type Language, languages } from "./generate/emit-all.js";
 import { findSchemas } from "./generate/find-schemas.js";
 import { staleFiles, writeFiles } from "./generate/output-folder.js";
@@ -8,7 +9,7 @@ import { addExamples } from "./support/examples.js";
 import { Failure, WrongCall } from "./support/failure.js";
 import { loadAll } from "./support/load-all.js";
 import { say, warn } from "./support/printable.js";
-import { count, likelyMeant } from "./support/wording.js";
+import { count } from "./support/wording.js";
 
 interface GenerateOptions extends EmitOptions {
   readonly out: string;
@@ -74,6 +75,6 @@ function parseLanguages(list: string): Language[] {
 /** Generating is the default, so `layoutgen explian` arrives here as a schema's path. */
 function refuseMistypedCommand(word: string, program: Command): void {
   if (!/^[\w-]+$/.test(word) || existsSync(word) || program.args[0] === "generate") return;
-  const meant = likelyMeant(word, ["help", ...program.commands.map((command) => command.name())]);
+  const meant = nearest(word, ["help", ...program.commands.map((command) => command.name())]);
   if (meant) throw new WrongCall(`"${word}" is neither a command nor a file; did you mean "layoutgen ${meant}"?`);
 }

@@ -7,8 +7,11 @@ import { addDiff } from "./diff.js";
 import { addExplain } from "./explain.js";
 import { addGenerate } from "./generate.js";
 import { addInit } from "./init.js";
+import { addInspect } from "./inspect.js";
+import { addPublish } from "./publish.js";
 import { reportFailure } from "./support/failure.js";
 import { printableLines } from "./support/printable.js";
+import { addTail } from "./tail.js";
 
 const { version } = JSON.parse(readFileSync(packageFile("package.json"), "utf8")) as { version: string };
 
@@ -25,6 +28,9 @@ addGenerate(program);
 addInit(program);
 addExplain(program);
 addDecode(program);
+addTail(program);
+addInspect(program);
+addPublish(program);
 addDiff(program);
 
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {

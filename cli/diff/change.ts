@@ -29,7 +29,7 @@ interface ListRules<T> {
 export function compareLists<T extends { readonly name: string }>(
   before: readonly T[],
   after: readonly T[],
-  rules: ListRules<T>,
+  rules: ListRules<NoInfer<T>>,
 ): Change[] {
   const oldNames = new Set(before.map(({ name }) => name));
   const byName = new Map(after.map((item) => [item.name, item]));

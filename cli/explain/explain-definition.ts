@@ -1,7 +1,7 @@
 import type { FixedType, RecordModel } from "../../generator/model/model.js";
 import type { Definition } from "../support/definitions.js";
 import { layoutSettings, topicSettings } from "../support/settings.js";
-import { spellType, spellValue } from "../support/spell-type.js";
+import { jsonValue, spellType } from "../support/spell-type.js";
 import { layoutAreas, recordArea } from "./areas.js";
 import type { Explanation } from "./explanation.js";
 
@@ -14,7 +14,7 @@ export function explainDefinition(definition: Definition): Explanation {
     }
     case "enum": {
       const { repr } = definition;
-      const values = definition.values.map(({ name, value }) => ({ name, value: spellValue(value, repr) }));
+      const values = definition.values.map(({ name, value }) => ({ name, value: jsonValue(value, repr) }));
       return { kind: "enum", ...named, repr: spellType(repr), size: repr.size, values };
     }
     case "union": {
@@ -25,7 +25,7 @@ export function explainDefinition(definition: Definition): Explanation {
         ...named,
         tag: tag.in === "payload" ? { name: tag.field.name, in: tag.in, offset: tag.field.offset } : tag,
         cases: definition.cases.map(({ value, record }) => ({
-          tag: spellValue(value, field?.type),
+          tag: jsonValue(value, field?.type),
           record: record.name,
           size: record.size,
           flat: record.variableFields.length === 0,

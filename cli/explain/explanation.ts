@@ -34,13 +34,13 @@ export type Explanation = { readonly name: string; readonly doc?: string } & (
       readonly kind: "enum";
       readonly repr: string;
       readonly size: number;
-      readonly values: readonly { readonly name: string; readonly value: string }[];
+      readonly values: readonly { readonly name: string; readonly value: number | string }[];
     }
   | {
       readonly kind: "union";
       readonly tag: { readonly name: string; readonly in: "payload" | "header"; readonly offset?: number };
       readonly cases: readonly {
-        readonly tag: string;
+        readonly tag: number | string;
         readonly record: string;
         readonly size: number;
         readonly flat: boolean;

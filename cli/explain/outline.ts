@@ -25,13 +25,13 @@ export function outline(explanation: Explanation): Outline {
       return { ...blank, summary: summary.join(", "), facts: [], areas: [{ area: explanation }] };
     }
     case "enum": {
-      const facts = explanation.values.map(({ name, value }) => [value, name] as const);
+      const facts = explanation.values.map(({ name, value }) => [JSON.stringify(value), name] as const);
       return { ...blank, summary: explanation.repr, facts, areas: [] };
     }
     case "union": {
       const { tag, cases } = explanation;
       const where = tag.in === "header" ? "in the record header" : `at offset ${tag.offset}`;
-      const facts = cases.map(({ tag, record, size, flat }) => [tag, `${record}, ${sizeInWords(size, flat)}`] as const);
+      const facts = cases.map(({ tag, record, size, flat }) => [JSON.stringify(tag), `${record}, ${sizeInWords(size, flat)}`] as const);
       return { ...blank, summary: `tagged by ${tag.name}, ${where}`, facts, areas: [] };
     }
     case "layout":

@@ -7,8 +7,8 @@ import type {
   UnionModel,
 } from "../../generator/model/model.js";
 import { flatten } from "../../generator/model/scope.js";
+import { didYouMean } from "../../generator/source/suggest.js";
 import { Failure } from "./failure.js";
-import { likelyMeant } from "./wording.js";
 
 export type Definition = EnumModel | RecordModel | UnionModel | LayoutModel | TopicModel;
 type Kind = Definition["kind"];
@@ -31,8 +31,7 @@ export function findDefinition<K extends Kind = Kind>(
   if (found) return found;
 
   const names = candidates.map((definition) => definition.name);
-  const meant = likelyMeant(name, names);
   const listed = names.length > 20 ? `${names.slice(0, 20).join(", ")}, …` : names.join(", ") || "none";
-  const hint = meant ? `did you mean "${meant}"?` : `it has ${listed}`;
-  throw new Failure(`${schema.path} has no ${kinds?.join(" or ") ?? "definition"} named "${name}"; ${hint}`);
+  const hint = didYouMean(name, names, `it has ${listed}`);
+  throw new Failure(`${schema.path} has no ${kinds?.join(" or ") ?? "definition"} named "${name}"${hint}`);
 }

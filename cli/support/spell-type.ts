@@ -1,4 +1,4 @@
-import type { EnumModel, FixedType, VariableField } from "../../generator/model/model.js";
+import type { FixedType, VariableField } from "../../generator/model/model.js";
 
 /** A type as a schema would spell it, with its byte order made explicit: `u32_le`, `string[4][8]`. */
 export function spellType(type: FixedType, dimensions = ""): string {
@@ -40,8 +40,11 @@ export function spellConstant(value: bigint | string): string {
   return value > 0xffff ? `0x${value.toString(16).toUpperCase()}` : String(value);
 }
 
-/** An enum's or a tag's value, as a character if that is what it is. */
-export function spellValue(value: bigint, type: FixedType | EnumModel["repr"] | undefined): string {
+/** An enum's or a tag's value: a character if that is what it is, and a decimal string if a number cannot hold it. */
+export function jsonValue(value: bigint, type: FixedType | undefined): number | string {
   const repr = type?.kind === "enum" ? type.enum.repr : type;
-  return repr?.kind === "char" ? JSON.stringify(String.fromCharCode(Number(value))) : String(value);
+  if (repr?.kind === "char") return String.fromCharCode(Number(value));
+  return Number.isSafeInteger(Number(value)) ? Number(value) : String(value);
 }
+
+export const spellValue = (value: bigint, type: FixedType | undefined): string => JSON.stringify(jsonValue(value, type));

@@ -1,0 +1,30 @@
+import type { NatsTopic } from "../../runtime/topics/transports.js";
+import type { TopicTypes } from "../../runtime/topics/v1.js";
+import { describeLoss } from "../support/describe-loss.js";
+import { Carrier } from "./carrier.js";
+import type { Crossing } from "./crossing.js";
+import { isStream } from "./route.js";
+
+/** Reads a source that reading takes nothing from. Gives whether its producer has finished. */
+export async function fromFeed({ route, destination, status, signal }: Crossing): Promise<boolean> {
+  const { model, topic, where } = route.source;
+  const opening = (topic as NatsTopic<TopicTypes>).openReader({
+    ...where,
+    from: route.start ?? (isStream(model) ? "earliest" : "latest"),
+    timeout: Infinity,
+    signal,
+    onLoss: (loss) => status.loss(describeLoss(loss)),
+  });
+  const reader = await status.waitingFor(model.name, opening);
+  status.note("forwarding");
+  const carrier = new Carrier(route, destination);
+  try {
+    await carrier.carry(reader, signal);
+  } finally {
+    reader.close();
+  }
+  await destination.confirmed();
+  if (isStream(model)) status.tell(`to go on from here, add --from ${carrier.held?.position ?? reader.position}`);
+  else if (carrier.held) status.loss(`warning: stopped with records that were read and had no room in the destination`);
+  return !signal.aborted;
+}

@@ -1,0 +1,93 @@
+import type { Loss } from "../../runtime/rings/seams.js";
+import type { RingTopic, TopicTypes } from "../../runtime/topics/v1.js";
+import { describeLoss } from "../support/describe-loss.js";
+import { Carrier } from "./carrier.js";
+import type { Crossing } from "./crossing.js";
+
+type RingReader = Awaited<ReturnType<RingTopic<TopicTypes>["openReader"]>>;
+
+const ignore = (): void => undefined;
+
+/**
+ * An observer reads ahead, and the ring's consumer follows by as many records as the destination has confirmed. A loss
+ * could put the two out of step, so both start afresh after one. Gives whether the producer has finished.
+ */
+export async function fromLosslessRing(crossing: Crossing): Promise<boolean> {
+  for (let first = true; !crossing.signal.aborted; first = false) {
+    if (await untilLoss(crossing, first)) return true;
+  }
+  return false;
+}
+
+async function untilLoss({ route, destination, status, signal }: Crossing, first: boolean): Promise<boolean> {
+  const { model, where } = route.source;
+  const topic = route.source.topic as RingTopic<TopicTypes>;
+  const trouble = new AbortController();
+  const readers: RingReader[] = [];
+  let inStep = true;
+  let reported = false;
+
+  async function open(observe: boolean): Promise<RingReader> {
+    const onLoss = (loss: Loss): void => {
+      // The consumer will come to a bad record in its turn, but it may never see a reset.
+      if (!reported && (!observe || loss.reason === "reset")) {
+        reported = true;
+        status.loss(describeLoss(loss));
+      }
+      if (!observe || loss.reason === "reset") inStep = false;
+      reader.close();
+      trouble.abort();
+    };
+    const opening = topic.openReader({ ...where, from: "earliest", observe, timeout: Infinity, signal, onLoss });
+    const reader = await status.waitingFor(model.name, opening);
+    readers.push(reader);
+    return reader;
+  }
+
+  try {
+    const consumer = await open(false);
+    const observer = await open(true);
+    if (first) status.note("forwarding");
+
+    let consumed = destination.progress().confirmed;
+    const consume = (): void => {
+      const due = destination.progress().confirmed - consumed;
+      consumed += due;
+      if (due > 0 && inStep) consumer.poll(ignore, due);
+    };
+    let following: Promise<void> | undefined;
+    const follow = async (): Promise<void> => {
+      try {
+        do {
+          await destination.confirmed();
+          consume();
+        } while (destination.progress().unconfirmed > 0);
+      } finally {
+        following = undefined;
+      }
+    };
+    let failure: unknown;
+    const afterWriting = (): void => {
+      following ??= follow().catch((error: unknown) => {
+        failure ??= error;
+        trouble.abort();
+      });
+    };
+
+    try {
+      await new Carrier(route, destination).carry(observer, AbortSignal.any([signal, trouble.signal]), afterWriting);
+    } catch (error) {
+      failure ??= error;
+      destination.close();
+    }
+    afterWriting();
+    await following;
+    consume();
+    if (failure) throw failure;
+    // A batch that is not looped over consumes nothing, but reading up to it passes and reports bad records.
+    if (inStep && trouble.signal.aborted) consumer.drain(ignore);
+    return !signal.aborted && !trouble.signal.aborted;
+  } finally {
+    for (const reader of readers) reader.close();
+  }
+}
