@@ -5,7 +5,7 @@ import { type LoadedTopic, loadTopics } from "./load-topic.js";
 
 /** A topic for a ring in layoutgen's own format, made from the schema that the ring carries. */
 export async function loadStoredTopic(where: { name?: string; path?: string }): Promise<LoadedTopic> {
-  const { readStoredRing } = await import("../../runtime/rings/stored-schema.js");
+  const { readStoredRing } = await import("../../runtime/rings/open/stored-schema.js");
   const { schema: text, overwriting } = readStoredRing(where);
   const label = `the schema in ${where.name ?? where.path}`;
 

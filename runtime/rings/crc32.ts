@@ -1,0 +1,31 @@
+import { crc32 as zlibCrc32 } from "node:zlib";
+import { windowOf } from "../records/memory.js";
+
+/** Up to here the tables beat a call to zlib, which also needs a Uint8Array made for it. */
+const SHORT = 256;
+const POLYNOMIAL = 0xedb88320;
+
+/** Four tables of 256. Entry n of table k is the CRC of the byte n followed by k zero bytes. */
+const tables = new Int32Array(4 * 256);
+for (let n = 0; n < tables.length; n++) {
+  let crc = n < 256 ? n : tables[n - 256]!;
+  for (let bit = 0; bit < 8; bit++) crc = crc & 1 ? POLYNOMIAL ^ (crc >>> 1) : crc >>> 1;
+  tables[n] = crc;
+}
+
+/** The CRC32 of zlib and `java.util.zip`, as a signed 32-bit integer. */
+export function crc32(data: DataView, start: number, end: number): number {
+  if (end - start > SHORT) return zlibCrc32(windowOf(data, start, end - start)) | 0;
+  let crc = -1;
+  let at = start;
+  for (; at + 4 <= end; at += 4) {
+    const word = crc ^ data.getInt32(at, true);
+    crc =
+      tables[768 + (word & 0xff)]! ^
+      tables[512 + ((word >>> 8) & 0xff)]! ^
+      tables[256 + ((word >>> 16) & 0xff)]! ^
+      tables[word >>> 24]!;
+  }
+  for (; at < end; at++) crc = tables[(crc ^ data.getUint8(at)) & 0xff]! ^ (crc >>> 8);
+  return ~crc;
+}

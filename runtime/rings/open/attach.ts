@@ -1,0 +1,94 @@
+// One attempt to open a ring in a role.
+import { LayoutError } from "../../records/layout-error.js";
+import type { RingLayout } from "../layout.js";
+import { Ring } from "../ring.js";
+import { createUnlessPresent } from "./files.js";
+import { controlEnd, type RingShape, sizeOfBase, type Sizes, TRAILER } from "./geometry.js";
+import { isWholeFile, type Location, notYet } from "./location.js";
+import { planGeometry, writeHeader } from "./plan.js";
+import { readHeader } from "./read-header.js";
+import { type Lock, misaligned, Storage } from "./storage.js";
+
+/** A listener reads an overwriting ring and may say that it is there. An observer writes nothing at all. */
+export type Role = "writer" | "consumer" | "listener" | "observer";
+
+export interface AttachOptions extends Sizes {
+  /** Touch the ring's pages at open, so that no record waits for one. Default: true. */
+  readonly prefault?: boolean | undefined;
+  /** Ask for transparent huge pages. Default: false. */
+  readonly hugePages?: boolean | undefined;
+}
+
+export function attachReader(shape: RingShape, location: Location, role: Role, options: AttachOptions): Ring {
+  const { lifecycle } = shape.layout;
+  const open = (writable: boolean): Ring =>
+    attach(shape, location, role, writable, options, (storage) => readHeader(shape, storage, options));
+  if (role !== "listener") return open(role === "consumer");
+  try {
+    return open(lifecycle !== undefined);
+  } catch (error) {
+    // It can do without a heartbeat and a waiter word.
+    if (lifecycle && error instanceof LayoutError && error.code === "PERMISSION_DENIED") return open(false);
+    throw error;
+  }
+}
+
+/** Creates the ring if it is missing, or if it is to be in blank memory that the caller provides. */
+export function attachWriter(shape: RingShape, location: Location, options: AttachOptions, mode: number): Ring {
+  if (isWholeFile(location)) createUnlessPresent(shape, location, options, mode);
+  return attach(shape, location, "writer", true, options, (storage) => {
+    if (!isWholeFile(location) && awaitsHeader(shape.layout, storage)) createInPlace(shape, storage, options);
+    return readHeader(shape, storage, options);
+  });
+}
+
+function attach(
+  { layout }: RingShape,
+  location: Location,
+  role: Role,
+  writable: boolean,
+  { prefault = true, hugePages = false }: AttachOptions,
+  read: (storage: Storage) => Ring,
+): Ring {
+  const { topic, offset = 0 } = location;
+  const isWide = layout.lifecycle !== undefined || Object.values(layout.cursors).some(({ size }) => size === 8);
+  if (isWide && offset % 8 !== 0) throw misaligned(topic, offset, 8);
+  const storage = Storage.open(location, layout.segments, { writable, prefault, hugePages, lock: lockOf(layout, role) });
+  try {
+    const ring = read(storage);
+    if (ring.wasTruncated()) throw notYet(location, "was truncated as it was being opened");
+    return ring;
+  } catch (error) {
+    storage.close();
+    throw error;
+  }
+}
+
+function lockOf({ framing, segments }: RingLayout, role: Role): Lock | undefined {
+  const base = segments?.[0]?.name;
+  if (role === "consumer") return { role: "a consumer; to read beside it, pass observe: true", base, at: 1 };
+  const isShared = framing.kind === "byte_records" && framing.commitByLength?.producers === "many";
+  return role === "writer" && !isShared ? { role: "a writer", base, at: 0 } : undefined;
+}
+
+/** Zeroed memory is already an empty ring, unless the layout has constants or keeps sizes in its header. */
+function awaitsHeader(layout: RingLayout, storage: Storage): boolean {
+  const { dataAt, bufferSize, slotCount, slotSize, constants = [] } = layout;
+  const holdsSizes = [dataAt, bufferSize, slotCount, slotSize].some((size) => typeof size === "object" && "name" in size);
+  if (!holdsSizes && constants.length === 0) return false;
+  const { bytes } = storage.regions.get(undefined)!;
+  // Where a trailer is depends on the sizes, so with one all of the memory must be blank.
+  const end = constants.some(({ base }) => base === TRAILER) ? bytes.length : controlEnd(layout, undefined);
+  return bytes.subarray(0, end).every((byte) => byte === 0);
+}
+
+function createInPlace(shape: RingShape, storage: Storage, asked: Sizes): void {
+  const { topic, subject } = storage.location;
+  const { length } = storage.regions.get(undefined)!;
+  const geometry = planGeometry(topic, shape, asked, length);
+  const size = sizeOfBase(shape.layout, geometry, undefined);
+  if (size > length) {
+    throw new LayoutError("INVALID_ARGUMENT", `${subject} is too short: the ring takes ${size} bytes, found ${length}`);
+  }
+  writeHeader(new Ring(shape, storage, geometry));
+}

@@ -1,0 +1,65 @@
+import { Cursor } from "../memory/cursor.js";
+import type { Region } from "../memory/region.js";
+import { type ErrorCode, LayoutError } from "../records/layout-error.js";
+import type { CursorRole, Place, RingLayout } from "./layout.js";
+import { type Geometry, type RingShape, TRAILER } from "./open/geometry.js";
+import type { Storage } from "./open/storage.js";
+import type { Unit } from "./seams.js";
+
+export interface Address {
+  readonly region: Region;
+  readonly at: number;
+}
+
+/** A ring whose memory is mapped and whose header has been checked. */
+export class Ring {
+  readonly shape: RingShape;
+  readonly layout: RingLayout;
+  readonly geometry: Geometry;
+  readonly storage: Storage;
+  readonly unit: Unit;
+  /** The region that holds the data, or the entries of an indexed ring. */
+  readonly data: Region;
+  /** The cursor that nothing can be read beyond. */
+  readonly frontierRole: "published" | "claimed";
+  private readonly regions: readonly Region[];
+
+  constructor(shape: RingShape, storage: Storage, geometry: Geometry) {
+    this.shape = shape;
+    this.layout = shape.layout;
+    this.geometry = geometry;
+    this.storage = storage;
+    this.unit = shape.layout.framing.kind === "byte_records" ? "bytes" : "slots";
+    this.data = storage.regions.get(shape.layout.dataAt.base)!;
+    this.frontierRole = shape.layout.cursors.published ? "published" : "claimed";
+    this.regions = [...storage.regions.values()];
+  }
+
+  locate({ base, at }: Place): Address {
+    if (base === TRAILER) return { region: this.data, at: this.geometry.trailerAt + at };
+    return { region: this.storage.regions.get(base)!, at };
+  }
+
+  /** A new one each time, since a cursor remembers what it last saw. */
+  cursor(role: CursorRole): Cursor | undefined {
+    const spec = this.layout.cursors[role];
+    if (!spec) return undefined;
+    const { region, at } = this.locate(spec);
+    return new Cursor(region, at, spec);
+  }
+
+  wasTruncated(): boolean {
+    const regions = this.regions;
+    for (let n = 0; n < regions.length; n++) if (regions[n]!.wasTruncated()) return true;
+    return false;
+  }
+
+  /** `predicate` completes a sentence about the ring. */
+  error(code: ErrorCode, predicate: string): LayoutError {
+    return new LayoutError(code, `${this.storage.location.subject} ${predicate}`);
+  }
+
+  close(): void {
+    this.storage.close();
+  }
+}

@@ -1,0 +1,55 @@
+// The lifecycle's words in a ring's header.
+import { fence } from "../memory/ordering.js";
+import { readInteger, writeInteger } from "./integers.js";
+import type { HeaderField, PeerFields } from "./layout.js";
+import type { Ring } from "./ring.js";
+
+/** A status, or `shutdown`. */
+export class Flag {
+  private readonly data: DataView;
+  private readonly at: number;
+  private readonly field: HeaderField;
+
+  constructor(ring: Ring, field: HeaderField) {
+    const { region, at } = ring.locate(field);
+    this.data = region.data;
+    this.at = at;
+    this.field = field;
+  }
+
+  isSet(): boolean {
+    let bits = 0;
+    for (let n = 0; n < this.field.size; n++) bits |= this.data.getUint8(this.at + n);
+    fence();
+    return bits !== 0;
+  }
+
+  set(isSet: boolean): void {
+    fence();
+    writeInteger(this.data, this.at, this.field, BigInt(isSet));
+  }
+}
+
+export interface PeerState {
+  /** Its status, if the layout has one. */
+  readonly ready?: boolean;
+  /** Unix time in milliseconds, if the layout has one. It is 0 before the first. */
+  readonly heartbeat?: number;
+}
+
+export function readPeer(ring: Ring, { status, heartbeat }: PeerFields): PeerState {
+  const ready = status && { ready: new Flag(ring, status).isSet() };
+  if (!heartbeat) return { ...ready };
+  const { region, at } = ring.locate(heartbeat);
+  return { ...ready, heartbeat: Number(readInteger(region.data, at, heartbeat)) };
+}
+
+/** The heartbeat goes on by itself until the ring is closed. */
+export function announce(ring: Ring, { status, heartbeat }: PeerFields): void {
+  if (heartbeat) {
+    const { region, at } = ring.locate(heartbeat);
+    writeInteger(region.data, at, heartbeat, BigInt(Date.now()));
+    region.keepTime(at, heartbeat.bigEndian ?? false);
+  }
+  if (status) new Flag(ring, status).set(true);
+}
