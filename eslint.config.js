@@ -42,7 +42,7 @@ export default defineConfig(
     "/(cli|generated|generator)/|^(?!\\.|node:|node-gyp-build$|@nats-io/)",
     "The runtime stands alone.",
   ),
-  forbidImports(["runtime/rings/**"], "^(?!\\./|\\.\\./(memory|records)/|node:)", "Rings build on memory and records."),
+  forbidImports(["runtime/rings/**"], "/topics/|^(?!\\.|node:)", "Rings build on memory and records."),
   forbidImports(["runtime/memory/**"], "^(?!\\./|\\.\\./records/|node:)", "Memory knows nothing of rings."),
   forbidImports(["runtime/records/**"], "^(?!\\./)", "Records are pure, so that they run in a browser."),
   forbidImports(["generated/**"], "^(?!\\./|layoutgen/)", "Generated code imports only the runtime and its siblings."),

@@ -1,6 +1,6 @@
 import { setImmediate, setTimeout } from "node:timers/promises";
 import type { BytesView } from "../../runtime/records/index.js";
-import type { MessageWriter, NatsTopic, UnixWriter } from "../../runtime/topics/transports.js";
+import type { MessageWriter, NatsTopic, UnixWriter } from "../../runtime/topics/index.js";
 import type { RingTopic, TopicTypes } from "../../runtime/topics/v1.js";
 import { count } from "../support/wording.js";
 import type { Route } from "./route.js";

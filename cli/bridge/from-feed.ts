@@ -1,4 +1,4 @@
-import type { NatsTopic } from "../../runtime/topics/transports.js";
+import type { NatsTopic } from "../../runtime/topics/index.js";
 import type { TopicTypes } from "../../runtime/topics/v1.js";
 import { describeLoss } from "../support/describe-loss.js";
 import { Carrier } from "./carrier.js";

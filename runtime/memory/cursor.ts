@@ -1,4 +1,4 @@
-import { fence, hasTotalStoreOrder, storeOrdered, swapBytes } from "./ordering.js";
+import { fence, hasTotalStoreOrder, loadAcquire, storeOrdered, swapBytes } from "./ordering.js";
 import type { Position } from "./position.js";
 import type { Region } from "./region.js";
 
@@ -98,13 +98,13 @@ export class Cursor {
 
   private load(): void {
     const { words, lowIndex, highIndex } = this;
-    if (this.wide === undefined) this.low = this.ordered(Atomics.load(words, lowIndex));
+    if (this.wide === undefined) this.low = this.ordered(loadAcquire(words, lowIndex));
     else if (hasTotalStoreOrder) {
       // A low half read between two equal high halves belongs to them, and reading it so makes no BigInt.
       let high: number;
       do {
         high = words[highIndex]!;
-        this.low = this.ordered(Atomics.load(words, lowIndex));
+        this.low = this.ordered(loadAcquire(words, lowIndex));
       } while (high !== words[highIndex]);
       this.high = this.ordered(high);
     } else {

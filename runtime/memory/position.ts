@@ -35,6 +35,15 @@ export class Position {
     this.index = index >= this.capacity ? index - this.capacity : index;
   }
 
+  /** By at most the capacity. */
+  retreat(distance: number): void {
+    const low = (this.low - distance) | 0;
+    if (low >>> 0 > this.low >>> 0) this.high = (this.high - 1) | 0;
+    if (distance > 0xffffffff) this.high = (this.high - Math.floor(distance / 2 ** 32)) | 0;
+    this.low = low;
+    this.index += distance > this.index ? this.capacity - distance : -distance;
+  }
+
   moveTo(other: Position): void {
     this.low = other.low;
     this.high = other.high;

@@ -23,6 +23,7 @@ export class Ring {
   /** The cursor that nothing can be read beyond. */
   readonly frontierRole: "published" | "claimed";
   private readonly regions: readonly Region[];
+  private readonly closeListeners: (() => void)[] = [];
 
   constructor(shape: RingShape, storage: Storage, geometry: Geometry) {
     this.shape = shape;
@@ -59,7 +60,12 @@ export class Ring {
     return new LayoutError(code, `${this.storage.location.subject} ${predicate}`);
   }
 
+  onClose(listener: () => void): void {
+    this.closeListeners.push(listener);
+  }
+
   close(): void {
+    for (const listener of this.closeListeners) listener();
     this.storage.close();
   }
 }

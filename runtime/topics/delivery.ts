@@ -50,7 +50,7 @@ export class Delivery<T extends TopicTypes> {
 
   deliver(handler: Handler<T> | BatchHandler<T>, limit: number, inBatches: boolean): number {
     this.checkReady();
-    if (!(limit >= 0)) refuseArgument(this.topic, "limit", "a number of records", limit);
+    if (!(limit >= 0 && Math.floor(limit) === limit)) refuseArgument(this.topic, "limit", "a count of records", limit);
     const before = this.records;
     this.delivering = true;
     this.paused = false;

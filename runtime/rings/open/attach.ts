@@ -20,15 +20,15 @@ export interface AttachOptions extends Sizes {
 }
 
 export function attachReader(shape: RingShape, location: Location, role: Role, options: AttachOptions): Ring {
-  const { lifecycle } = shape.layout;
+  const announces = shape.layout.lifecycle?.consumer !== undefined;
   const open = (writable: boolean): Ring =>
     attach(shape, location, role, writable, options, (storage) => readHeader(shape, storage, options));
   if (role !== "listener") return open(role === "consumer");
   try {
-    return open(lifecycle !== undefined);
+    return open(announces);
   } catch (error) {
     // It can do without a heartbeat and a waiter word.
-    if (lifecycle && error instanceof LayoutError && error.code === "PERMISSION_DENIED") return open(false);
+    if (announces && error instanceof LayoutError && error.code === "PERMISSION_DENIED") return open(false);
     throw error;
   }
 }

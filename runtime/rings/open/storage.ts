@@ -1,4 +1,4 @@
-import { closeSync, constants, fstatSync, lstatSync, openSync, statSync } from "node:fs";
+import { type BigIntStats, closeSync, constants, fstatSync, lstatSync, openSync, statSync } from "node:fs";
 import { constants as os } from "node:os";
 import { join } from "node:path";
 import { addon } from "../../memory/addon.js";
@@ -35,7 +35,7 @@ export class Storage {
   readonly location: Location;
   readonly regions: Map<Base, Region> = new Map();
   /** Which file each path led to. A lent descriptor has the empty path. */
-  readonly identities: Map<string, string> = new Map();
+  private readonly identities: Map<string, string> = new Map();
   readonly writable: boolean;
   private lockFd: number | undefined;
 
@@ -77,6 +77,13 @@ export class Storage {
     });
   }
 
+  /** Before a lent descriptor is mapped again: its owner may have closed it, and its number may be another file's. */
+  checkDescriptor(): void {
+    const { fd, subject } = this.location;
+    if (fd === undefined || identityOf(this.statsOf(fd)) === this.identities.get("")) return;
+    throw new LayoutError("CLOSED", `${subject} was closed, so the ring cannot be attached again`);
+  }
+
   unlock(): void {
     if (this.lockFd !== undefined) closeSync(this.lockFd);
     this.lockFd = undefined;
@@ -113,12 +120,7 @@ export class Storage {
 
   private map(base: Base, path: string, fd: number, options: StorageOptions): void {
     const { location } = this;
-    let stats;
-    try {
-      stats = fstatSync(fd, { bigint: true });
-    } catch (error) {
-      throw systemError(errnoOf(error), `use descriptor ${fd} for ${location.topic}`);
-    }
+    const stats = this.statsOf(fd);
     this.identities.set(path, identityOf(stats));
     // A descriptor such as perf's has no size.
     const isSizeless = location.fd !== undefined && stats.size === 0n;
@@ -126,6 +128,14 @@ export class Storage {
     const length = this.lengthIn(isSizeless ? Infinity : Number(stats.size));
     if (options.lock && options.lock.base === base) this.lock(fd, options.lock);
     this.regions.set(base, MappedRegion.map(path || `descriptor ${fd}`, fd, location.offset ?? 0, length, options));
+  }
+
+  private statsOf(fd: number): BigIntStats {
+    try {
+      return fstatSync(fd, { bigint: true });
+    } catch (error) {
+      throw systemError(errnoOf(error), `use descriptor ${fd} for ${this.location.topic}`);
+    }
   }
 
   private lengthIn(size: number): number {

@@ -5,7 +5,7 @@ import { LossLog } from "../loss-log.js";
 import type { TopicSpec, TopicTypes } from "../payload.js";
 import { capacityOf, Frames, PREFIX } from "./frames.js";
 import type { MessageReaderOptions } from "./options.js";
-import { Wakeup } from "./wakeup.js";
+import { Wakeup } from "../wakeup.js";
 
 interface Gap {
   /** How many records were received before it. */

@@ -2,7 +2,7 @@ import { setImmediate } from "node:timers/promises";
 import type { NatsConnection, NodeConnectionOptions } from "@nats-io/transport-node";
 import { LayoutError } from "../../records/layout-error.js";
 import { failure } from "../messages/failure.js";
-import { keepTrying } from "../messages/keep-trying.js";
+import { keepTrying } from "../keep-trying.js";
 import { refuseArgument, type OpenOptions } from "../options.js";
 import type { NatsTopicSpec, TopicTypes } from "../payload.js";
 import { loadCoreClient, type CoreClient } from "./client.js";

@@ -1,5 +1,5 @@
 import type { Msg, Subscription } from "@nats-io/transport-node";
-import { Wakeup } from "../messages/wakeup.js";
+import { Wakeup } from "../wakeup.js";
 import type { Stream } from "./stream.js";
 
 const NANOS_PER_MS = 1e6;

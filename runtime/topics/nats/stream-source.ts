@@ -3,7 +3,7 @@ import { LayoutError } from "../../records/layout-error.js";
 import { failure } from "../messages/failure.js";
 import { Inbox } from "../messages/inbox.js";
 import { DEFAULT_BUFFER_SIZE } from "../messages/options.js";
-import { Wakeup } from "../messages/wakeup.js";
+import { Wakeup } from "../wakeup.js";
 import type { TopicSpec, TopicTypes } from "../payload.js";
 import { areConsecutive } from "./message-id.js";
 import type { NatsReaderOptions } from "./options.js";

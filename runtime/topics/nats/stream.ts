@@ -1,7 +1,7 @@
 import type { ConsumerConfig, JetStreamManager, StreamInfo } from "@nats-io/jetstream";
 import { LayoutError } from "../../records/layout-error.js";
 import { failure } from "../messages/failure.js";
-import { Wakeup } from "../messages/wakeup.js";
+import { Wakeup } from "../wakeup.js";
 import type { StreamClient } from "./client.js";
 import type { Link } from "./link.js";
 

@@ -1,5 +1,5 @@
 import { failure } from "../messages/failure.js";
-import { keepTrying } from "../messages/keep-trying.js";
+import { keepTrying } from "../keep-trying.js";
 import { MessageWriter } from "../messages/message-writer.js";
 import { checkReaderOptions, checkWriterOptions } from "../messages/options.js";
 import type { OpenOptions } from "../options.js";

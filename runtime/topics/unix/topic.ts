@@ -1,4 +1,4 @@
-import { keepTrying } from "../messages/keep-trying.js";
+import { keepTrying } from "../keep-trying.js";
 import {
   checkReaderOptions,
   checkWriterOptions,

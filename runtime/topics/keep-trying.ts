@@ -1,5 +1,5 @@
-import { LayoutError } from "../../records/layout-error.js";
-import type { OpenOptions } from "../options.js";
+import { LayoutError } from "../records/layout-error.js";
+import type { OpenOptions } from "./options.js";
 import { Wakeup } from "./wakeup.js";
 
 const RETRY_MS = 25;

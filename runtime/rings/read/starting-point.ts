@@ -1,0 +1,54 @@
+import { Position } from "../../memory/position.js";
+import type { Ring } from "../ring.js";
+
+export type From = "earliest" | "latest";
+
+/** Cursors that no working ring has are refused, unless the ring was reset and `consumed` is simply left over. */
+export function startingPoint(ring: Ring, from: From, afterReset: boolean): Position {
+  const { capacity, margin } = ring.geometry;
+  const frontier = ring.cursor(ring.frontierRole)!;
+  if (ring.layout.overflow === "lap_detect") {
+    const published = new Position(capacity, frontier.count());
+    const claimed = ring.cursor("claimed")?.aheadOf(published) ?? 0;
+    if (claimed < 0) throw ring.error("CORRUPT_RING", `has claimed ${-claimed} ${ring.unit} less than it has published`);
+    return from === "latest" ? published : oldestIntact(ring, published, claimed + margin);
+  }
+
+  const consumedCursor = ring.cursor("consumed")!;
+  for (;;) {
+    const count = consumedCursor.count();
+    const consumed = new Position(capacity, count);
+    const lag = frontier.wraps && count >= capacity ? Infinity : frontier.aheadOf(consumed);
+    if (lag >= 0 && lag <= capacity) {
+      if (from === "latest") consumed.advance(lag);
+      return consumed;
+    }
+    // An observer was too slow between the two loads.
+    if (consumedCursor.hasMoved()) continue;
+    if (afterReset && lag < 0) return oldestIntact(ring, new Position(capacity, frontier.count()), 0);
+    throw impossibleCursors(ring);
+  }
+}
+
+export function impossibleCursors(ring: Ring): Error {
+  const { frontierRole, geometry, unit } = ring;
+  const [frontier, consumed] = [ring.cursor(frontierRole)!.count(), ring.cursor("consumed")!.count()];
+  return ring.error(
+    "CORRUPT_RING",
+    `has impossible cursors for a capacity of ${geometry.capacity} ${unit}: ${frontierRole} is ${frontier} and consumed is ${consumed}`,
+  );
+}
+
+/** `beyond` is how far past `published` the producer may be writing. */
+function oldestIntact(ring: Ring, published: Position, beyond: number): Position {
+  const { framing } = ring.layout;
+  const { capacity, count } = published;
+  const lap = BigInt(capacity);
+  const oldest = count + BigInt(beyond) - lap;
+  let start = oldest > 0n ? oldest : 0n;
+  // Only the start of a lap is known to start a frame, and with split frames only that of the first.
+  if (framing.kind === "byte_records" && start > 0n) {
+    start = framing.wrap === "split" ? count : ((start + lap - 1n) / lap) * lap;
+  }
+  return start < count ? new Position(capacity, start) : published;
+}

@@ -1,0 +1,71 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Region } from "../../memory/region.js";
+import { type Idle, LONGEST_SLEEP_MS, LOOKS_PER_CLOCK, SPIN_MS } from "../idle.js";
+import type { RingSource } from "./ring-source.js";
+
+/** How long `idle: "spin"` holds the thread before the event loop gets a look in. */
+const SPIN_TURN_MS = 0.25;
+/** A ring that is being rebuilt has no word to sleep on. */
+const STALE_NAP_MS = 5;
+const nothing = new Int32Array(new SharedArrayBuffer(4));
+
+/** How a ring's reader passes the time until there is something to read. */
+export class Waiting {
+  private readonly source: RingSource;
+  private readonly spins: boolean;
+  private parkedOn: Region | undefined;
+
+  constructor(source: RingSource, idle: Idle) {
+    this.source = source;
+    this.spins = idle === "spin";
+  }
+
+  /** Blocks the thread. False at the time-out, or once the producer has finished. */
+  wait(timeout: number): boolean {
+    const { source } = this;
+    if (source.hasNews()) return true;
+    const deadline = performance.now() + timeout;
+    let spinMs = this.spins ? SPIN_TURN_MS : SPIN_MS;
+    for (;;) {
+      if (this.spin(Math.min(spinMs, deadline - performance.now()))) return true;
+      const now = performance.now();
+      source.lifecycle.watchIfDue(now);
+      if (now >= deadline || source.closed || source.isFinished()) return false;
+      if (this.spins) continue;
+      spinMs = 0;
+      const ms = Math.min(deadline - now, LONGEST_SLEEP_MS, source.lifecycle.period);
+      if (source.isStale) Atomics.wait(nothing, 0, 0, Math.min(ms, STALE_NAP_MS));
+      else {
+        const [region, watch] = source.track.watch(ms) ?? [];
+        if (watch) region!.sleep(watch);
+      }
+      source.checkSoon();
+    }
+  }
+
+  async whenReadable(afterRecords: boolean): Promise<void> {
+    const { source } = this;
+    if (source.isStale) return sleep(STALE_NAP_MS);
+    if (this.spin(this.spins ? SPIN_TURN_MS : afterRecords ? SPIN_MS : 0) || this.spins) return;
+    const [region, watch] = source.track.watch(LONGEST_SLEEP_MS) ?? [];
+    if (!watch) return;
+    this.parkedOn = region;
+    await region!.park(watch);
+    this.parkedOn = undefined;
+  }
+
+  interrupt(): void {
+    this.parkedOn?.unpark();
+  }
+
+  private spin(ms: number): boolean {
+    const { source } = this;
+    if (source.hasNews()) return true;
+    if (ms <= 0) return false;
+    const end = performance.now() + ms;
+    do {
+      for (let look = 0; look < LOOKS_PER_CLOCK; look++) if (source.hasNews()) return true;
+    } while (performance.now() < end);
+    return false;
+  }
+}

@@ -1,0 +1,23 @@
+export { pinThread } from "../memory/pin-thread.js";
+export { type ErrorCode, LayoutError } from "../records/layout-error.js";
+
+export type { PeerWait } from "../rings/lifecycle.js";
+export type { Sizes } from "../rings/open/geometry.js";
+export type { Where } from "../rings/open/location.js";
+export type { Loss, LossReason, Unit } from "../rings/seams.js";
+export type { Adapter, AdapterReaderOptions, AdapterTopic, AdapterWriterOptions } from "./adapter/topic.js";
+export type { Batch, BatchHandler } from "./delivery.js";
+export type { MessageWriter, MessageWriterStats } from "./messages/message-writer.js";
+export type { NatsReaderOptions, NatsWriterOptions } from "./nats/options.js";
+export type { NatsReader } from "./nats/reader.js";
+export type { NatsTopic } from "./nats/topic.js";
+export type { OpenOptions, ReaderOptions, SubscribeOptions, WriterOptions } from "./options.js";
+export type { Handler, TopicTypes } from "./payload.js";
+export type { Reader, ReaderStats } from "./reader.js";
+export type { RingOptions, RingReaderOptions, RingWriterOptions } from "./ring/options.js";
+export type { RingReader } from "./ring/reader.js";
+export type { RingSnapshot, RingTopic } from "./ring/topic.js";
+export type { RingWriter } from "./ring/writer.js";
+export type { UnixReaderOptions, UnixTopic, UnixWriterOptions } from "./unix/topic.js";
+export type { UnixWriter } from "./unix/writer.js";
+export type { Writer, WriterStats } from "./writer.js";

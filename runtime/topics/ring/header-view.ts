@@ -1,0 +1,42 @@
+import { Lease } from "../../records/lease.js";
+import type { Ring } from "../../rings/ring.js";
+import type { RingTopicSpec, TopicTypes } from "../payload.js";
+
+type Parts = NonNullable<RingTopicSpec<TopicTypes>["ringHeader"]>;
+
+/** A view of a ring's header, which expires with the ring. */
+export class HeaderView {
+  readonly ring: Ring;
+  readonly view: object | undefined;
+  private readonly parts: Parts;
+  private readonly views: readonly object[];
+
+  constructor(ring: Ring, parts: Parts = [], kind: "View" | "Editor") {
+    this.ring = ring;
+    this.parts = parts;
+    this.views = parts.map(({ base, record }) => {
+      const { region, at } = ring.locate({ ...(base !== undefined && { base }), at: 0 });
+      const lease = new Lease(region.data);
+      ring.onClose(() => lease.revoke());
+      return new record[kind](lease, at, at + record.size);
+    });
+    this.view = this.views.length > 1 ? this.join() : this.views[0];
+  }
+
+  toObject(): Record<string, unknown> {
+    return Object.assign({}, ...this.parts.map(({ record }, n) => record.toObject(this.views[n] as never))) as Record<string, unknown>;
+  }
+
+  /** For a header that is spread over segments, or has fields in the trailer too. */
+  private join(): object {
+    const joined = {};
+    for (const view of this.views) {
+      const accessors = Object.getOwnPropertyDescriptors(Object.getPrototypeOf(view));
+      for (const [name, { get, set }] of Object.entries(accessors)) {
+        if (!get || name.includes("$")) continue;
+        Object.defineProperty(joined, name, { get: get.bind(view), ...(set && { set: set.bind(view) }), enumerable: true });
+      }
+    }
+    return joined;
+  }
+}

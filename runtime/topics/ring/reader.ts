@@ -1,0 +1,76 @@
+import type { PeerWait } from "../../rings/lifecycle.js";
+import type { RingSource } from "../../rings/read/ring-source.js";
+import type { LossLog } from "../loss-log.js";
+import { checkDuration } from "../options.js";
+import type { RingTopicSpec, TopicTypes } from "../payload.js";
+import { Reader } from "../reader.js";
+import { HeaderView } from "./header-view.js";
+
+/** Reads a topic on a shared-memory ring. */
+export class RingReader<T extends TopicTypes> extends Reader<T> {
+  private readonly spec: RingTopicSpec<T>;
+  private readonly ringSource: RingSource;
+  private headerView: HeaderView;
+
+  /** @internal */
+  constructor(spec: RingTopicSpec<T>, source: RingSource, losses: LossLog) {
+    super(spec, source, losses, spec.recordHeader);
+    this.spec = spec;
+    this.ringSource = source;
+    this.headerView = new HeaderView(source.track.ring, spec.ringHeader, "View");
+  }
+
+  /** A live view of the ring's header. It expires when the reader closes, and after a reset. */
+  get header(): T["ringHeader"] {
+    const { track, closed } = this.ringSource;
+    if (this.headerView.ring !== track.ring) {
+      if (closed) throw track.ring.error("CLOSED", "has been closed by this reader");
+      this.headerView = new HeaderView(track.ring, this.spec.ringHeader, "View");
+    }
+    return this.headerView.view;
+  }
+
+  /** Where the record being delivered starts, in the cursors' unit. Outside a handler, where the next read starts. */
+  get position(): bigint {
+    return this.ringSource.position;
+  }
+
+  /** Blocks this thread until a poll has something to do. False at the time-out, or once the producer has finished. */
+  wait(timeoutMs: number = Infinity): boolean {
+    this.delivery.checkReady();
+    checkDuration(this.spec.name, "timeoutMs", timeoutMs);
+    return this.ringSource.waiting.wait(timeoutMs);
+  }
+
+  /**
+   * With `commit: length`, turns the claim that holds the consumer up into padding, and tells whether there was one.
+   * Call it only when that claim's producer is dead: a live one would go on to write over other records.
+   */
+  unblock(): boolean {
+    this.delivery.checkReady();
+    const { track, isStale } = this.ringSource;
+    if (!track.consumed) throw track.ring.error("UNSUPPORTED", "can be unblocked only by its consumer");
+    return !isStale && track.unblock();
+  }
+
+  /** Whether the producer is ready, and its heartbeat is within `peerTimeout`. */
+  isPeerAlive(): boolean {
+    return this.ringSource.lifecycle.isPeerAlive();
+  }
+
+  /** Resolves once the producer is alive, or has shut down. */
+  async waitForPeer(options?: PeerWait): Promise<void> {
+    checkDuration(this.spec.name, "timeout", options?.timeout);
+    await this.ringSource.lifecycle.waitForPeer(options);
+  }
+
+  /** Raises the ring's `shutdown`, which the producer can see with `isShutdown()`. */
+  shutdown(): void {
+    this.ringSource.lifecycle.shutDown();
+    this.ringSource.interrupt();
+  }
+
+  isShutdown(): boolean {
+    return this.ringSource.lifecycle.isShutdown();
+  }
+}

@@ -1,0 +1,73 @@
+import type { BytesView } from "../../records/index.js";
+import type { PeerWait } from "../../rings/lifecycle.js";
+import type { RingSink } from "../../rings/write/ring-sink.js";
+import { checkDuration, type WriterOptions } from "../options.js";
+import type { NotPromise, RingTopicSpec, TopicTypes } from "../payload.js";
+import { refusePromise } from "../refuse-promise.js";
+import { Writer } from "../writer.js";
+import { HeaderView } from "./header-view.js";
+
+/** Writes a topic on a shared-memory ring. It also has the payload's `write` and `tryWrite`, or its `cases`. */
+export type RingWriter<T extends TopicTypes> = BaseRingWriter<T> & T["inPlace"];
+
+export class BaseRingWriter<T extends TopicTypes> extends Writer<T> {
+  /** A live view of the ring's header. It expires when the writer closes. */
+  readonly header: T["ringHeaderEditor"];
+  private readonly topic: string;
+  private readonly ringSink: RingSink;
+
+  /** @internal */
+  constructor(spec: RingTopicSpec<T>, sink: RingSink, options: WriterOptions) {
+    super(spec, sink, options, spec.recordHeader);
+    this.header = new HeaderView(sink.ring, spec.ringHeader, "Editor").view;
+    this.topic = spec.name;
+    this.ringSink = sink;
+    Object.assign(this, spec.payload.inPlace(sink, this.encoder.headerEditor));
+  }
+
+  /** On a full ring it does what the topic's `on_overflow` says. */
+  publish(value: T["input"], header?: T["headerInput"]): void {
+    this.encoder.put(value, header, true);
+  }
+
+  /** Forwards a payload that is already encoded. */
+  publishBytes(bytes: Uint8Array | BytesView, header?: T["headerInput"]): void {
+    this.encoder.putBytes(bytes, header, true);
+  }
+
+  /** Publishes the writes of `body` with as few cursor stores as it can. It is no transaction. */
+  batch(body: () => NotPromise): void {
+    const result = this.ringSink.batch(body);
+    if (result !== undefined) refusePromise(result);
+  }
+
+  /** Resolves once the consumer is done with everything written or sent so far. */
+  async drained(): Promise<void> {
+    await this.queue.flushed();
+    await this.ringSink.drained();
+  }
+
+  /** Whether the consumer is ready, and its heartbeat is within `peerTimeout`. */
+  isPeerAlive(): boolean {
+    return this.ringSink.lifecycle.isPeerAlive();
+  }
+
+  /** Resolves once the consumer is alive, or has shut the ring down. */
+  async waitForPeer(options?: PeerWait): Promise<void> {
+    checkDuration(this.topic, "timeout", options?.timeout);
+    await this.ringSink.lifecycle.waitForPeer(options);
+  }
+
+  /** Tells readers that nothing follows, once the sends that are waiting have gone out. Later writes throw. */
+  shutdown(): void {
+    const sink = this.ringSink;
+    if (this.queue.isEmpty) return sink.shutDown();
+    sink.checkCanShutDown();
+    // If that fails the ring is closed or damaged, and those sends have been rejected with the reason.
+    this.queue.flushed().then(() => sink.shutDown()).catch(() => undefined);
+  }
+
+  isShutdown(): boolean {
+    return this.ringSink.lifecycle.isShutdown();
+  }
+}
