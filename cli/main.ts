@@ -2,6 +2,7 @@
 import { readFileSync } from "node:fs";
 import { Command, CommanderError } from "commander";
 import { packageFile } from "../generator/package-file.js";
+import { addBridge } from "./bridge.js";
 import { addDecode } from "./decode.js";
 import { addDiff } from "./diff.js";
 import { addExplain } from "./explain.js";
@@ -31,6 +32,7 @@ addDecode(program);
 addTail(program);
 addInspect(program);
 addPublish(program);
+addBridge(program);
 addDiff(program);
 
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {

@@ -62,7 +62,9 @@ async function tail(schema: string | undefined, name: string | undefined, option
   });
   try {
     if (isRing && (await topic.inspect(where)).bestEffort) {
-      warn("warning: observing this ring is best effort: its memory may be reused unnoticed, so records may be missed or torn");
+      warn(
+        "warning: observing this ring is best effort: its memory may be reused unnoticed, so records may be missed or torn",
+      );
     }
     await print(reader, new LineCodec(chosen), options);
   } finally {

@@ -31,7 +31,9 @@ export function outline(explanation: Explanation): Outline {
     case "union": {
       const { tag, cases } = explanation;
       const where = tag.in === "header" ? "in the record header" : `at offset ${tag.offset}`;
-      const facts = cases.map(({ tag, record, size, flat }) => [JSON.stringify(tag), `${record}, ${sizeInWords(size, flat)}`] as const);
+      const facts = cases.map(
+        ({ tag, record, size, flat }) => [JSON.stringify(tag), `${record}, ${sizeInWords(size, flat)}`] as const,
+      );
       return { ...blank, summary: `tagged by ${tag.name}, ${where}`, facts, areas: [] };
     }
     case "layout":

@@ -7,7 +7,7 @@ import type {
   UnionModel,
 } from "../../generator/model/model.js";
 import { flatten } from "../../generator/model/scope.js";
-import { didYouMean } from "../../generator/source/suggest.js";
+import { nearest } from "../../generator/source/suggest.js";
 import { Failure } from "./failure.js";
 
 export type Definition = EnumModel | RecordModel | UnionModel | LayoutModel | TopicModel;
@@ -32,6 +32,7 @@ export function findDefinition<K extends Kind = Kind>(
 
   const names = candidates.map((definition) => definition.name);
   const listed = names.length > 20 ? `${names.slice(0, 20).join(", ")}, …` : names.join(", ") || "none";
-  const hint = didYouMean(name, names, `it has ${listed}`);
+  const guess = nearest(name, names);
+  const hint = guess === undefined ? `; it has ${listed}` : `; did you mean "${guess}"?`;
   throw new Failure(`${schema.path} has no ${kinds?.join(" or ") ?? "definition"} named "${name}"${hint}`);
 }

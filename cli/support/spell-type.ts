@@ -47,4 +47,5 @@ export function jsonValue(value: bigint, type: FixedType | undefined): number | 
   return Number.isSafeInteger(Number(value)) ? Number(value) : String(value);
 }
 
-export const spellValue = (value: bigint, type: FixedType | undefined): string => JSON.stringify(jsonValue(value, type));
+export const spellValue = (value: bigint, type: FixedType | undefined): string =>
+  JSON.stringify(jsonValue(value, type));

@@ -11,7 +11,15 @@ export function sampleFeed(): Uint8Array {
   const order = { orderReference: 7n };
   const messages = [
     Message.encode({ $type: "SystemEvent", ...after(0), eventCode: EventCode.startOfMarketHours }),
-    Message.encode({ $type: "AddOrder", ...after(2), ...order, side: Side.buy, shares: 300, stock: "ZVZZT", price: 101_500 }),
+    Message.encode({
+      $type: "AddOrder",
+      ...after(2),
+      ...order,
+      side: Side.buy,
+      shares: 300,
+      stock: "ZVZZT",
+      price: 101_500,
+    }),
     Message.encode({ $type: "OrderExecuted", ...after(15), ...order, executedShares: 100, matchNumber: 1n }),
     Message.encode({ $type: "OrderCancel", ...after(40), ...order, cancelledShares: 50 }),
     Message.encode({ $type: "OrderDelete", ...after(90), ...order }),

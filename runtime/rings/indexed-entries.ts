@@ -36,7 +36,9 @@ export class IndexedEntries {
   /** The index may be up to a lap too high or too low. */
   entryAt(index: number): number {
     const { slotCount } = this;
-    return this.dataAt + (index < 0 ? index + slotCount : index >= slotCount ? index - slotCount : index) * this.slotSize;
+    return (
+      this.dataAt + (index < 0 ? index + slotCount : index >= slotCount ? index - slotCount : index) * this.slotSize
+    );
   }
 
   isInBounds(offset: number, length: number): boolean {

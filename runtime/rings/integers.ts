@@ -6,7 +6,8 @@ export function readInteger(data: DataView, at: number, { size, signed, bigEndia
   // One load where there is one, so that a word which is just being stored is never seen in part.
   if (size === 8) value = data.getBigUint64(at, !bigEndian);
   else if (size === 4) value = BigInt(data.getUint32(at, !bigEndian));
-  else for (let n = 0; n < size; n++) value = (value << 8n) | BigInt(data.getUint8(at + (bigEndian ? n : size - 1 - n)));
+  else
+    for (let n = 0; n < size; n++) value = (value << 8n) | BigInt(data.getUint8(at + (bigEndian ? n : size - 1 - n)));
   return signed ? BigInt.asIntN(8 * size, value) : value;
 }
 
@@ -14,7 +15,8 @@ export function readInteger(data: DataView, at: number, { size, signed, bigEndia
 export function writeInteger(data: DataView, at: number, { size, bigEndian }: IntegerSpec, value: bigint): void {
   if (size === 8) return data.setBigUint64(at, value, !bigEndian);
   if (size === 4) return data.setUint32(at, Number(value & 0xffffffffn), !bigEndian);
-  for (let n = 0; n < size; n++) data.setUint8(at + (bigEndian ? size - 1 - n : n), Number((value >> BigInt(8 * n)) & 0xffn));
+  for (let n = 0; n < size; n++)
+    data.setUint8(at + (bigEndian ? size - 1 - n : n), Number((value >> BigInt(8 * n)) & 0xffn));
 }
 
 export function largestValue(bits: number, signed = false): number {

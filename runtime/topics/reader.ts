@@ -63,7 +63,7 @@ export class Reader<T extends TopicTypes> implements AsyncIterable<T["plain"]>, 
   async *[Symbol.asyncIterator](): AsyncGenerator<T["plain"], void, undefined> {
     this.delivery.checkReady();
     const slice = new TimeSlice();
-    let record: T["plain"] | undefined;
+    let record!: T["plain"];
     const keep = (view: T["view"]): void => {
       record = this.payload.toObject(view);
     };

@@ -5,7 +5,8 @@ import { projectPath } from "../support/scratch.js";
 import { requireTools } from "../support/tools.js";
 
 const readElf = (file) => start(process.execPath, [projectPath("dist/examples/elf/read-elf.js"), file]);
-const readelf = (file) => execFileSync("readelf", ["-hlW", file], { encoding: "utf8", env: { ...process.env, LC_ALL: "C" } });
+const readelf = (file) =>
+  execFileSync("readelf", ["-hlW", file], { encoding: "utf8", env: { ...process.env, LC_ALL: "C" } });
 const valueIn = (report, label) => report.match(new RegExp(`${label}:\\s+(\\S+)`))[1];
 
 test.for(["/bin/sh", process.execPath])("the example agrees with readelf on %s", async (file, context) => {

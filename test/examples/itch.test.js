@@ -63,6 +63,14 @@ test("each message has the protocol's length", async () => {
   const call = ["explain", projectPath("examples/itch/itch.yaml"), "Message", "--json"];
   const { cases } = JSON.parse(await startCli(call).succeeded());
   expect(Object.fromEntries(cases.map(({ tag, size }) => [tag, size]))).toEqual({
-    S: 12, A: 36, F: 40, E: 31, C: 36, X: 23, D: 19, U: 35, P: 44,
+    S: 12,
+    A: 36,
+    F: 40,
+    E: 31,
+    C: 36,
+    X: 23,
+    D: 19,
+    U: 35,
+    P: 44,
   });
 });

@@ -32,7 +32,7 @@ describe.for(["OneToOne", "ManyToOne"])("on Agrona's %s ring", (name) => {
 
   test("the unused part of a claim, and an abandoned claim, become padding", async () => {
     const { ring, reader, writer, losses } = await at(0);
-    writer.write(40, (bytes, header) => ((header.type = 1), bytes.set([0xaa]), 1));
+    writer.write(40, (bytes, header) => ((header.type = 1), bytes.writeUInt8(0xaa, 0), 1));
     expect(() => writer.write(20, () => expect.unreachable("abandoned"))).toThrow("abandoned");
     writer.publish(Uint8Array.of(0xbb), TYPE);
     expect(framesOf(ring)).toEqual([

@@ -9,7 +9,13 @@ import { overwrite } from "./support/images.js";
 const { Orders } = await generateFixture("order-bus.yaml");
 
 /** An order takes 22 bytes and its symbol. */
-const order = (n, bytes = 30) => ({ $type: "Order", orderId: n, quantity: n, price: n, symbol: "x".repeat(bytes - 22) });
+const order = (n, bytes = 30) => ({
+  $type: "Order",
+  orderId: n,
+  quantity: n,
+  price: n,
+  symbol: "x".repeat(bytes - 22),
+});
 const quantities = (reader) => readAll(reader, (message) => message.quantity);
 
 async function bus(slotCount, bufferSize, reader) {

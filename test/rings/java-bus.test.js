@@ -17,7 +17,8 @@ test("a million orders travel from Java to a reader that started first", async (
 
   const totals = { orders: 0, quantity: 0, cents: 0 };
   await reader.subscribe((order) => {
-    if (order.orderId !== BigInt(totals.orders) || order.symbol !== "AAPL") expect.unreachable(`order ${totals.orders}`);
+    if (order.orderId !== BigInt(totals.orders) || order.symbol !== "AAPL")
+      expect.unreachable(`order ${totals.orders}`);
     totals.orders++;
     totals.quantity += order.quantity;
     totals.cents += order.quantity * Math.round(order.price * 100);

@@ -174,7 +174,8 @@ describe("the watchdog", () => {
     await startEnd(topic, open, name, `const nap = new Int32Array(new SharedArrayBuffer(4)); ${body}`);
     const onPeerLost = vi.fn();
     const options = { name, peerTimeout: 2000, onPeerLost };
-    const ours = open === "openWriter" ? (await openReader(own[topic], options)).reader : await openWriter(own[topic], options);
+    const ours =
+      open === "openWriter" ? (await openReader(own[topic], options)).reader : await openWriter(own[topic], options);
 
     const heartbeat = () => ours.header[open === "openWriter" ? "producer_heartbeat" : "consumer_heartbeat"];
     const beats = new Set();

@@ -81,12 +81,15 @@ describe("unblock()", () => {
   });
 
   describe.for([0, 240])("at index %i", (start) => {
-    test.for(CASES)("clears a claim whose producer died before writing a header, with the ring %s", async ([, behind]) => {
-      const ring = agronaQueue(256);
-      ring.consumed = start;
-      ring.claimed = start + 16;
-      await expectCleared(await connect(ManyToOne, { ...ring, writer: { blockTimeout: 0 } }), behind);
-    });
+    test.for(CASES)(
+      "clears a claim whose producer died before writing a header, with the ring %s",
+      async ([, behind]) => {
+        const ring = agronaQueue(256);
+        ring.consumed = start;
+        ring.claimed = start + 16;
+        await expectCleared(await connect(ManyToOne, { ...ring, writer: { blockTimeout: 0 } }), behind);
+      },
+    );
   });
 
   test("clears a claim of a pad and a record, neither of which was begun", async () => {

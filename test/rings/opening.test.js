@@ -138,17 +138,22 @@ describe("a writer", () => {
     expect(statSync(path).mode & 0o777).toBe(permissions);
   });
 
-  test.for([{ prefault: false }, { hugePages: true }, { idle: "spin" }])("and a reader work with %o", async (tuning) => {
-    const { reader, writer } = await connect(Failing, { writer: tuning, reader: tuning });
-    writer.publish({ n: 1 });
-    expect(reader.wait(60_000)).toBe(true);
-    expect(readAll(reader)).toEqual([1]);
-  });
+  test.for([{ prefault: false }, { hugePages: true }, { idle: "spin" }])(
+    "and a reader work with %o",
+    async (tuning) => {
+      const { reader, writer } = await connect(Failing, { writer: tuning, reader: tuning });
+      writer.publish({ n: 1 });
+      expect(reader.wait(60_000)).toBe(true);
+      expect(readAll(reader)).toEqual([1]);
+    },
+  );
 });
 
 test("the schema's name is the default place, and remove deletes the ring there", async () => {
   const { name, path } = scratchRing();
-  const { Named } = await generate(`topics: { Named: { payload: bytes, shm_ring: { name: ${name}, on_overflow: drop } } }`);
+  const { Named } = await generate(
+    `topics: { Named: { payload: bytes, shm_ring: { name: ${name}, on_overflow: drop } } }`,
+  );
   const elsewhere = join(scratchFolder(), "ring");
   await openWriter(Named);
   await openWriter(Named, { path: elsewhere });
@@ -171,7 +176,11 @@ describe("a reader that starts first", () => {
     const path = fileHolding("");
     const opening = openReader(Ticks, { path, timeout: 60_000 });
     const image = foreignRing();
-    for (const step of [() => {}, () => truncateSync(path, image.length), () => overwrite(path, image.subarray(0, 12))]) {
+    for (const step of [
+      () => {},
+      () => truncateSync(path, image.length),
+      () => overwrite(path, image.subarray(0, 12)),
+    ]) {
       step();
       expect(await isPending(opening)).toBe(true);
     }

@@ -44,23 +44,26 @@ describe("writing what other programs wrote", () => {
     expect(hex(ours.subarray(CAPACITY))).toBe(hex(theirs.subarray(CAPACITY)));
   }
 
-  test.for(QUEUES)("%s gets the same frames and cursors, with an aborted and an open claim", async ([vector, topic]) => {
-    const { path } = stageVector(vector);
-    const writer = await openWriter(topic, { path });
-    const abort = () => {
-      throw new Error("aborted");
-    };
-    for (const [index, message] of messagesOf(vector).entries()) {
-      if (index === 3) expect(() => writer.write(19, abort)).toThrow("aborted");
-      writer.publish(message, { type: 5 + (index % 3) });
-    }
-    let inMidClaim;
-    writer.write(12, () => {
-      inMidClaim = readFileSync(path);
-      return 12;
-    });
-    expectSameRing(inMidClaim, vector, 128);
-  });
+  test.for(QUEUES)(
+    "%s gets the same frames and cursors, with an aborted and an open claim",
+    async ([vector, topic]) => {
+      const { path } = stageVector(vector);
+      const writer = await openWriter(topic, { path });
+      const abort = () => {
+        throw new Error("aborted");
+      };
+      for (const [index, message] of messagesOf(vector).entries()) {
+        if (index === 3) expect(() => writer.write(19, abort)).toThrow("aborted");
+        writer.publish(message, { type: 5 + (index % 3) });
+      }
+      let inMidClaim;
+      writer.write(12, () => {
+        inMidClaim = readFileSync(path);
+        return 12;
+      });
+      expectSameRing(inMidClaim, vector, 128);
+    },
+  );
 
   test("agrona-broadcast gets the same frames and cursors", async () => {
     const { path } = stageVector("agrona-broadcast");

@@ -13,7 +13,12 @@ const bare = await generateLocal("bare.yaml");
 const inFile = () => ({ name: scratchRing().name });
 const RINGS = [
   ["our format in a file", own, "Blocking", inFile],
-  ["our format in a SharedArrayBuffer", own, "Blocking", () => ({ buffer: new SharedArrayBuffer(own.Blocking.byteLength()) })],
+  [
+    "our format in a SharedArrayBuffer",
+    own,
+    "Blocking",
+    () => ({ buffer: new SharedArrayBuffer(own.Blocking.byteLength()) }),
+  ],
   ["our overwriting format", own, "Dropping", inFile],
   ["a foreign layout in a file", bare, "SlotQueue", () => ({ ...inFile(), slotCount: 8 })],
   ["a foreign layout in a SharedArrayBuffer", bare, "SlotQueue", () => bareRing(32).where],
@@ -49,19 +54,22 @@ describe.for(RINGS)("on %s", ([, module, name, place]) => {
     await exited;
   });
 
-  test.for([...FOLLOWERS, ITERATION])("%s wakes for each record, and ends when the reader closes", async ([, follow]) => {
-    const { reader, writer } = await connect(module[name], { where: place() });
-    const seen = [];
-    const following = follow(reader, ({ n }) => void seen.push(n));
-    for (const n of range(0, 3)) {
-      expect(await isPending(following)).toBe(true);
-      writer.publish({ n });
-      await until(() => seen.length > n);
-    }
-    reader.close();
-    await following;
-    expect(seen).toEqual([0, 1, 2]);
-  });
+  test.for([...FOLLOWERS, ITERATION])(
+    "%s wakes for each record, and ends when the reader closes",
+    async ([, follow]) => {
+      const { reader, writer } = await connect(module[name], { where: place() });
+      const seen = [];
+      const following = follow(reader, ({ n }) => void seen.push(n));
+      for (const n of range(0, 3)) {
+        expect(await isPending(following)).toBe(true);
+        writer.publish({ n });
+        await until(() => seen.length > n);
+      }
+      reader.close();
+      await following;
+      expect(seen).toEqual([0, 1, 2]);
+    },
+  );
 });
 
 describe.for(FOLLOWERS)("%s", ([, follow]) => {

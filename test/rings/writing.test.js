@@ -125,7 +125,7 @@ describe("publishing", () => {
 
 describe("a batch", () => {
   test("stores the cursor once, when the outermost batch ends", async () => {
-    const ring = bareRing(32);
+    const ring = bareRing(64);
     const { reader, writer } = await connect(SlotQueue, ring);
     writer.batch(() => {
       writer.batch(() => publishRange(writer, 0, 3));

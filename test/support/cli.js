@@ -33,7 +33,11 @@ export function workspace(files = {}) {
   };
 }
 
-export const parseLines = (text) => text.split("\n").filter(Boolean).map((line) => JSON.parse(line));
+export const parseLines = (text) =>
+  text
+    .split("\n")
+    .filter(Boolean)
+    .map((line) => JSON.parse(line));
 export const toLines = (values) => values.map((value) => `${JSON.stringify(value)}\n`).join("");
 
 /** One of each kind of character that a terminal obeys: C0, DEL, C1 and a bidi override. */

@@ -37,7 +37,8 @@ export function attachReader(shape: RingShape, location: Location, role: Role, o
 export function attachWriter(shape: RingShape, location: Location, options: AttachOptions, mode: number): Ring {
   if (isWholeFile(location)) createUnlessPresent(shape, location, options, mode);
   return attach(shape, location, "writer", true, options, (storage) => {
-    if (!isWholeFile(location) && awaitsHeader(shape.layout, storage)) createInPlace(shape, storage, options);
+    const mayCreate = !isWholeFile(location) && !storage.isBusy;
+    if (mayCreate && awaitsHeader(shape.layout, storage)) createInPlace(shape, storage, options);
     return readHeader(shape, storage, options);
   });
 }
@@ -53,9 +54,11 @@ function attach(
   const { topic, offset = 0 } = location;
   const isWide = layout.lifecycle !== undefined || Object.values(layout.cursors).some(({ size }) => size === 8);
   if (isWide && offset % 8 !== 0) throw misaligned(topic, offset, 8);
-  const storage = Storage.open(location, layout.segments, { writable, prefault, hugePages, lock: lockOf(layout, role) });
+  const lock = lockOf(layout, role);
+  const storage = Storage.open(location, layout.segments, { writable, prefault, hugePages, lock });
   try {
     const ring = read(storage);
+    if (storage.isBusy) throw ring.error("RING_BUSY", `already has ${lock!.role}`);
     if (ring.wasTruncated()) throw notYet(location, "was truncated as it was being opened");
     return ring;
   } catch (error) {
@@ -74,7 +77,9 @@ function lockOf({ framing, segments }: RingLayout, role: Role): Lock | undefined
 /** Zeroed memory is already an empty ring, unless the layout has constants or keeps sizes in its header. */
 function awaitsHeader(layout: RingLayout, storage: Storage): boolean {
   const { dataAt, bufferSize, slotCount, slotSize, constants = [] } = layout;
-  const holdsSizes = [dataAt, bufferSize, slotCount, slotSize].some((size) => typeof size === "object" && "name" in size);
+  const holdsSizes = [dataAt, bufferSize, slotCount, slotSize].some(
+    (size) => typeof size === "object" && "name" in size,
+  );
   if (!holdsSizes && constants.length === 0) return false;
   const { bytes } = storage.regions.get(undefined)!;
   // Where a trailer is depends on the sizes, so with one all of the memory must be blank.

@@ -38,7 +38,9 @@ function framingFault({ layout: { framing }, payload }: RingShape, geometry: Geo
   const least = Math.max(1, framing.headerSize + (framing.kind === "slots" ? payload.minSize : 0));
   if (slotSize < least) return `expected slot_size to be at least ${least}, found ${slotSize}`;
   const most = framing.kind === "indexed" ? new FrameInteger(framing.offset).largest + 1 : Infinity;
-  return bufferSize > most ? `expected buffer_size to be at most ${most}, as offsets are, found ${bufferSize}` : undefined;
+  return bufferSize > most
+    ? `expected buffer_size to be at most ${most}, as offsets are, found ${bufferSize}`
+    : undefined;
 }
 
 function capacityFault({ layout }: RingShape, { capacity, margin }: Geometry): string | undefined {

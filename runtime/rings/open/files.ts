@@ -1,5 +1,15 @@
 // Creates and removes a ring's files. A new ring appears whole or not at all.
-import { closeSync, constants, fchmodSync, lstatSync, mkdirSync, openSync, rmdirSync, statfsSync, unlinkSync } from "node:fs";
+import {
+  closeSync,
+  constants,
+  fchmodSync,
+  lstatSync,
+  mkdirSync,
+  openSync,
+  rmdirSync,
+  statfsSync,
+  unlinkSync,
+} from "node:fs";
 import { constants as os } from "node:os";
 import { dirname } from "node:path";
 import { addon } from "../../memory/addon.js";
@@ -63,7 +73,10 @@ export function createUnlessPresent(shape: RingShape, location: FileLocation, as
       const errno = native.allocate(fd, 0, size);
       if (errno === ENOSPC || errno === EDQUOT) throw noSpace(location, folder, sizes.slice(n));
       if (errno !== 0) throw systemError(errno, action);
-      storage.regions.set(base, MappedRegion.map(path, fd, 0, size, { writable: true, prefault: false, hugePages: false }));
+      storage.regions.set(
+        base,
+        MappedRegion.map(path, fd, 0, size, { writable: true, prefault: false, hugePages: false }),
+      );
     }
     writeHeader(new Ring(shape, storage, geometry));
     for (const [n, [, path]] of files.entries()) {

@@ -18,7 +18,12 @@ export interface Sizes {
 /** What a topic's schema says of its ring. */
 export interface RingShape extends Sizes {
   readonly layout: RingLayout;
-  readonly payload: { readonly name: string; readonly minSize: number; readonly maxSize?: number; readonly flat?: boolean };
+  readonly payload: {
+    readonly name: string;
+    readonly minSize: number;
+    readonly maxSize?: number;
+    readonly flat?: boolean;
+  };
   /** For layoutgen's own format: the payload's canonical schema. */
   readonly schema?: string;
 }
@@ -51,7 +56,13 @@ export function geometryOf(shape: RingShape, dimensions: Dimensions): Geometry {
   const inFlight = inFlightOf(shape, capacity);
   let margin = inBytes && overflow === "lap_detect" ? 2 * inFlight : inFlight;
   if (cursors.claimed) margin = inBytes && framing.commitByLength?.clear === "producer" ? framing.headerSize : 0;
-  return { ...dimensions, capacity, trailerAt: dataAt + (inBytes ? bufferSize : slotCount * slotSize), inFlight, margin };
+  return {
+    ...dimensions,
+    capacity,
+    trailerAt: dataAt + (inBytes ? bufferSize : slotCount * slotSize),
+    inFlight,
+    margin,
+  };
 }
 
 function inFlightOf({ layout, payload }: RingShape, capacity: number): number {
@@ -74,7 +85,10 @@ export const basesOf = (layout: RingLayout): Base[] => layout.segments?.map(({ n
 
 /** Where the last header field or cursor of a base ends. */
 export function controlEnd({ headerEnds = [], cursors }: RingLayout, base: Base): number {
-  const ends: Place[] = [...headerEnds, ...Object.values(cursors).map((spec) => ({ ...spec, at: spec.at + spec.size }))];
+  const ends: Place[] = [
+    ...headerEnds,
+    ...Object.values(cursors).map((spec) => ({ ...spec, at: spec.at + spec.size })),
+  ];
   return Math.max(0, ...ends.filter((end) => end.base === base).map(({ at }) => at));
 }
 

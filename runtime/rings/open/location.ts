@@ -51,7 +51,8 @@ export function locate(topic: string, where: Where, fallback: Where = {}): Locat
 
   if (fd !== undefined) return at(`descriptor ${fd}`, { fd });
   if (buffer !== undefined) {
-    if (!types.isSharedArrayBuffer(buffer)) refuse(`expected buffer to be a SharedArrayBuffer, found ${String(buffer)}`);
+    if (!types.isSharedArrayBuffer(buffer))
+      refuse(`expected buffer to be a SharedArrayBuffer, found ${String(buffer)}`);
     return at("the buffer", { buffer });
   }
   if (path !== undefined) {
@@ -61,7 +62,9 @@ export function locate(topic: string, where: Where, fallback: Where = {}): Locat
   if (name === undefined) return refuse("the schema does not say where the ring is; give name, path, fd or buffer");
   const file = typeof name === "string" ? /^\/?(?!\.\.?$)([^/\0]+)$/.exec(name)?.[1] : undefined;
   if (file === undefined || Buffer.byteLength(file) > NAME_MAX) {
-    refuse(`expected a name like "/ticks", of at most ${NAME_MAX} bytes and no other slash, found ${JSON.stringify(name)}`);
+    refuse(
+      `expected a name like "/ticks", of at most ${NAME_MAX} bytes and no other slash, found ${JSON.stringify(name)}`,
+    );
   }
   return at(name, { path: `${SHARED_MEMORY}/${file}` });
 }

@@ -33,7 +33,8 @@ function* differences(ours: unknown, theirs: unknown): Generator<[name: string, 
 }
 
 export function firstDifference(schema: string, stored: Uint8Array): string {
-  if (stored.length > LONGEST_SCHEMA) return `the schema that it carries is ${stored.length} bytes long, and is another`;
+  if (stored.length > LONGEST_SCHEMA)
+    return `the schema that it carries is ${stored.length} bytes long, and is another`;
   try {
     for (const [name, ...sides] of differences(JSON.parse(schema), JSON.parse(Buffer.from(stored).toString()))) {
       const [ours, theirs] = sides.map((side) => JSON.stringify(side) ?? "absent") as [string, string];

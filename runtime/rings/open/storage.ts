@@ -37,6 +37,8 @@ export class Storage {
   /** Which file each path led to. A lent descriptor has the empty path. */
   private readonly identities: Map<string, string> = new Map();
   readonly writable: boolean;
+  /** Whether someone else holds the lock that was asked for. */
+  isBusy = false;
   private lockFd: number | undefined;
 
   constructor(location: Location, writable: boolean) {
@@ -111,7 +113,8 @@ export class Storage {
     }
     try {
       const stats = fstatSync(fd);
-      if (!stats.isFile()) throw refuseKind(location, (stats.isDirectory() ? "a directory" : "a pipe or a device") + which);
+      if (!stats.isFile())
+        throw refuseKind(location, (stats.isDirectory() ? "a directory" : "a pipe or a device") + which);
       this.map(base, path, fd, options);
     } finally {
       closeSync(fd);
@@ -124,7 +127,8 @@ export class Storage {
     this.identities.set(path, identityOf(stats));
     // A descriptor such as perf's has no size.
     const isSizeless = location.fd !== undefined && stats.size === 0n;
-    if (isSizeless && location.length === undefined) throw notYet(location, "has no size; if it never will, pass length");
+    if (isSizeless && location.length === undefined)
+      throw notYet(location, "has no size; if it never will, pass length");
     const length = this.lengthIn(isSizeless ? Infinity : Number(stats.size));
     if (options.lock && options.lock.base === base) this.lock(fd, options.lock);
     this.regions.set(base, MappedRegion.map(path || `descriptor ${fd}`, fd, location.offset ?? 0, length, options));
@@ -146,7 +150,7 @@ export class Storage {
   }
 
   /** On a descriptor of its own, because a mapping would keep the lock alive until it is collected. */
-  private lock(fd: number, { role, at }: Lock): void {
+  private lock(fd: number, { at }: Lock): void {
     const { location } = this;
     try {
       this.lockFd = openSync(`/proc/self/fd/${fd}`, O_RDWR);
@@ -155,8 +159,8 @@ export class Storage {
       throw systemError(errnoOf(error), `reopen ${location.path} through /proc to lock it`);
     }
     const errno = addon().lockByte(this.lockFd, (location.offset ?? 0) + at);
-    if (errno === EAGAIN || errno === EACCES) throw new LayoutError("RING_BUSY", `${location.subject} already has ${role}`);
-    if (errno !== 0) throw systemError(errno, `lock the ring of ${location.topic}`);
+    if (errno === EAGAIN || errno === EACCES) this.isBusy = true;
+    else if (errno !== 0) throw systemError(errno, `lock the ring of ${location.topic}`);
   }
 }
 

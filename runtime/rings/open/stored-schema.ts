@@ -23,7 +23,8 @@ export function readStoredRing(where: Where): { schema: string; overwriting: boo
     }
     requireSize(storage, undefined, SCHEMA_AT, "its header takes");
     const length = data.getUint32(SCHEMA_LENGTH_AT, true);
-    if (length > LONGEST_SCHEMA) throw refuse(`carries a schema of ${length} bytes, and the limit is ${LONGEST_SCHEMA}`);
+    if (length > LONGEST_SCHEMA)
+      throw refuse(`carries a schema of ${length} bytes, and the limit is ${LONGEST_SCHEMA}`);
     requireSize(storage, undefined, SCHEMA_AT + length, "its header and schema take");
     return {
       schema: Buffer.from(bytes.subarray(SCHEMA_AT, SCHEMA_AT + length)).toString(),

@@ -85,7 +85,8 @@ export class RingSource implements Source {
     while (this.available > 0) {
       const found = scanner.scan(position.index, this.available, limit);
       if (track.resetCause() !== undefined) this.recover();
-      else if (reach !== undefined && !reach.spares(position, 0)) this.skipAhead("lapped", "the producer lapped the reader");
+      else if (reach !== undefined && !reach.spares(position, 0))
+        this.skipAhead("lapped", "the producer lapped the reader");
       else if (found > 0) {
         if (checksum !== undefined) markBadChecksums(this.run, checksum, track.ring.layout.framing.headerSize);
         return (this.isLent = true);
@@ -184,7 +185,7 @@ export class RingSource implements Source {
 
   private discardBacklog(): void {
     const { track } = this;
-    for (let left = track.lag(); left > 0; ) {
+    for (let left = track.lag(); left > 0;) {
       const found = track.scanner.scan(track.position.index, left, MAX_RUN_RECORDS);
       if (found < PADDING) return;
       const distance = found === PADDING ? track.scanner.skip : track.scanner.distanceTo(found);
@@ -221,7 +222,8 @@ export class RingSource implements Source {
   /** The cursors or the memory are not as a working producer leaves them. */
   private recover(): void {
     const { track } = this;
-    const cause = track.resetCause() ?? (track.lag() < 0 ? `had its ${track.ring.frontierRole} cursor moved back` : undefined);
+    const cause =
+      track.resetCause() ?? (track.lag() < 0 ? `had its ${track.ring.frontierRole} cursor moved back` : undefined);
     if (cause !== undefined) this.reset(cause);
     else if (this.isReplaced) this.reset("was replaced by another file");
     else throw impossibleCursors(track.ring);

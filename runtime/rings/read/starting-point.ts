@@ -10,7 +10,8 @@ export function startingPoint(ring: Ring, from: From, afterReset: boolean): Posi
   if (ring.layout.overflow === "lap_detect") {
     const published = new Position(capacity, frontier.count());
     const claimed = ring.cursor("claimed")?.aheadOf(published) ?? 0;
-    if (claimed < 0) throw ring.error("CORRUPT_RING", `has claimed ${-claimed} ${ring.unit} less than it has published`);
+    if (claimed < 0)
+      throw ring.error("CORRUPT_RING", `has claimed ${-claimed} ${ring.unit} less than it has published`);
     return from === "latest" ? published : oldestIntact(ring, published, claimed + margin);
   }
 

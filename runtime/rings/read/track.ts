@@ -57,7 +57,9 @@ export class Track {
     fence();
     if (this.ring.wasTruncated()) return "was truncated";
     if (this.consumed !== undefined && this.consumed.hasMoved()) return "had its consumed cursor moved by someone else";
-    return this.frontier.hasMoved() && this.lag() < 0 ? `had its ${this.ring.frontierRole} cursor moved back` : undefined;
+    return this.frontier.hasMoved() && this.lag() < 0
+      ? `had its ${this.ring.frontierRole} cursor moved back`
+      : undefined;
   }
 
   /** By at most the capacity, and with `commit: length` not past the end. */

@@ -43,6 +43,7 @@ export class ClaimSink extends RingSink {
     const stride = frames.strideOf(length);
     for (;;) {
       if (this.isShared) this.followOthers();
+      this.checkAligned();
       const frameAt = frames.dataAt + head.index;
       const toEnd = capacity - head.index;
       const isPad = stride > toEnd;
@@ -94,7 +95,6 @@ export class ClaimSink extends RingSink {
       else head.set(claimed.count());
       this.room = 0;
     }
-    this.checkAligned();
     return true;
   }
 

@@ -27,7 +27,10 @@ export abstract class CursorSink extends RingSink {
     this.claimEnd = new Position(this.capacity);
     this.claimedAhead = Math.max(0, this.claimed?.aheadOf(this.head) ?? 0);
     if (this.claimedAhead > this.capacity) {
-      throw ring.error("CORRUPT_RING", `has claimed ${this.claimedAhead} ${this.unit} that it has not published, more than it holds`);
+      throw ring.error(
+        "CORRUPT_RING",
+        `has claimed ${this.claimedAhead} ${this.unit} that it has not published, more than it holds`,
+      );
     }
     this.newest = ring.cursor("newest");
     this.newestStart = new Position(this.capacity, this.newest?.count());

@@ -14,7 +14,14 @@ export function refusePadding(ring: Ring, frames: ByteFrames): never {
 }
 
 /** Copies from the start of `from` to an index of a circular area. */
-export function copyAcrossEnd(from: DataView, size: number, to: DataView, areaAt: number, index: number, capacity: number): void {
+export function copyAcrossEnd(
+  from: DataView,
+  size: number,
+  to: DataView,
+  areaAt: number,
+  index: number,
+  capacity: number,
+): void {
   const beforeEnd = Math.min(size, capacity - index);
   copy(from, 0, to, areaAt + index, beforeEnd);
   copy(from, beforeEnd, to, areaAt, size - beforeEnd);

@@ -30,7 +30,10 @@ export class IndexedSink extends CursorSink {
     const length = entries.length.get(entries.region.data, newestAt);
     if (entries.isInBounds(offset, length)) this.offset = (offset + length) % entries.bufferSize;
     else if (this.heldEntries > 0) {
-      throw ring.error("CORRUPT_RING", `has a newest entry of ${length} bytes at ${offset}, outside its ${entries.bufferSize}`);
+      throw ring.error(
+        "CORRUPT_RING",
+        `has a newest entry of ${length} bytes at ${offset}, outside its ${entries.bufferSize}`,
+      );
     }
   }
 

@@ -31,7 +31,7 @@ function lastHeaderWithin(ring: Ring, end: Position, distance: number): DataView
   const scanner = scannerFor(ring, run, true);
   const position = new Position(end.capacity, BigInt(end.index + end.capacity - distance));
   let header: Uint8Array | undefined;
-  for (let left = distance; left > 0; ) {
+  for (let left = distance; left > 0;) {
     const found = scanner.scan(position.index, left, MAX_RUN_RECORDS);
     if (found < PADDING) break;
     if (found > 0) header = getBytes(run.data, run.bounds[2 * found - 2]! - headerSize, headerSize);

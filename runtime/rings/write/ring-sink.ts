@@ -127,7 +127,7 @@ export abstract class RingSink implements Sink {
     try {
       return body();
     } finally {
-      if (--this.batchDepth === 0 && this.state !== CLOSED) this.flush();
+      if (--this.batchDepth === 0 && !this.isClosed) this.flush();
     }
   }
 
@@ -161,14 +161,17 @@ export abstract class RingSink implements Sink {
     this.wakeReaders();
   }
 
-  get isClosed(): boolean {
+  private get isClosed(): boolean {
     return this.state === CLOSED;
   }
 
   backlog(): Backlog {
     if (this.lastBacklog) return this.lastBacklog;
     if (this.state === OPEN) this.followOthers();
-    return { lag: Math.max(0, Math.min(this.consumed?.behind(this.head) ?? 0, this.capacity)), capacity: this.capacity };
+    return {
+      lag: Math.max(0, Math.min(this.consumed?.behind(this.head) ?? 0, this.capacity)),
+      capacity: this.capacity,
+    };
   }
 
   close(): void {
@@ -264,8 +267,12 @@ export abstract class RingSink implements Sink {
 
   private refusal(length: number): LayoutError {
     const { ring, state, largestPayload } = this;
-    if (state === OPEN) return ring.error("OUT_OF_RANGE", `takes payloads of at most ${largestPayload} bytes, found ${length}`);
+    if (state === OPEN)
+      return ring.error("OUT_OF_RANGE", `takes payloads of at most ${largestPayload} bytes, found ${length}`);
     if (state === LENT) return ring.error("REENTRANT_CALL", "cannot be written from inside one of its own fills");
-    return ring.error("CLOSED", state === SHUT_DOWN ? "was shut down by this writer" : "has been closed by this writer");
+    return ring.error(
+      "CLOSED",
+      state === SHUT_DOWN ? "was shut down by this writer" : "has been closed by this writer",
+    );
   }
 }

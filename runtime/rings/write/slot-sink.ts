@@ -27,7 +27,8 @@ export class SlotSink extends CursorSink {
   protected claim(): number {
     if (!this.take(1)) return -1;
     const slot = this.head.index + this.firstSlot;
-    return (this.payloadAt = this.firstPayloadAt + (slot < this.capacity ? slot : slot - this.capacity) * this.slotSize);
+    return (this.payloadAt =
+      this.firstPayloadAt + (slot < this.capacity ? slot : slot - this.capacity) * this.slotSize);
   }
 
   protected seal(length: number): void {

@@ -24,7 +24,10 @@ export class HeaderView {
   }
 
   toObject(): Record<string, unknown> {
-    return Object.assign({}, ...this.parts.map(({ record }, n) => record.toObject(this.views[n] as never))) as Record<string, unknown>;
+    return Object.assign({}, ...this.parts.map(({ record }, n) => record.toObject(this.views[n] as never))) as Record<
+      string,
+      unknown
+    >;
   }
 
   /** For a header that is spread over segments, or has fields in the trailer too. */
@@ -34,7 +37,11 @@ export class HeaderView {
       const accessors = Object.getOwnPropertyDescriptors(Object.getPrototypeOf(view));
       for (const [name, { get, set }] of Object.entries(accessors)) {
         if (!get || name.includes("$")) continue;
-        Object.defineProperty(joined, name, { get: get.bind(view), ...(set && { set: set.bind(view) }), enumerable: true });
+        Object.defineProperty(joined, name, {
+          get: get.bind(view),
+          ...(set && { set: set.bind(view) }),
+          enumerable: true,
+        });
       }
     }
     return joined;

@@ -42,7 +42,13 @@ export function checkRingOptions(topic: string, options: RingReaderOptions & Rin
   checkChoice(topic, "from", options.from, ["earliest", "latest"]);
   checkInteger(topic, "mode", options.mode, 0);
   if (options.mode! > 0o777) refuseArgument(topic, "mode", "at most 0o777", `0o${options.mode!.toString(8)}`);
-  const types = { observe: "boolean", prefault: "boolean", hugePages: "boolean", onLoss: "function", onPeerLost: "function" };
+  const types = {
+    observe: "boolean",
+    prefault: "boolean",
+    hugePages: "boolean",
+    onLoss: "function",
+    onPeerLost: "function",
+  };
   for (const [key, type] of Object.entries(types)) {
     const value = options[key as keyof typeof types];
     if (value !== undefined && typeof value !== type) refuseArgument(topic, key, `a ${type}`, value);

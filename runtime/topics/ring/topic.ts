@@ -11,7 +11,13 @@ import { keepTrying } from "../keep-trying.js";
 import { LossLog } from "../loss-log.js";
 import type { RingTopicSpec, TopicTypes } from "../payload.js";
 import { HeaderView } from "./header-view.js";
-import { checkRingOptions, checkSizes, type RingOptions, type RingReaderOptions, type RingWriterOptions } from "./options.js";
+import {
+  checkRingOptions,
+  checkSizes,
+  type RingOptions,
+  type RingReaderOptions,
+  type RingWriterOptions,
+} from "./options.js";
 import { RingReader } from "./reader.js";
 import { BaseRingWriter, type RingWriter } from "./writer.js";
 
@@ -84,7 +90,10 @@ export function ringTopic<T extends TopicTypes>(spec: RingTopicSpec<T>): RingTop
     remove(where = {}) {
       const location = locate(name, where, spec.location);
       if (isWholeFile(location)) return removeFiles(layout, location);
-      throw new LayoutError("INVALID_ARGUMENT", `${name}: only a ring that has a name or path to itself can be removed`);
+      throw new LayoutError(
+        "INVALID_ARGUMENT",
+        `${name}: only a ring that has a name or path to itself can be removed`,
+      );
     },
   };
 }

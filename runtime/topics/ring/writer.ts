@@ -35,6 +35,11 @@ export class BaseRingWriter<T extends TopicTypes> extends Writer<T> {
     this.encoder.putBytes(bytes, header, true);
   }
 
+  /** False if there is no room now, or if an earlier `send` is still waiting for it. */
+  tryPublishBytes(bytes: Uint8Array | BytesView, header?: T["headerInput"]): boolean {
+    return this.queue.isEmpty && this.encoder.putBytes(bytes, header, false);
+  }
+
   /** Publishes the writes of `body` with as few cursor stores as it can. It is no transaction. */
   batch(body: () => NotPromise): void {
     const result = this.ringSink.batch(body);
@@ -64,7 +69,10 @@ export class BaseRingWriter<T extends TopicTypes> extends Writer<T> {
     if (this.queue.isEmpty) return sink.shutDown();
     sink.checkCanShutDown();
     // If that fails the ring is closed or damaged, and those sends have been rejected with the reason.
-    this.queue.flushed().then(() => sink.shutDown()).catch(() => undefined);
+    this.queue
+      .flushed()
+      .then(() => sink.shutDown())
+      .catch(() => undefined);
   }
 
   isShutdown(): boolean {

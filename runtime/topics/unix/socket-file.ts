@@ -1,6 +1,7 @@
 import { once } from "node:events";
-import { chmodSync, lstatSync, rmSync } from "node:fs";
+import { chmodSync, lstatSync, rmSync, statSync } from "node:fs";
 import { connect, type Server } from "node:net";
+import { dirname } from "node:path";
 import { isAbsolute } from "node:path";
 import { LayoutError, type ErrorCode } from "../../records/layout-error.js";
 import { failure } from "../messages/failure.js";
@@ -29,6 +30,8 @@ export function socketFailure(topic: string, what: string, error: unknown): Layo
 /** Listens at `path`, in place of a socket that a dead writer left there. */
 export async function listenAt(topic: string, server: Server, path: string, mode: number): Promise<void> {
   try {
+    // libuv would report a missing folder as a lack of permission.
+    statSync(dirname(path));
     await removeIfStale(topic, path);
     await once(server.listen({ path, exclusive: true }), "listening");
     // No connection is accepted before this, because "listening" comes ahead of any I/O.

@@ -45,7 +45,7 @@ export const agronaQueue = (capacity) =>
 /** The frames between two positions of an Agrona ring. Padding has only its place and size, its bytes being free. */
 export function agronaFrames(data, from, to) {
   const frames = [];
-  for (let position = from; position < to; ) {
+  for (let position = from; position < to;) {
     const index = position % data.length;
     const [length, type] = [data.readInt32LE(index), data.readInt32LE(index + 4)];
     if (length === 0) throw new Error(`there is no frame at ${position}`);
