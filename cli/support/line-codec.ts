@@ -1,6 +1,5 @@
 // One record as one line of JSON: what `tail` prints and `publish` reads.
 import type { RecordModel } from "../../generator/model/model.js";
-import { didYouMean } from "../../generator/source/suggest.js";
 import type { BytesView } from "../../runtime/records/index.js";
 import type { LoadedTopic } from "./load-topic.js";
 import type { GeneratedType } from "./run-generated.js";

@@ -24,7 +24,9 @@ function withCursors(size, dataAt, capacity, offsets) {
   for (const [role, at] of Object.entries(offsets)) {
     Object.defineProperty(ring, role, {
       get: () => Number(bytes.readBigUInt64LE(at)),
-      set: (position) => bytes.writeBigUInt64LE(BigInt(position), at),
+      set(position) {
+        bytes.writeBigUInt64LE(BigInt(position), at);
+      },
     });
   }
   return ring;
