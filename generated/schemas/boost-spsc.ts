@@ -3,7 +3,8 @@
 
 /**
  * As Boost 1.74 lays it out with 64-byte cache lines, for a T that is aligned to 8 bytes or fewer.
- * slot_count is N + 1. Unless sizeof(T) is a multiple of 8, the queue may end in padding, so give slot_count.
+ * slot_count is N + 1. Unless sizeof(T) is a multiple of 8, the queue may end in padding, so pass
+ * slotCount at open.
  */
 export const BoostSpscQueue = {
   name: "BoostSpscQueue",

@@ -1,0 +1,39 @@
+import { writeFileSync } from "node:fs";
+import { cpus } from "node:os";
+import { Argument, Command } from "commander";
+import { generatedC, largeRecords, rings } from "./rings/suites.js";
+import { barChart } from "./support/chart.js";
+import { cellsOf, HEADINGS, type Result, summarise } from "./support/report.js";
+import type { Figures, Suite } from "./support/suite.js";
+
+const suites: Record<string, () => Suite> = {
+  rings,
+  "large-records": largeRecords,
+  "generated-c": generatedC,
+};
+
+async function measure({ contenders, rows }: Suite, rounds: number): Promise<Result[]> {
+  const runs = new Map(Object.keys(contenders).map((name): [string, Figures[]] => [name, []]));
+  for (let round = 0; round < rounds; round++) {
+    for (const [name, contender] of Object.entries(contenders)) runs.get(name)!.push(await contender());
+  }
+  return rows.map((row) => summarise(row, runs));
+}
+
+const program = new Command("npm run bench --")
+  .addArgument(new Argument("[suites...]", "which to run; all by default").choices(Object.keys(suites)))
+  .option("--rounds <count>", "how often each contender runs", Number, 7)
+  .option("--chart <file>", "draw the first suite's rates as SVG")
+  .parse();
+const { rounds, chart } = program.opts<{ rounds: number; chart?: string }>();
+const chosen = program.args.length > 0 ? program.args : Object.keys(suites);
+
+console.log(`Node ${process.version} on ${cpus().length} × ${cpus()[0]!.model}, medians of ${rounds}`);
+for (const name of chosen) {
+  const results = await measure(suites[name]!(), rounds);
+  const lines = [HEADINGS, HEADINGS.map(() => "---"), ...results.map(cellsOf)].map((cells) => `| ${cells.join(" | ")} |`);
+  console.log(`\n### ${name}\n\n${lines.join("\n")}`);
+  if (chart === undefined || name !== chosen[0]) continue;
+  const isFirstOfContender = (result: Result): boolean => results.find(({ contender }) => contender === result.contender) === result;
+  writeFileSync(chart, barChart(results.filter(isFirstOfContender)));
+}

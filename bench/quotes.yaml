@@ -1,0 +1,35 @@
+# What the benchmarks carry. rings/bare-ring.c is the other side of the two layouts.
+records:
+  Quote:
+    doc: With its length prefix, a frame of 32 bytes.
+    fields: &quote
+      seq: u32
+      time: { repr: u64, as: number }
+      price: f64
+      qty: u32
+      venue: u32
+  Quote256: { size: 252, fields: *quote }
+  Quote4096: { size: 4092, fields: *quote }
+  SlotQuote: { size: 32, fields: *quote }
+
+ring_layouts:
+  BareRing:
+    data_at: 4096
+    cursors:
+      published: &published { at: 0, repr: atomic_u64, unit: bytes }
+      consumed: { at: 128, repr: atomic_u64, unit: bytes }
+    framing: &frames { kind: byte_records, len_prefix: u32, align: 8, pad_sentinel: 0xFFFFFFFF }
+  BareOverwritingRing:
+    data_at: 4096
+    cursors: { published: *published }
+    framing: *frames
+
+topics:
+  Quotes: { payload: Quote, shm_ring: &bare { layout: BareRing, on_overflow: block }, where: [zero_copy] }
+  Quotes256: { payload: Quote256, shm_ring: *bare, where: [zero_copy] }
+  Quotes4096: { payload: Quote4096, shm_ring: *bare, where: [zero_copy] }
+  CopiedQuotes: { payload: Quote, shm_ring: { layout: BareOverwritingRing, on_overflow: drop } }
+  OwnQuotes: { payload: SlotQuote, shm_ring: { on_overflow: block, slot_count: 32768 }, where: [zero_copy] }
+  UnixQuotes: { payload: Quote, unix: { path: /tmp/quotes.sock } }
+  NatsQuotes: { payload: Quote, nats: { subject: quotes } }
+  AdapterQuotes: { payload: Quote, adapter: { subject: quotes } }

@@ -1,0 +1,42 @@
+// Usage: consume TOPIC drain|poll PATH COUNT
+import { openSync, writeSync } from "node:fs";
+import { type Batch, pinThread } from "layoutgen/topics";
+import * as topics from "../../generated/bench/quotes.js";
+import { Tally } from "../support/tally.js";
+
+const [topic, method, path, total] = process.argv.slice(2);
+const onLoss = (): never => {
+  throw new Error("the consumer lost records");
+};
+const reader = await topics[topic as "Quotes"].openReader({ path, from: "earliest", timeout: 10_000, onLoss });
+const tally = new Tally(Number(total));
+pinThread(1);
+
+function addQuote(quote: topics.QuoteView): void {
+  tally.sum = (tally.sum + quote.seq + quote.time + quote.qty + quote.venue) | 0;
+  tally.prices += quote.price;
+}
+
+function addBatch(batch: Batch<topics.Quotes>): void {
+  let { sum, prices } = tally;
+  for (const quote of batch) {
+    sum = (sum + quote.seq + quote.time + quote.qty + quote.venue) | 0;
+    prices += quote.price;
+  }
+  tally.sum = sum;
+  tally.prices = prices;
+}
+
+if (topic === "CopiedQuotes") {
+  // A reader of an overwriting ring writes nothing, so the producer is held back from outside, each quarter of a lap.
+  const fd = openSync(path!, "r+");
+  const QUARTER_LAP = 8192;
+  for (let due = QUARTER_LAP; tally.wantsMore(); ) {
+    tally.count += reader.drain(addBatch, due - tally.count);
+    if (tally.count < due) continue;
+    writeSync(fd, BigUint64Array.of(reader.position), 0, 8, 128);
+    due += QUARTER_LAP;
+  }
+} else if (method === "drain") while (tally.wantsMore()) tally.count += reader.drain(addBatch);
+else while (tally.wantsMore()) tally.count += reader.poll(addQuote);
+tally.print();

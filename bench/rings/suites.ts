@@ -1,0 +1,105 @@
+import { execFileSync } from "node:child_process";
+import { writeFileSync } from "node:fs";
+import { buildFolder, type Command, compile, projectPath, run, script, withPaths } from "../support/processes.js";
+import type { Figures, Row, Suite } from "../support/suite.js";
+import { verified } from "../support/tally.js";
+
+const unit = "M/s";
+
+export const createBareRing = (path: string): void => writeFileSync(path, Buffer.alloc(4096 + 2 ** 20));
+
+/** Each command gets the ring's path and the count as its last arguments. */
+function pair(count: number, commands: Command[], create: (path: string) => void = createBareRing): () => Promise<Figures> {
+  return () =>
+    withPaths(async (path) => {
+      create(path);
+      return verified(await run(...commands.map((command) => [...command, path, count])), count);
+    });
+}
+
+const byProducer = (): void => undefined;
+const nodeProducer = (topic: string, batch: number): Command => script("rings/produce", topic, batch);
+const nodeConsumer = (topic: string, method: string): Command => script("rings/consume", topic, method);
+
+function bareEnds(...flags: string[]): [producer: Command, consumer: Command] {
+  const program = compile("rings/bare-ring.c", ...flags);
+  return [
+    [program, "produce"],
+    [program, "consume"],
+  ];
+}
+
+export function rings(): Suite {
+  const count = 48 * 2 ** 20;
+  const [producer, consumer] = bareEnds("-DFRAME=32");
+  const row = (label: string, contender: string, atLeast?: number, against = "c"): Row => ({
+    label,
+    contender,
+    unit,
+    against,
+    ...(atLeast && { atLeast }),
+  });
+  return {
+    contenders: {
+      c: pair(count, [producer, consumer]),
+      byHand: pair(count, [producer, script("rings/consume-by-hand")]),
+      drain: pair(count, [producer, nodeConsumer("Quotes", "drain")]),
+      poll: pair(count, [producer, nodeConsumer("Quotes", "poll")]),
+      copied: pair(count, [producer, nodeConsumer("CopiedQuotes", "drain")]),
+      batch: pair(count, [nodeProducer("Quotes", 256), consumer]),
+      single: pair(count / 2, [nodeProducer("Quotes", 1), nodeConsumer("Quotes", "drain")]),
+      own: pair(count / 2, [nodeProducer("OwnQuotes", 1), nodeConsumer("OwnQuotes", "drain")], byProducer),
+      socket: pair(200_000, [script("rings/messages", "socket")], byProducer),
+      send: pair(100_000, [script("rings/messages", "process.send")], byProducer),
+    },
+    rows: [
+      { label: "C to C", contender: "c", unit },
+      row("C to a hand-written `DataView` loop", "byHand"),
+      row("C to `drain`", "drain", 0.8),
+      row("C to `poll`", "poll", 0.5),
+      row("C to `drain`, copy and recheck", "copied", 0.5),
+      row("`write` in batches of 256, to C", "batch", 0.4),
+      row("single `write`, Node to Node", "single", 0.2),
+      row("the same on layoutgen's own format", "own", 0.2),
+      { label: "a Unix socket, one record for each write", contender: "socket", unit },
+      { label: "`process.send`", contender: "send", unit },
+      row("single `write` against the socket", "single", 50, "socket"),
+      row("single `write` against `process.send`", "single", 50, "send"),
+    ],
+  };
+}
+
+export function largeRecords(): Suite {
+  const suites = [256, 4096].map((size): Suite => {
+    const count = 2 ** 31 / size;
+    const [producer, consumer] = bareEnds(`-DFRAME=${size}`);
+    const against = `c${size}`;
+    return {
+      contenders: {
+        [against]: pair(count, [producer, consumer]),
+        [`drain${size}`]: pair(count, [producer, nodeConsumer(`Quotes${size}`, "drain")]),
+        [`batch${size}`]: pair(count, [nodeProducer(`Quotes${size}`, 2 ** 16 / size), consumer]),
+      },
+      rows: [
+        { label: `${size}-byte frames, C to C`, contender: against, unit },
+        { label: "C to `drain`", contender: `drain${size}`, unit, against },
+        { label: "`write` in batches of 64 KiB, to C", contender: `batch${size}`, unit, against },
+      ],
+    };
+  });
+  return { contenders: { ...suites[0]!.contenders, ...suites[1]!.contenders }, rows: suites.flatMap(({ rows }) => rows) };
+}
+
+export function generatedC(): Suite {
+  const count = 96 * 2 ** 20;
+  execFileSync(process.execPath, [projectPath("dist/cli/main.js"), projectPath("bench/quotes.yaml"), "--lang", "c", "-o", buildFolder]);
+  const program = compile("rings/generated-ring.c", `-I${buildFolder}`);
+  const ends = ["produce", "consume"].map((role) => [program, role]);
+  return {
+    contenders: { bare: pair(count, bareEnds("-DFRAME=32", "-DSLOTS")), generated: pair(count, ends, byProducer) },
+    rows: [
+      { label: "a bare C ring of 32-byte slots", contender: "bare", unit },
+      { label: "generated C to generated C", contender: "generated", unit, against: "bare", atLeast: 0.9 },
+    ],
+  };
+}
