@@ -31,9 +31,12 @@ const chosen = program.args.length > 0 ? program.args : Object.keys(suites);
 console.log(`Node ${process.version} on ${cpus().length} × ${cpus()[0]!.model}, medians of ${rounds}`);
 for (const name of chosen) {
   const results = await measure(suites[name]!(), rounds);
-  const lines = [HEADINGS, HEADINGS.map(() => "---"), ...results.map(cellsOf)].map((cells) => `| ${cells.join(" | ")} |`);
+  const lines = [HEADINGS, HEADINGS.map(() => "---"), ...results.map(cellsOf)].map(
+    (cells) => `| ${cells.join(" | ")} |`,
+  );
   console.log(`\n### ${name}\n\n${lines.join("\n")}`);
   if (chart === undefined || name !== chosen[0]) continue;
-  const isFirstOfContender = (result: Result): boolean => results.find(({ contender }) => contender === result.contender) === result;
+  const isFirstOfContender = (result: Result): boolean =>
+    results.find(({ contender }) => contender === result.contender) === result;
   writeFileSync(chart, barChart(results.filter(isFirstOfContender)));
 }

@@ -8,7 +8,11 @@ import { Tally } from "../support/tally.js";
 
 const [path, total] = process.argv.slice(2) as [string, string];
 const fd = openSync(path, "r+");
-const { data, words } = MappedRegion.map(path, fd, 0, fstatSync(fd).size, { writable: true, prefault: true, hugePages: false });
+const { data, words } = MappedRegion.map(path, fd, 0, fstatSync(fd).size, {
+  writable: true,
+  prefault: true,
+  hugePages: false,
+});
 const tally = new Tally(Number(total));
 pinThread(1);
 
@@ -20,7 +24,8 @@ function drain(from: number): number {
   for (let position = from; position !== published; count++) {
     const at = 4096 + (position & 0xfffff);
     const time = data.getUint32(at + 8, true) + data.getUint32(at + 12, true) * 2 ** 32;
-    sum = (sum + data.getUint32(at + 4, true) + time + data.getUint32(at + 24, true) + data.getUint32(at + 28, true)) | 0;
+    sum =
+      (sum + data.getUint32(at + 4, true) + time + data.getUint32(at + 24, true) + data.getUint32(at + 28, true)) | 0;
     prices += data.getFloat64(at + 16, true);
     position = (position + ((data.getInt32(at, true) + 11) & ~7)) | 0;
   }
@@ -31,5 +36,5 @@ function drain(from: number): number {
   return published;
 }
 
-for (let position = 0; tally.wantsMore(); ) position = drain(position);
+for (let position = 0; tally.wantsMore();) position = drain(position);
 tally.print();

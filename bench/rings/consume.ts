@@ -31,12 +31,12 @@ if (topic === "CopiedQuotes") {
   // A reader of an overwriting ring writes nothing, so the producer is held back from outside, each quarter of a lap.
   const fd = openSync(path!, "r+");
   const QUARTER_LAP = 8192;
-  for (let due = QUARTER_LAP; tally.wantsMore(); ) {
+  for (let due = QUARTER_LAP; tally.wantsMore();) {
     tally.count += reader.drain(addBatch, due - tally.count);
     if (tally.count < due) continue;
     writeSync(fd, BigUint64Array.of(reader.position), 0, 8, 128);
     due += QUARTER_LAP;
   }
-} else if (method === "drain") while (tally.wantsMore()) tally.count += reader.drain(addBatch);
-else while (tally.wantsMore()) tally.count += reader.poll(addQuote);
+} else if (method === "drain") while (tally.wantsMore() && reader.wait()) tally.count += reader.drain(addBatch);
+else while (tally.wantsMore() && reader.wait()) tally.count += reader.poll(addQuote);
 tally.print();

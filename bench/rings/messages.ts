@@ -14,7 +14,9 @@ const count = Number(total);
 async function produce(): Promise<void> {
   const socket = way === "socket" ? connect(path) : undefined;
   if (socket) await once(socket, "connect");
-  const sendAndWait = promisify<object>((message, done) => void process.send!(message, done));
+  const sendAndWait = promisify(
+    (message: object, done: (error: Error | null) => void) => void process.send!(message, done),
+  );
   for (let n = 0; n < count; n++) {
     if (socket) {
       const bytes = Buffer.allocUnsafe(Quote.size);

@@ -9,7 +9,11 @@ const unit = "M/s";
 export const createBareRing = (path: string): void => writeFileSync(path, Buffer.alloc(4096 + 2 ** 20));
 
 /** Each command gets the ring's path and the count as its last arguments. */
-function pair(count: number, commands: Command[], create: (path: string) => void = createBareRing): () => Promise<Figures> {
+function pair(
+  count: number,
+  commands: Command[],
+  create: (path: string) => void = createBareRing,
+): () => Promise<Figures> {
   return () =>
     withPaths(async (path) => {
       create(path);
@@ -87,12 +91,22 @@ export function largeRecords(): Suite {
       ],
     };
   });
-  return { contenders: { ...suites[0]!.contenders, ...suites[1]!.contenders }, rows: suites.flatMap(({ rows }) => rows) };
+  return {
+    contenders: { ...suites[0]!.contenders, ...suites[1]!.contenders },
+    rows: suites.flatMap(({ rows }) => rows),
+  };
 }
 
 export function generatedC(): Suite {
   const count = 96 * 2 ** 20;
-  execFileSync(process.execPath, [projectPath("dist/cli/main.js"), projectPath("bench/quotes.yaml"), "--lang", "c", "-o", buildFolder]);
+  execFileSync(process.execPath, [
+    projectPath("dist/cli/main.js"),
+    projectPath("bench/quotes.yaml"),
+    "--lang",
+    "c",
+    "-o",
+    buildFolder,
+  ]);
   const program = compile("rings/generated-ring.c", `-I${buildFolder}`);
   const ends = ["produce", "consume"].map((role) => [program, role]);
   return {

@@ -42,7 +42,11 @@ export function compile(source: string, ...flags: string[]): string {
 }
 
 /** A script of this folder, such as `rings/consume`. */
-export const script = (name: string, ...args: Command): Command => [process.execPath, projectPath(`dist/bench/${name}.js`), ...args];
+export const script = (name: string, ...args: Command): Command => [
+  process.execPath,
+  projectPath(`dist/bench/${name}.js`),
+  ...args,
+];
 
 /** Runs the commands side by side. Those that measure something print it as a last line of JSON. */
 export async function run(...commands: Command[]): Promise<Figures> {

@@ -10,7 +10,8 @@ export interface Result extends Row {
 }
 
 export function summarise(row: Row, runs: ReadonlyMap<string, readonly Figures[]>): Result {
-  const valuesOf = (contender: string): number[] => runs.get(contender)!.map((figures) => figures[row.figure ?? "rate"]!);
+  const valuesOf = (contender: string): number[] =>
+    runs.get(contender)!.map((figures) => figures[row.figure ?? "rate"]!);
   const values = valuesOf(row.contender);
   const ratio = row.against === undefined ? undefined : median(values) / median(valuesOf(row.against));
   const judged = ratio ?? median(values);

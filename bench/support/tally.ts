@@ -41,7 +41,8 @@ export class Tally {
 /** Passes the figures on if they are those of `count` quotes. */
 export function verified(figures: Figures, count: number): Figures {
   const below = (n: number): bigint => (BigInt(n) * BigInt(n - 1)) / 2n;
-  const sumModulo = (period: number): bigint => BigInt(Math.floor(count / period)) * below(period) + below(count % period);
+  const sumModulo = (period: number): bigint =>
+    BigInt(Math.floor(count / period)) * below(period) + below(count % period);
   const sum = Number(BigInt.asUintN(32, 2n * below(count) + sumModulo(1024) + 7n * BigInt(count)));
   if (figures.count === count && figures.sum === sum && figures.prices === Number(sumModulo(256))) return figures;
   throw new Error(`expected ${count} quotes with the sum ${sum}, found ${JSON.stringify(figures)}`);

@@ -796,10 +796,10 @@ class Quotes$Lender implements $topics.Lender<Quotes> {
 
   lend(handler: $topics.Handler<Quotes>): void {
     const { run, header, view } = this;
-    const { bounds } = run;
+    const { origin, bounds } = run;
     while (run.next < run.stop) {
       const index = run.next++;
-      const start = bounds[2 * index]!;
+      const start = origin + bounds[2 * index]!;
       view.$at = start;
       const result = handler(view, header);
       if (result !== undefined) $topics.refusePromise(result);
@@ -808,10 +808,10 @@ class Quotes$Lender implements $topics.Lender<Quotes> {
 
   next(): $.Step<QuoteView> {
     const { run, view } = this;
-    const { bounds } = run;
+    const { origin, bounds } = run;
     if (run.next >= run.stop) return { done: true, value: undefined };
     const index = run.next++;
-    const start = bounds[2 * index]!;
+    const start = origin + bounds[2 * index]!;
     view.$at = start;
     return this.step;
   }
@@ -826,10 +826,7 @@ function Quotes$inPlace(outlet: $topics.Outlet, header: undefined): Quotes["inPl
     if (at < 0) return false;
     try {
       const { data } = lease;
-      data.setFloat64(at, 0, true);
-      data.setFloat64(at + 8, 0, true);
-      data.setFloat64(at + 16, 0, true);
-      data.setUint32(at + 24, 0, true);
+      if (outlet.isZeroed !== true) $.zero(data, at, 28);
       editor.$at = at;
       const result = fill(editor, header);
       if (result !== undefined) $topics.refusePromise(result);
@@ -897,10 +894,10 @@ class Quotes256$Lender implements $topics.Lender<Quotes256> {
 
   lend(handler: $topics.Handler<Quotes256>): void {
     const { run, header, view } = this;
-    const { bounds } = run;
+    const { origin, bounds } = run;
     while (run.next < run.stop) {
       const index = run.next++;
-      const start = bounds[2 * index]!;
+      const start = origin + bounds[2 * index]!;
       view.$at = start;
       const result = handler(view, header);
       if (result !== undefined) $topics.refusePromise(result);
@@ -909,10 +906,10 @@ class Quotes256$Lender implements $topics.Lender<Quotes256> {
 
   next(): $.Step<Quote256View> {
     const { run, view } = this;
-    const { bounds } = run;
+    const { origin, bounds } = run;
     if (run.next >= run.stop) return { done: true, value: undefined };
     const index = run.next++;
-    const start = bounds[2 * index]!;
+    const start = origin + bounds[2 * index]!;
     view.$at = start;
     return this.step;
   }
@@ -927,7 +924,7 @@ function Quotes256$inPlace(outlet: $topics.Outlet, header: undefined): Quotes256
     if (at < 0) return false;
     try {
       const { data } = lease;
-      $.zero(data, at, 252);
+      if (outlet.isZeroed !== true) $.zero(data, at, 252);
       editor.$at = at;
       const result = fill(editor, header);
       if (result !== undefined) $topics.refusePromise(result);
@@ -995,10 +992,10 @@ class Quotes4096$Lender implements $topics.Lender<Quotes4096> {
 
   lend(handler: $topics.Handler<Quotes4096>): void {
     const { run, header, view } = this;
-    const { bounds } = run;
+    const { origin, bounds } = run;
     while (run.next < run.stop) {
       const index = run.next++;
-      const start = bounds[2 * index]!;
+      const start = origin + bounds[2 * index]!;
       view.$at = start;
       const result = handler(view, header);
       if (result !== undefined) $topics.refusePromise(result);
@@ -1007,10 +1004,10 @@ class Quotes4096$Lender implements $topics.Lender<Quotes4096> {
 
   next(): $.Step<Quote4096View> {
     const { run, view } = this;
-    const { bounds } = run;
+    const { origin, bounds } = run;
     if (run.next >= run.stop) return { done: true, value: undefined };
     const index = run.next++;
-    const start = bounds[2 * index]!;
+    const start = origin + bounds[2 * index]!;
     view.$at = start;
     return this.step;
   }
@@ -1025,7 +1022,7 @@ function Quotes4096$inPlace(outlet: $topics.Outlet, header: undefined): Quotes40
     if (at < 0) return false;
     try {
       const { data } = lease;
-      $.zero(data, at, 4092);
+      if (outlet.isZeroed !== true) $.zero(data, at, 4092);
       editor.$at = at;
       const result = fill(editor, header);
       if (result !== undefined) $topics.refusePromise(result);
@@ -1093,10 +1090,10 @@ class CopiedQuotes$Lender implements $topics.Lender<CopiedQuotes> {
 
   lend(handler: $topics.Handler<CopiedQuotes>): void {
     const { run, header, view } = this;
-    const { bounds } = run;
+    const { origin, bounds } = run;
     while (run.next < run.stop) {
       const index = run.next++;
-      const start = bounds[2 * index]!;
+      const start = origin + bounds[2 * index]!;
       view.$at = start;
       const result = handler(view, header);
       if (result !== undefined) $topics.refusePromise(result);
@@ -1105,10 +1102,10 @@ class CopiedQuotes$Lender implements $topics.Lender<CopiedQuotes> {
 
   next(): $.Step<QuoteView> {
     const { run, view } = this;
-    const { bounds } = run;
+    const { origin, bounds } = run;
     if (run.next >= run.stop) return { done: true, value: undefined };
     const index = run.next++;
-    const start = bounds[2 * index]!;
+    const start = origin + bounds[2 * index]!;
     view.$at = start;
     return this.step;
   }
@@ -1123,10 +1120,7 @@ function CopiedQuotes$inPlace(outlet: $topics.Outlet, header: undefined): Copied
     if (at < 0) return false;
     try {
       const { data } = lease;
-      data.setFloat64(at, 0, true);
-      data.setFloat64(at + 8, 0, true);
-      data.setFloat64(at + 16, 0, true);
-      data.setUint32(at + 24, 0, true);
+      if (outlet.isZeroed !== true) $.zero(data, at, 28);
       editor.$at = at;
       const result = fill(editor, header);
       if (result !== undefined) $topics.refusePromise(result);
@@ -1629,10 +1623,10 @@ class OwnQuotes$Lender implements $topics.Lender<OwnQuotes> {
 
   lend(handler: $topics.Handler<OwnQuotes>): void {
     const { run, header, view } = this;
-    const { bounds } = run;
+    const { origin, bounds } = run;
     while (run.next < run.stop) {
       const index = run.next++;
-      const start = bounds[2 * index]!;
+      const start = origin + bounds[2 * index]!;
       view.$at = start;
       const result = handler(view, header);
       if (result !== undefined) $topics.refusePromise(result);
@@ -1641,10 +1635,10 @@ class OwnQuotes$Lender implements $topics.Lender<OwnQuotes> {
 
   next(): $.Step<SlotQuoteView> {
     const { run, view } = this;
-    const { bounds } = run;
+    const { origin, bounds } = run;
     if (run.next >= run.stop) return { done: true, value: undefined };
     const index = run.next++;
-    const start = bounds[2 * index]!;
+    const start = origin + bounds[2 * index]!;
     view.$at = start;
     return this.step;
   }
@@ -1659,10 +1653,7 @@ function OwnQuotes$inPlace(outlet: $topics.Outlet, header: undefined): OwnQuotes
     if (at < 0) return false;
     try {
       const { data } = lease;
-      data.setFloat64(at, 0, true);
-      data.setFloat64(at + 8, 0, true);
-      data.setFloat64(at + 16, 0, true);
-      data.setFloat64(at + 24, 0, true);
+      if (outlet.isZeroed !== true) $.zero(data, at, 32);
       editor.$at = at;
       const result = fill(editor, header);
       if (result !== undefined) $topics.refusePromise(result);
@@ -1733,10 +1724,10 @@ class UnixQuotes$Lender implements $topics.Lender<UnixQuotes> {
 
   lend(handler: $topics.Handler<UnixQuotes>): void {
     const { run, header, view } = this;
-    const { bounds } = run;
+    const { origin, bounds } = run;
     while (run.next < run.stop) {
       const index = run.next++;
-      const start = bounds[2 * index]!;
+      const start = origin + bounds[2 * index]!;
       view.$at = start;
       const result = handler(view, header);
       if (result !== undefined) $topics.refusePromise(result);
@@ -1745,10 +1736,10 @@ class UnixQuotes$Lender implements $topics.Lender<UnixQuotes> {
 
   next(): $.Step<QuoteView> {
     const { run, view } = this;
-    const { bounds } = run;
+    const { origin, bounds } = run;
     if (run.next >= run.stop) return { done: true, value: undefined };
     const index = run.next++;
-    const start = bounds[2 * index]!;
+    const start = origin + bounds[2 * index]!;
     view.$at = start;
     return this.step;
   }
@@ -1763,10 +1754,7 @@ function UnixQuotes$inPlace(outlet: $topics.Outlet, header: undefined): UnixQuot
     if (at < 0) return false;
     try {
       const { data } = lease;
-      data.setFloat64(at, 0, true);
-      data.setFloat64(at + 8, 0, true);
-      data.setFloat64(at + 16, 0, true);
-      data.setUint32(at + 24, 0, true);
+      if (outlet.isZeroed !== true) $.zero(data, at, 28);
       editor.$at = at;
       const result = fill(editor, header);
       if (result !== undefined) $topics.refusePromise(result);
@@ -1828,10 +1816,10 @@ class NatsQuotes$Lender implements $topics.Lender<NatsQuotes> {
 
   lend(handler: $topics.Handler<NatsQuotes>): void {
     const { run, header, view } = this;
-    const { bounds } = run;
+    const { origin, bounds } = run;
     while (run.next < run.stop) {
       const index = run.next++;
-      const start = bounds[2 * index]!;
+      const start = origin + bounds[2 * index]!;
       view.$at = start;
       const result = handler(view, header);
       if (result !== undefined) $topics.refusePromise(result);
@@ -1840,10 +1828,10 @@ class NatsQuotes$Lender implements $topics.Lender<NatsQuotes> {
 
   next(): $.Step<QuoteView> {
     const { run, view } = this;
-    const { bounds } = run;
+    const { origin, bounds } = run;
     if (run.next >= run.stop) return { done: true, value: undefined };
     const index = run.next++;
-    const start = bounds[2 * index]!;
+    const start = origin + bounds[2 * index]!;
     view.$at = start;
     return this.step;
   }
@@ -1858,10 +1846,7 @@ function NatsQuotes$inPlace(outlet: $topics.Outlet, header: undefined): NatsQuot
     if (at < 0) return false;
     try {
       const { data } = lease;
-      data.setFloat64(at, 0, true);
-      data.setFloat64(at + 8, 0, true);
-      data.setFloat64(at + 16, 0, true);
-      data.setUint32(at + 24, 0, true);
+      if (outlet.isZeroed !== true) $.zero(data, at, 28);
       editor.$at = at;
       const result = fill(editor, header);
       if (result !== undefined) $topics.refusePromise(result);
@@ -1923,10 +1908,10 @@ class AdapterQuotes$Lender implements $topics.Lender<AdapterQuotes> {
 
   lend(handler: $topics.Handler<AdapterQuotes>): void {
     const { run, header, view } = this;
-    const { bounds } = run;
+    const { origin, bounds } = run;
     while (run.next < run.stop) {
       const index = run.next++;
-      const start = bounds[2 * index]!;
+      const start = origin + bounds[2 * index]!;
       view.$at = start;
       const result = handler(view, header);
       if (result !== undefined) $topics.refusePromise(result);
@@ -1935,10 +1920,10 @@ class AdapterQuotes$Lender implements $topics.Lender<AdapterQuotes> {
 
   next(): $.Step<QuoteView> {
     const { run, view } = this;
-    const { bounds } = run;
+    const { origin, bounds } = run;
     if (run.next >= run.stop) return { done: true, value: undefined };
     const index = run.next++;
-    const start = bounds[2 * index]!;
+    const start = origin + bounds[2 * index]!;
     view.$at = start;
     return this.step;
   }
@@ -1953,10 +1938,7 @@ function AdapterQuotes$inPlace(outlet: $topics.Outlet, header: undefined): Adapt
     if (at < 0) return false;
     try {
       const { data } = lease;
-      data.setFloat64(at, 0, true);
-      data.setFloat64(at + 8, 0, true);
-      data.setFloat64(at + 16, 0, true);
-      data.setUint32(at + 24, 0, true);
+      if (outlet.isZeroed !== true) $.zero(data, at, 28);
       editor.$at = at;
       const result = fill(editor, header);
       if (result !== undefined) $topics.refusePromise(result);

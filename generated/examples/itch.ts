@@ -114,7 +114,7 @@ export class SystemEventEditor extends SystemEventView {
   }
 
   override set messageType(value: string) {
-    this.$lease.data.setUint8(this.$at, $.charCode("SystemEvent.messageType", value));
+    $.setChar("SystemEvent.messageType", this.$lease.data, this.$at, value);
   }
 
   /** `stockLocate: u16_be` */
@@ -158,7 +158,7 @@ export class SystemEventEditor extends SystemEventView {
   }
 
   override set eventCode(value: EventCode) {
-    this.$lease.data.setUint8(this.$at + 11, $.charCode("SystemEvent.eventCode", value));
+    $.setChar("SystemEvent.eventCode", this.$lease.data, this.$at + 11, value);
   }
 }
 
@@ -175,7 +175,7 @@ function SystemEvent$read(data: DataView, at: number): SystemEvent {
 function SystemEvent$write(data: DataView, at: number, value: SystemEventInput): void {
   $.checkObject("SystemEvent", value);
   const $messageType = value.messageType;
-  data.setUint8(at, $.charCode("SystemEvent.messageType", $messageType));
+  $.setChar("SystemEvent.messageType", data, at, $messageType);
   const $stockLocate = value.stockLocate;
   if (typeof $stockLocate !== "number" || ($stockLocate & 0xffff) !== $stockLocate) $.refuseInteger("SystemEvent.stockLocate", $stockLocate, 0, 65535);
   data.setUint16(at + 1, $stockLocate);
@@ -187,7 +187,7 @@ function SystemEvent$write(data: DataView, at: number, value: SystemEventInput):
   data.setUint32(at + 7, $timestamp);
   data.setUint16(at + 5, Math.floor($timestamp / 2 ** 32));
   const $eventCode = value.eventCode;
-  data.setUint8(at + 11, $.charCode("SystemEvent.eventCode", $eventCode));
+  $.setChar("SystemEvent.eventCode", data, at + 11, $eventCode);
 }
 
 class SystemEvent$Scan extends $.FlatScan<SystemEventView> {
@@ -352,7 +352,7 @@ export class AddOrderEditor extends AddOrderView {
   }
 
   override set messageType(value: string) {
-    this.$lease.data.setUint8(this.$at, $.charCode("AddOrder.messageType", value));
+    $.setChar("AddOrder.messageType", this.$lease.data, this.$at, value);
   }
 
   /** `stockLocate: u16_be` */
@@ -409,7 +409,7 @@ export class AddOrderEditor extends AddOrderView {
   }
 
   override set side(value: Side) {
-    this.$lease.data.setUint8(this.$at + 19, $.charCode("AddOrder.side", value));
+    $.setChar("AddOrder.side", this.$lease.data, this.$at + 19, value);
   }
 
   /** `shares: u32_be` */
@@ -459,7 +459,7 @@ function AddOrder$read(data: DataView, at: number): AddOrder {
 function AddOrder$write(data: DataView, at: number, value: AddOrderInput): void {
   $.checkObject("AddOrder", value);
   const $messageType = value.messageType;
-  data.setUint8(at, $.charCode("AddOrder.messageType", $messageType));
+  $.setChar("AddOrder.messageType", data, at, $messageType);
   const $stockLocate = value.stockLocate;
   if (typeof $stockLocate !== "number" || ($stockLocate & 0xffff) !== $stockLocate) $.refuseInteger("AddOrder.stockLocate", $stockLocate, 0, 65535);
   data.setUint16(at + 1, $stockLocate);
@@ -477,7 +477,7 @@ function AddOrder$write(data: DataView, at: number, value: AddOrderInput): void 
     $.setSafeUint64("AddOrder.orderReference", data, at + 11, false, $orderReference);
   }
   const $side = value.side;
-  data.setUint8(at + 19, $.charCode("AddOrder.side", $side));
+  $.setChar("AddOrder.side", data, at + 19, $side);
   const $shares = value.shares;
   if (typeof $shares !== "number" || ($shares >>> 0) !== $shares) $.refuseInteger("AddOrder.shares", $shares, 0, 4294967295);
   data.setUint32(at + 20, $shares);
@@ -685,7 +685,7 @@ export class AddAttributedOrderEditor extends AddAttributedOrderView {
   }
 
   override set messageType(value: string) {
-    this.$lease.data.setUint8(this.$at, $.charCode("AddAttributedOrder.messageType", value));
+    $.setChar("AddAttributedOrder.messageType", this.$lease.data, this.$at, value);
   }
 
   /** `stockLocate: u16_be` */
@@ -742,7 +742,7 @@ export class AddAttributedOrderEditor extends AddAttributedOrderView {
   }
 
   override set side(value: Side) {
-    this.$lease.data.setUint8(this.$at + 19, $.charCode("AddAttributedOrder.side", value));
+    $.setChar("AddAttributedOrder.side", this.$lease.data, this.$at + 19, value);
   }
 
   /** `shares: u32_be` */
@@ -806,7 +806,7 @@ function AddAttributedOrder$read(data: DataView, at: number): AddAttributedOrder
 function AddAttributedOrder$write(data: DataView, at: number, value: AddAttributedOrderInput): void {
   $.checkObject("AddAttributedOrder", value);
   const $messageType = value.messageType;
-  data.setUint8(at, $.charCode("AddAttributedOrder.messageType", $messageType));
+  $.setChar("AddAttributedOrder.messageType", data, at, $messageType);
   const $stockLocate = value.stockLocate;
   if (typeof $stockLocate !== "number" || ($stockLocate & 0xffff) !== $stockLocate) $.refuseInteger("AddAttributedOrder.stockLocate", $stockLocate, 0, 65535);
   data.setUint16(at + 1, $stockLocate);
@@ -824,7 +824,7 @@ function AddAttributedOrder$write(data: DataView, at: number, value: AddAttribut
     $.setSafeUint64("AddAttributedOrder.orderReference", data, at + 11, false, $orderReference);
   }
   const $side = value.side;
-  data.setUint8(at + 19, $.charCode("AddAttributedOrder.side", $side));
+  $.setChar("AddAttributedOrder.side", data, at + 19, $side);
   const $shares = value.shares;
   if (typeof $shares !== "number" || ($shares >>> 0) !== $shares) $.refuseInteger("AddAttributedOrder.shares", $shares, 0, 4294967295);
   data.setUint32(at + 20, $shares);
@@ -997,7 +997,7 @@ export class OrderExecutedEditor extends OrderExecutedView {
   }
 
   override set messageType(value: string) {
-    this.$lease.data.setUint8(this.$at, $.charCode("OrderExecuted.messageType", value));
+    $.setChar("OrderExecuted.messageType", this.$lease.data, this.$at, value);
   }
 
   /** `stockLocate: u16_be` */
@@ -1087,7 +1087,7 @@ function OrderExecuted$read(data: DataView, at: number): OrderExecuted {
 function OrderExecuted$write(data: DataView, at: number, value: OrderExecutedInput): void {
   $.checkObject("OrderExecuted", value);
   const $messageType = value.messageType;
-  data.setUint8(at, $.charCode("OrderExecuted.messageType", $messageType));
+  $.setChar("OrderExecuted.messageType", data, at, $messageType);
   const $stockLocate = value.stockLocate;
   if (typeof $stockLocate !== "number" || ($stockLocate & 0xffff) !== $stockLocate) $.refuseInteger("OrderExecuted.stockLocate", $stockLocate, 0, 65535);
   data.setUint16(at + 1, $stockLocate);
@@ -1287,7 +1287,7 @@ export class OrderExecutedWithPriceEditor extends OrderExecutedWithPriceView {
   }
 
   override set messageType(value: string) {
-    this.$lease.data.setUint8(this.$at, $.charCode("OrderExecutedWithPrice.messageType", value));
+    $.setChar("OrderExecutedWithPrice.messageType", this.$lease.data, this.$at, value);
   }
 
   /** `stockLocate: u16_be` */
@@ -1367,7 +1367,7 @@ export class OrderExecutedWithPriceEditor extends OrderExecutedWithPriceView {
   }
 
   override set printable(value: string) {
-    this.$lease.data.setUint8(this.$at + 31, $.charCode("OrderExecutedWithPrice.printable", value));
+    $.setChar("OrderExecutedWithPrice.printable", this.$lease.data, this.$at + 31, value);
   }
 
   /** `executionPrice: u32_be` */
@@ -1398,7 +1398,7 @@ function OrderExecutedWithPrice$read(data: DataView, at: number): OrderExecutedW
 function OrderExecutedWithPrice$write(data: DataView, at: number, value: OrderExecutedWithPriceInput): void {
   $.checkObject("OrderExecutedWithPrice", value);
   const $messageType = value.messageType;
-  data.setUint8(at, $.charCode("OrderExecutedWithPrice.messageType", $messageType));
+  $.setChar("OrderExecutedWithPrice.messageType", data, at, $messageType);
   const $stockLocate = value.stockLocate;
   if (typeof $stockLocate !== "number" || ($stockLocate & 0xffff) !== $stockLocate) $.refuseInteger("OrderExecutedWithPrice.stockLocate", $stockLocate, 0, 65535);
   data.setUint16(at + 1, $stockLocate);
@@ -1425,7 +1425,7 @@ function OrderExecutedWithPrice$write(data: DataView, at: number, value: OrderEx
     $.setSafeUint64("OrderExecutedWithPrice.matchNumber", data, at + 23, false, $matchNumber);
   }
   const $printable = value.printable;
-  data.setUint8(at + 31, $.charCode("OrderExecutedWithPrice.printable", $printable));
+  $.setChar("OrderExecutedWithPrice.printable", data, at + 31, $printable);
   const $executionPrice = value.executionPrice;
   if (typeof $executionPrice !== "number" || ($executionPrice >>> 0) !== $executionPrice) $.refuseInteger("OrderExecutedWithPrice.executionPrice", $executionPrice, 0, 4294967295);
   data.setUint32(at + 32, $executionPrice);
@@ -1580,7 +1580,7 @@ export class OrderCancelEditor extends OrderCancelView {
   }
 
   override set messageType(value: string) {
-    this.$lease.data.setUint8(this.$at, $.charCode("OrderCancel.messageType", value));
+    $.setChar("OrderCancel.messageType", this.$lease.data, this.$at, value);
   }
 
   /** `stockLocate: u16_be` */
@@ -1656,7 +1656,7 @@ function OrderCancel$read(data: DataView, at: number): OrderCancel {
 function OrderCancel$write(data: DataView, at: number, value: OrderCancelInput): void {
   $.checkObject("OrderCancel", value);
   const $messageType = value.messageType;
-  data.setUint8(at, $.charCode("OrderCancel.messageType", $messageType));
+  $.setChar("OrderCancel.messageType", data, at, $messageType);
   const $stockLocate = value.stockLocate;
   if (typeof $stockLocate !== "number" || ($stockLocate & 0xffff) !== $stockLocate) $.refuseInteger("OrderCancel.stockLocate", $stockLocate, 0, 65535);
   data.setUint16(at + 1, $stockLocate);
@@ -1812,7 +1812,7 @@ export class OrderDeleteEditor extends OrderDeleteView {
   }
 
   override set messageType(value: string) {
-    this.$lease.data.setUint8(this.$at, $.charCode("OrderDelete.messageType", value));
+    $.setChar("OrderDelete.messageType", this.$lease.data, this.$at, value);
   }
 
   /** `stockLocate: u16_be` */
@@ -1877,7 +1877,7 @@ function OrderDelete$read(data: DataView, at: number): OrderDelete {
 function OrderDelete$write(data: DataView, at: number, value: OrderDeleteInput): void {
   $.checkObject("OrderDelete", value);
   const $messageType = value.messageType;
-  data.setUint8(at, $.charCode("OrderDelete.messageType", $messageType));
+  $.setChar("OrderDelete.messageType", data, at, $messageType);
   const $stockLocate = value.stockLocate;
   if (typeof $stockLocate !== "number" || ($stockLocate & 0xffff) !== $stockLocate) $.refuseInteger("OrderDelete.stockLocate", $stockLocate, 0, 65535);
   data.setUint16(at + 1, $stockLocate);
@@ -2049,7 +2049,7 @@ export class OrderReplaceEditor extends OrderReplaceView {
   }
 
   override set messageType(value: string) {
-    this.$lease.data.setUint8(this.$at, $.charCode("OrderReplace.messageType", value));
+    $.setChar("OrderReplace.messageType", this.$lease.data, this.$at, value);
   }
 
   /** `stockLocate: u16_be` */
@@ -2150,7 +2150,7 @@ function OrderReplace$read(data: DataView, at: number): OrderReplace {
 function OrderReplace$write(data: DataView, at: number, value: OrderReplaceInput): void {
   $.checkObject("OrderReplace", value);
   const $messageType = value.messageType;
-  data.setUint8(at, $.charCode("OrderReplace.messageType", $messageType));
+  $.setChar("OrderReplace.messageType", data, at, $messageType);
   const $stockLocate = value.stockLocate;
   if (typeof $stockLocate !== "number" || ($stockLocate & 0xffff) !== $stockLocate) $.refuseInteger("OrderReplace.stockLocate", $stockLocate, 0, 65535);
   data.setUint16(at + 1, $stockLocate);
@@ -2373,7 +2373,7 @@ export class TradeEditor extends TradeView {
   }
 
   override set messageType(value: string) {
-    this.$lease.data.setUint8(this.$at, $.charCode("Trade.messageType", value));
+    $.setChar("Trade.messageType", this.$lease.data, this.$at, value);
   }
 
   /** `stockLocate: u16_be` */
@@ -2430,7 +2430,7 @@ export class TradeEditor extends TradeView {
   }
 
   override set side(value: Side) {
-    this.$lease.data.setUint8(this.$at + 19, $.charCode("Trade.side", value));
+    $.setChar("Trade.side", this.$lease.data, this.$at + 19, value);
   }
 
   /** `shares: u32_be` */
@@ -2494,7 +2494,7 @@ function Trade$read(data: DataView, at: number): Trade {
 function Trade$write(data: DataView, at: number, value: TradeInput): void {
   $.checkObject("Trade", value);
   const $messageType = value.messageType;
-  data.setUint8(at, $.charCode("Trade.messageType", $messageType));
+  $.setChar("Trade.messageType", data, at, $messageType);
   const $stockLocate = value.stockLocate;
   if (typeof $stockLocate !== "number" || ($stockLocate & 0xffff) !== $stockLocate) $.refuseInteger("Trade.stockLocate", $stockLocate, 0, 65535);
   data.setUint16(at + 1, $stockLocate);
@@ -2512,7 +2512,7 @@ function Trade$write(data: DataView, at: number, value: TradeInput): void {
     $.setSafeUint64("Trade.orderReference", data, at + 11, false, $orderReference);
   }
   const $side = value.side;
-  data.setUint8(at + 19, $.charCode("Trade.side", $side));
+  $.setChar("Trade.side", data, at + 19, $side);
   const $shares = value.shares;
   if (typeof $shares !== "number" || ($shares >>> 0) !== $shares) $.refuseInteger("Trade.shares", $shares, 0, 4294967295);
   data.setUint32(at + 20, $shares);
@@ -2754,7 +2754,7 @@ function Message$SystemEvent$write(data: DataView, at: number, value: $.CaseInpu
   data.setUint32(at + 7, $timestamp);
   data.setUint16(at + 5, Math.floor($timestamp / 2 ** 32));
   const $eventCode = value.eventCode;
-  data.setUint8(at + 11, $.charCode("SystemEvent.eventCode", $eventCode));
+  $.setChar("SystemEvent.eventCode", data, at + 11, $eventCode);
 }
 
 function Message$AddOrder$write(data: DataView, at: number, value: $.CaseInput<"AddOrder", AddOrderInput, "messageType">): void {
@@ -2778,7 +2778,7 @@ function Message$AddOrder$write(data: DataView, at: number, value: $.CaseInput<"
     $.setSafeUint64("AddOrder.orderReference", data, at + 11, false, $orderReference);
   }
   const $side = value.side;
-  data.setUint8(at + 19, $.charCode("AddOrder.side", $side));
+  $.setChar("AddOrder.side", data, at + 19, $side);
   const $shares = value.shares;
   if (typeof $shares !== "number" || ($shares >>> 0) !== $shares) $.refuseInteger("AddOrder.shares", $shares, 0, 4294967295);
   data.setUint32(at + 20, $shares);
@@ -2810,7 +2810,7 @@ function Message$AddAttributedOrder$write(data: DataView, at: number, value: $.C
     $.setSafeUint64("AddAttributedOrder.orderReference", data, at + 11, false, $orderReference);
   }
   const $side = value.side;
-  data.setUint8(at + 19, $.charCode("AddAttributedOrder.side", $side));
+  $.setChar("AddAttributedOrder.side", data, at + 19, $side);
   const $shares = value.shares;
   if (typeof $shares !== "number" || ($shares >>> 0) !== $shares) $.refuseInteger("AddAttributedOrder.shares", $shares, 0, 4294967295);
   data.setUint32(at + 20, $shares);
@@ -2884,7 +2884,7 @@ function Message$OrderExecutedWithPrice$write(data: DataView, at: number, value:
     $.setSafeUint64("OrderExecutedWithPrice.matchNumber", data, at + 23, false, $matchNumber);
   }
   const $printable = value.printable;
-  data.setUint8(at + 31, $.charCode("OrderExecutedWithPrice.printable", $printable));
+  $.setChar("OrderExecutedWithPrice.printable", data, at + 31, $printable);
   const $executionPrice = value.executionPrice;
   if (typeof $executionPrice !== "number" || ($executionPrice >>> 0) !== $executionPrice) $.refuseInteger("OrderExecutedWithPrice.executionPrice", $executionPrice, 0, 4294967295);
   data.setUint32(at + 32, $executionPrice);
@@ -2992,7 +2992,7 @@ function Message$Trade$write(data: DataView, at: number, value: $.CaseInput<"Tra
     $.setSafeUint64("Trade.orderReference", data, at + 11, false, $orderReference);
   }
   const $side = value.side;
-  data.setUint8(at + 19, $.charCode("Trade.side", $side));
+  $.setChar("Trade.side", data, at + 19, $side);
   const $shares = value.shares;
   if (typeof $shares !== "number" || ($shares >>> 0) !== $shares) $.refuseInteger("Trade.shares", $shares, 0, 4294967295);
   data.setUint32(at + 20, $shares);

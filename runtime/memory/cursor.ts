@@ -75,6 +75,11 @@ export class Cursor {
     return this.indexDistance(this.low >>> 0, position.index, position.capacity);
   }
 
+  /** For the cursor's only writer: whether a store of the low word alone can move it to this position. */
+  sharesHighWord(position: Position): boolean {
+    return this.wide === undefined || this.wraps || this.high === position.high;
+  }
+
   /** For the cursor's only writer. */
   store(position: Position): void {
     const low = this.wraps ? position.index | 0 : position.low;

@@ -7,7 +7,8 @@ export function getBits(data: DataView, at: number, size: number, little: boolea
   for (let done = 0, weight = 1; done < width;) {
     const bit = low + done;
     const taken = Math.min(8 - (bit & 7), width - done);
-    const byte = data.getUint8(little ? at + (bit >> 3) : at + size - 1 - (bit >> 3));
+    const byteAt = little ? at + (bit >> 3) : at + size - 1 - (bit >> 3);
+    const byte = data.getUint8(byteAt);
     value += ((byte >> (bit & 7)) & ((1 << taken) - 1)) * weight;
     weight *= 1 << taken;
     done += taken;

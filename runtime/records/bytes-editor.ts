@@ -47,52 +47,72 @@ export class BytesEditor extends BytesView {
   }
 
   writeUInt8(value: number, offset = 0): number {
-    this.$lease.data.setUint8(this.$index(offset, 1), integer(value, 0, 0xff));
+    const at = this.$index(offset, 1);
+    checkInteger(value, 0, 0xff);
+    this.$lease.data.setUint8(at, value);
     return offset + 1;
   }
 
   writeInt8(value: number, offset = 0): number {
-    this.$lease.data.setInt8(this.$index(offset, 1), integer(value, -0x80, 0x7f));
+    const at = this.$index(offset, 1);
+    checkInteger(value, -0x80, 0x7f);
+    this.$lease.data.setInt8(at, value);
     return offset + 1;
   }
 
   writeUInt16LE(value: number, offset = 0): number {
-    this.$lease.data.setUint16(this.$index(offset, 2), integer(value, 0, 0xffff), true);
+    const at = this.$index(offset, 2);
+    checkInteger(value, 0, 0xffff);
+    this.$lease.data.setUint16(at, value, true);
     return offset + 2;
   }
 
   writeUInt16BE(value: number, offset = 0): number {
-    this.$lease.data.setUint16(this.$index(offset, 2), integer(value, 0, 0xffff));
+    const at = this.$index(offset, 2);
+    checkInteger(value, 0, 0xffff);
+    this.$lease.data.setUint16(at, value);
     return offset + 2;
   }
 
   writeInt16LE(value: number, offset = 0): number {
-    this.$lease.data.setInt16(this.$index(offset, 2), integer(value, -0x8000, 0x7fff), true);
+    const at = this.$index(offset, 2);
+    checkInteger(value, -0x8000, 0x7fff);
+    this.$lease.data.setInt16(at, value, true);
     return offset + 2;
   }
 
   writeInt16BE(value: number, offset = 0): number {
-    this.$lease.data.setInt16(this.$index(offset, 2), integer(value, -0x8000, 0x7fff));
+    const at = this.$index(offset, 2);
+    checkInteger(value, -0x8000, 0x7fff);
+    this.$lease.data.setInt16(at, value);
     return offset + 2;
   }
 
   writeUInt32LE(value: number, offset = 0): number {
-    this.$lease.data.setUint32(this.$index(offset, 4), integer(value, 0, 0xffffffff), true);
+    const at = this.$index(offset, 4);
+    checkInteger(value, 0, 0xffffffff);
+    this.$lease.data.setUint32(at, value, true);
     return offset + 4;
   }
 
   writeUInt32BE(value: number, offset = 0): number {
-    this.$lease.data.setUint32(this.$index(offset, 4), integer(value, 0, 0xffffffff));
+    const at = this.$index(offset, 4);
+    checkInteger(value, 0, 0xffffffff);
+    this.$lease.data.setUint32(at, value);
     return offset + 4;
   }
 
   writeInt32LE(value: number, offset = 0): number {
-    this.$lease.data.setInt32(this.$index(offset, 4), integer(value, -0x80000000, 0x7fffffff), true);
+    const at = this.$index(offset, 4);
+    checkInteger(value, -0x80000000, 0x7fffffff);
+    this.$lease.data.setInt32(at, value, true);
     return offset + 4;
   }
 
   writeInt32BE(value: number, offset = 0): number {
-    this.$lease.data.setInt32(this.$index(offset, 4), integer(value, -0x80000000, 0x7fffffff));
+    const at = this.$index(offset, 4);
+    checkInteger(value, -0x80000000, 0x7fffffff);
+    this.$lease.data.setInt32(at, value);
     return offset + 4;
   }
 
@@ -118,25 +138,29 @@ export class BytesEditor extends BytesView {
 
   writeFloatLE(value: number, offset = 0): number {
     checkFloat32(VALUE, value);
-    this.$lease.data.setFloat32(this.$index(offset, 4), value, true);
+    const at = this.$index(offset, 4);
+    this.$lease.data.setFloat32(at, value, true);
     return offset + 4;
   }
 
   writeFloatBE(value: number, offset = 0): number {
     checkFloat32(VALUE, value);
-    this.$lease.data.setFloat32(this.$index(offset, 4), value);
+    const at = this.$index(offset, 4);
+    this.$lease.data.setFloat32(at, value);
     return offset + 4;
   }
 
   writeDoubleLE(value: number, offset = 0): number {
     if (typeof value !== "number") refuseType(VALUE, "a number", value);
-    this.$lease.data.setFloat64(this.$index(offset, 8), value, true);
+    const at = this.$index(offset, 8);
+    this.$lease.data.setFloat64(at, value, true);
     return offset + 8;
   }
 
   writeDoubleBE(value: number, offset = 0): number {
     if (typeof value !== "number") refuseType(VALUE, "a number", value);
-    this.$lease.data.setFloat64(this.$index(offset, 8), value);
+    const at = this.$index(offset, 8);
+    this.$lease.data.setFloat64(at, value);
     return offset + 8;
   }
 
@@ -157,7 +181,7 @@ export class BytesEditor extends BytesView {
   }
 }
 
-function integer(value: number, min: number, max: number): number {
+function checkInteger(value: number, min: number, max: number): number {
   if (!Number.isInteger(value) || value < min || value > max) refuseInteger(VALUE, value, min, max);
   return value;
 }
@@ -182,7 +206,7 @@ function writeOddWidth(
 ): number {
   const span = 256 ** oddWidth(size);
   const min = signed ? -span / 2 : 0;
-  setInteger(editor.$lease.data, editor.$index(offset, size), size, little, integer(value, min, min + span - 1));
+  setInteger(editor.$lease.data, editor.$index(offset, size), size, little, checkInteger(value, min, min + span - 1));
   return offset + size;
 }
 

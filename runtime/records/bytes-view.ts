@@ -92,75 +92,93 @@ export class BytesView extends LentBytes {
   }
 
   readUInt8(offset = 0): number {
-    return this.$lease.data.getUint8(this.$index(offset, 1));
+    const at = this.$index(offset, 1);
+    return this.$lease.data.getUint8(at);
   }
 
   readInt8(offset = 0): number {
-    return this.$lease.data.getInt8(this.$index(offset, 1));
+    const at = this.$index(offset, 1);
+    return this.$lease.data.getInt8(at);
   }
 
   readUInt16LE(offset = 0): number {
-    return this.$lease.data.getUint16(this.$index(offset, 2), true);
+    const at = this.$index(offset, 2);
+    return this.$lease.data.getUint16(at, true);
   }
 
   readUInt16BE(offset = 0): number {
-    return this.$lease.data.getUint16(this.$index(offset, 2));
+    const at = this.$index(offset, 2);
+    return this.$lease.data.getUint16(at);
   }
 
   readInt16LE(offset = 0): number {
-    return this.$lease.data.getInt16(this.$index(offset, 2), true);
+    const at = this.$index(offset, 2);
+    return this.$lease.data.getInt16(at, true);
   }
 
   readInt16BE(offset = 0): number {
-    return this.$lease.data.getInt16(this.$index(offset, 2));
+    const at = this.$index(offset, 2);
+    return this.$lease.data.getInt16(at);
   }
 
   readUInt32LE(offset = 0): number {
-    return this.$lease.data.getUint32(this.$index(offset, 4), true);
+    const at = this.$index(offset, 4);
+    return this.$lease.data.getUint32(at, true);
   }
 
   readUInt32BE(offset = 0): number {
-    return this.$lease.data.getUint32(this.$index(offset, 4));
+    const at = this.$index(offset, 4);
+    return this.$lease.data.getUint32(at);
   }
 
   readInt32LE(offset = 0): number {
-    return this.$lease.data.getInt32(this.$index(offset, 4), true);
+    const at = this.$index(offset, 4);
+    return this.$lease.data.getInt32(at, true);
   }
 
   readInt32BE(offset = 0): number {
-    return this.$lease.data.getInt32(this.$index(offset, 4));
+    const at = this.$index(offset, 4);
+    return this.$lease.data.getInt32(at);
   }
 
   readBigUInt64LE(offset = 0): bigint {
-    return this.$lease.data.getBigUint64(this.$index(offset, 8), true);
+    const at = this.$index(offset, 8);
+    return this.$lease.data.getBigUint64(at, true);
   }
 
   readBigUInt64BE(offset = 0): bigint {
-    return this.$lease.data.getBigUint64(this.$index(offset, 8));
+    const at = this.$index(offset, 8);
+    return this.$lease.data.getBigUint64(at);
   }
 
   readBigInt64LE(offset = 0): bigint {
-    return this.$lease.data.getBigInt64(this.$index(offset, 8), true);
+    const at = this.$index(offset, 8);
+    return this.$lease.data.getBigInt64(at, true);
   }
 
   readBigInt64BE(offset = 0): bigint {
-    return this.$lease.data.getBigInt64(this.$index(offset, 8));
+    const at = this.$index(offset, 8);
+    return this.$lease.data.getBigInt64(at);
   }
 
   readFloatLE(offset = 0): number {
-    return this.$lease.data.getFloat32(this.$index(offset, 4), true);
+    const at = this.$index(offset, 4);
+    return this.$lease.data.getFloat32(at, true);
   }
 
   readFloatBE(offset = 0): number {
-    return this.$lease.data.getFloat32(this.$index(offset, 4));
+    const at = this.$index(offset, 4);
+    return this.$lease.data.getFloat32(at);
   }
 
   readDoubleLE(offset = 0): number {
-    return this.$lease.data.getFloat64(this.$index(offset, 8), true);
+    const at = this.$index(offset, 8);
+    return this.$lease.data.getFloat64(at, true);
   }
 
   readDoubleBE(offset = 0): number {
-    return this.$lease.data.getFloat64(this.$index(offset, 8));
+    const at = this.$index(offset, 8);
+    return this.$lease.data.getFloat64(at);
   }
 
   readUIntLE(offset: number, byteLength: number): number {

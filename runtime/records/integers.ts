@@ -21,7 +21,8 @@ export function getInteger(data: DataView, at: number, size: number, signed: boo
 /** Writes a safe integer that is known to fit. */
 export function setInteger(data: DataView, at: number, size: number, little: boolean, value: number): void {
   for (let byte = 0; byte < size; byte++) {
-    data.setUint8(little ? at + byte : at + size - 1 - byte, value);
+    const byteAt = little ? at + byte : at + size - 1 - byte;
+    data.setUint8(byteAt, value);
     value = Math.floor(value / 256);
   }
 }
@@ -51,15 +52,19 @@ export function getSafeInteger(
   return Math.abs(value) > MAX_SAFE ? refuseUnsafe(field, getBigInteger(data, at, size, signed, little)) : value;
 }
 
-// The 64-bit functions are kept small, so that V8 inlines them.
+// The 64-bit functions are kept small, so that V8 inlines them. Here as on every hot path, no argument of a DataView
+// method holds a branch: V8 then forgets that the receiver is a DataView, and makes a call that takes 8 ns.
 
 export function getSafeUint64(field: string, data: DataView, at: number, little: boolean): number {
-  const value = data.getUint32(little ? at + 4 : at, little) * WORD + data.getUint32(little ? at : at + 4, little);
-  return value > MAX_SAFE ? refuseUnsafe(field, data.getBigUint64(at, little)) : value;
+  const toHigh = little ? 4 : 0;
+  const low = data.getUint32(at + 4 - toHigh, little);
+  const high = data.getUint32(at + toHigh, little);
+  return high === 0 ? low : high < 0x200000 ? high * WORD + low : refuseUnsafe(field, data.getBigUint64(at, little));
 }
 
 export function getSafeInt64(field: string, data: DataView, at: number, little: boolean): number {
-  const value = data.getInt32(little ? at + 4 : at, little) * WORD + data.getUint32(little ? at : at + 4, little);
+  const toHigh = little ? 4 : 0;
+  const value = data.getInt32(at + toHigh, little) * WORD + data.getUint32(at + 4 - toHigh, little);
   return Math.abs(value) > MAX_SAFE ? refuseUnsafe(field, data.getBigInt64(at, little)) : value;
 }
 
@@ -71,14 +76,22 @@ export function setSafeUint64(
   value: bigint | number,
 ): void {
   if (!Number.isSafeInteger(value) || value < 0) return setBigInteger(field, data, at, 8, false, little, value);
-  data.setUint32(little ? at : at + 4, value as number, little);
-  data.setUint32(little ? at + 4 : at, (value as number) / WORD, little);
+  const toHigh = little ? 4 : 0;
+  data.setUint32(at + 4 - toHigh, value as number, little);
+  data.setUint32(at + toHigh, (value as number) / WORD, little);
 }
 
 export function setSafeInt64(field: string, data: DataView, at: number, little: boolean, value: bigint | number): void {
-  if (!Number.isSafeInteger(value)) return setBigInteger(field, data, at, 8, true, little, value);
-  data.setInt32(little ? at : at + 4, value as number, little);
-  data.setInt32(little ? at + 4 : at, Math.floor((value as number) / WORD), little);
+  if (Number.isSafeInteger(value)) setHalves(data, at, little, value as number);
+  else setBigInteger(field, data, at, 8, true, little, value);
+}
+
+/** Writes a safe integer as 64 bits. */
+export function setHalves(data: DataView, at: number, little: boolean, value: number): void {
+  const toHigh = little ? 4 : 0;
+  const high = (value - (value >>> 0)) / WORD;
+  data.setInt32(at + 4 - toHigh, value, little);
+  data.setInt32(at + toHigh, high, little);
 }
 
 function refuseUnsafe(field: string, found: bigint): never {

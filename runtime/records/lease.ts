@@ -7,8 +7,11 @@ function refuseExpired(): never {
   );
 }
 
-/** Stands in for memory that is no longer lent, so that accessors need no check of their own. */
-const expired = new DataView(new ArrayBuffer(0));
+/**
+ * Stands in for memory that is no longer lent, so that accessors need no check of their own. It is no real DataView:
+ * once any has a property of its own, V8 stops inlining the methods of all, which makes them four times slower.
+ */
+const expired = {} as DataView;
 for (const member of Object.getOwnPropertyNames(DataView.prototype)) {
   if (member !== "constructor") Object.defineProperty(expired, member, { get: refuseExpired });
 }

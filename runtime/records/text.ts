@@ -57,7 +57,10 @@ export function textLength(field: string, value: unknown): number {
 /** Writes a string whose `textLength` is `length`. */
 export function setText(data: DataView, at: number, length: number, value: string): void {
   if (length === value.length && length <= 2 * SHORT) {
-    for (let index = 0; index < length; index++) data.setUint8(at + index, value.charCodeAt(index));
+    for (let index = 0; index < length; index++) {
+      const unit = value.charCodeAt(index);
+      data.setUint8(at + index, unit);
+    }
   } else {
     encoder.encodeInto(value, windowOf(data, at, length));
   }
@@ -98,9 +101,9 @@ export function setPaddedText(
   fill(data, at + length, size - length, pad === "nul" ? 0 : SPACE);
 }
 
-export function charCode(field: string, value: unknown): number {
+export function setChar(field: string, data: DataView, at: number, value: unknown): void {
   if (typeof value !== "string") refuseType(field, "one ASCII character", value);
   const code = value.charCodeAt(0);
   if (value.length !== 1 || code > 0x7f) refuseRange(field, "one ASCII character", describe(value));
-  return code;
+  data.setUint8(at, code);
 }

@@ -32,7 +32,7 @@ export {
   refuseType,
 } from "./refusals.js";
 export { FlatScan, type Step } from "./scan.js";
-export { charCode, getPaddedText, getText, holdsText, setPaddedText, setText, textLength } from "./text.js";
+export { getPaddedText, getText, holdsText, setChar, setPaddedText, setText, textLength } from "./text.js";
 export {
   type Case,
   type CaseInput,

@@ -1,3 +1,4 @@
+import { setHalves } from "../records/integers.js";
 import { largestValue, readInteger, writeInteger } from "./integers.js";
 import type { FrameField } from "./layout.js";
 
@@ -62,8 +63,9 @@ export class FrameInteger {
     const at = frameAt + this.at;
     switch (this.plainSize) {
       case 8: {
-        const low = data.getUint32(littleEndian ? at : at + 4, littleEndian);
-        const high = data.getInt32(littleEndian ? at + 4 : at, littleEndian);
+        const toHigh = littleEndian ? 4 : 0;
+        const low = data.getUint32(at + 4 - toHigh, littleEndian);
+        const high = data.getInt32(at + toHigh, littleEndian);
         return high === 0 ? low : (signed ? high : high >>> 0) * 2 ** 32 + low;
       }
       case 2:
@@ -81,8 +83,7 @@ export class FrameInteger {
     const at = frameAt + this.at;
     switch (this.plainSize) {
       case 8:
-        data.setInt32(littleEndian ? at : at + 4, value, littleEndian);
-        return data.setInt32(littleEndian ? at + 4 : at, Math.floor(value / 2 ** 32), littleEndian);
+        return setHalves(data, at, littleEndian, value);
       case 2:
         return data.setInt16(at, value, littleEndian);
       case 1:

@@ -9,10 +9,11 @@ export const BAD_BOUNDS = -2;
 
 /** Records that lie in one buffer. A source fills it, and a generated loop lends them one by one. */
 export class Run {
-  /** The buffer that `bounds` index. */
   data: DataView = new DataView(new ArrayBuffer(0));
   /** Holds `data` while handlers run. */
   readonly lease: Lease = new Lease();
+  /** What `bounds` count from. Runs of like records then have the same bounds, which need not be stored again. */
+  origin = 0;
   /** Record i's payload is from `bounds[2 * i]` to `bounds[2 * i + 1]`. Its record header ends where it starts. */
   bounds: Int32Array | Float64Array = new Int32Array(2 * MAX_RUN_RECORDS);
   count = 0;

@@ -44,6 +44,8 @@ export interface Source {
   whenReadable(afterRecords: boolean): Promise<void>;
   /** Settles a pending `whenReadable` now. */
   interrupt(): void;
+  /** Called between polls by those who wait anyway. It may take two microseconds. */
+  pace?(): void;
   backlog(): Backlog;
   /** Called once, and never between `read` and `release`. */
   close(): void;
@@ -53,6 +55,8 @@ export interface Source {
 export interface Outlet {
   /** Holds the reserved memory, which is not zeroed, until the commit or abort. */
   readonly lease: Lease;
+  /** Whether it zeroes each reservation after all. */
+  readonly isZeroed?: boolean;
   /**
    * Gives the payload's offset in `lease.data`. Without room it gives -1, unless `insist` is set: the topic's
    * overflow policy then applies. Throws if the sink is closed, is already lent, or can never hold that much.
@@ -65,6 +69,8 @@ export interface Outlet {
 
 export interface Sink extends Outlet {
   readonly unit: Unit;
+  /** A faster way in, if it has one. */
+  readonly outlet?: Outlet;
   /** Holds the record header, at offset 0, for as long as `lease` holds the payload. */
   readonly headerLease: Lease;
   /** How many records were committed. */

@@ -1,4 +1,5 @@
 import { LayoutError } from "../records/layout-error.js";
+import { outOfLine } from "../rings/out-of-line.js";
 import { MAX_RUN_RECORDS, BAD_CHECKSUM, type Run } from "../rings/run.js";
 import type { Source } from "../rings/seams.js";
 import type { LossLog } from "./loss-log.js";
@@ -31,6 +32,9 @@ export class Delivery<T extends TopicTypes> {
   private readonly header: Movable | undefined;
   private readonly lender: Lender<T>;
   private readonly batch: Batch<T>;
+  /** Through these, a user's loop is compiled on its own, with all the room for inlining that V8 gives a function. */
+  private readonly lendRun: (handler: Handler<T>) => void;
+  private readonly callBatchHandler: (handler: BatchHandler<T>) => NotPromise;
   /** Whether a payload's length alone shows that it is whole. */
   private readonly lengthSuffices: boolean;
 
@@ -46,6 +50,8 @@ export class Delivery<T extends TopicTypes> {
     const lender = spec.payload.lender(this.run, this.header);
     this.lender = lender;
     this.batch = { header: this.header, intact: () => source.isIntact(0), [Symbol.iterator]: () => lender };
+    this.lendRun = outOfLine(lender.lend.bind(lender));
+    this.callBatchHandler = outOfLine((handler) => handler(this.batch));
   }
 
   deliver(handler: Handler<T> | BatchHandler<T>, limit: number, inBatches: boolean): number {
@@ -122,7 +128,7 @@ export class Delivery<T extends TopicTypes> {
 
   private lendBatch(handler: BatchHandler<T>, stop: number): void {
     this.run.stop = stop;
-    const result = handler(this.batch);
+    const result = this.callBatchHandler(handler);
     if (result !== undefined) refusePromise(result);
   }
 
@@ -130,7 +136,7 @@ export class Delivery<T extends TopicTypes> {
     const { run, source } = this;
     if (!source.volatile) {
       run.stop = stop;
-      this.lender.lend(handler);
+      this.lendRun(handler);
       return;
     }
     while (run.next < stop && !this.paused && source.isIntact(run.next)) {
@@ -143,8 +149,8 @@ export class Delivery<T extends TopicTypes> {
     const { run, payload, header, recordHeader } = this;
     if (this.lengthSuffices && run.shortest >= payload.minSize) return run.count;
     for (let record = run.next; record < run.count; record++) {
-      const start = run.bounds[2 * record]!;
-      const end = run.bounds[2 * record + 1]!;
+      const start = run.origin + run.bounds[2 * record]!;
+      const end = run.origin + run.bounds[2 * record + 1]!;
       if (end - start < payload.minSize) return record;
       if (header && recordHeader) {
         header.$at = start - recordHeader.size;

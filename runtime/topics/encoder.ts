@@ -1,7 +1,7 @@
 import { BytesEditor, type BytesView } from "../records/index.js";
 import { LayoutError } from "../records/layout-error.js";
 import { Lease } from "../records/lease.js";
-import type { Sink } from "../rings/seams.js";
+import type { Outlet, Sink } from "../rings/seams.js";
 import { refuseArgument } from "./options.js";
 import type { HeaderRecord, Movable, Payload, TopicSpec, TopicTypes } from "./payload.js";
 
@@ -18,14 +18,14 @@ export class Encoder<T extends TopicTypes> {
   readonly headerEditor: (Movable & Fields) | undefined;
   private readonly topic: string;
   private readonly payload: Payload<T>;
-  private readonly sink: Sink;
+  private readonly sink: Outlet;
   private readonly recordHeader: HeaderRecord | undefined;
   private readonly raw: BytesEditor;
 
   constructor(spec: TopicSpec<T>, sink: Sink, recordHeader?: HeaderRecord) {
     this.topic = spec.name;
     this.payload = spec.payload;
-    this.sink = sink;
+    this.sink = sink.outlet ?? sink;
     this.recordHeader = recordHeader;
     this.headerEditor =
       recordHeader && (new recordHeader.Editor(sink.headerLease, 0, recordHeader.size) as Movable & Fields);

@@ -117,14 +117,17 @@ export class Reader<T extends TopicTypes> implements AsyncIterable<T["plain"]>, 
       while (!this.delivery.closed && !signal?.aborted) {
         const start = performance.now();
         stepping = true;
-        const count = step(limit);
+        const asked = limit;
+        const count = step(asked);
         stepping = false;
         const now = performance.now();
         if (now - start > STEP_MS) limit = Math.max(1, Math.floor((count * STEP_MS) / (now - start)));
         else if (count === limit) limit = Math.min(2 * limit, LONGEST_STEP);
 
-        if (count > 0) afterRecords = true;
-        else if (this.delivery.closed || signal?.aborted || this.finished) return;
+        if (count > 0) {
+          afterRecords = true;
+          if (count < asked) this.source.pace?.();
+        } else if (this.delivery.closed || signal?.aborted || this.finished) return;
         else {
           await this.whenReadable(afterRecords);
           afterRecords = false;

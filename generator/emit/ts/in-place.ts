@@ -73,7 +73,9 @@ function recordWriting(parts: TopicParts, record: RecordModel, before?: Code, af
     body: [
       least === 0 && "void data;",
       // An editor blanks whatever its variable fields gain.
-      zero(IN_FUNCTION, least),
+      record === parts.payload && flat
+        ? `if (outlet.isZeroed !== true) $.zero(data, at, ${least});`
+        : zero(IN_FUNCTION, least),
       constants && `${constants}(data, at);`,
       before,
       "editor.$at = at;",

@@ -53,10 +53,10 @@ function chooseCase(parts: TopicParts, union: UnionModel): OptionalKind<MethodDe
 
 /** Moves `view` and `header` to the run's next record. The view of a flat record has no use for its end. */
 function advance({ payload, recordHeader }: TopicParts): Code {
-  const end = "bounds[2 * index + 1]!";
+  const end = "origin + bounds[2 * index + 1]!";
   return [
     "const index = run.next++;",
-    "const start = bounds[2 * index]!;",
+    "const start = origin + bounds[2 * index]!;",
     recordHeader && `header.$at = start - ${recordHeader.size};`,
     payload.kind === "union" ? `const view = this.choose(start, ${end});` : "view.$at = start;",
     (payload.kind === "bytes" || (payload.kind === "record" && !isFlat(payload))) && `view.$end = ${end};`,
@@ -72,7 +72,7 @@ export function lenderClass(parts: TopicParts): string {
   const state = [...parameters(given), ...views, { name: "step", type: `{ done: false; value: ${view} }` }];
   const isUnion = payload.kind === "union";
   const unpack = (header: boolean): string =>
-    `const { run${header ? ", header" : ""}${isUnion ? "" : ", view"} } = this;\nconst { bounds } = run;`;
+    `const { run${header ? ", header" : ""}${isUnion ? "" : ", view"} } = this;\nconst { origin, bounds } = run;`;
   const lend = lines(
     unpack(true),
     block("while (run.next < run.stop)", advance(parts), "const result = handler(view, header);", REFUSE_PROMISE),

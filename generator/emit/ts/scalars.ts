@@ -48,9 +48,9 @@ export function storeScalar(scope: ModuleScope, scalar: Scalar, place: Place, la
         `${place.data}.setFloat${8 * type.size}(${place.at}, ${value}${order(type.size, type.endian)});`,
       ];
     case "bool":
-      return [checkType("boolean"), `${place.data}.setUint8(${place.at}, ${value} ? 1 : 0);`];
+      return [checkType("boolean"), `${place.data}.setUint8(${place.at}, +${value});`];
     case "char":
-      return `${place.data}.setUint8(${place.at}, $.charCode(${quote(label)}, ${value}));`;
+      return `$.setChar(${quote(label)}, ${place.data}, ${place.at}, ${value});`;
     case "string":
       return `$.setPaddedText(${quote(label)}, ${place}, ${type.size}, "${type.pad}", ${value});`;
   }

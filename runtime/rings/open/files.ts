@@ -9,16 +9,18 @@ import {
   rmdirSync,
   statfsSync,
   unlinkSync,
+  writeSync,
 } from "node:fs";
 import { constants as os } from "node:os";
 import { dirname } from "node:path";
 import { addon } from "../../memory/addon.js";
-import { checkMappable, MappedRegion } from "../../memory/mapped-region.js";
+import { BufferRegion } from "../../memory/buffer-region.js";
+import { checkMappable } from "../../memory/mapped-region.js";
 import { errnoOf, systemError } from "../../memory/system-error.js";
 import { LayoutError } from "../../records/layout-error.js";
 import type { RingLayout } from "../layout.js";
 import { Ring } from "../ring.js";
-import { type Base, type RingShape, sizeOfBase, type Sizes, TRAILER } from "./geometry.js";
+import { type Base, controlEnd, type Geometry, type RingShape, sizeOfBase, type Sizes, TRAILER } from "./geometry.js";
 import type { Location } from "./location.js";
 import { planGeometry, writeHeader } from "./plan.js";
 import { filesOf, refusePlantedFolder, Storage } from "./storage.js";
@@ -61,31 +63,45 @@ export function createUnlessPresent(shape: RingShape, location: FileLocation, as
     attempt(action, () => mkdirSync(folder, { recursive: true, mode: mode | 0o700 | ((mode & 0o044) >> 2) }));
   }
 
-  const storage = new Storage(location, true);
   const descriptors: number[] = [];
   try {
-    for (const [n, [base, path]] of files.entries()) {
+    for (const [n, size] of sizes.entries()) {
       const fd = attempt(action, () => openSync(folder, O_TMPFILE | constants.O_RDWR, mode))!;
       descriptors.push(fd);
       attempt(action, () => fchmodSync(fd, mode));
-      const size = Math.max(1, sizes[n]!);
       // Reserved now, since a page that cannot be had later is a SIGBUS.
-      const errno = native.allocate(fd, 0, size);
+      const errno = native.allocate(fd, 0, Math.max(1, size));
       if (errno === ENOSPC || errno === EDQUOT) throw noSpace(location, folder, sizes.slice(n));
       if (errno !== 0) throw systemError(errno, action);
-      storage.regions.set(
-        base,
-        MappedRegion.map(path, fd, 0, size, { writable: true, prefault: false, hugePages: false }),
-      );
     }
-    writeHeader(new Ring(shape, storage, geometry));
+    writeHeaders(shape, location, geometry, new Map(files.map(([base], n) => [base, descriptors[n]!])));
     for (const [n, [, path]] of files.entries()) {
       const errno = native.linkDescriptor(descriptors[n]!, path);
       if (errno !== 0 && errno !== EEXIST) throw systemError(errno, action);
     }
   } finally {
-    storage.close();
     for (const fd of descriptors) closeSync(fd);
+  }
+}
+
+/**
+ * Through private memory, of which only the header's pages are ever touched. A mapping would have to be detached, and
+ * once any buffer has been, V8 checks for that in every access of every other.
+ */
+function writeHeaders(shape: RingShape, location: Location, geometry: Geometry, descriptors: Map<Base, number>): void {
+  const { layout } = shape;
+  const draft = new Storage(location, true);
+  for (const base of descriptors.keys()) {
+    const size = sizeOfBase(layout, geometry, base);
+    draft.regions.set(base, new BufferRegion(new ArrayBuffer(size), 0, size));
+  }
+  writeHeader(new Ring(shape, draft, geometry));
+  for (const [base, fd] of descriptors) {
+    const { data } = draft.regions.get(base)!;
+    const write = (at: number, length: number) =>
+      attempt(`write ${location.path}`, () => writeSync(fd, data, at, length, at));
+    write(0, layout.ownFormat ? geometry.dataAt : controlEnd(layout, base));
+    if (base === layout.dataAt.base && layout.trailerSize) write(geometry.trailerAt, layout.trailerSize);
   }
 }
 

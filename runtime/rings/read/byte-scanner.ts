@@ -8,6 +8,9 @@ import type { Run } from "../run.js";
 import { Scratch } from "../scratch.js";
 import { DAMAGED, PADDING, RUN_BYTES, type Scanner, UNFINISHED } from "./scanner.js";
 
+/** Fewer frames of one length than this are scanned like any others, so that mixed records still come in long runs. */
+const FEWEST_ALIKE = 16;
+
 export class ByteScanner implements Scanner {
   skip = 0;
   damage = "";
@@ -18,9 +21,13 @@ export class ByteScanner implements Scanner {
   private readonly copy = new Scratch();
   private readonly commitsByLength: boolean;
   private readonly splits: boolean;
-  /** Where the run's first payload starts in its buffer, and how long the run is. */
-  private firstStart = 0;
+  /** How long the run is. */
   private size = 0;
+  /** Whether frames that start with the same words are alike, and can be told so without a DataView. */
+  private readonly comparesWords: boolean;
+  /** The payload size for which the first `alikeBounds` of the run's bounds are set. */
+  private alikeSize = -1;
+  private alikeBounds = 0;
 
   constructor(ring: Ring, framing: ByteFraming, run: Run, copies: boolean) {
     this.run = run;
@@ -29,12 +36,16 @@ export class ByteScanner implements Scanner {
     this.copies = copies;
     this.commitsByLength = framing.commitByLength !== undefined;
     this.splits = framing.wrap === "split";
+    const isAligned = framing.align % 4 === 0 && ring.geometry.dataAt % 4 === 0 && ring.data.length < 2 ** 31;
+    this.comparesWords = isAligned && !this.commitsByLength && (framing.headerSize === 4 || framing.headerSize === 8);
   }
 
   scan(index: number, available: number, limit: number): number {
     const { run, frames } = this;
     const first = frames.dataAt + index;
-    const count = this.findWholeFrames(first, Math.min(available, frames.capacity - index), limit);
+    const span = Math.min(available, frames.capacity - index);
+    let count = this.comparesWords && limit >= FEWEST_ALIKE ? this.findAlikeFrames(first, span, limit) : 0;
+    if (count === 0) count = this.findWholeFrames(first, span, limit);
     if (count === 0) return this.examine(index, available);
     if (this.commitsByLength) fence();
     if (this.copies) {
@@ -42,12 +53,38 @@ export class ByteScanner implements Scanner {
       this.region.copyOut(first, this.size, target, 0);
       run.data = target;
     } else run.data = frames.data;
+    run.origin = this.copies ? 0 : first;
     run.count = count;
     return count;
   }
 
   distanceTo(record: number): number {
-    return record === this.run.count ? this.size : this.run.bounds[2 * record]! - this.firstStart;
+    return record === this.run.count ? this.size : this.run.bounds[2 * record]! - this.frames.headerSize;
+  }
+
+  /** The fast path, for frames whose headers are all the same. Gives 0 if there are only a few. */
+  private findAlikeFrames(first: number, span: number, limit: number): number {
+    const { frames, run } = this;
+    const { headerSize } = frames;
+    if (span < FEWEST_ALIKE * headerSize) return 0;
+    const size = frames.length.get(frames.data, first) - frames.lengthBias;
+    if (size < 0 || size > span || frames.isPadding(frames.data, first)) return 0;
+    const stride = frames.strideOf(size) | 0;
+    const most = Math.min(limit, Math.min(span, RUN_BYTES) / stride) | 0;
+    let count = countAlike(this.region.words, first >> 2, stride >> 2, most);
+    if (headerSize === 8) count = countAlike(this.region.words, (first >> 2) + 1, stride >> 2, count);
+    if (count < FEWEST_ALIKE) return 0;
+
+    if (size !== this.alikeSize) this.alikeBounds = 0;
+    this.alikeSize = size;
+    for (; this.alikeBounds < count; this.alikeBounds++) {
+      const start = this.alikeBounds * stride + headerSize;
+      run.bounds[2 * this.alikeBounds] = start;
+      run.bounds[2 * this.alikeBounds + 1] = start + size;
+    }
+    this.size = count * stride;
+    run.shortest = size;
+    return count;
   }
 
   /** Stops before the first frame that is anything but a committed record within `span`. */
@@ -58,7 +95,7 @@ export class ByteScanner implements Scanner {
     const marksApart = frames.marker !== undefined && !frames.markerIsLength;
     const stop = first + span;
     const lastStart = Math.min(stop - headerSize, first + RUN_BYTES);
-    const toStart = (this.copies ? -first : 0) + headerSize;
+    const toStart = headerSize - first;
     let at = first;
     let count = 0;
     let lastLength = 0;
@@ -84,7 +121,7 @@ export class ByteScanner implements Scanner {
       count++;
       at += stride;
     }
-    this.firstStart = first + toStart;
+    this.alikeBounds = 0;
     this.size = at - first;
     this.run.shortest = shortest;
     return count;
@@ -115,7 +152,8 @@ export class ByteScanner implements Scanner {
 
     const { run } = this;
     run.data = this.copyAcrossEnd(index, stride);
-    run.bounds[0] = this.firstStart = headerSize;
+    run.origin = 0;
+    run.bounds[0] = headerSize;
     run.bounds[1] = headerSize + size;
     run.shortest = size;
     run.count = 1;
@@ -142,4 +180,22 @@ export class ByteScanner implements Scanner {
     this.damage = `expected a frame of ${this.frames.headerSize} to ${most} bytes, found one of ${size}`;
     return DAMAGED;
   }
+}
+
+/** How many of the `most` words that are `step` apart equal the first, before one does not. */
+function countAlike(words: Int32Array, first: number, step: number, most: number): number {
+  const word = words[first]!;
+  let count = 0;
+  let at = first;
+  // Four at a time, which halves the branches and lets their cache misses overlap.
+  for (; count + 4 <= most; count += 4, at += 4 * step) {
+    const differing =
+      (words[at]! ^ word) |
+      (words[at + step]! ^ word) |
+      (words[at + 2 * step]! ^ word) |
+      (words[at + 3 * step]! ^ word);
+    if (differing !== 0) break;
+  }
+  for (; count < most && words[at] === word; count++) at += step;
+  return count;
 }

@@ -148,6 +148,10 @@ export class RingSource implements Source {
     return this.waiting.whenReadable(afterRecords);
   }
 
+  pace(): void {
+    this.waiting.pace();
+  }
+
   interrupt(): void {
     this.waiting.interrupt();
   }

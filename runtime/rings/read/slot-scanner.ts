@@ -19,7 +19,7 @@ export class SlotScanner implements Scanner {
   private readonly longestRun: number;
   private readonly headerSize: number;
   private readonly length: FrameInteger | undefined;
-  /** Copied slots without a length have the same bounds in every run. This many of them are set. */
+  /** How many records have their bounds set, which without a length are the same in every run. */
   private boundsSet = 0;
 
   constructor(ring: Ring, framing: SlotFraming, run: Run, copies: boolean) {
@@ -49,11 +49,11 @@ export class SlotScanner implements Scanner {
       run.data = target;
       at = 0;
     }
+    run.origin = at;
     run.count = count;
     run.shortest = slotSize - this.headerSize;
-    if (count > this.boundsSet) this.setBounds(at, count);
+    if (count > this.boundsSet) this.setBounds(count);
     if (this.length !== undefined) this.shorten(this.length, count);
-    else if (copy !== undefined && count > this.boundsSet) this.boundsSet = count;
     return count;
   }
 
@@ -61,10 +61,11 @@ export class SlotScanner implements Scanner {
     return record;
   }
 
-  private setBounds(firstAt: number, count: number): void {
+  private setBounds(count: number): void {
+    this.boundsSet = count;
     const { slotSize, headerSize } = this;
     const { bounds } = this.run;
-    for (let record = 0, at = firstAt; record < count; record++) {
+    for (let record = 0, at = 0; record < count; record++) {
       bounds[2 * record] = at + headerSize;
       bounds[2 * record + 1] = at += slotSize;
     }
@@ -72,12 +73,12 @@ export class SlotScanner implements Scanner {
 
   private shorten(field: FrameInteger, count: number): void {
     const { run, headerSize } = this;
-    const { bounds, data } = run;
+    const { data, origin, bounds } = run;
     const most = this.slotSize - headerSize;
     let shortest = most;
     for (let record = 0; record < count; record++) {
       const start = bounds[2 * record]!;
-      const length = field.get(data, start - headerSize);
+      const length = field.get(data, origin + start - headerSize);
       const fits = length >= 0 && length <= most;
       bounds[2 * record + 1] = fits ? start + length : BAD_BOUNDS;
       shortest = fits ? Math.min(shortest, length) : -1;

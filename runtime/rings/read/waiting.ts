@@ -7,6 +7,8 @@ import type { RingSource } from "./ring-source.js";
 const SPIN_TURN_MS = 0.25;
 /** A ring that is being rebuilt has no word to sleep on. */
 const STALE_NAP_MS = 5;
+const SHORT_RUN = 128;
+const PACE_MS = 0.002;
 const nothing = new Int32Array(new SharedArrayBuffer(4));
 
 /** How a ring's reader passes the time until there is something to read. */
@@ -23,6 +25,7 @@ export class Waiting {
   /** Blocks the thread. False at the time-out, or once the producer has finished. */
   wait(timeout: number): boolean {
     const { source } = this;
+    if (timeout > 0) this.pace();
     if (source.hasNews()) return true;
     const deadline = performance.now() + timeout;
     let spinMs = this.spins ? SPIN_TURN_MS : SPIN_MS;
@@ -52,6 +55,17 @@ export class Waiting {
     this.parkedOn = region;
     await region!.park(watch);
     this.parkedOn = undefined;
+  }
+
+  /**
+   * A reader that is right behind a busy producer takes the cursor's cache line from it again and again, which can cut
+   * the producer's rate to a quarter. After a short run, which shows that, it lets the producer get ahead.
+   */
+  pace(): void {
+    const { run } = this.source;
+    if (this.spins || run.next < 2 || run.next > SHORT_RUN) return;
+    run.next = 0;
+    for (const end = performance.now() + PACE_MS; performance.now() < end;);
   }
 
   interrupt(): void {

@@ -5,6 +5,7 @@ import { Scratch } from "../scratch.js";
 import { CursorSink } from "./cursor-sink.js";
 import { copyAcrossEnd, largestPayloadOf, refusePadding } from "./frames.js";
 import type { SinkOptions } from "./ring-sink.js";
+import { Streak } from "./streak.js";
 
 export class ByteSink extends CursorSink {
   private readonly frames: ByteFrames;
@@ -27,6 +28,8 @@ export class ByteSink extends CursorSink {
     this.joinsPad = isOverwriting && cursors.claimed !== undefined && !this.splits;
     const largestFrame = this.joinsPad ? this.capacity / 2 : isOverwriting ? ring.geometry.inFlight : this.usable;
     this.largestPayload = largestPayloadOf(this.frames, Math.floor(largestFrame));
+    const stride = this.frames.strideOf(ring.shape.payload.minSize);
+    if (!this.header && Streak.suits(ring)) this.streak = new Streak(this, stride, stride);
   }
 
   protected claim(length: number): number {
@@ -50,6 +53,21 @@ export class ByteSink extends CursorSink {
   protected override abandon(): void {
     this.isAtEnd = false;
     this.target = this.frames.data;
+  }
+
+  protected override offerStreak(): void {
+    const { data, dataAt, length, lengthBias } = this.frames;
+    const size = this.ring.shape.payload.minSize;
+    const stride = this.frames.strideOf(size);
+    const { index } = this.head;
+    const first = dataAt + index;
+    const total = stride * this.startStreak(first, stride, stride, this.capacity - index);
+    if (total === 0) return;
+    length.set(data, first, size + lengthBias);
+    const { bytes } = this.ring.data;
+    for (let done = stride; done < total; done *= 2) {
+      bytes.copyWithin(first + done, first, first + Math.min(done, total - done));
+    }
   }
 
   private claimAtEnd(stride: number): number {

@@ -1,7 +1,11 @@
 import type { Cursor } from "../../memory/cursor.js";
 import { Position } from "../../memory/position.js";
+import { zero } from "../../records/memory.js";
 import type { Ring } from "../ring.js";
 import { RingSink, type SinkOptions } from "./ring-sink.js";
+
+/** The most that a streak prepares at once, in bytes. */
+const STREAK_BYTES = 8192;
 
 /** Commits frames by storing `published`. */
 export abstract class CursorSink extends RingSink {
@@ -36,6 +40,35 @@ export abstract class CursorSink extends RingSink {
     this.newestStart = new Position(this.capacity, this.newest?.count());
     this.words = ring.data.words;
     this.waiterIndex = ownFormat ? ownFormat.waiterAt / 4 : -1;
+  }
+
+  /** Accounts for records that the streak has written. */
+  absorb(count: number, step: number, arePublished: boolean): void {
+    this.committed += count;
+    this.advance(count * step);
+    if (arePublished) this.unpublished = 0;
+  }
+
+  /**
+   * Claims and zeroes the frames from `frameAt` on for the streak, if it can have a few. `toEnd` is how many units there
+   * are before the data's end. Gives how many frames.
+   */
+  protected startStreak(frameAt: number, stride: number, step: number, toEnd: number): number {
+    const { head, capacity, ring } = this;
+    const low = this.published.wraps ? head.index : head.low;
+    // What is claimed ahead is lost to readers that the writer does not wait for, so it is a small part of the ring.
+    const most = Math.min(
+      this.inFlight - this.unpublished,
+      ring.layout.overflow === "lap_detect" ? capacity >> 6 : capacity >> 3,
+    );
+    // It stops short of wherever a cursor does more than add to its low word.
+    const units = Math.min(most, this.room, toEnd - 1, capacity - head.index - 1, 0xffffffff - (low >>> 0));
+    const count = Math.min(units / step, STREAK_BYTES / stride) | 0;
+    if (count < 2 || !this.published.sharesHighWord(head)) return 0;
+    this.take(count * step);
+    zero(ring.data.data, frameAt, count * stride);
+    this.streak!.begin(frameAt + ring.layout.framing.headerSize, count, low);
+    return count;
   }
 
   protected get hasUnpublished(): boolean {

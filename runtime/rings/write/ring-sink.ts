@@ -7,9 +7,10 @@ import { type Idle, LONGEST_SLEEP_MS, LOOKS_PER_CLOCK, SPIN_MS } from "../idle.j
 import { Lifecycle, type WatchdogOptions } from "../lifecycle.js";
 import { impossibleCursors, startingPoint } from "../read/starting-point.js";
 import type { Ring } from "../ring.js";
-import type { Backlog, Sink, Unit } from "../seams.js";
+import type { Backlog, Outlet, Sink, Unit } from "../seams.js";
 import { HeaderDraft, type PrepareHeader } from "./header-draft.js";
 import { newestHeader } from "./newest-header.js";
+import type { Streak } from "./streak.js";
 
 export interface SinkOptions extends WatchdogOptions {
   readonly blocks: boolean;
@@ -35,7 +36,6 @@ export abstract class RingSink implements Sink {
   readonly headerLease: Lease;
   readonly unit: Unit;
   readonly ring: Ring;
-  records = 0;
   /** Set by `start`. */
   lifecycle!: Lifecycle;
   protected readonly capacity: number;
@@ -53,8 +53,10 @@ export abstract class RingSink implements Sink {
   private readonly consumedCache: Cursor | undefined;
   private readonly lastConsumed: Position;
   private readonly options: SinkOptions;
-  private state = OPEN;
+  protected streak: Streak | undefined;
+  protected committed = 0;
   private batchDepth = 0;
+  private state = OPEN;
   private parked: Promise<void> | undefined;
   private lastBacklog: Backlog | undefined;
 
@@ -87,6 +89,18 @@ export abstract class RingSink implements Sink {
     return false;
   }
 
+  /** Called after each commit, on a sink that has a streak. */
+  protected offerStreak(): void {}
+
+  get outlet(): Outlet {
+    return this.streak ?? this;
+  }
+
+  get records(): number {
+    this.streak?.settle();
+    return this.committed;
+  }
+
   /** Announces the writer, once it is whole. */
   start(): this {
     const newest = this.header?.hasSequence ? newestHeader(this.ring, this.head) : undefined;
@@ -96,6 +110,7 @@ export abstract class RingSink implements Sink {
   }
 
   reserve(length: number, insist: boolean): number {
+    this.endStreak();
     if (this.state !== OPEN || length > this.largestPayload) throw this.refusal(length);
     let at = this.claim(length);
     if (at < 0 && (at = this.claimWhenFull(length, insist)) < 0) return -1;
@@ -106,28 +121,35 @@ export abstract class RingSink implements Sink {
   }
 
   commit(length: number): void {
+    this.streak?.settle();
     try {
       this.seal(length);
     } catch (error) {
       this.abort();
       throw error;
     }
-    this.records++;
-    if (this.endLoan() && this.batchDepth === 0) this.flush();
+    this.committed++;
+    if (!this.endLoan()) return;
+    if (this.batchDepth === 0) this.flush();
+    if (this.streak !== undefined) this.offerStreak();
   }
 
   abort(): void {
+    this.streak?.settle();
     this.abandon();
     this.endLoan();
   }
 
   batch<Result>(body: () => Result): Result {
+    this.streak?.settle();
     if (this.state !== OPEN) throw this.refusal(0);
-    this.batchDepth++;
+    this.setBatchDepth(this.batchDepth + 1);
     try {
       return body();
     } finally {
-      if (--this.batchDepth === 0 && !this.isClosed) this.flush();
+      this.streak?.settle();
+      this.setBatchDepth(this.batchDepth - 1);
+      if (this.batchDepth === 0 && !this.isClosed) this.flush();
     }
   }
 
@@ -138,10 +160,12 @@ export abstract class RingSink implements Sink {
   /** Resolves once the consumer is done with everything that was written. */
   async drained(): Promise<void> {
     if (!this.consumed) throw this.ring.error("UNSUPPORTED", "is overwriting, so it has no consumer to wait for");
+    this.streak?.settle();
     const end = new Position(this.capacity);
     end.moveTo(this.head);
     for (;;) {
       if (this.state === CLOSED) throw this.ring.error("CLOSED", "was closed during drained()");
+      this.streak?.settle();
       this.flush();
       if (this.consumed.behind(this.consumed.wraps ? this.head : end) <= 0) return;
       await this.whenConsumed();
@@ -149,12 +173,14 @@ export abstract class RingSink implements Sink {
   }
 
   checkCanShutDown(): void {
+    this.streak?.settle();
     this.lifecycle.checkCanShutDown();
     if (this.state === LENT || this.state === CLOSING) throw this.refusal(0);
   }
 
   shutDown(): void {
     this.checkCanShutDown();
+    this.endStreak();
     this.flush();
     this.state = SHUT_DOWN;
     this.lifecycle.shutDown();
@@ -167,6 +193,7 @@ export abstract class RingSink implements Sink {
 
   backlog(): Backlog {
     if (this.lastBacklog) return this.lastBacklog;
+    this.streak?.settle();
     if (this.state === OPEN) this.followOthers();
     return {
       lag: Math.max(0, Math.min(this.consumed?.behind(this.head) ?? 0, this.capacity)),
@@ -175,6 +202,7 @@ export abstract class RingSink implements Sink {
   }
 
   close(): void {
+    this.endStreak();
     if (this.state === LENT) this.state = CLOSING;
     if (this.state === CLOSING || this.state === CLOSED) return;
     try {
@@ -208,7 +236,7 @@ export abstract class RingSink implements Sink {
     return (this.room = this.usable - used);
   }
 
-  protected wakeReaders(): void {
+  wakeReaders(): void {
     const waiterAt = this.ring.layout.ownFormat?.waiterAt;
     if (waiterAt === undefined || Atomics.exchange(this.ring.data.words, waiterAt / 4, 0) === 0) return;
     this.ring.data.wake(waiterAt);
@@ -217,6 +245,16 @@ export abstract class RingSink implements Sink {
   protected flush(): void {
     if (this.ring.wasTruncated()) throw this.truncation();
     this.publish();
+  }
+
+  private endStreak(): void {
+    this.streak?.settle();
+    this.streak?.end();
+  }
+
+  private setBatchDepth(depth: number): void {
+    this.batchDepth = depth;
+    if (this.streak !== undefined) this.streak.publishes = depth === 0;
   }
 
   /** False if that closed the sink. */
@@ -261,7 +299,7 @@ export abstract class RingSink implements Sink {
     return { wordAt: this.consumed!.lowAt, seen: this.consumed!.seenWord, flagAt: -1, ms };
   }
 
-  private truncation(): LayoutError {
+  truncation(): LayoutError {
     return this.ring.error("CORRUPT_RING", "was truncated, so what was just written is lost; open the writer again");
   }
 

@@ -4,6 +4,7 @@ import type { SlotFraming } from "../layout.js";
 import type { Ring } from "../ring.js";
 import { CursorSink } from "./cursor-sink.js";
 import type { SinkOptions } from "./ring-sink.js";
+import { Streak } from "./streak.js";
 
 export class SlotSink extends CursorSink {
   private readonly firstPayloadAt: number;
@@ -22,6 +23,7 @@ export class SlotSink extends CursorSink {
     this.firstSlot = (framing.firstSlot ?? 0) % this.capacity;
     this.length = framing.length && new FrameInteger(framing.length);
     this.largestPayload = Math.min(slotSize - framing.headerSize, this.length?.largest ?? slotSize);
+    if (!this.header && Streak.suits(ring)) this.streak = new Streak(this, slotSize, 1);
   }
 
   protected claim(): number {
@@ -34,6 +36,12 @@ export class SlotSink extends CursorSink {
   protected seal(length: number): void {
     if (this.header !== undefined || length < this.largestPayload) this.completeSlot(length);
     this.advancePastRecord(1);
+  }
+
+  protected override offerStreak(): void {
+    const { slotSize } = this;
+    const at = this.payloadAt + slotSize;
+    this.startStreak(at, slotSize, 1, this.capacity - (at - this.firstPayloadAt) / slotSize);
   }
 
   private completeSlot(length: number): void {

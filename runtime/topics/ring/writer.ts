@@ -22,7 +22,7 @@ export class BaseRingWriter<T extends TopicTypes> extends Writer<T> {
     this.header = new HeaderView(sink.ring, spec.ringHeader, "Editor").view;
     this.topic = spec.name;
     this.ringSink = sink;
-    Object.assign(this, spec.payload.inPlace(sink, this.encoder.headerEditor));
+    Object.assign(this, spec.payload.inPlace(sink.outlet, this.encoder.headerEditor));
   }
 
   /** On a full ring it does what the topic's `on_overflow` says. */
