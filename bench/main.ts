@@ -1,15 +1,28 @@
 import { writeFileSync } from "node:fs";
 import { cpus } from "node:os";
 import { Argument, Command } from "commander";
+import { orderBus } from "./bus/suites.js";
+import { fields } from "./fields/suites.js";
+import { generator } from "./generator/suites.js";
+import { roundTrip, waiting } from "./latency/suites.js";
+import { oneProcess } from "./process/suites.js";
 import { generatedC, largeRecords, rings } from "./rings/suites.js";
 import { barChart } from "./support/chart.js";
 import { cellsOf, HEADINGS, type Result, summarise } from "./support/report.js";
 import type { Figures, Suite } from "./support/suite.js";
+import { transports } from "./transports/suites.js";
 
 const suites: Record<string, () => Suite> = {
   rings,
   "large-records": largeRecords,
+  "round-trip": roundTrip,
+  waiting,
+  fields,
+  "one-process": oneProcess,
+  "order-bus": orderBus,
   "generated-c": generatedC,
+  transports,
+  generator,
 };
 
 async function measure({ contenders, rows }: Suite, rounds: number): Promise<Result[]> {

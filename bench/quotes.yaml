@@ -33,3 +33,4 @@ topics:
   UnixQuotes: { payload: Quote, unix: { path: /tmp/quotes.sock } }
   NatsQuotes: { payload: Quote, nats: { subject: quotes } }
   AdapterQuotes: { payload: Quote, adapter: { subject: quotes } }
+  StreamQuotes: { payload: Quote, nats: { subject: log.quotes, stream: QUOTES } }

@@ -1,7 +1,7 @@
 // Usage: bare-ring produce|consume PATH COUNT
 //
 // The baseline: cached cursors, and one release store for each record. A frame is FRAME bytes, and starts with a u32
-// length unless SLOTS is defined.
+// length unless SLOTS is defined. With PACED, the consumer pauses after a short run as layoutgen's `wait` does.
 #include "../support/quote.h"
 
 #ifdef SLOTS
@@ -31,6 +31,9 @@ static void consume(struct bare_ring *ring, uint32_t count) {
     if (!timed_from && tally.count >= count / 4) timed_from = tally.count, tally.start = now_ns();
     const uint64_t published = atomic_load_explicit(&ring->published, memory_order_acquire);
     if (position == published) continue;
+#ifdef PACED
+    const int is_short = published - position >= 2 * FRAME && published - position <= 128 * FRAME;
+#endif
     while (position < published) {
       const unsigned char *frame = ring->data + position % CAPACITY;
       uint32_t length = FRAME;
@@ -39,6 +42,9 @@ static void consume(struct bare_ring *ring, uint32_t count) {
       position += (PREFIX + length + 7) & ~7u;
     }
     atomic_store_explicit(&ring->consumed, position, memory_order_release);
+#ifdef PACED
+    for (const double end = now_ns() + 2000; is_short && now_ns() < end;) continue;
+#endif
   }
   print_tally(tally, timed_from);
 }

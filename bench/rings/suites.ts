@@ -46,6 +46,7 @@ export function rings(): Suite {
   return {
     contenders: {
       c: pair(count, [producer, consumer]),
+      paced: pair(count, bareEnds("-DFRAME=32", "-DPACED")),
       byHand: pair(count, [producer, script("rings/consume-by-hand")]),
       drain: pair(count, [producer, nodeConsumer("Quotes", "drain")]),
       poll: pair(count, [producer, nodeConsumer("Quotes", "poll")]),
@@ -58,6 +59,7 @@ export function rings(): Suite {
     },
     rows: [
       { label: "C to C", contender: "c", unit },
+      row("C to C, pausing after short runs", "paced"),
       row("C to a hand-written `DataView` loop", "byHand"),
       row("C to `drain`", "drain", 0.8),
       row("C to `poll`", "poll", 0.5),

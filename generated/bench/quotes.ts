@@ -1971,3 +1971,100 @@ export type AdapterQuotesReader = Awaited<ReturnType<typeof AdapterQuotes.openRe
 
 /** What `AdapterQuotes.openWriter` gives. */
 export type AdapterQuotesWriter = Awaited<ReturnType<typeof AdapterQuotes.openWriter>>;
+
+/** The types that StreamQuotes deals in, as in `StreamQuotes["plain"]` and `Handler<StreamQuotes>`. */
+export interface StreamQuotes {
+  view: QuoteView;
+  plain: Quote;
+  input: QuoteInput;
+  inPlace: $.InPlace<(record: QuoteEditor, header: undefined) => $topics.NotPromise>;
+  header: undefined;
+  headerEditor: undefined;
+  headerInput: undefined;
+  ringHeader: undefined;
+  ringHeaderEditor: undefined;
+}
+
+class StreamQuotes$Lender implements $topics.Lender<StreamQuotes> {
+  declare readonly run: $topics.Run;
+  declare readonly header: undefined;
+  declare readonly view: QuoteView;
+  declare readonly step: { done: false; value: QuoteView };
+
+  constructor(run: $topics.Run, header: undefined) {
+    this.run = run;
+    this.header = header;
+    this.view = new QuoteView(run.lease, 0, 28);
+    this.step = { done: false, value: this.view };
+  }
+
+  lend(handler: $topics.Handler<StreamQuotes>): void {
+    const { run, header, view } = this;
+    const { origin, bounds } = run;
+    while (run.next < run.stop) {
+      const index = run.next++;
+      const start = origin + bounds[2 * index]!;
+      view.$at = start;
+      const result = handler(view, header);
+      if (result !== undefined) $topics.refusePromise(result);
+    }
+  }
+
+  next(): $.Step<QuoteView> {
+    const { run, view } = this;
+    const { origin, bounds } = run;
+    if (run.next >= run.stop) return { done: true, value: undefined };
+    const index = run.next++;
+    const start = origin + bounds[2 * index]!;
+    view.$at = start;
+    return this.step;
+  }
+}
+
+function StreamQuotes$inPlace(outlet: $topics.Outlet, header: undefined): StreamQuotes["inPlace"] {
+  type Fill$ = (record: QuoteEditor, header: undefined) => $topics.NotPromise;
+  const { lease } = outlet;
+  const editor = new QuoteEditor(lease, 0, 28);
+  function put(fill: Fill$, insist: boolean): boolean {
+    const at = outlet.reserve(28, insist);
+    if (at < 0) return false;
+    try {
+      const { data } = lease;
+      if (outlet.isZeroed !== true) $.zero(data, at, 28);
+      editor.$at = at;
+      const result = fill(editor, header);
+      if (result !== undefined) $topics.refusePromise(result);
+    } catch (error) {
+      outlet.abort();
+      throw error;
+    }
+    outlet.commit(28);
+    return true;
+  }
+  return { write: (fill) => void put(fill, true), tryWrite: (fill) => put(fill, false) };
+}
+
+const StreamQuotes$payload: $topics.Payload<StreamQuotes> = {
+  name: "Quote",
+  minSize: 28,
+  maxSize: 28,
+  flat: true,
+  toObject: Quote.toObject,
+  sizeOf: () => 28,
+  store: (lease, at, _size, value) => Quote$write(lease.data, at, value),
+  lender: (run, header) => new StreamQuotes$Lender(run, header),
+  inPlace: StreamQuotes$inPlace,
+};
+
+export const StreamQuotes: $topics.NatsTopic<StreamQuotes> = $topics.natsTopic({
+  name: "StreamQuotes",
+  payload: StreamQuotes$payload,
+  subject: "log.quotes",
+  stream: "QUOTES",
+});
+
+/** What `StreamQuotes.openReader` gives. */
+export type StreamQuotesReader = Awaited<ReturnType<typeof StreamQuotes.openReader>>;
+
+/** What `StreamQuotes.openWriter` gives. */
+export type StreamQuotesWriter = Awaited<ReturnType<typeof StreamQuotes.openWriter>>;

@@ -1,0 +1,34 @@
+// Usage: orders produce|consume FOLDER COUNT
+//
+// Does what test/peers/OrderBus.java does.
+import { type OrderEditor, Orders } from "../../generated/examples/order-bus.js";
+
+const [role, path, total] = process.argv.slice(2);
+
+if (role === "produce") {
+  const writer = await Orders.openWriter({ path });
+  await writer.waitForPeer();
+  let n = 0;
+  const fill = (order: OrderEditor): void => {
+    order.orderId = n;
+    order.quantity = 100 + (n % 900);
+    order.price = 150.5 + (n % 100) / 100;
+    order.symbol = "AAPL";
+  };
+  for (; n < Number(total); n++) writer.cases.Order.write(26, fill);
+  writer.shutdown();
+  await writer.drained();
+} else {
+  const reader = await Orders.openReader({ path, timeout: 10_000 });
+  const totals = { orders: 0, quantity: 0, cents: 0 };
+  reader.wait();
+  const start = performance.now();
+  const add = (order: Orders["view"]): void => {
+    if (order.$type !== "Order" || order.symbol !== "AAPL") throw new Error(`order ${totals.orders} is wrong`);
+    totals.orders++;
+    totals.quantity += order.quantity;
+    totals.cents += order.quantity * Math.round(order.price * 100);
+  };
+  while (reader.wait()) reader.poll(add);
+  console.log(JSON.stringify({ ...totals, seconds: (performance.now() - start) / 1000 }));
+}
