@@ -1,9 +1,14 @@
 // Each contender sets its data up, and gives a pass over it that returns a sum. Level n has price n, seq n, qty n mod
 // 1024 and venue 7.
-import { Parser } from "binary-parser";
+import { createRequire } from "node:module";
 import * as capnp from "capnp-es";
 import { Builder, ByteBuffer } from "flatbuffers";
 import { BigintTime, Level, Named, NumberTime } from "../../generated/bench/fields.js";
+
+// Its exports hide its types from an import.
+const { Parser } = createRequire(import.meta.url)(
+  "binary-parser",
+) as typeof import("../../node_modules/binary-parser/dist/binary_parser.js");
 
 export const COUNT = 4096;
 const SIZE = Level.size;
@@ -100,16 +105,16 @@ export const contenders: Record<string, () => Contender> = {
     over(
       Buffer.alloc(COUNT * SIZE),
       (bytes) => {
-        for (let n = 0; n < COUNT; n++) {
-          const level = Level.edit(bytes, n * SIZE);
+        let n = 0;
+        for (const level of Level.editEach(bytes)) {
           level.price = n;
           level.seq = n;
-          level.qty = n & 1023;
+          level.qty = n++ & 1023;
           level.venue = 7;
         }
-        return bytes.readUInt32LE((COUNT - 1) * SIZE + 8);
+        return bytes[(COUNT - 1) * SIZE + 8]!;
       },
-      COUNT - 1,
+      (COUNT - 1) & 255,
     ),
 
   flatbuffers() {

@@ -39,6 +39,6 @@ static int consume(const layoutgen_options *options, uint32_t count) {
 
 int main(int argc, char **argv) {
   if (argc != 4) return 2;
-  const layoutgen_options options = {.path = argv[2], .timeout_ms = 10000, .spin = true};
+  const layoutgen_options options = {.path = argv[2], .timeout_ms = 10000};
   return (strcmp(argv[1], "produce") == 0 ? produce : consume)(&options, atoi(argv[3]));
 }

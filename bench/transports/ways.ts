@@ -23,6 +23,8 @@ export interface Way {
 const FRAME = 4 + Quote.size;
 /** How many records a bare sender has in flight before it waits. */
 const WINDOW = 4096;
+/** The client slows down when it has more publishes open than this. */
+const STREAM_WINDOW = 256;
 
 const quoteAt = (n: number): Quote => ({ seq: n, time: n, price: n & 255, qty: n & 1023, venue: 7 });
 
@@ -122,8 +124,10 @@ export const ways: Record<string, Way> = {
       return async (count) => {
         const acknowledgements: Promise<unknown>[] = [];
         for (let n = 0; n < count; n++) {
-          await acknowledgements[n % WINDOW];
-          acknowledgements[n % WINDOW] = client.publish("log.quotes", Quote.encode(quoteAt(n)), { msgID: `${n}` });
+          await acknowledgements[n % STREAM_WINDOW];
+          acknowledgements[n % STREAM_WINDOW] = client.publish("log.quotes", Quote.encode(quoteAt(n)), {
+            msgID: `${n}`,
+          });
         }
       };
     },

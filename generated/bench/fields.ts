@@ -136,12 +136,12 @@ function Level$write(data: DataView, at: number, value: LevelInput): void {
   data.setUint32(at + 20, 0, true);
 }
 
-class Level$Scan extends $.FlatScan<LevelView> {
-  next(): $.Step<LevelView> {
-    const { view, at, end } = this;
-    if (end - at < 24) return this.finish("Level", 24, end - at);
+class Level$Scan<View$ extends LevelView> extends $.FlatScan<View$> {
+  next(): $.Step<View$> {
+    const { view } = this;
+    const at = view.$at + 24;
+    if (at > this.last) return this.finish("Level", at);
     view.$at = at;
-    this.at = at + 24;
     return this.step;
   }
 }
@@ -154,7 +154,7 @@ const Level$codec: $.RecordCodec<Level, LevelInput, LevelView, LevelEditor> = {
   Editor: LevelEditor,
   read: Level$read,
   write: Level$write,
-  scan: (lease, at, end) => new Level$Scan(new LevelView(lease, at, at + 24), end),
+  scan: (view, end) => new Level$Scan(view, 24, end),
 };
 
 const Level$offsets = { price: 0, seq: 8, qty: 12, venue: 16 } as const;
@@ -230,12 +230,12 @@ function BigintTime$write(data: DataView, at: number, value: BigintTimeInput): v
   }
 }
 
-class BigintTime$Scan extends $.FlatScan<BigintTimeView> {
-  next(): $.Step<BigintTimeView> {
-    const { view, at, end } = this;
-    if (end - at < 8) return this.finish("BigintTime", 8, end - at);
+class BigintTime$Scan<View$ extends BigintTimeView> extends $.FlatScan<View$> {
+  next(): $.Step<View$> {
+    const { view } = this;
+    const at = view.$at + 8;
+    if (at > this.last) return this.finish("BigintTime", at);
     view.$at = at;
-    this.at = at + 8;
     return this.step;
   }
 }
@@ -248,7 +248,7 @@ const BigintTime$codec: $.RecordCodec<BigintTime, BigintTimeInput, BigintTimeVie
   Editor: BigintTimeEditor,
   read: BigintTime$read,
   write: BigintTime$write,
-  scan: (lease, at, end) => new BigintTime$Scan(new BigintTimeView(lease, at, at + 8), end),
+  scan: (view, end) => new BigintTime$Scan(view, 8, end),
 };
 
 const BigintTime$offsets = { time: 0 } as const;
@@ -316,12 +316,12 @@ function NumberTime$write(data: DataView, at: number, value: NumberTimeInput): v
   $.setSafeUint64("NumberTime.time", data, at, true, $time);
 }
 
-class NumberTime$Scan extends $.FlatScan<NumberTimeView> {
-  next(): $.Step<NumberTimeView> {
-    const { view, at, end } = this;
-    if (end - at < 8) return this.finish("NumberTime", 8, end - at);
+class NumberTime$Scan<View$ extends NumberTimeView> extends $.FlatScan<View$> {
+  next(): $.Step<View$> {
+    const { view } = this;
+    const at = view.$at + 8;
+    if (at > this.last) return this.finish("NumberTime", at);
     view.$at = at;
-    this.at = at + 8;
     return this.step;
   }
 }
@@ -334,7 +334,7 @@ const NumberTime$codec: $.RecordCodec<NumberTime, NumberTimeInput, NumberTimeVie
   Editor: NumberTimeEditor,
   read: NumberTime$read,
   write: NumberTime$write,
-  scan: (lease, at, end) => new NumberTime$Scan(new NumberTimeView(lease, at, at + 8), end),
+  scan: (view, end) => new NumberTime$Scan(view, 8, end),
 };
 
 const NumberTime$offsets = { time: 0 } as const;
@@ -402,12 +402,12 @@ function Named$write(data: DataView, at: number, value: NamedInput): void {
   $.setPaddedText("Named.symbol", data, at, 8, "nul", $symbol);
 }
 
-class Named$Scan extends $.FlatScan<NamedView> {
-  next(): $.Step<NamedView> {
-    const { view, at, end } = this;
-    if (end - at < 8) return this.finish("Named", 8, end - at);
+class Named$Scan<View$ extends NamedView> extends $.FlatScan<View$> {
+  next(): $.Step<View$> {
+    const { view } = this;
+    const at = view.$at + 8;
+    if (at > this.last) return this.finish("Named", at);
     view.$at = at;
-    this.at = at + 8;
     return this.step;
   }
 }
@@ -420,7 +420,7 @@ const Named$codec: $.RecordCodec<Named, NamedInput, NamedView, NamedEditor> = {
   Editor: NamedEditor,
   read: Named$read,
   write: Named$write,
-  scan: (lease, at, end) => new Named$Scan(new NamedView(lease, at, at + 8), end),
+  scan: (view, end) => new Named$Scan(view, 8, end),
 };
 
 const Named$offsets = { symbol: 0 } as const;

@@ -158,12 +158,12 @@ function Quote0$write(data: DataView, at: number, value: Quote0Input): void {
   data.setUint32(at + 28, 0, true);
 }
 
-class Quote0$Scan extends $.FlatScan<Quote0View> {
-  next(): $.Step<Quote0View> {
-    const { view, at, end } = this;
-    if (end - at < 32) return this.finish("Quote0", 32, end - at);
+class Quote0$Scan<View$ extends Quote0View> extends $.FlatScan<View$> {
+  next(): $.Step<View$> {
+    const { view } = this;
+    const at = view.$at + 32;
+    if (at > this.last) return this.finish("Quote0", at);
     view.$at = at;
-    this.at = at + 32;
     return this.step;
   }
 }
@@ -176,7 +176,7 @@ const Quote0$codec: $.RecordCodec<Quote0, Quote0Input, Quote0View, Quote0Editor>
   Editor: Quote0Editor,
   read: Quote0$read,
   write: Quote0$write,
-  scan: (lease, at, end) => new Quote0$Scan(new Quote0View(lease, at, at + 32), end),
+  scan: (view, end) => new Quote0$Scan(view, 32, end),
 };
 
 const Quote0$offsets = { seq: 0, time: 4, price: 12, qty: 20, venue: 24 } as const;
@@ -339,12 +339,12 @@ function Quote1$write(data: DataView, at: number, value: Quote1Input): void {
   data.setUint32(at + 28, 0, true);
 }
 
-class Quote1$Scan extends $.FlatScan<Quote1View> {
-  next(): $.Step<Quote1View> {
-    const { view, at, end } = this;
-    if (end - at < 32) return this.finish("Quote1", 32, end - at);
+class Quote1$Scan<View$ extends Quote1View> extends $.FlatScan<View$> {
+  next(): $.Step<View$> {
+    const { view } = this;
+    const at = view.$at + 32;
+    if (at > this.last) return this.finish("Quote1", at);
     view.$at = at;
-    this.at = at + 32;
     return this.step;
   }
 }
@@ -357,7 +357,7 @@ const Quote1$codec: $.RecordCodec<Quote1, Quote1Input, Quote1View, Quote1Editor>
   Editor: Quote1Editor,
   read: Quote1$read,
   write: Quote1$write,
-  scan: (lease, at, end) => new Quote1$Scan(new Quote1View(lease, at, at + 32), end),
+  scan: (view, end) => new Quote1$Scan(view, 32, end),
 };
 
 const Quote1$offsets = { seq: 0, time: 4, price: 12, qty: 20, venue: 24 } as const;
@@ -520,12 +520,12 @@ function Quote2$write(data: DataView, at: number, value: Quote2Input): void {
   data.setUint32(at + 28, 0, true);
 }
 
-class Quote2$Scan extends $.FlatScan<Quote2View> {
-  next(): $.Step<Quote2View> {
-    const { view, at, end } = this;
-    if (end - at < 32) return this.finish("Quote2", 32, end - at);
+class Quote2$Scan<View$ extends Quote2View> extends $.FlatScan<View$> {
+  next(): $.Step<View$> {
+    const { view } = this;
+    const at = view.$at + 32;
+    if (at > this.last) return this.finish("Quote2", at);
     view.$at = at;
-    this.at = at + 32;
     return this.step;
   }
 }
@@ -538,7 +538,7 @@ const Quote2$codec: $.RecordCodec<Quote2, Quote2Input, Quote2View, Quote2Editor>
   Editor: Quote2Editor,
   read: Quote2$read,
   write: Quote2$write,
-  scan: (lease, at, end) => new Quote2$Scan(new Quote2View(lease, at, at + 32), end),
+  scan: (view, end) => new Quote2$Scan(view, 32, end),
 };
 
 const Quote2$offsets = { seq: 0, time: 4, price: 12, qty: 20, venue: 24 } as const;
@@ -701,12 +701,12 @@ function Quote3$write(data: DataView, at: number, value: Quote3Input): void {
   data.setUint32(at + 28, 0, true);
 }
 
-class Quote3$Scan extends $.FlatScan<Quote3View> {
-  next(): $.Step<Quote3View> {
-    const { view, at, end } = this;
-    if (end - at < 32) return this.finish("Quote3", 32, end - at);
+class Quote3$Scan<View$ extends Quote3View> extends $.FlatScan<View$> {
+  next(): $.Step<View$> {
+    const { view } = this;
+    const at = view.$at + 32;
+    if (at > this.last) return this.finish("Quote3", at);
     view.$at = at;
-    this.at = at + 32;
     return this.step;
   }
 }
@@ -719,7 +719,7 @@ const Quote3$codec: $.RecordCodec<Quote3, Quote3Input, Quote3View, Quote3Editor>
   Editor: Quote3Editor,
   read: Quote3$read,
   write: Quote3$write,
-  scan: (lease, at, end) => new Quote3$Scan(new Quote3View(lease, at, at + 32), end),
+  scan: (view, end) => new Quote3$Scan(view, 32, end),
 };
 
 const Quote3$offsets = { seq: 0, time: 4, price: 12, qty: 20, venue: 24 } as const;
@@ -882,12 +882,12 @@ function Quote4$write(data: DataView, at: number, value: Quote4Input): void {
   data.setUint32(at + 28, 0, true);
 }
 
-class Quote4$Scan extends $.FlatScan<Quote4View> {
-  next(): $.Step<Quote4View> {
-    const { view, at, end } = this;
-    if (end - at < 32) return this.finish("Quote4", 32, end - at);
+class Quote4$Scan<View$ extends Quote4View> extends $.FlatScan<View$> {
+  next(): $.Step<View$> {
+    const { view } = this;
+    const at = view.$at + 32;
+    if (at > this.last) return this.finish("Quote4", at);
     view.$at = at;
-    this.at = at + 32;
     return this.step;
   }
 }
@@ -900,7 +900,7 @@ const Quote4$codec: $.RecordCodec<Quote4, Quote4Input, Quote4View, Quote4Editor>
   Editor: Quote4Editor,
   read: Quote4$read,
   write: Quote4$write,
-  scan: (lease, at, end) => new Quote4$Scan(new Quote4View(lease, at, at + 32), end),
+  scan: (view, end) => new Quote4$Scan(view, 32, end),
 };
 
 const Quote4$offsets = { seq: 0, time: 4, price: 12, qty: 20, venue: 24 } as const;
@@ -1063,12 +1063,12 @@ function Quote5$write(data: DataView, at: number, value: Quote5Input): void {
   data.setUint32(at + 28, 0, true);
 }
 
-class Quote5$Scan extends $.FlatScan<Quote5View> {
-  next(): $.Step<Quote5View> {
-    const { view, at, end } = this;
-    if (end - at < 32) return this.finish("Quote5", 32, end - at);
+class Quote5$Scan<View$ extends Quote5View> extends $.FlatScan<View$> {
+  next(): $.Step<View$> {
+    const { view } = this;
+    const at = view.$at + 32;
+    if (at > this.last) return this.finish("Quote5", at);
     view.$at = at;
-    this.at = at + 32;
     return this.step;
   }
 }
@@ -1081,7 +1081,7 @@ const Quote5$codec: $.RecordCodec<Quote5, Quote5Input, Quote5View, Quote5Editor>
   Editor: Quote5Editor,
   read: Quote5$read,
   write: Quote5$write,
-  scan: (lease, at, end) => new Quote5$Scan(new Quote5View(lease, at, at + 32), end),
+  scan: (view, end) => new Quote5$Scan(view, 32, end),
 };
 
 const Quote5$offsets = { seq: 0, time: 4, price: 12, qty: 20, venue: 24 } as const;
@@ -1244,12 +1244,12 @@ function Quote6$write(data: DataView, at: number, value: Quote6Input): void {
   data.setUint32(at + 28, 0, true);
 }
 
-class Quote6$Scan extends $.FlatScan<Quote6View> {
-  next(): $.Step<Quote6View> {
-    const { view, at, end } = this;
-    if (end - at < 32) return this.finish("Quote6", 32, end - at);
+class Quote6$Scan<View$ extends Quote6View> extends $.FlatScan<View$> {
+  next(): $.Step<View$> {
+    const { view } = this;
+    const at = view.$at + 32;
+    if (at > this.last) return this.finish("Quote6", at);
     view.$at = at;
-    this.at = at + 32;
     return this.step;
   }
 }
@@ -1262,7 +1262,7 @@ const Quote6$codec: $.RecordCodec<Quote6, Quote6Input, Quote6View, Quote6Editor>
   Editor: Quote6Editor,
   read: Quote6$read,
   write: Quote6$write,
-  scan: (lease, at, end) => new Quote6$Scan(new Quote6View(lease, at, at + 32), end),
+  scan: (view, end) => new Quote6$Scan(view, 32, end),
 };
 
 const Quote6$offsets = { seq: 0, time: 4, price: 12, qty: 20, venue: 24 } as const;
@@ -1425,12 +1425,12 @@ function Quote7$write(data: DataView, at: number, value: Quote7Input): void {
   data.setUint32(at + 28, 0, true);
 }
 
-class Quote7$Scan extends $.FlatScan<Quote7View> {
-  next(): $.Step<Quote7View> {
-    const { view, at, end } = this;
-    if (end - at < 32) return this.finish("Quote7", 32, end - at);
+class Quote7$Scan<View$ extends Quote7View> extends $.FlatScan<View$> {
+  next(): $.Step<View$> {
+    const { view } = this;
+    const at = view.$at + 32;
+    if (at > this.last) return this.finish("Quote7", at);
     view.$at = at;
-    this.at = at + 32;
     return this.step;
   }
 }
@@ -1443,7 +1443,7 @@ const Quote7$codec: $.RecordCodec<Quote7, Quote7Input, Quote7View, Quote7Editor>
   Editor: Quote7Editor,
   read: Quote7$read,
   write: Quote7$write,
-  scan: (lease, at, end) => new Quote7$Scan(new Quote7View(lease, at, at + 32), end),
+  scan: (view, end) => new Quote7$Scan(view, 32, end),
 };
 
 const Quote7$offsets = { seq: 0, time: 4, price: 12, qty: 20, venue: 24 } as const;
@@ -1928,7 +1928,7 @@ class Lane0$Lender implements $topics.Lender<Lane0> {
   next(): $.Step<Quote0View> {
     const { run, view } = this;
     const { origin, bounds } = run;
-    if (run.next >= run.stop) return { done: true, value: undefined };
+    if (run.next >= run.stop) return $.DONE;
     const index = run.next++;
     const start = origin + bounds[2 * index]!;
     view.$at = start;
@@ -2029,7 +2029,7 @@ class Lane1$Lender implements $topics.Lender<Lane1> {
   next(): $.Step<Quote1View> {
     const { run, view } = this;
     const { origin, bounds } = run;
-    if (run.next >= run.stop) return { done: true, value: undefined };
+    if (run.next >= run.stop) return $.DONE;
     const index = run.next++;
     const start = origin + bounds[2 * index]!;
     view.$at = start;
@@ -2130,7 +2130,7 @@ class Lane2$Lender implements $topics.Lender<Lane2> {
   next(): $.Step<Quote2View> {
     const { run, view } = this;
     const { origin, bounds } = run;
-    if (run.next >= run.stop) return { done: true, value: undefined };
+    if (run.next >= run.stop) return $.DONE;
     const index = run.next++;
     const start = origin + bounds[2 * index]!;
     view.$at = start;
@@ -2231,7 +2231,7 @@ class Lane3$Lender implements $topics.Lender<Lane3> {
   next(): $.Step<Quote3View> {
     const { run, view } = this;
     const { origin, bounds } = run;
-    if (run.next >= run.stop) return { done: true, value: undefined };
+    if (run.next >= run.stop) return $.DONE;
     const index = run.next++;
     const start = origin + bounds[2 * index]!;
     view.$at = start;
@@ -2332,7 +2332,7 @@ class Lane4$Lender implements $topics.Lender<Lane4> {
   next(): $.Step<Quote4View> {
     const { run, view } = this;
     const { origin, bounds } = run;
-    if (run.next >= run.stop) return { done: true, value: undefined };
+    if (run.next >= run.stop) return $.DONE;
     const index = run.next++;
     const start = origin + bounds[2 * index]!;
     view.$at = start;
@@ -2433,7 +2433,7 @@ class Lane5$Lender implements $topics.Lender<Lane5> {
   next(): $.Step<Quote5View> {
     const { run, view } = this;
     const { origin, bounds } = run;
-    if (run.next >= run.stop) return { done: true, value: undefined };
+    if (run.next >= run.stop) return $.DONE;
     const index = run.next++;
     const start = origin + bounds[2 * index]!;
     view.$at = start;
@@ -2534,7 +2534,7 @@ class Lane6$Lender implements $topics.Lender<Lane6> {
   next(): $.Step<Quote6View> {
     const { run, view } = this;
     const { origin, bounds } = run;
-    if (run.next >= run.stop) return { done: true, value: undefined };
+    if (run.next >= run.stop) return $.DONE;
     const index = run.next++;
     const start = origin + bounds[2 * index]!;
     view.$at = start;
@@ -2635,7 +2635,7 @@ class Lane7$Lender implements $topics.Lender<Lane7> {
   next(): $.Step<Quote7View> {
     const { run, view } = this;
     const { origin, bounds } = run;
-    if (run.next >= run.stop) return { done: true, value: undefined };
+    if (run.next >= run.stop) return $.DONE;
     const index = run.next++;
     const start = origin + bounds[2 * index]!;
     view.$at = start;

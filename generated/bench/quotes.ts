@@ -166,12 +166,12 @@ function Quote$write(data: DataView, at: number, value: QuoteInput): void {
   data.setUint32(at + 24, $venue, true);
 }
 
-class Quote$Scan extends $.FlatScan<QuoteView> {
-  next(): $.Step<QuoteView> {
-    const { view, at, end } = this;
-    if (end - at < 28) return this.finish("Quote", 28, end - at);
+class Quote$Scan<View$ extends QuoteView> extends $.FlatScan<View$> {
+  next(): $.Step<View$> {
+    const { view } = this;
+    const at = view.$at + 28;
+    if (at > this.last) return this.finish("Quote", at);
     view.$at = at;
-    this.at = at + 28;
     return this.step;
   }
 }
@@ -184,7 +184,7 @@ const Quote$codec: $.RecordCodec<Quote, QuoteInput, QuoteView, QuoteEditor> = {
   Editor: QuoteEditor,
   read: Quote$read,
   write: Quote$write,
-  scan: (lease, at, end) => new Quote$Scan(new QuoteView(lease, at, at + 28), end),
+  scan: (view, end) => new Quote$Scan(view, 28, end),
 };
 
 const Quote$offsets = { seq: 0, time: 4, price: 12, qty: 20, venue: 24 } as const;
@@ -348,12 +348,12 @@ function Quote256$write(data: DataView, at: number, value: Quote256Input): void 
   $.zero(data, at + 28, 224);
 }
 
-class Quote256$Scan extends $.FlatScan<Quote256View> {
-  next(): $.Step<Quote256View> {
-    const { view, at, end } = this;
-    if (end - at < 252) return this.finish("Quote256", 252, end - at);
+class Quote256$Scan<View$ extends Quote256View> extends $.FlatScan<View$> {
+  next(): $.Step<View$> {
+    const { view } = this;
+    const at = view.$at + 252;
+    if (at > this.last) return this.finish("Quote256", at);
     view.$at = at;
-    this.at = at + 252;
     return this.step;
   }
 }
@@ -366,7 +366,7 @@ const Quote256$codec: $.RecordCodec<Quote256, Quote256Input, Quote256View, Quote
   Editor: Quote256Editor,
   read: Quote256$read,
   write: Quote256$write,
-  scan: (lease, at, end) => new Quote256$Scan(new Quote256View(lease, at, at + 252), end),
+  scan: (view, end) => new Quote256$Scan(view, 252, end),
 };
 
 const Quote256$offsets = { seq: 0, time: 4, price: 12, qty: 20, venue: 24 } as const;
@@ -529,12 +529,12 @@ function Quote4096$write(data: DataView, at: number, value: Quote4096Input): voi
   $.zero(data, at + 28, 4064);
 }
 
-class Quote4096$Scan extends $.FlatScan<Quote4096View> {
-  next(): $.Step<Quote4096View> {
-    const { view, at, end } = this;
-    if (end - at < 4092) return this.finish("Quote4096", 4092, end - at);
+class Quote4096$Scan<View$ extends Quote4096View> extends $.FlatScan<View$> {
+  next(): $.Step<View$> {
+    const { view } = this;
+    const at = view.$at + 4092;
+    if (at > this.last) return this.finish("Quote4096", at);
     view.$at = at;
-    this.at = at + 4092;
     return this.step;
   }
 }
@@ -547,7 +547,7 @@ const Quote4096$codec: $.RecordCodec<Quote4096, Quote4096Input, Quote4096View, Q
   Editor: Quote4096Editor,
   read: Quote4096$read,
   write: Quote4096$write,
-  scan: (lease, at, end) => new Quote4096$Scan(new Quote4096View(lease, at, at + 4092), end),
+  scan: (view, end) => new Quote4096$Scan(view, 4092, end),
 };
 
 const Quote4096$offsets = { seq: 0, time: 4, price: 12, qty: 20, venue: 24 } as const;
@@ -710,12 +710,12 @@ function SlotQuote$write(data: DataView, at: number, value: SlotQuoteInput): voi
   data.setUint32(at + 28, 0, true);
 }
 
-class SlotQuote$Scan extends $.FlatScan<SlotQuoteView> {
-  next(): $.Step<SlotQuoteView> {
-    const { view, at, end } = this;
-    if (end - at < 32) return this.finish("SlotQuote", 32, end - at);
+class SlotQuote$Scan<View$ extends SlotQuoteView> extends $.FlatScan<View$> {
+  next(): $.Step<View$> {
+    const { view } = this;
+    const at = view.$at + 32;
+    if (at > this.last) return this.finish("SlotQuote", at);
     view.$at = at;
-    this.at = at + 32;
     return this.step;
   }
 }
@@ -728,7 +728,7 @@ const SlotQuote$codec: $.RecordCodec<SlotQuote, SlotQuoteInput, SlotQuoteView, S
   Editor: SlotQuoteEditor,
   read: SlotQuote$read,
   write: SlotQuote$write,
-  scan: (lease, at, end) => new SlotQuote$Scan(new SlotQuoteView(lease, at, at + 32), end),
+  scan: (view, end) => new SlotQuote$Scan(view, 32, end),
 };
 
 const SlotQuote$offsets = { seq: 0, time: 4, price: 12, qty: 20, venue: 24 } as const;
@@ -809,7 +809,7 @@ class Quotes$Lender implements $topics.Lender<Quotes> {
   next(): $.Step<QuoteView> {
     const { run, view } = this;
     const { origin, bounds } = run;
-    if (run.next >= run.stop) return { done: true, value: undefined };
+    if (run.next >= run.stop) return $.DONE;
     const index = run.next++;
     const start = origin + bounds[2 * index]!;
     view.$at = start;
@@ -907,7 +907,7 @@ class Quotes256$Lender implements $topics.Lender<Quotes256> {
   next(): $.Step<Quote256View> {
     const { run, view } = this;
     const { origin, bounds } = run;
-    if (run.next >= run.stop) return { done: true, value: undefined };
+    if (run.next >= run.stop) return $.DONE;
     const index = run.next++;
     const start = origin + bounds[2 * index]!;
     view.$at = start;
@@ -1005,7 +1005,7 @@ class Quotes4096$Lender implements $topics.Lender<Quotes4096> {
   next(): $.Step<Quote4096View> {
     const { run, view } = this;
     const { origin, bounds } = run;
-    if (run.next >= run.stop) return { done: true, value: undefined };
+    if (run.next >= run.stop) return $.DONE;
     const index = run.next++;
     const start = origin + bounds[2 * index]!;
     view.$at = start;
@@ -1103,7 +1103,7 @@ class CopiedQuotes$Lender implements $topics.Lender<CopiedQuotes> {
   next(): $.Step<QuoteView> {
     const { run, view } = this;
     const { origin, bounds } = run;
-    if (run.next >= run.stop) return { done: true, value: undefined };
+    if (run.next >= run.stop) return $.DONE;
     const index = run.next++;
     const start = origin + bounds[2 * index]!;
     view.$at = start;
@@ -1636,7 +1636,7 @@ class OwnQuotes$Lender implements $topics.Lender<OwnQuotes> {
   next(): $.Step<SlotQuoteView> {
     const { run, view } = this;
     const { origin, bounds } = run;
-    if (run.next >= run.stop) return { done: true, value: undefined };
+    if (run.next >= run.stop) return $.DONE;
     const index = run.next++;
     const start = origin + bounds[2 * index]!;
     view.$at = start;
@@ -1737,7 +1737,7 @@ class UnixQuotes$Lender implements $topics.Lender<UnixQuotes> {
   next(): $.Step<QuoteView> {
     const { run, view } = this;
     const { origin, bounds } = run;
-    if (run.next >= run.stop) return { done: true, value: undefined };
+    if (run.next >= run.stop) return $.DONE;
     const index = run.next++;
     const start = origin + bounds[2 * index]!;
     view.$at = start;
@@ -1829,7 +1829,7 @@ class NatsQuotes$Lender implements $topics.Lender<NatsQuotes> {
   next(): $.Step<QuoteView> {
     const { run, view } = this;
     const { origin, bounds } = run;
-    if (run.next >= run.stop) return { done: true, value: undefined };
+    if (run.next >= run.stop) return $.DONE;
     const index = run.next++;
     const start = origin + bounds[2 * index]!;
     view.$at = start;
@@ -1921,7 +1921,7 @@ class AdapterQuotes$Lender implements $topics.Lender<AdapterQuotes> {
   next(): $.Step<QuoteView> {
     const { run, view } = this;
     const { origin, bounds } = run;
-    if (run.next >= run.stop) return { done: true, value: undefined };
+    if (run.next >= run.stop) return $.DONE;
     const index = run.next++;
     const start = origin + bounds[2 * index]!;
     view.$at = start;
@@ -2013,7 +2013,7 @@ class StreamQuotes$Lender implements $topics.Lender<StreamQuotes> {
   next(): $.Step<QuoteView> {
     const { run, view } = this;
     const { origin, bounds } = run;
-    if (run.next >= run.stop) return { done: true, value: undefined };
+    if (run.next >= run.stop) return $.DONE;
     const index = run.next++;
     const start = origin + bounds[2 * index]!;
     view.$at = start;

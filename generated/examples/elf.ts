@@ -608,13 +608,13 @@ function FileHeader$write(data: DataView, at: number, value: FileHeaderInput): v
   data.setUint8(at + 15, 0);
 }
 
-class FileHeader$Scan extends $.FlatScan<FileHeaderView> {
-  next(): $.Step<FileHeaderView> {
-    const { view, at, end } = this;
-    if (end - at < 64) return this.finish("FileHeader", 64, end - at);
+class FileHeader$Scan<View$ extends FileHeaderView> extends $.FlatScan<View$> {
+  next(): $.Step<View$> {
+    const { view } = this;
+    const at = view.$at + 64;
+    if (at > this.last) return this.finish("FileHeader", at);
     FileHeader$checkConstants(view.$lease.data, at);
     view.$at = at;
-    this.at = at + 64;
     return this.step;
   }
 }
@@ -649,7 +649,7 @@ const FileHeader$codec: $.RecordCodec<FileHeader, FileHeaderInput, FileHeaderVie
   checkConstants: FileHeader$checkConstants,
   writeConstants: FileHeader$writeConstants,
   write: FileHeader$write,
-  scan: (lease, at, end) => new FileHeader$Scan(new FileHeaderView(lease, at, at + 64), end),
+  scan: (view, end) => new FileHeader$Scan(view, 64, end),
 };
 
 const FileHeader$offsets = {
@@ -1020,12 +1020,12 @@ function ProgramHeader$write(data: DataView, at: number, value: ProgramHeaderInp
   }
 }
 
-class ProgramHeader$Scan extends $.FlatScan<ProgramHeaderView> {
-  next(): $.Step<ProgramHeaderView> {
-    const { view, at, end } = this;
-    if (end - at < 56) return this.finish("ProgramHeader", 56, end - at);
+class ProgramHeader$Scan<View$ extends ProgramHeaderView> extends $.FlatScan<View$> {
+  next(): $.Step<View$> {
+    const { view } = this;
+    const at = view.$at + 56;
+    if (at > this.last) return this.finish("ProgramHeader", at);
     view.$at = at;
-    this.at = at + 56;
     return this.step;
   }
 }
@@ -1050,7 +1050,7 @@ const ProgramHeader$codec: $.RecordCodec<ProgramHeader, ProgramHeaderInput, Prog
   Editor: ProgramHeaderEditor,
   read: ProgramHeader$read,
   write: ProgramHeader$write,
-  scan: (lease, at, end) => new ProgramHeader$Scan(new ProgramHeaderView(lease, at, at + 56), end),
+  scan: (view, end) => new ProgramHeader$Scan(view, 56, end),
 };
 
 const ProgramHeader$offsets = { type: 0, flags: 4, offset: 8, vaddr: 16, paddr: 24, filesz: 32, memsz: 40, align: 48 } as const;

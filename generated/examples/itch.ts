@@ -190,12 +190,12 @@ function SystemEvent$write(data: DataView, at: number, value: SystemEventInput):
   $.setChar("SystemEvent.eventCode", data, at + 11, $eventCode);
 }
 
-class SystemEvent$Scan extends $.FlatScan<SystemEventView> {
-  next(): $.Step<SystemEventView> {
-    const { view, at, end } = this;
-    if (end - at < 12) return this.finish("SystemEvent", 12, end - at);
+class SystemEvent$Scan<View$ extends SystemEventView> extends $.FlatScan<View$> {
+  next(): $.Step<View$> {
+    const { view } = this;
+    const at = view.$at + 12;
+    if (at > this.last) return this.finish("SystemEvent", at);
     view.$at = at;
-    this.at = at + 12;
     return this.step;
   }
 }
@@ -214,7 +214,7 @@ const SystemEvent$codec: $.RecordCodec<SystemEvent, SystemEventInput, SystemEven
   Editor: SystemEventEditor,
   read: SystemEvent$read,
   write: SystemEvent$write,
-  scan: (lease, at, end) => new SystemEvent$Scan(new SystemEventView(lease, at, at + 12), end),
+  scan: (view, end) => new SystemEvent$Scan(view, 12, end),
 };
 
 const SystemEvent$offsets = { messageType: 0, stockLocate: 1, trackingNumber: 3, timestamp: 5, eventCode: 11 } as const;
@@ -488,12 +488,12 @@ function AddOrder$write(data: DataView, at: number, value: AddOrderInput): void 
   data.setUint32(at + 32, $price);
 }
 
-class AddOrder$Scan extends $.FlatScan<AddOrderView> {
-  next(): $.Step<AddOrderView> {
-    const { view, at, end } = this;
-    if (end - at < 36) return this.finish("AddOrder", 36, end - at);
+class AddOrder$Scan<View$ extends AddOrderView> extends $.FlatScan<View$> {
+  next(): $.Step<View$> {
+    const { view } = this;
+    const at = view.$at + 36;
+    if (at > this.last) return this.finish("AddOrder", at);
     view.$at = at;
-    this.at = at + 36;
     return this.step;
   }
 }
@@ -516,7 +516,7 @@ const AddOrder$codec: $.RecordCodec<AddOrder, AddOrderInput, AddOrderView, AddOr
   Editor: AddOrderEditor,
   read: AddOrder$read,
   write: AddOrder$write,
-  scan: (lease, at, end) => new AddOrder$Scan(new AddOrderView(lease, at, at + 36), end),
+  scan: (view, end) => new AddOrder$Scan(view, 36, end),
 };
 
 const AddOrder$offsets = {
@@ -837,12 +837,12 @@ function AddAttributedOrder$write(data: DataView, at: number, value: AddAttribut
   $.setPaddedText("AddAttributedOrder.attribution", data, at + 36, 4, "space", $attribution);
 }
 
-class AddAttributedOrder$Scan extends $.FlatScan<AddAttributedOrderView> {
-  next(): $.Step<AddAttributedOrderView> {
-    const { view, at, end } = this;
-    if (end - at < 40) return this.finish("AddAttributedOrder", 40, end - at);
+class AddAttributedOrder$Scan<View$ extends AddAttributedOrderView> extends $.FlatScan<View$> {
+  next(): $.Step<View$> {
+    const { view } = this;
+    const at = view.$at + 40;
+    if (at > this.last) return this.finish("AddAttributedOrder", at);
     view.$at = at;
-    this.at = at + 40;
     return this.step;
   }
 }
@@ -866,7 +866,7 @@ const AddAttributedOrder$codec: $.RecordCodec<AddAttributedOrder, AddAttributedO
   Editor: AddAttributedOrderEditor,
   read: AddAttributedOrder$read,
   write: AddAttributedOrder$write,
-  scan: (lease, at, end) => new AddAttributedOrder$Scan(new AddAttributedOrderView(lease, at, at + 40), end),
+  scan: (view, end) => new AddAttributedOrder$Scan(view, 40, end),
 };
 
 const AddAttributedOrder$offsets = {
@@ -1115,12 +1115,12 @@ function OrderExecuted$write(data: DataView, at: number, value: OrderExecutedInp
   }
 }
 
-class OrderExecuted$Scan extends $.FlatScan<OrderExecutedView> {
-  next(): $.Step<OrderExecutedView> {
-    const { view, at, end } = this;
-    if (end - at < 31) return this.finish("OrderExecuted", 31, end - at);
+class OrderExecuted$Scan<View$ extends OrderExecutedView> extends $.FlatScan<View$> {
+  next(): $.Step<View$> {
+    const { view } = this;
+    const at = view.$at + 31;
+    if (at > this.last) return this.finish("OrderExecuted", at);
     view.$at = at;
-    this.at = at + 31;
     return this.step;
   }
 }
@@ -1141,7 +1141,7 @@ const OrderExecuted$codec: $.RecordCodec<OrderExecuted, OrderExecutedInput, Orde
   Editor: OrderExecutedEditor,
   read: OrderExecuted$read,
   write: OrderExecuted$write,
-  scan: (lease, at, end) => new OrderExecuted$Scan(new OrderExecutedView(lease, at, at + 31), end),
+  scan: (view, end) => new OrderExecuted$Scan(view, 31, end),
 };
 
 const OrderExecuted$offsets = {
@@ -1431,12 +1431,12 @@ function OrderExecutedWithPrice$write(data: DataView, at: number, value: OrderEx
   data.setUint32(at + 32, $executionPrice);
 }
 
-class OrderExecutedWithPrice$Scan extends $.FlatScan<OrderExecutedWithPriceView> {
-  next(): $.Step<OrderExecutedWithPriceView> {
-    const { view, at, end } = this;
-    if (end - at < 36) return this.finish("OrderExecutedWithPrice", 36, end - at);
+class OrderExecutedWithPrice$Scan<View$ extends OrderExecutedWithPriceView> extends $.FlatScan<View$> {
+  next(): $.Step<View$> {
+    const { view } = this;
+    const at = view.$at + 36;
+    if (at > this.last) return this.finish("OrderExecutedWithPrice", at);
     view.$at = at;
-    this.at = at + 36;
     return this.step;
   }
 }
@@ -1459,7 +1459,7 @@ const OrderExecutedWithPrice$codec: $.RecordCodec<OrderExecutedWithPrice, OrderE
   Editor: OrderExecutedWithPriceEditor,
   read: OrderExecutedWithPrice$read,
   write: OrderExecutedWithPrice$write,
-  scan: (lease, at, end) => new OrderExecutedWithPrice$Scan(new OrderExecutedWithPriceView(lease, at, at + 36), end),
+  scan: (view, end) => new OrderExecutedWithPrice$Scan(view, 36, end),
 };
 
 const OrderExecutedWithPrice$offsets = {
@@ -1678,12 +1678,12 @@ function OrderCancel$write(data: DataView, at: number, value: OrderCancelInput):
   data.setUint32(at + 19, $cancelledShares);
 }
 
-class OrderCancel$Scan extends $.FlatScan<OrderCancelView> {
-  next(): $.Step<OrderCancelView> {
-    const { view, at, end } = this;
-    if (end - at < 23) return this.finish("OrderCancel", 23, end - at);
+class OrderCancel$Scan<View$ extends OrderCancelView> extends $.FlatScan<View$> {
+  next(): $.Step<View$> {
+    const { view } = this;
+    const at = view.$at + 23;
+    if (at > this.last) return this.finish("OrderCancel", at);
     view.$at = at;
-    this.at = at + 23;
     return this.step;
   }
 }
@@ -1703,7 +1703,7 @@ const OrderCancel$codec: $.RecordCodec<OrderCancel, OrderCancelInput, OrderCance
   Editor: OrderCancelEditor,
   read: OrderCancel$read,
   write: OrderCancel$write,
-  scan: (lease, at, end) => new OrderCancel$Scan(new OrderCancelView(lease, at, at + 23), end),
+  scan: (view, end) => new OrderCancel$Scan(view, 23, end),
 };
 
 const OrderCancel$offsets = {
@@ -1896,12 +1896,12 @@ function OrderDelete$write(data: DataView, at: number, value: OrderDeleteInput):
   }
 }
 
-class OrderDelete$Scan extends $.FlatScan<OrderDeleteView> {
-  next(): $.Step<OrderDeleteView> {
-    const { view, at, end } = this;
-    if (end - at < 19) return this.finish("OrderDelete", 19, end - at);
+class OrderDelete$Scan<View$ extends OrderDeleteView> extends $.FlatScan<View$> {
+  next(): $.Step<View$> {
+    const { view } = this;
+    const at = view.$at + 19;
+    if (at > this.last) return this.finish("OrderDelete", at);
     view.$at = at;
-    this.at = at + 19;
     return this.step;
   }
 }
@@ -1920,7 +1920,7 @@ const OrderDelete$codec: $.RecordCodec<OrderDelete, OrderDeleteInput, OrderDelet
   Editor: OrderDeleteEditor,
   read: OrderDelete$read,
   write: OrderDelete$write,
-  scan: (lease, at, end) => new OrderDelete$Scan(new OrderDeleteView(lease, at, at + 19), end),
+  scan: (view, end) => new OrderDelete$Scan(view, 19, end),
 };
 
 const OrderDelete$offsets = { messageType: 0, stockLocate: 1, trackingNumber: 3, timestamp: 5, orderReference: 11 } as const;
@@ -2181,12 +2181,12 @@ function OrderReplace$write(data: DataView, at: number, value: OrderReplaceInput
   data.setUint32(at + 31, $price);
 }
 
-class OrderReplace$Scan extends $.FlatScan<OrderReplaceView> {
-  next(): $.Step<OrderReplaceView> {
-    const { view, at, end } = this;
-    if (end - at < 35) return this.finish("OrderReplace", 35, end - at);
+class OrderReplace$Scan<View$ extends OrderReplaceView> extends $.FlatScan<View$> {
+  next(): $.Step<View$> {
+    const { view } = this;
+    const at = view.$at + 35;
+    if (at > this.last) return this.finish("OrderReplace", at);
     view.$at = at;
-    this.at = at + 35;
     return this.step;
   }
 }
@@ -2208,7 +2208,7 @@ const OrderReplace$codec: $.RecordCodec<OrderReplace, OrderReplaceInput, OrderRe
   Editor: OrderReplaceEditor,
   read: OrderReplace$read,
   write: OrderReplace$write,
-  scan: (lease, at, end) => new OrderReplace$Scan(new OrderReplaceView(lease, at, at + 35), end),
+  scan: (view, end) => new OrderReplace$Scan(view, 35, end),
 };
 
 const OrderReplace$offsets = {
@@ -2529,12 +2529,12 @@ function Trade$write(data: DataView, at: number, value: TradeInput): void {
   }
 }
 
-class Trade$Scan extends $.FlatScan<TradeView> {
-  next(): $.Step<TradeView> {
-    const { view, at, end } = this;
-    if (end - at < 44) return this.finish("Trade", 44, end - at);
+class Trade$Scan<View$ extends TradeView> extends $.FlatScan<View$> {
+  next(): $.Step<View$> {
+    const { view } = this;
+    const at = view.$at + 44;
+    if (at > this.last) return this.finish("Trade", at);
     view.$at = at;
-    this.at = at + 44;
     return this.step;
   }
 }
@@ -2558,7 +2558,7 @@ const Trade$codec: $.RecordCodec<Trade, TradeInput, TradeView, TradeEditor> = {
   Editor: TradeEditor,
   read: Trade$read,
   write: Trade$write,
-  scan: (lease, at, end) => new Trade$Scan(new TradeView(lease, at, at + 44), end),
+  scan: (view, end) => new Trade$Scan(view, 44, end),
 };
 
 const Trade$offsets = {

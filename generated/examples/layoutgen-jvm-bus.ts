@@ -209,12 +209,12 @@ function JvmBusEntry$write(data: DataView, at: number, value: JvmBusEntryInput):
   data.setUint32(at + 28, 0, true);
 }
 
-class JvmBusEntry$Scan extends $.FlatScan<JvmBusEntryView> {
-  next(): $.Step<JvmBusEntryView> {
-    const { view, at, end } = this;
-    if (end - at < 32) return this.finish("JvmBusEntry", 32, end - at);
+class JvmBusEntry$Scan<View$ extends JvmBusEntryView> extends $.FlatScan<View$> {
+  next(): $.Step<View$> {
+    const { view } = this;
+    const at = view.$at + 32;
+    if (at > this.last) return this.finish("JvmBusEntry", at);
     view.$at = at;
-    this.at = at + 32;
     return this.step;
   }
 }
@@ -227,7 +227,7 @@ const JvmBusEntry$codec: $.RecordCodec<JvmBusEntry, JvmBusEntryInput, JvmBusEntr
   Editor: JvmBusEntryEditor,
   read: JvmBusEntry$read,
   write: JvmBusEntry$write,
-  scan: (lease, at, end) => new JvmBusEntry$Scan(new JvmBusEntryView(lease, at, at + 32), end),
+  scan: (view, end) => new JvmBusEntry$Scan(view, 32, end),
 };
 
 const JvmBusEntry$offsets = { offset: 0, length: 8, type: 12, timestamp: 16, crc: 24 } as const;

@@ -155,12 +155,12 @@ function PerfHeader$write(data: DataView, at: number, value: PerfHeaderInput): v
   data.setUint16(at + 6, $size, true);
 }
 
-class PerfHeader$Scan extends $.FlatScan<PerfHeaderView> {
-  next(): $.Step<PerfHeaderView> {
-    const { view, at, end } = this;
-    if (end - at < 8) return this.finish("PerfHeader", 8, end - at);
+class PerfHeader$Scan<View$ extends PerfHeaderView> extends $.FlatScan<View$> {
+  next(): $.Step<View$> {
+    const { view } = this;
+    const at = view.$at + 8;
+    if (at > this.last) return this.finish("PerfHeader", at);
     view.$at = at;
-    this.at = at + 8;
     return this.step;
   }
 }
@@ -173,7 +173,7 @@ const PerfHeader$codec: $.RecordCodec<PerfHeader, PerfHeaderInput, PerfHeaderVie
   Editor: PerfHeaderEditor,
   read: PerfHeader$read,
   write: PerfHeader$write,
-  scan: (lease, at, end) => new PerfHeader$Scan(new PerfHeaderView(lease, at, at + 8), end),
+  scan: (view, end) => new PerfHeader$Scan(view, 8, end),
 };
 
 const PerfHeader$offsets = { type: 0, misc: 4, size: 6 } as const;

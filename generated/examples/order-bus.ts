@@ -255,7 +255,7 @@ class Orders$Lender implements $topics.Lender<Orders> {
   next(): $.Step<MessageView> {
     const { run, header } = this;
     const { origin, bounds } = run;
-    if (run.next >= run.stop) return { done: true, value: undefined };
+    if (run.next >= run.stop) return $.DONE;
     const index = run.next++;
     const start = origin + bounds[2 * index]!;
     header.$at = start - 32;

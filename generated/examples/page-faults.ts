@@ -111,12 +111,12 @@ function Lost$write(data: DataView, at: number, value: LostInput): void {
   }
 }
 
-class Lost$Scan extends $.FlatScan<LostView> {
-  next(): $.Step<LostView> {
-    const { view, at, end } = this;
-    if (end - at < 16) return this.finish("Lost", 16, end - at);
+class Lost$Scan<View$ extends LostView> extends $.FlatScan<View$> {
+  next(): $.Step<View$> {
+    const { view } = this;
+    const at = view.$at + 16;
+    if (at > this.last) return this.finish("Lost", at);
     view.$at = at;
-    this.at = at + 16;
     return this.step;
   }
 }
@@ -129,7 +129,7 @@ const Lost$codec: $.RecordCodec<Lost, LostInput, LostView, LostEditor> = {
   Editor: LostEditor,
   read: Lost$read,
   write: Lost$write,
-  scan: (lease, at, end) => new Lost$Scan(new LostView(lease, at, at + 16), end),
+  scan: (view, end) => new Lost$Scan(view, 16, end),
 };
 
 const Lost$offsets = { id: 0, lost: 8 } as const;
@@ -311,12 +311,12 @@ function Sample$write(data: DataView, at: number, value: SampleInput): void {
   }
 }
 
-class Sample$Scan extends $.FlatScan<SampleView> {
-  next(): $.Step<SampleView> {
-    const { view, at, end } = this;
-    if (end - at < 32) return this.finish("Sample", 32, end - at);
+class Sample$Scan<View$ extends SampleView> extends $.FlatScan<View$> {
+  next(): $.Step<View$> {
+    const { view } = this;
+    const at = view.$at + 32;
+    if (at > this.last) return this.finish("Sample", at);
     view.$at = at;
-    this.at = at + 32;
     return this.step;
   }
 }
@@ -329,7 +329,7 @@ const Sample$codec: $.RecordCodec<Sample, SampleInput, SampleView, SampleEditor>
   Editor: SampleEditor,
   read: Sample$read,
   write: Sample$write,
-  scan: (lease, at, end) => new Sample$Scan(new SampleView(lease, at, at + 32), end),
+  scan: (view, end) => new Sample$Scan(view, 32, end),
 };
 
 const Sample$offsets = { ip: 0, pid: 8, tid: 12, time: 16, addr: 24 } as const;
@@ -406,7 +406,7 @@ class PageFaults$Lender implements $topics.Lender<PageFaults> {
   next(): $.Step<PerfEventView> {
     const { run, header } = this;
     const { origin, bounds } = run;
-    if (run.next >= run.stop) return { done: true, value: undefined };
+    if (run.next >= run.stop) return $.DONE;
     const index = run.next++;
     const start = origin + bounds[2 * index]!;
     header.$at = start - 8;

@@ -141,12 +141,12 @@ function Reading$write(data: DataView, at: number, value: ReadingInput): void {
   data.setUint8(at + 7, 0);
 }
 
-class Reading$Scan extends $.FlatScan<ReadingView> {
-  next(): $.Step<ReadingView> {
-    const { view, at, end } = this;
-    if (end - at < 24) return this.finish("Reading", 24, end - at);
+class Reading$Scan<View$ extends ReadingView> extends $.FlatScan<View$> {
+  next(): $.Step<View$> {
+    const { view } = this;
+    const at = view.$at + 24;
+    if (at > this.last) return this.finish("Reading", at);
     view.$at = at;
-    this.at = at + 24;
     return this.step;
   }
 }
@@ -164,7 +164,7 @@ const Reading$codec: $.RecordCodec<Reading, ReadingInput, ReadingView, ReadingEd
   Editor: ReadingEditor,
   read: Reading$read,
   write: Reading$write,
-  scan: (lease, at, end) => new Reading$Scan(new ReadingView(lease, at, at + 24), end),
+  scan: (view, end) => new Reading$Scan(view, 24, end),
 };
 
 const Reading$offsets = { sequence: 0, health: 4, celsius: 8, sensor: 16 } as const;
@@ -645,7 +645,7 @@ class Readings$Lender implements $topics.Lender<Readings> {
   next(): $.Step<ReadingView> {
     const { run, view } = this;
     const { origin, bounds } = run;
-    if (run.next >= run.stop) return { done: true, value: undefined };
+    if (run.next >= run.stop) return $.DONE;
     const index = run.next++;
     const start = origin + bounds[2 * index]!;
     view.$at = start;

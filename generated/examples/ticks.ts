@@ -162,12 +162,12 @@ function Tick$write(data: DataView, at: number, value: TickInput): void {
   data.setUint8(at + 31, 0);
 }
 
-class Tick$Scan extends $.FlatScan<TickView> {
-  next(): $.Step<TickView> {
-    const { view, at, end } = this;
-    if (end - at < 32) return this.finish("Tick", 32, end - at);
+class Tick$Scan<View$ extends TickView> extends $.FlatScan<View$> {
+  next(): $.Step<View$> {
+    const { view } = this;
+    const at = view.$at + 32;
+    if (at > this.last) return this.finish("Tick", at);
     view.$at = at;
-    this.at = at + 32;
     return this.step;
   }
 }
@@ -186,7 +186,7 @@ const Tick$codec: $.RecordCodec<Tick, TickInput, TickView, TickEditor> = {
   Editor: TickEditor,
   read: Tick$read,
   write: Tick$write,
-  scan: (lease, at, end) => new Tick$Scan(new TickView(lease, at, at + 32), end),
+  scan: (view, end) => new Tick$Scan(view, 32, end),
 };
 
 const Tick$offsets = { id: 0, price: 8, qty: 16, side: 20, symbol: 21 } as const;
@@ -342,7 +342,7 @@ class Ticks$Lender implements $topics.Lender<Ticks> {
   next(): $.Step<TickView> {
     const { run, view } = this;
     const { origin, bounds } = run;
-    if (run.next >= run.stop) return { done: true, value: undefined };
+    if (run.next >= run.stop) return $.DONE;
     const index = run.next++;
     const start = origin + bounds[2 * index]!;
     view.$at = start;

@@ -120,12 +120,12 @@ function AgronaHeader$write(data: DataView, at: number, value: AgronaHeaderInput
   data.setInt32(at + 4, $type, true);
 }
 
-class AgronaHeader$Scan extends $.FlatScan<AgronaHeaderView> {
-  next(): $.Step<AgronaHeaderView> {
-    const { view, at, end } = this;
-    if (end - at < 8) return this.finish("AgronaHeader", 8, end - at);
+class AgronaHeader$Scan<View$ extends AgronaHeaderView> extends $.FlatScan<View$> {
+  next(): $.Step<View$> {
+    const { view } = this;
+    const at = view.$at + 8;
+    if (at > this.last) return this.finish("AgronaHeader", at);
     view.$at = at;
-    this.at = at + 8;
     return this.step;
   }
 }
@@ -138,7 +138,7 @@ const AgronaHeader$codec: $.RecordCodec<AgronaHeader, AgronaHeaderInput, AgronaH
   Editor: AgronaHeaderEditor,
   read: AgronaHeader$read,
   write: AgronaHeader$write,
-  scan: (lease, at, end) => new AgronaHeader$Scan(new AgronaHeaderView(lease, at, at + 8), end),
+  scan: (view, end) => new AgronaHeader$Scan(view, 8, end),
 };
 
 const AgronaHeader$offsets = { length: 0, type: 4 } as const;

@@ -43,5 +43,5 @@ export interface RecordCodec<Plain = object, Input = never, View = RecordView, E
   /** Writes every byte from `at` to `end`, padding included. */
   write(data: DataView, at: number, value: Input, end: number): void;
   /** A flat record's own loop. */
-  scan?(lease: Lease, at: number, end: number): IterableIterator<View>;
+  scan?<Moved extends View>(first: Moved, end: number): IterableIterator<Moved>;
 }

@@ -3,8 +3,10 @@ import { BytesView } from "./bytes-view.js";
 import type { RecordCodec, RecordShape } from "./codec.js";
 import { type Encoding, encoding } from "./encoding.js";
 import { type JsonObject, recordFromJson, recordToJson } from "./json.js";
+import { LayoutError } from "./layout-error.js";
 import { type Bytes, locate, locateWritable, type WritableBytes } from "./locate.js";
 import { fits, measure } from "./measure.js";
+import { outOfLine } from "./out-of-line.js";
 import type { RecordView } from "./record-view.js";
 import { refuseType } from "./refusals.js";
 import { MeasuredScan } from "./scan.js";
@@ -34,6 +36,8 @@ export interface RecordType<Plain, Input, View, Editor, Offsets> extends Convers
   edit(bytes: WritableBytes, offset?: number): Editor;
   /** Each of the records that lie back to back in `bytes`, through one view that moves along. */
   scan(bytes: Bytes): IterableIterator<View>;
+  /** The same through one editor, for flat records. Like `edit`, it writes the constants of those that are all zero. */
+  editEach(bytes: WritableBytes): IterableIterator<Editor>;
   /** A plain object that owns its data. */
   decode(bytes: Bytes, offset?: number): Plain;
 }
@@ -72,16 +76,24 @@ export function defineRecord<Plain extends object, Input, View extends RecordVie
       if (writeConstants !== undefined && isBlank(lease.data, at, size)) writeConstants(lease.data, at);
       return new Editor(lease, at, variable === undefined ? at + size : end);
     },
-    scan(bytes) {
+    scan: outOfLine((bytes) => {
       const { lease, at, end } = locate(name, bytes, 0, 0);
-      if (codec.scan) return codec.scan(lease, at, end);
+      if (codec.scan) return codec.scan(new View(lease, at, at + size), end);
       const view = new View(lease, at, at);
       return new MeasuredScan(name, at, end, (start) => {
         view.$end = start + measure(codec, lease.data, start, end);
         view.$at = start;
         return view;
       });
-    },
+    }),
+    editEach: outOfLine((bytes) => {
+      if (!codec.scan) throw new LayoutError("UNSUPPORTED", `editEach needs records of one size, and ${name} has none`);
+      const { lease, at, end } = locateWritable(name, bytes, 0, 0);
+      for (let start = at; writeConstants !== undefined && start + size <= end; start += size) {
+        if (isBlank(lease.data, start, size)) writeConstants(lease.data, start);
+      }
+      return codec.scan(new Editor(lease, at, at + size), end);
+    }),
     toObject(view) {
       checkView(view);
       return read(view.$lease.data, view.$at, view.$end);

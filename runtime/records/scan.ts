@@ -1,7 +1,7 @@
 import { LayoutError } from "./layout-error.js";
 import { refuseBounds } from "./refusals.js";
 
-const DONE = { done: true, value: undefined } as const;
+export const DONE = { done: true, value: undefined } as const;
 
 export type Step<View> = IteratorResult<View, undefined>;
 
@@ -14,24 +14,27 @@ abstract class Scan<View> implements IterableIterator<View> {
   }
 }
 
-/** Each flat record generates its own `next`. */
-export abstract class FlatScan<View extends { readonly $at: number }> extends Scan<View> {
+/** Each flat record generates its own `next`, which moves the view on by one record. */
+export abstract class FlatScan<View extends { $at: number }> extends Scan<View> {
   declare protected readonly view: View;
   declare protected readonly step: Step<View>;
-  declare protected readonly end: number;
-  declare protected at: number;
+  /** Where the last record that fits would start. */
+  declare protected readonly last: number;
+  declare private readonly end: number;
 
-  constructor(view: View, end: number) {
+  /** The view is at the first record. */
+  constructor(view: View, size: number, end: number) {
     super();
+    view.$at -= size;
     this.view = view;
     this.step = { done: false, value: view };
+    this.last = end - size;
     this.end = end;
-    this.at = view.$at;
   }
 
   /** Ends the scan, which must have used every byte. */
-  protected finish(record: string, size: number, left: number): Step<View> {
-    if (left > 0) refuseBounds(`the last ${record}`, size, left);
+  protected finish(record: string, at: number): Step<View> {
+    if (at < this.end) refuseBounds(`the last ${record}`, this.end - this.last, this.end - at);
     return DONE;
   }
 }

@@ -31,7 +31,7 @@ export {
   refuseInteger,
   refuseType,
 } from "./refusals.js";
-export { FlatScan, type Step } from "./scan.js";
+export { DONE, FlatScan, type Step } from "./scan.js";
 export { getPaddedText, getText, holdsText, setChar, setPaddedText, setText, textLength } from "./text.js";
 export {
   type Case,

@@ -67,6 +67,27 @@ function plan(record: VariableFields, editor: VariableEditor, index: number, cou
 /** Gives a field `count` elements, and says where they begin. If it throws, it has changed nothing. */
 function resize(record: VariableFields, editor: VariableEditor, index: number, count: number, blank: boolean): number {
   const { fields } = record;
+  if (fields.length > 1 || blank) return resizeAmongOthers(record, editor, index, count, blank);
+  // The usual record ends in one string or blob, and nothing has to move.
+  const field = fields[0]!;
+  const start = editor.$at + record.fixedSize + field.prefixSize;
+  const end = start + field.stride * count;
+  if (count > field.maxCount || end > editor.$limit) return resizeAmongOthers(record, editor, index, count, blank);
+  const countAt = field.countAt < 0 ? start - field.prefixSize : editor.$at + field.countAt;
+  setInteger(editor.$lease.data, countAt, field.countSize, field.little, count);
+  editor.$end = end;
+  editor.$assigned = 1;
+  return start;
+}
+
+function resizeAmongOthers(
+  record: VariableFields,
+  editor: VariableEditor,
+  index: number,
+  count: number,
+  blank: boolean,
+): number {
+  const { fields } = record;
   const field = fields[index]!;
   const { $at: at, $limit: limit } = editor;
   const data = editor.$lease.data;

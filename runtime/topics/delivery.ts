@@ -1,5 +1,5 @@
 import { LayoutError } from "../records/layout-error.js";
-import { outOfLine } from "../rings/out-of-line.js";
+import { outOfLine } from "../records/out-of-line.js";
 import { MAX_RUN_RECORDS, BAD_CHECKSUM, type Run } from "../rings/run.js";
 import type { Source } from "../rings/seams.js";
 import type { LossLog } from "./loss-log.js";
@@ -16,6 +16,9 @@ export interface Batch<T extends TopicTypes> extends Iterable<T["view"]> {
 }
 
 export type BatchHandler<T extends TopicTypes> = (batch: Batch<T>) => NotPromise;
+
+/** For fewer records than this, a call out of line costs more than it gains. */
+const SHORT_RUN = 8;
 
 /** Takes runs from a source, lends their whole records, reports the others, and consumes what was lent. */
 export class Delivery<T extends TopicTypes> {
@@ -136,7 +139,8 @@ export class Delivery<T extends TopicTypes> {
     const { run, source } = this;
     if (!source.volatile) {
       run.stop = stop;
-      this.lendRun(handler);
+      if (stop - run.next < SHORT_RUN) this.lender.lend(handler);
+      else this.lendRun(handler);
       return;
     }
     while (run.next < stop && !this.paused && source.isIntact(run.next)) {

@@ -44,7 +44,7 @@ export class SendQueue<T extends TopicTypes> {
     } catch (error) {
       return Promise.reject(error);
     }
-    if (!this.slice.isOver()) return sent;
+    if (!this.slice.isOverAfterStep()) return sent;
     return (this.yielding ??= this.slice.yield().finally(() => (this.yielding = undefined)));
   }
 

@@ -82,9 +82,10 @@ test("an adapter that never settles holds up the writer", async () => {
   expect(writer.seenLosses).toEqual([oneLost("reset", 10)]);
 });
 
-test("a throw reaches the sender, and a rejection the next call", async () => {
+test("a throw or a rejection fails the writer, and reaches the next call", async () => {
   const throwing = await openWriter(AdapterTicks, { adapter: { send: () => JSON.parse("{") } });
-  await expect(throwing.send(tickAt(0))).rejects.toThrow(withCode("TRANSPORT_FAILED", /could not send: .*JSON/));
+  await throwing.send(tickAt(0));
+  await expect(throwing.drained()).rejects.toThrow(withCode("TRANSPORT_FAILED", /could not send: .*JSON/));
 
   const rejecting = await openWriter(AdapterTicks, { adapter: { send: () => Promise.reject(new Error("no route")) } });
   for (const n of [0, 1]) rejecting.tryPublish(tickAt(n));

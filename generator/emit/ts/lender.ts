@@ -79,7 +79,7 @@ export function lenderClass(parts: TopicParts): string {
   );
   const next = lines(
     unpack(recordHeader !== undefined),
-    "if (run.next >= run.stop) return { done: true, value: undefined };",
+    "if (run.next >= run.stop) return $.DONE;",
     advance(parts),
     isUnion && "this.step.value = view;",
     "return this.step;",

@@ -14,19 +14,20 @@ function scanClass(scope: ModuleScope, record: RecordModel): string {
   const { size } = record;
   const check = checkConstants(scope, record);
   const statements = lines(
-    "const { view, at, end } = this;",
-    `if (end - at < ${size}) return this.finish(${quote(record.name)}, ${size}, end - at);`,
+    "const { view } = this;",
+    `const at = view.$at + ${size};`,
+    `if (at > this.last) return this.finish(${quote(record.name)}, at);`,
     check && `${check}(view.$lease.data, at);`,
     "view.$at = at;",
-    `this.at = at + ${size};`,
     "return this.step;",
   );
   const view = `${record.name}View`;
   return scope.helper(`${record.name}$Scan`, (name) => ({
     kind: StructureKind.Class,
     name,
-    extends: `$.FlatScan<${view}>`,
-    methods: [{ name: "next", returnType: `$.Step<${view}>`, statements }],
+    typeParameters: [`View$ extends ${view}`],
+    extends: "$.FlatScan<View$>",
+    methods: [{ name: "next", returnType: "$.Step<View$>", statements }],
   }));
 }
 
@@ -60,9 +61,7 @@ export function emitRecord(scope: ModuleScope, record: RecordModel): void {
     ...shapeMembers(scope, record, properties),
     !isFlat(record) && `sizeOf: ${sizeOfRecord(scope, record)}`,
     `write: ${writeRecord(scope, record)}`,
-    isFlat(record) &&
-      size > 0 &&
-      `scan: (lease, at, end) => new ${scanClass(scope, record)}(new ${name}View(lease, at, at + ${size}), end)`,
+    isFlat(record) && size > 0 && `scan: (view, end) => new ${scanClass(scope, record)}(view, ${size}, end)`,
   ]);
   const types = `${name}, ${name}Input, ${name}View, ${name}Editor`;
   const offsets = object(record.fields.map((field) => `${field.name}: ${field.offset}`));

@@ -25,6 +25,8 @@ export interface SourceOptions extends AttachOptions, WatchdogOptions {
 /** A producer that restarts rebuilds its ring in steps, so for this long a ring that makes no sense is no error. */
 const REBUILD_MS = 250;
 const REATTACH_MS = 5;
+/** How soon a reader that polls only now and then notices a ring that was replaced. */
+const SLOW_POLL_MS = 1000;
 
 /** Reads runs of records from a ring, and reports whatever it has to skip. */
 export class RingSource implements Source {
@@ -67,7 +69,7 @@ export class RingSource implements Source {
       throw error;
     }
     this.waiting = new Waiting(this, options.idle);
-    this.checkTimer = location.path ? setInterval(() => this.checkSoon(), LONGEST_SLEEP_MS).unref() : undefined;
+    this.checkTimer = location.path ? setInterval(() => this.checkSoon(), SLOW_POLL_MS).unref() : undefined;
   }
 
   begin(): void {

@@ -55,6 +55,7 @@ export class Waiting {
     this.parkedOn = region;
     await region!.park(watch);
     this.parkedOn = undefined;
+    source.checkSoon();
   }
 
   /**

@@ -39,9 +39,9 @@ export class IndexedSink extends CursorSink {
 
   protected claim(length: number): number {
     const { entries, offset } = this;
-    if (length > entries.bufferSize - this.heldBytes || this.heldEntries === this.usable) {
+    if (this.lacksRoom(length)) {
       this.forgetConsumed();
-      if (length > entries.bufferSize - this.heldBytes) return -1;
+      if (this.lacksRoom(length)) return -1;
     }
     if (!this.take(1)) return -1;
     if (this.unpublishedBytes + length > entries.bytesInFlight) this.flush();
@@ -70,6 +70,11 @@ export class IndexedSink extends CursorSink {
   protected override publish(): void {
     this.unpublishedBytes = 0;
     super.publish();
+  }
+
+  /** An entry is not reused while it is held, because its length is read when it is let go. */
+  private lacksRoom(length: number): boolean {
+    return length > this.entries.bufferSize - this.heldBytes || this.heldEntries === this.usable;
   }
 
   private forgetConsumed(): void {

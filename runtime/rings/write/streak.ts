@@ -2,7 +2,7 @@ import { hasTotalStoreOrder } from "../../memory/ordering.js";
 import type { Region } from "../../memory/region.js";
 import type { Lease } from "../../records/lease.js";
 import { zero } from "../../records/memory.js";
-import { outOfLine } from "../out-of-line.js";
+import { outOfLine } from "../../records/out-of-line.js";
 import type { Ring } from "../ring.js";
 import type { Outlet } from "../seams.js";
 import type { CursorSink } from "./cursor-sink.js";

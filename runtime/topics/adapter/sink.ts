@@ -21,12 +21,6 @@ export class AdapterSink extends Outbox {
     this.subject = spec.subject;
   }
 
-  /** There is nothing to coalesce, and this way the caller sees an adapter's throw. */
-  protected override committed(): void {
-    this.flush();
-    this.checkSound();
-  }
-
   protected transmit(): void {
     while (!this.sending && !this.stopped && this.unsent.size > 0) {
       // A copy, because adapters keep, clone and transfer the whole buffer behind what they are given.

@@ -127,7 +127,7 @@ export abstract class Outbox implements Sink {
   protected stopListening?(): void;
 
   /** A tick runs after the promises that are ready, so a loop of `await send()` becomes one write. */
-  protected committed(): void {
+  private committed(): void {
     if (this.unsent.size >= BURST_BYTES) this.flush();
     else if (!this.scheduled) {
       this.scheduled = true;

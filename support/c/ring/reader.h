@@ -35,10 +35,20 @@ static inline layoutgen_status layoutgen_load_published(layoutgen_ring *ring, ui
   return LAYOUTGEN_OK;
 }
 
+/* A reader that is right behind a busy writer keeps taking the cursor's cache line from it. This lets it get ahead. */
+static inline void layoutgen_pace(const layoutgen_ring *ring) {
+  uint64_t unit = layoutgen_unit(ring->topic), run = ring->limit - ring->window_start;
+  if (ring->options.spin || !ring->is_streaming || run * unit > 4096) return;
+  for (int64_t end = layoutgen_now_us(LAYOUTGEN_CLOCK_MONOTONIC) + 2; layoutgen_now_us(LAYOUTGEN_CLOCK_MONOTONIC) < end;) {
+  }
+}
+
 /* Moves the window to the next run of records: live for the consumer, and a checked copy for any other reader. */
 LAYOUTGEN_OUT_OF_LINE layoutgen_status layoutgen_next_run(layoutgen_ring *ring) {
   if (!ring->header) return layoutgen_closed(ring);
   uint64_t unit = layoutgen_unit(ring->topic);
+  layoutgen_pace(ring);
+  ring->is_streaming = false;
   for (;;) {
     uint64_t published;
     ring->limit = ring->position;
@@ -81,6 +91,7 @@ LAYOUTGEN_OUT_OF_LINE layoutgen_status layoutgen_next_run(layoutgen_ring *ring) 
     ring->window = run;
     ring->window_start = ring->position;
     ring->limit = ring->position + size;
+    ring->is_streaming = size > (ring->topic->slot_size ? 1 : layoutgen_frame_size(length));
     return LAYOUTGEN_OK;
   }
 }

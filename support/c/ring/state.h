@@ -60,6 +60,8 @@ typedef struct layoutgen_ring {
   uint8_t *header;
   uint64_t reserved;
   unsigned batch_depth;
+  /* Whether the last run held more than one record. */
+  bool is_streaming;
 
   uint64_t capacity;
   /** How many times a reader has skipped records, and how much it skipped in all. */
