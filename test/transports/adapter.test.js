@@ -10,7 +10,9 @@ const oneLost = (reason, lost = 1) => ({ reason, lost, unit: "records" });
 test("each send gets the subject and a buffer of its own", async () => {
   const sent = [];
   const send = (subject, bytes) => sent.push([subject, structuredClone(bytes, { transfer: [bytes.buffer] })]);
-  await sendTicks(await openWriter(AdapterTicks, { adapter: { send } }), 0, 3);
+  const writer = await openWriter(AdapterTicks, { adapter: { send } });
+  await sendTicks(writer, 0, 3);
+  await writer.drained();
   expect(sent).toEqual([0, 1, 2].map((n) => ["ticks", Tick.encode(tickAt(n))]));
   expect(sent[2][1].buffer.byteLength).toBe(Tick.size);
 });
@@ -53,6 +55,7 @@ test("a stalled reader keeps bufferSize bytes and counts the rest as lost", asyn
   const reader = await openReader(AdapterTicks, { adapter, bufferSize: 3600 });
   const writer = await openWriter(AdapterTicks, { adapter });
   await sendTicks(writer, 0, 1000);
+  await writer.drained();
   expect(reader.stats()).toMatchObject({ lag: 100, capacity: 100, unit: "records" });
   await expectTicks(reader, 0, 100);
   await Promise.all([sendTicks(writer, 1000, 1010), expectTicks(reader, 1000, 1010)]);
@@ -100,6 +103,7 @@ test("a handler may send to its own topic, however much", async () => {
   const writer = await openWriter(AdapterBytes, { adapter });
   await writer.send(Uint8Array.of(1));
   await writer.send(Uint8Array.of(2));
+  await writer.drained();
   const seen = [];
   reader.poll((bytes) => {
     writer.tryPublish(new Uint8Array(300_000).fill(bytes.readUInt8() + 2));
