@@ -46,8 +46,7 @@ class Exercise {
   publish = (count) => this.put(count, (n) => this.writer.publish(this.payload.valueAt(n)));
   write = (count) => this.put(count, (n) => this.payload.write(this.writer, n));
   batch = (count) => this.writer.batch(() => this.write(count));
-  abandon = () =>
-    expect(() => this.payload.write(this.writer, 2 ** 30, () => JSON.parse("{"))).toThrow(/JSON|no room/);
+  abandon = () => expect(() => this.payload.write(this.writer, 2 ** 30, () => JSON.parse("{"))).toThrow(/JSON|no room/);
   poll = (count) => expect(this.reader.poll(this.receive, count)).toBeLessThanOrEqual(count);
   drain = (count) =>
     this.reader.drain((batch) => {

@@ -22,7 +22,9 @@ describe("boost::lockfree::spsc_queue", () => {
 
   test("carries records to Node", async (context) => {
     requireBoost(context);
-    await receiveFromPeer(context, "spsc-queue.cpp", Queue, ({ px, size }, n) => expect({ px, size }).toEqual(updateAt(n)));
+    await receiveFromPeer(context, "spsc-queue.cpp", Queue, ({ px, size }, n) =>
+      expect({ px, size }).toEqual(updateAt(n)),
+    );
   });
 
   test("carries records from Node", async (context) => {

@@ -13,7 +13,7 @@ const SCHEMA_AT = 4096;
 
 /** The schema that a ring in layoutgen's own format carries. Anyone may have written the text. */
 export function readStoredRing(where: Where): { schema: string; overwriting: boolean } {
-  const location = locate("ring", where);
+  const location = { ...locate("the ring", where), subject: `the ring ${where.name ?? where.path}` };
   const refuse = (cause: string): LayoutError => new LayoutError("LAYOUT_MISMATCH", `${location.subject} ${cause}`);
   const storage = Storage.open(location, undefined, { writable: false, prefault: false, hugePages: false });
   try {

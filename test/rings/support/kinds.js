@@ -59,7 +59,9 @@ function layoutOf({ framing: kind, overflow, cursors }, framing, { extra = [], .
     data_at: 128,
     ...(kind === "slots" && { slot_size: 32 }),
     ...(kind === "indexed" && { slot_count: ENTRIES }),
-    cursors: Object.fromEntries([...cursors, ...extra].map((role) => [role, { at: CURSORS_AT[role], unit, ...cursor }])),
+    cursors: Object.fromEntries(
+      [...cursors, ...extra].map((role) => [role, { at: CURSORS_AT[role], unit, ...cursor }]),
+    ),
     framing: { kind, ...framing },
     overflow,
   };

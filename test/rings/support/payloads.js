@@ -62,6 +62,7 @@ export const PAYLOADS = {
         editor.set(bytesOf(n));
         return bytesOf(n).length;
       }),
-    read: (view) => (view.length >= 4 && bytesOf(view.readUInt32LE(0)).equals(view.toBytes()) ? view.readUInt32LE(0) : NaN),
+    read: (view) =>
+      view.length >= 4 && bytesOf(view.readUInt32LE(0)).equals(view.toBytes()) ? view.readUInt32LE(0) : NaN,
   },
 };

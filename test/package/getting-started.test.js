@@ -1,0 +1,24 @@
+import { existsSync, readFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { codeBlocks, userFolder } from "./user.js";
+
+test("every command of the getting-started page works, and prints what the page shows", async () => {
+  const user = userFolder();
+  const { blocks, rename } = codeBlocks("docs/getting-started.md");
+  let printed;
+  for (const { language, code, file } of blocks) {
+    if (file) user.write(file, code);
+    else if (language === "text") expect(printed).toContain(code);
+    else {
+      expect(language).toBe("sh");
+      printed = "";
+      for (const line of code.trim().split("\n")) {
+        printed += await user.sh(line);
+        if (existsSync(user.path("layout.yaml"))) {
+          user.write("layout.yaml", rename(readFileSync(user.path("layout.yaml"), "utf8")));
+        }
+      }
+    }
+  }
+  expect(printed).toContain("1000 samples");
+});
