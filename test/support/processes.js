@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import { expect, onTestFinished, vi } from "vitest";
 import { projectPath } from "./scratch.js";
 
@@ -26,6 +27,7 @@ export function start(command, args = [], { input, ...options } = {}) {
     exited,
     printed: (text) =>
       vi.waitFor(() => expect(output.stdout + output.stderr).toMatch(text), { timeout: 60_000, interval: 5 }),
+    peakMegabytes: () => /VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${child.pid}/status`, "utf8"))[1] / 1024,
     async succeeded() {
       const { code, signal, stdout, stderr } = await exited;
       expect(signal ?? code, stderr).toBe(0);
