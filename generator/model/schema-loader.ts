@@ -34,13 +34,19 @@ interface Loaded {
 
 const userFile = (path: string): Target => ({ path, location: path, moduleName: parse(path).name });
 
+const readyFile = (name: string): Target => ({
+  path: READY_PREFIX + name,
+  location: packageFile(`schemas/${name}.yaml`),
+  moduleName: `layoutgen-${name}`,
+});
+
 function readyLayout(name: Scalar): Target {
   const { word } = name;
   if (!READY_NAMES.includes(word)) {
     const fix = didYouMean(name, READY_NAMES, `use ${alternatives(READY_NAMES)}`);
     refuse(name, `unknown ready layout ${quote(name.text)}${fix}`);
   }
-  return { path: READY_PREFIX + word, location: packageFile(`schemas/${word}.yaml`), moduleName: `layoutgen-${word}` };
+  return readyFile(word);
 }
 
 function importTarget(reference: Scalar, importer: Target): Target {
@@ -78,22 +84,25 @@ export class SchemaLoader {
   }
 
   fromDisk(path: string): Schema {
+    const ready = READY_NAMES.find((name) => READY_PREFIX + name === path.toLowerCase());
+    const target = ready ? readyFile(ready) : userFile(path);
     let source;
     try {
-      source = sourceFromDisk(path, path);
+      source = sourceFromDisk(target.path, target.location);
     } catch (error) {
-      source = unusableSource(path, `cannot read the schema: ${readFailure(error)}`);
+      const fix = path.startsWith(READY_PREFIX) ? `; the ready layouts are ${READY_NAMES.join(", ")}` : "";
+      source = unusableSource(path, `cannot read the schema: ${readFailure(error)}${fix}`);
     }
-    return this.#root(source);
+    return this.#root(target, source);
   }
 
   fromText(text: string, label: string): Schema {
-    return this.#root(sourceFromText(label, text));
+    return this.#root(userFile(label), sourceFromText(label, text));
   }
 
-  #root(source: SourceFile): Schema {
-    this.#locations.add(source.path);
-    const loaded = this.#load(userFile(source.path), identityOf(source.path), source);
+  #root(target: Target, source: SourceFile): Schema {
+    this.#locations.add(target.location);
+    const loaded = this.#load(target, identityOf(target.location), source);
     throwFaults(this.#sources, [...this.#locations]);
     return loaded!.schema;
   }

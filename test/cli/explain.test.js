@@ -18,6 +18,7 @@ test("the table has a row for each field, hole and cursor", async () => {
 
 test("a ready layout is explained by its name", async () => {
   expect(await workspace().run(["explain", "layoutgen:agrona"])).toContain("AgronaManyToOne");
+  expect(await workspace().refused(1, ["explain", "layoutgen:aeron"])).toContain("the ready layouts are agrona, ");
 });
 
 test("an unknown name gets a suggestion", async () => {

@@ -33,7 +33,7 @@ test("YAML that nests without end is refused", () => {
 
 test("aliases that expand past the limit are refused", () => {
   const text = repeat(12, (n) => `x-${n}: &a${n} [${repeat(10, () => (n ? `*a${n - 1}` : "0"), ", ")}]`);
-  expect(messagesOf(text)).toEqual([expect.stringMatching(/1,000,000/)]);
+  expect(messagesOf(text)).toEqual([expect.stringMatching(/a million/)]);
 });
 
 test("a file with no end is refused", () => {
@@ -42,7 +42,7 @@ test("a file with no end is refused", () => {
 
 test("imports that go too deep are refused", () => {
   const files = Array.from({ length: 40 }, (_, n) => [`${n}.yaml`, `imports: [${n + 1}.yaml]`]);
-  expect(errorOf(() => loadSchema(join(writeFiles(Object.fromEntries(files)), "0.yaml"))).message).toMatch(/\b32 /);
+  expect(errorOf(() => loadSchema(join(writeFiles(Object.fromEntries(files)), "0.yaml"))).message).toMatch(/limit of 32/);
 });
 
 test("one run reports every error in a file, in order", () => {

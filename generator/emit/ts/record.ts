@@ -8,7 +8,7 @@ import { editorClass, viewClass } from "./record-classes.js";
 import { inputType, plainType } from "./record-types.js";
 import { type Code, docComment, lines, object, quote } from "./syntax.js";
 import { isFlat, variableFields } from "./variable-fields.js";
-import { sizeOfRecord, writeRecord } from "./write.js";
+import { isInherited, sizeOfRecord, writeRecord } from "./write.js";
 
 function scanClass(scope: ModuleScope, record: RecordModel): string {
   const { size } = record;
@@ -31,6 +31,11 @@ function scanClass(scope: ModuleScope, record: RecordModel): string {
   }));
 }
 
+/** TypeScript widens a literal whose key is also a method of every object. */
+function shapeEntry(property: Property): string {
+  return `${property.name}: ${property.shape()}${isInherited(property.name) ? " as const" : ""}`;
+}
+
 /** The members of the runtime's `RecordShape`. */
 function shapeMembers(scope: ModuleScope, record: RecordModel, properties: readonly Property[]): Code[] {
   const { name } = record;
@@ -38,7 +43,7 @@ function shapeMembers(scope: ModuleScope, record: RecordModel, properties: reado
   return [
     `name: ${quote(name)}`,
     `size: ${record.size}`,
-    `fields: ${object(properties.map((property) => `${property.name}: ${property.shape()}`))}`,
+    `fields: ${object(properties.map(shapeEntry))}`,
     `View: ${name}View`,
     `Editor: ${name}Editor`,
     !isFlat(record) && `variable: ${variableFields(scope, record)}`,
