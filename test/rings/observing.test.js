@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { generateFixture } from "../support/generate.js";
 import { scratchRing } from "../support/scratch.js";
-import { connect, hex, isPending, openReader, publishRange, range, readAll } from "./support/ends.js";
+import { connect, hex, isPending, layoutError, openReader, publishRange, range, readAll } from "./support/ends.js";
 import { agronaQueue, bareRing } from "./support/images.js";
 import { generateLocal } from "./support/schemas.js";
 
@@ -33,6 +33,13 @@ describe("an observer", () => {
     reader.close();
     await subscription;
     expect(readFileSync(path).equals(before)).toBe(true);
+  });
+
+  test("refuses a producer's cursor that is further from the consumer's than the ring holds", async () => {
+    const ring = bareRing(32);
+    const { observer } = await observed(SlotQueue, ring);
+    ring.published = 2 ** 40;
+    expect(() => observer.poll(() => {}, 100)).toThrow(layoutError("CORRUPT_RING"));
   });
 
   test("reads an exactly full ring beside the consumer and other observers, and frees no room", async () => {

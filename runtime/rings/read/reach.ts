@@ -37,6 +37,13 @@ export class Reach {
     return lead >= 0 && lead - distance <= this.safeLead;
   }
 
+  /** Whether a working producer can be this far ahead, when that is more than the ring holds. */
+  couldHaveLapped(position: Position, lag: number): boolean {
+    fence();
+    if (lag === Infinity) return false;
+    return this.consumed === undefined || lag - this.consumed.aheadOf(position) <= position.capacity;
+  }
+
   isBehind(position: Position): boolean {
     return this.cursor.aheadOf(position) < 0;
   }

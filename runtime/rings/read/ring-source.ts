@@ -77,7 +77,7 @@ export class RingSource implements Source {
     if (this.isStale && !this.reattach()) return;
     const { track } = this;
     const lag = track.lag();
-    if (lag > 0 && (lag <= track.capacity || (track.consumed === undefined && lag !== Infinity))) this.available = lag;
+    if (lag > 0 && (lag <= track.capacity || track.reach?.couldHaveLapped(track.position, lag))) this.available = lag;
     else if (lag !== 0 || track.resetCause() !== undefined || this.wasReplaced()) this.recover();
   }
 
