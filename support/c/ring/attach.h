@@ -1,5 +1,20 @@
 /* ---- Checking, mapping and locking the file ---- */
 
+/* Quotes both schemas around their first difference. The ring's may hold any bytes. */
+static inline layoutgen_status layoutgen_other_schema(layoutgen_ring *ring, const char *stored, size_t length) {
+  const char *own = ring->topic->schema;
+  size_t same = 0;
+  while (same < length && own[same] && own[same] == stored[same]) same++;
+  size_t from = same < 48 ? 0 : same - 48;
+  char found[73] = {0};
+  for (size_t n = 0; n < sizeof found - 1 && from + n < length; n++) {
+    char character = stored[from + n];
+    found[n] = character >= ' ' && character <= '~' ? character : '?';
+  }
+  return LAYOUTGEN_ERROR(ring, LAYOUTGEN_LAYOUT_MISMATCH, "%s has another schema: expected ...%.72s..., found ...%s...",
+                         ring->path, own + from, found);
+}
+
 static inline layoutgen_status layoutgen_mismatch(layoutgen_ring *ring, const char *field, uint64_t expected,
                                                   uint64_t found) {
   return LAYOUTGEN_ERROR(ring, LAYOUTGEN_LAYOUT_MISMATCH, "expected `%s` 0x%" PRIX64 " in %s, found 0x%" PRIX64, field,
@@ -23,7 +38,7 @@ static inline layoutgen_status layoutgen_check_header(layoutgen_ring *ring) {
   }
   if (found.schema_length != expected.schema_length ||
       memcmp(ring->header + LAYOUTGEN_SCHEMA_AT, ring->topic->schema, expected.schema_length) != 0) {
-    return LAYOUTGEN_ERROR(ring, LAYOUTGEN_LAYOUT_MISMATCH, "%s was made from another schema", ring->path);
+    return layoutgen_other_schema(ring, (const char *)ring->header + LAYOUTGEN_SCHEMA_AT, found.schema_length);
   }
   LAYOUTGEN_EXPECT(framing);
   LAYOUTGEN_EXPECT(overflow);

@@ -91,10 +91,15 @@ pub(super) fn check_header(spec: &Spec, path: &Path, file: &File, size: u64) -> 
     if read(SCHEMA_LENGTH) > size - SCHEMA_AT {
         return Err(error!(spec, CorruptRing, "{place} ends inside its schema"));
     }
-    let mut schema = vec![0; read(SCHEMA_LENGTH).min(spec.schema.len() as u64 + 1) as usize];
+    let mut schema = vec![0; read(SCHEMA_LENGTH).min(spec.schema.len() as u64 + 24) as usize];
     file.read_exact_at(&mut schema, SCHEMA_AT).map_err(failed(spec, "read", path))?;
     if schema != spec.schema.as_bytes() {
-        return Err(error!(spec, LayoutMismatch, "{place} was made from another schema"));
+        let same = schema.iter().zip(spec.schema.bytes()).take_while(|&(&found, own)| found == own).count();
+        let (own, found) = (excerpt(spec.schema.as_bytes(), same), excerpt(&schema, same));
+        return Err(error!(
+            spec,
+            LayoutMismatch, "{place} has another schema: expected ...{own}..., found ...{found}..."
+        ));
     }
     spec.protocol().into_iter().try_for_each(expect)?;
     let (data_at, capacity) = (read(DATA_AT), read(spec.capacity_field()));
@@ -120,4 +125,10 @@ pub(super) fn take_lock(spec: &Spec, path: &Path, file: &File, writes: bool) -> 
         }
         _ => failed(spec, "lock", path)(cause),
     })
+}
+
+/// The text around `at` in a schema that may hold any bytes.
+fn excerpt(schema: &[u8], at: usize) -> String {
+    let printable = |&byte: &u8| if matches!(byte, b' '..=b'~') { byte as char } else { '?' };
+    schema[at.saturating_sub(48)..].iter().take(72).map(printable).collect()
 }
