@@ -100,7 +100,13 @@ test("names and docs that mean something to TypeScript are only names and docs",
   expect(await hostile.Keywords.decode(keywords)).toMatchObject(given);
 
   const object = { then: 1, size: hostile.Number.class, on: hostile.Option.quote, big: hostile.BigInt.min };
-  const data = { class: object, read: [1, 2], write: Array(2).fill([object, object]), element: Uint8Array.of(3, 4), View: -5 };
+  const data = {
+    class: object,
+    read: [1, 2],
+    write: Array(2).fill([object, object]),
+    element: Uint8Array.of(3, 4),
+    View: -5,
+  };
   expect(hostile.Data.decode(hostile.Data.encode(data))).toEqual(data);
   expect(hostile.Object.toJSON(object)).toEqual({ then: 1, size: "class", on: "quote", big: "min" });
 });

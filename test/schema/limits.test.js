@@ -42,7 +42,9 @@ test("a file with no end is refused", () => {
 
 test("imports that go too deep are refused", () => {
   const files = Array.from({ length: 40 }, (_, n) => [`${n}.yaml`, `imports: [${n + 1}.yaml]`]);
-  expect(errorOf(() => loadSchema(join(writeFiles(Object.fromEntries(files)), "0.yaml"))).message).toMatch(/limit of 32/);
+  expect(errorOf(() => loadSchema(join(writeFiles(Object.fromEntries(files)), "0.yaml"))).message).toMatch(
+    /limit of 32/,
+  );
 });
 
 test("one run reports every error in a file, in order", () => {
