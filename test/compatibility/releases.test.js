@@ -1,0 +1,64 @@
+// Each folder of frozen/ has a release's schema, the code generated from it, a ring of each topic, and their records.
+import { copyFileSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { generate } from "../support/generate.js";
+import { start } from "../support/processes.js";
+import { projectPath, scratchFolder, scratchRing } from "../support/scratch.js";
+import { connect, hex, openReader, openWriter, readAll } from "../rings/support/ends.js";
+
+const FROZEN = projectPath("test/compatibility/frozen");
+const rawBytes = { toJSON: hex, fromJSON: (text) => Buffer.from(text, "hex") };
+
+describe.for(readdirSync(FROZEN))("release %s", async (release) => {
+  const file = (name) => join(FROZEN, release, name);
+  const rings = JSON.parse(readFileSync(file("rings.json"), "utf8"));
+  const modules = {
+    "its own code": await import(file("schema.ts")),
+    "code generated today": await generate(readFileSync(file("schema.yaml"), "utf8")),
+  };
+
+  test("its code compiles against today's runtime", async () => {
+    const flags = ["--ignoreConfig", "--noEmit", "--strict", "--module", "nodenext", "--types", "node"];
+    const tsc = start(process.execPath, [projectPath("node_modules/typescript/bin/tsc"), ...flags, file("schema.ts")]);
+    expect(await tsc.exited).toMatchObject({ code: 0, stdout: "" });
+  });
+
+  describe.for(Object.keys(modules))("%s", (which) => {
+    const generated = modules[which];
+
+    test.for(Object.keys(rings))("opens the ring of %s whole, and goes on writing it", async (name) => {
+      const { payload, unread } = rings[name];
+      const [topic, type] = [generated[name], generated[payload] ?? rawBytes];
+      const { path } = scratchRing();
+      copyFileSync(file(`${name}.ring`), path);
+      const { reader, losses } = await openReader(topic, { path, from: "earliest" });
+      const readJson = () => readAll(reader, (view) => type.toJSON(view));
+      expect(readJson()).toEqual(unread);
+
+      const writer = await openWriter(topic, { path });
+      for (const json of unread) {
+        writer.publish(type.fromJSON(json));
+        expect(readJson()).toEqual([json]);
+      }
+      expect(losses).toEqual([]);
+    });
+
+    test("writes in place, reads in batches, and scans", async () => {
+      const { Level, Levels } = generated;
+      const { writer, reader } = await connect(Levels);
+      for (const qty of [1, 2]) writer.write((level) => void (level.qty = qty));
+      const copies = [];
+      reader.drain((batch) => void copies.push(...Array.from(batch, (level) => Level.encode(level))));
+      expect(Array.from(Level.scan(Buffer.concat(copies)), ({ qty }) => qty)).toEqual([1, 2]);
+    });
+
+    test("carries a record over a socket", async () => {
+      const { writer, reader } = await connect(generated.OverSocket, { where: { path: join(scratchFolder(), "s") } });
+      await writer.waitForReaders(1);
+      await writer.send(rings.Levels.unread.map(generated.Level.fromJSON)[0]);
+      const { value } = await reader[Symbol.asyncIterator]().next();
+      expect(generated.Level.toJSON(value)).toEqual(rings.Levels.unread[0]);
+    });
+  });
+});
