@@ -8,8 +8,9 @@ import { roundTrip, waiting } from "./latency/suites.js";
 import { oneProcess } from "./process/suites.js";
 import { generatedC, largeRecords, rings } from "./rings/suites.js";
 import { barChart } from "./support/chart.js";
+import { placedWithin } from "./support/placement.js";
 import { cellsOf, HEADINGS, type Result, summarise } from "./support/report.js";
-import type { Figures, Suite } from "./support/suite.js";
+import type { Contender, Figures, Suite } from "./support/suite.js";
 import { transports } from "./transports/suites.js";
 
 const suites: Record<string, () => Suite> = {
@@ -28,7 +29,7 @@ const suites: Record<string, () => Suite> = {
 async function measure({ contenders, rows }: Suite, rounds: number): Promise<Result[]> {
   const runs = new Map(Object.keys(contenders).map((name): [string, Figures[]] => [name, []]));
   for (let round = 0; round < rounds; round++) {
-    for (const [name, contender] of Object.entries(contenders)) runs.get(name)!.push(await contender());
+    for (const [name, contender] of Object.entries(contenders)) runs.get(name)!.push(await runOnce(contender));
   }
   return rows.map((row) => summarise(row, runs));
 }
@@ -36,9 +37,11 @@ async function measure({ contenders, rows }: Suite, rounds: number): Promise<Res
 const program = new Command("npm run bench --")
   .addArgument(new Argument("[suites...]", "which to run; all by default").choices(Object.keys(suites)))
   .option("--rounds <count>", "how often each contender runs", Number, 7)
+  .option("--core-trip <ns-ns>", "keep only runs in which a cache line's round trip between the cores is in this range")
   .option("--chart <file>", "draw the first suite's rates as SVG")
   .parse();
-const { rounds, chart } = program.opts<{ rounds: number; chart?: string }>();
+const { rounds, coreTrip, chart } = program.opts<{ rounds: number; coreTrip?: string; chart?: string }>();
+const runOnce = coreTrip === undefined ? (contender: Contender) => contender() : placedWithin(coreTrip);
 const chosen = program.args.length > 0 ? program.args : Object.keys(suites);
 
 console.log(`Node ${process.version} on ${cpus().length} × ${cpus()[0]!.model}, medians of ${rounds}`);

@@ -1,6 +1,8 @@
 /** What one run of a contender measured, by name. */
 export type Figures = Readonly<Record<string, number>>;
 
+export type Contender = () => Promise<Figures>;
+
 export interface Row {
   readonly label: string;
   readonly contender: string;
@@ -16,6 +18,6 @@ export interface Row {
 
 /** Contenders that run in turn, round after round, so that the machine's moods fall on all of them. */
 export interface Suite {
-  readonly contenders: Readonly<Record<string, () => Promise<Figures>>>;
+  readonly contenders: Readonly<Record<string, Contender>>;
   readonly rows: readonly Row[];
 }
