@@ -57,6 +57,7 @@ export abstract class RingSink implements Sink {
   protected committed = 0;
   private batchDepth = 0;
   private state = OPEN;
+  private hasToldOfTruncation = false;
   private parked: Promise<void> | undefined;
   private lastBacklog: Backlog | undefined;
 
@@ -206,7 +207,7 @@ export abstract class RingSink implements Sink {
     if (this.state === LENT) this.state = CLOSING;
     if (this.state === CLOSING || this.state === CLOSED) return;
     try {
-      if (this.hasUnpublished) this.flush();
+      if (this.hasUnpublished && !this.hasToldOfTruncation) this.flush();
     } finally {
       this.lastBacklog = this.backlog();
       this.state = CLOSED;
@@ -300,6 +301,7 @@ export abstract class RingSink implements Sink {
   }
 
   truncation(): LayoutError {
+    this.hasToldOfTruncation = true;
     return this.ring.error("CORRUPT_RING", "was truncated, so what was just written is lost; open the writer again");
   }
 
