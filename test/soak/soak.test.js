@@ -22,9 +22,13 @@ topics:
   Ticks: { payload: Tick, shm_ring: { layout: Queue, on_overflow: block, buffer_size: 1000008 } }
 `);
 
+// The checks allocate, and V8 would go on doubling its young generation for minutes.
+const env = { ...process.env, NODE_OPTIONS: "--max-semi-space-size=2" };
+
 /** Node's side has a process of its own, so that its memory is the ring's user's alone. `body` calls `reach(n)`. */
 const startNode = ({ $url }, path, body) =>
-  startScript(`
+  startScript(
+    `
     import { Ticks } from "${$url}";
     import { isTick, tickAt } from "${new URL("../support/ticks.js", import.meta.url)}";
     const [path, COUNT, report] = ["${path}", ${COUNT}, { megabytes: [] }];
@@ -32,7 +36,10 @@ const startNode = ({ $url }, path, body) =>
       while (n >= ((report.megabytes.length + 1) * COUNT) / 10) report.megabytes.push(process.memoryUsage.rss() >> 20);
     }
     ${body}
-    console.log(JSON.stringify({ ...report, seconds: Math.round(process.uptime()) }));`);
+    console.log(JSON.stringify({ ...report, seconds: Math.round(process.uptime()) }));`,
+    [],
+    { env },
+  );
 
 async function expectFlatMemory(node, peer) {
   const [output] = await Promise.all([node.succeeded(), peer.succeeded()]);
