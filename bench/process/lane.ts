@@ -3,7 +3,7 @@ import type { Batch } from "layoutgen/topics";
 import * as topics from "../../generated/bench/lanes.js";
 import { Tally } from "../support/tally.js";
 
-export const STEP = 512;
+const STEP = 512;
 
 export interface Lane {
   readonly tally: Tally;

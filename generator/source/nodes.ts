@@ -56,7 +56,7 @@ export interface Entry {
 }
 
 export const asScalar = (node: Node): Scalar => (node instanceof Scalar && !node.faulty ? node : giveUp());
-export const asList = (node: Node): List => (node instanceof List && !node.faulty ? node : giveUp());
+const asList = (node: Node): List => (node instanceof List && !node.faulty ? node : giveUp());
 export const asMapping = (node: Node): Mapping => (node instanceof Mapping && !node.faulty ? node : giveUp());
 
 /**

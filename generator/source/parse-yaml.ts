@@ -26,6 +26,16 @@ function complainOfBareArray(file: SourceFile, bracket: number): boolean {
   return true;
 }
 
+/** Text that is pasted from a web page or a PDF often has spaces that YAML takes for letters. */
+function complainOfOddSpace(file: SourceFile, start: number): boolean {
+  const lineStart = file.text.lastIndexOf("\n", start - 1) + 1;
+  const before = /^[^\n#"']*?(?=[\u00a0\u2000-\u200b\u202f\u3000])/.exec(file.text.slice(lineStart));
+  if (before === null) return false;
+  const at = lineStart + before[0].length;
+  complain(file.span(at, at + 1), "this looks like a space, but to YAML it is a letter; type a plain space instead");
+  return true;
+}
+
 function describe({ code, message }: YAMLError): string {
   if (code === "TAB_AS_INDENT") return "YAML does not allow tabs as indentation; use spaces";
   if (code === "BLOCK_AS_IMPLICIT_KEY") {
@@ -40,7 +50,8 @@ function complainOfSyntax(file: SourceFile, errors: YAMLError[]): void {
   const end = file.text.trimEnd().length;
   for (const [index, error] of errors.entries()) {
     const start = Math.min(error.pos[0], end);
-    if (!complainOfBareArray(file, start) && index === 0) complain(file.span(start, error.pos[1]), describe(error));
+    if (complainOfBareArray(file, start) || index > 0 || complainOfOddSpace(file, start)) continue;
+    complain(file.span(start, error.pos[1]), describe(error));
   }
 }
 

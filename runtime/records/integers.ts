@@ -4,7 +4,7 @@ import { describe, refuseInteger, refuseRange } from "./refusals.js";
 const WORD = 2 ** 32;
 const MAX_SAFE = Number.MAX_SAFE_INTEGER;
 
-export function integerRange(size: number, signed: boolean): [min: bigint, max: bigint] {
+function integerRange(size: number, signed: boolean): [min: bigint, max: bigint] {
   const span = 1n << BigInt(8 * size);
   return signed ? [-span / 2n, span / 2n - 1n] : [0n, span - 1n];
 }

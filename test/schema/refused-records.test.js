@@ -20,6 +20,10 @@ describe("the file", () =>
     ["imports: »other.yaml", '"imports" must be a list, not "other.yaml"; put it in [ ]'],
     ["records: {}\n»records: {}", 'duplicate key "records"; the first is on line 1'],
     ["records: {}\n»---\nenums: {}", "a schema is one YAML document, and a second starts here"],
+    [
+      "records:\n  R:\n    packing:»\u00a0c\n    fields: {}",
+      "this looks like a space, but to YAML it is a letter; type a plain space instead",
+    ],
     ["records:\n»\tR: {}", "YAML does not allow tabs as indentation; use spaces"],
     [
       "doc: »one: two",

@@ -2,7 +2,7 @@
 import { entries } from "./support.js";
 
 export const cursor = (at, rest = "") => `{ at: ${at}, repr: atomic_u64, ${rest} }`;
-export const LOSSLESS = `{ published: ${cursor(0)}, consumed: ${cursor(8)} }`;
+const LOSSLESS = `{ published: ${cursor(0)}, consumed: ${cursor(8)} }`;
 export const OVERWRITING = `{ published: ${cursor(0)} }`;
 
 const RECORDS = `records:

@@ -33,7 +33,7 @@ function fingerprint(file, toolchain) {
 }
 
 /** Compiles a file of `test/peers` unless that is done, and gives the command line that runs it. */
-export function buildPeer(file) {
+function buildPeer(file) {
   const { name, ext } = parse(file);
   const toolchain = TOOLCHAINS[ext];
   const folder = projectPath(`.scratch/peers/${file}-${fingerprint(file, toolchain)}`);

@@ -10,7 +10,7 @@ export function block(opening: string, body: Code, closing = "}"): Code {
 export const inlineFunction = (signature: string, body: Code): Code => ["#[inline]", block(signature, body)];
 
 /** Docs are Markdown, in which a fence would make a test of the user's text, and a tag would be HTML. */
-export const asMarkdown = (line: string): string => line.replace(/[\\<[\]]|`(?=``)|~(?=~~)/g, "\\$&");
+const asMarkdown = (line: string): string => line.replace(/[\\<[\]]|`(?=``)|~(?=~~)/g, "\\$&");
 
 export const docComment = (lines: readonly string[], marker = "///"): Code =>
   lines.map((line) => `${marker} ${asMarkdown(line)}`.trimEnd());
