@@ -18,13 +18,11 @@ const FILES = [
 ];
 
 test("the addon's tests pass under ASan and UBSan", { timeout: 900_000 }, async (context) => {
-  const libraries = ["libasan.so", "libstdc++.so"].map((name) =>
-    execFileSync("g++", [`-print-file-name=${name}`], { encoding: "utf8" }).trim(),
-  );
-  skipUnless(context, libraries.every(isAbsolute), "g++ has no AddressSanitizer");
+  const asan = execFileSync("g++", ["-print-file-name=libasan.so"], { encoding: "utf8" }).trim();
+  skipUnless(context, isAbsolute(asan), "g++ has no AddressSanitizer");
   const env = {
     ...(await buildAddon("-g", "-fsanitize=address,undefined", "-fno-sanitize-recover=all")),
-    LD_PRELOAD: libraries.join(" "),
+    LD_PRELOAD: asan,
     // Node frees little at exit, and the tests of truncation need SIGBUS to be left to the addon.
     ASAN_OPTIONS: "detect_leaks=0:handle_sigbus=0:quarantine_size_mb=32",
   };
