@@ -5,7 +5,7 @@ import { type OrderEditor, Orders } from "../../generated/examples/order-bus.js"
 
 const [role, path, total] = process.argv.slice(2);
 
-if (role === "produce") {
+async function produce(count: number): Promise<void> {
   const writer = await Orders.openWriter({ path });
   await writer.waitForPeer();
   let n = 0;
@@ -15,10 +15,12 @@ if (role === "produce") {
     order.price = 150.5 + (n % 100) / 100;
     order.symbol = "AAPL";
   };
-  for (; n < Number(total); n++) writer.cases.Order.write(26, fill);
+  for (; n < count; n++) writer.cases.Order.write(26, fill);
   writer.shutdown();
   await writer.drained();
-} else {
+}
+
+async function consume(): Promise<void> {
   const reader = await Orders.openReader({ path, timeout: 10_000 });
   const totals = { orders: 0, quantity: 0, cents: 0 };
   reader.wait();
@@ -32,3 +34,5 @@ if (role === "produce") {
   while (reader.wait()) reader.poll(add);
   console.log(JSON.stringify({ ...totals, seconds: (performance.now() - start) / 1000 }));
 }
+
+await (role === "produce" ? produce(Number(total)) : consume());
