@@ -39,6 +39,28 @@ function damage(buffer, changes, { layout }) {
   for (const [choice, value] of changes) words[targets[choice % targets.length]] = value;
 }
 
+/** What longer runs have found. Each once broke one kind of ring. */
+const examples = [
+  { read: 0, unread: 2, changes: [[907700067, 41703699]] },
+  {
+    read: 1,
+    unread: 10,
+    changes: [
+      [188874322, 2147483647],
+      [411336933, -1902491254],
+      [1818540717, -1],
+    ],
+  },
+  {
+    read: 3,
+    unread: 2,
+    changes: [
+      [258820996, -804917878],
+      [211203102, 2147483640],
+    ],
+  },
+].map((found) => [{ ...found, isOpenAlready: true, observe: true }]);
+
 describe.for(byName(KINDS))("%s", ([, kind]) => {
   const { topic, payload, sized } = kind;
 
@@ -84,7 +106,7 @@ describe.for(byName(KINDS))("%s", ([, kind]) => {
         await outcome(async () => writeLap((ends[3] = await topic.openWriter(where))));
         for (const end of ends) end?.close();
       });
-      await fc.assert(property, { seed: 8, numRuns: 60 * SCALE, endOnFailure: true });
+      await fc.assert(property, { seed: 8, numRuns: 60 * SCALE, examples, endOnFailure: true });
       expect(outcomes).toContain("ok");
       expect(outcomes.size).toBeGreaterThan(1);
     },

@@ -27,6 +27,7 @@ const REBUILD_MS = 250;
 const REATTACH_MS = 5;
 /** How soon a reader that polls only now and then notices a ring that was replaced. */
 const SLOW_POLL_MS = 1000;
+const LAPPED = "the producer lapped the reader";
 
 /** Reads runs of records from a ring, and reports whatever it has to skip. */
 export class RingSource implements Source {
@@ -77,7 +78,8 @@ export class RingSource implements Source {
     if (this.isStale && !this.reattach()) return;
     const { track } = this;
     const lag = track.lag();
-    if (lag > 0 && (lag <= track.capacity || track.reach?.couldHaveLapped(track.position, lag))) this.available = lag;
+    if (lag > 0 && lag <= track.capacity) this.available = lag;
+    else if (lag > 0 && track.reach?.couldHaveLapped(track.position, lag)) this.skipAhead("lapped", LAPPED);
     else if (lag !== 0 || track.resetCause() !== undefined || this.wasReplaced()) this.recover();
   }
 
@@ -87,8 +89,7 @@ export class RingSource implements Source {
     while (this.available > 0) {
       const found = scanner.scan(position.index, this.available, limit);
       if (track.resetCause() !== undefined) this.recover();
-      else if (reach !== undefined && !reach.spares(position, 0))
-        this.skipAhead("lapped", "the producer lapped the reader");
+      else if (reach !== undefined && !reach.spares(position, 0)) this.skipAhead("lapped", LAPPED);
       else if (found > 0) {
         if (checksum !== undefined) markBadChecksums(this.run, checksum, track.ring.layout.framing.headerSize);
         return (this.isLent = true);
@@ -109,7 +110,7 @@ export class RingSource implements Source {
     const wasOverrun = this.volatile && !reach!.spares(position, 0);
     if (count === 0) {
       // The next read would find the same, but a poll could go round for as long as the producer keeps just ahead.
-      if (wasOverrun) this.skipAhead("lapped", "the producer lapped the reader");
+      if (wasOverrun) this.skipAhead("lapped", LAPPED);
       return;
     }
     this.advance(scanner.distanceTo(count));

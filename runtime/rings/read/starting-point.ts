@@ -9,9 +9,7 @@ export function startingPoint(ring: Ring, from: From, afterReset: boolean): Posi
   const frontier = ring.cursor(ring.frontierRole)!;
   if (ring.layout.overflow === "lap_detect") {
     const published = new Position(capacity, frontier.count());
-    const claimed = ring.cursor("claimed")?.aheadOf(published) ?? 0;
-    if (claimed < 0)
-      throw ring.error("CORRUPT_RING", `has claimed ${-claimed} ${ring.unit} less than it has published`);
+    const claimed = claimedBeyond(ring, published);
     return from === "latest" ? published : oldestIntact(ring, published, claimed + margin);
   }
 
@@ -26,9 +24,18 @@ export function startingPoint(ring: Ring, from: From, afterReset: boolean): Posi
     }
     // An observer was too slow between the two loads.
     if (consumedCursor.hasMoved()) continue;
-    if (afterReset && lag < 0) return oldestIntact(ring, new Position(capacity, frontier.count()), 0);
-    throw impossibleCursors(ring);
+    if (!afterReset || lag >= 0) throw impossibleCursors(ring);
+    const published = new Position(capacity, frontier.count());
+    claimedBeyond(ring, published);
+    return oldestIntact(ring, published, 0);
   }
+}
+
+/** A reader would take a `claimed` that is behind for a new reset, again and again. */
+function claimedBeyond(ring: Ring, published: Position): number {
+  const claimed = ring.cursor("claimed")?.aheadOf(published) ?? 0;
+  if (claimed < 0) throw ring.error("CORRUPT_RING", `has claimed ${-claimed} ${ring.unit} less than it has published`);
+  return claimed;
 }
 
 export function impossibleCursors(ring: Ring): Error {
