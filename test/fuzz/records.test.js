@@ -5,8 +5,8 @@ import { parseSchema } from "../../dist/generator/load-schema.js";
 import { LayoutError } from "../../dist/runtime/records/index.js";
 import { generate } from "../support/generate.js";
 import { randomSchema, randomValue } from "../support/random-schema.js";
+import { SCALE } from "../support/scale.js";
 
-const SCALE = Number(process.env.FUZZ_SCALE ?? 1);
 const MARGIN = 16;
 
 const damage = fc.record({

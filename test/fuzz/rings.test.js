@@ -2,8 +2,8 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { LayoutError } from "../../dist/runtime/records/index.js";
 import { byName, KINDS } from "../rings/support/kinds.js";
+import { SCALE } from "../support/scale.js";
 
-const SCALE = Number(process.env.FUZZ_SCALE ?? 1);
 const RECORDS = 16;
 const MOST_POLLS = 4 * 32 * RECORDS;
 

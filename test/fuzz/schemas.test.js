@@ -5,8 +5,8 @@ import { parseSchema } from "../../dist/generator/load-schema.js";
 import { SchemaError } from "../../dist/generator/schema-error.js";
 import { generate } from "../support/generate.js";
 import { projectPath } from "../support/scratch.js";
+import { SCALE } from "../support/scale.js";
 
-const SCALE = Number(process.env.FUZZ_SCALE ?? 1);
 const FOLDER = projectPath("test/fixtures/schemas");
 
 const sources = readdirSync(FOLDER).map((file) =>

@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { parseSchema } from "../../dist/generator/load-schema.js";
 import { generate } from "../support/generate.js";
 import { randomSchema, randomValue } from "../support/random-schema.js";
+import { SCALE } from "../support/scale.js";
 
 const DIRT = 0xa5;
 
@@ -16,7 +17,7 @@ function forRandomValues(options, seed, check) {
         check(generated[model.name], value, model);
     }
   });
-  return fc.assert(property, { seed, numRuns: 25 * (process.env.FUZZ_SCALE ?? 1), endOnFailure: true });
+  return fc.assert(property, { seed, numRuns: 25 * SCALE, endOnFailure: true });
 }
 
 /** A window of `size` bytes at `offset` in a larger buffer, and a check that nothing around it was written. */

@@ -4,8 +4,7 @@ import { startScript } from "../support/processes.js";
 import { scratchRing } from "../support/scratch.js";
 import { connect, layoutError, openReader, openWriter, range, readAll } from "./support/ends.js";
 import { byName, KINDS } from "./support/kinds.js";
-
-const SCALE = Number(process.env.FUZZ_SCALE ?? 1);
+import { SCALE } from "../support/scale.js";
 
 const steps = fc.array(
   fc.record({

@@ -1,9 +1,7 @@
-import { mkdirSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
 import { expect, it } from "vitest";
 import { parseSchema } from "../../dist/generator/load-schema.js";
 import { SchemaError } from "../../dist/generator/schema-error.js";
-import { scratchFolder } from "../support/scratch.js";
+import { workspace } from "../support/cli.js";
 
 export const parse = (text) => parseSchema(text, "test.yaml");
 
@@ -34,14 +32,7 @@ export function itRefuses(cases) {
 }
 
 /** Writes `{ path: content }` into a scratch folder, and returns the folder. */
-export function writeFiles(files) {
-  const folder = scratchFolder();
-  for (const [path, content] of Object.entries(files)) {
-    mkdirSync(dirname(join(folder, path)), { recursive: true });
-    writeFileSync(join(folder, path), content);
-  }
-  return folder;
-}
+export const writeFiles = (files) => workspace(files).folder;
 
 export const repeat = (count, item, separator = "\n") =>
   Array.from({ length: count }, (_, index) => item(index)).join(separator);

@@ -1,0 +1,2 @@
+/** How many times longer than usual the property tests run. */
+export const SCALE = Number(process.env.FUZZ_SCALE ?? 1);
