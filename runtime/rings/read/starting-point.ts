@@ -26,12 +26,13 @@ export function startingPoint(ring: Ring, from: From, afterReset: boolean): Posi
     if (consumedCursor.hasMoved()) continue;
     if (!afterReset || lag >= 0) throw impossibleCursors(ring);
     const published = new Position(capacity, frontier.count());
+    // Only as a check: a reader would take a `claimed` that is behind for a new reset, again and again.
     claimedBeyond(ring, published);
     return oldestIntact(ring, published, 0);
   }
 }
 
-/** A reader would take a `claimed` that is behind for a new reset, again and again. */
+/** How far `claimed` is ahead. One that is behind is refused. */
 function claimedBeyond(ring: Ring, published: Position): number {
   const claimed = ring.cursor("claimed")?.aheadOf(published) ?? 0;
   if (claimed < 0) throw ring.error("CORRUPT_RING", `has claimed ${-claimed} ${ring.unit} less than it has published`);

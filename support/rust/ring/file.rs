@@ -91,6 +91,7 @@ pub(super) fn check_header(spec: &Spec, path: &Path, file: &File, size: u64) -> 
     if read(SCHEMA_LENGTH) > size - SCHEMA_AT {
         return Err(error!(spec, CorruptRing, "{place} ends inside its schema"));
     }
+    // A little more than ours: enough to show that it is longer, and for `excerpt` to quote.
     let mut schema = vec![0; read(SCHEMA_LENGTH).min(spec.schema.len() as u64 + 24) as usize];
     file.read_exact_at(&mut schema, SCHEMA_AT).map_err(failed(spec, "read", path))?;
     if schema != spec.schema.as_bytes() {
