@@ -25,7 +25,7 @@ export default defineConfig(
     },
   },
   {
-    files: ["{bench,cli,examples,generator,runtime}/**/*.ts"],
+    files: ["{bench,cli,examples,generator,runtime,tools}/**/*.ts"],
     languageOptions: { parserOptions: { projectService: true } },
     rules: {
       "@typescript-eslint/no-floating-promises": "error",

@@ -1,12 +1,12 @@
 import { type Command, InvalidArgumentError } from "commander";
-import { fromFeed } from "./bridge/from-feed.js";
-import { fromLosslessRing } from "./bridge/from-lossless-ring.js";
-import { type BridgeOptions, checkRoute, routeOf } from "./bridge/route.js";
-import { Destination } from "./forwarding/destination.js";
+import { fromFeed } from "../tools/bridge/from-feed.js";
+import { fromLosslessRing } from "../tools/bridge/from-lossless-ring.js";
+import { type BridgeOptions, checkRoute, routeOf } from "../tools/bridge/route.js";
+import { Destination } from "../tools/forwarding/destination.js";
 import { newerSchemaNotice } from "./support/describe-loss.js";
 import { addExamples } from "./support/examples.js";
 import { interruption } from "./support/interruption.js";
-import { isLosslessRing, loadTopics } from "./support/load-topic.js";
+import { isLosslessRing, loadTopics } from "../tools/open/load-topic.js";
 import { Status } from "./support/status.js";
 
 export function addBridge(program: Command): void {

@@ -1,12 +1,12 @@
 import { createReadStream, statSync } from "node:fs";
 import type { Command } from "commander";
 import { loadSchema } from "../generator/load-schema.js";
-import { RecordCutter } from "./decode/record-cutter.js";
-import { findDefinition } from "./support/definitions.js";
+import { RecordCutter } from "../tools/decode/record-cutter.js";
+import { findDefinition } from "../generator/definitions.js";
 import { addExamples } from "./support/examples.js";
 import { attempt, causeOf, Failure, WrongCall } from "./support/failure.js";
 import { JsonLines } from "./support/json-lines.js";
-import { type GeneratedType, runGenerated } from "./support/run-generated.js";
+import { type GeneratedType, runGenerated } from "../tools/open/run-generated.js";
 import { wholeNumber } from "./support/whole-number.js";
 import { count } from "./support/wording.js";
 
@@ -52,7 +52,7 @@ async function decode(
 
 async function decodeRecording(file: string, options: DecodeOptions): Promise<void> {
   if (options.offset !== 0) throw new WrongCall("--offset does not apply to a recording");
-  const { printRecording } = await import("./recording/print.js");
+  const { printRecording } = await import("../tools/recording/print.js");
   await printRecording(file, options);
 }
 

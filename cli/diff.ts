@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { compareSchemas } from "./diff/compare-schemas.js";
+import { compareSchemas } from "../generator/diff/compare-schemas.js";
 import { loadAll, type LoadOptions, strictOption } from "./support/load-all.js";
 import { addExamples } from "./support/examples.js";
 import { sayAll, sayJson } from "./support/printable.js";

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import type { RingTopic, TopicTypes } from "../runtime/topics/index.js";
-import { addTopicChoice, chooseTopic, spellPlace, type Where } from "./support/choose-topic.js";
+import { addTopicChoice, chooseTopic, spellPlace, type Where } from "../tools/open/choose-topic.js";
 import { addExamples } from "./support/examples.js";
 import { WrongCall } from "./support/failure.js";
 import { say } from "./support/printable.js";

@@ -1,10 +1,10 @@
 import { type Command, Option } from "commander";
 import { flatten } from "../generator/model/scope.js";
-import { explainDefinition } from "./explain/explain-definition.js";
-import { outline } from "./explain/outline.js";
-import { toSvg } from "./explain/svg.js";
-import { toText } from "./explain/text.js";
-import { definitionsOf, findDefinition, withReferences } from "./support/definitions.js";
+import { explainDefinition } from "../generator/explain/explain-definition.js";
+import { outline } from "../generator/explain/outline.js";
+import { toSvg } from "../generator/explain/svg.js";
+import { toText } from "../generator/explain/text.js";
+import { definitionsOf, findDefinition, withReferences } from "../generator/definitions.js";
 import { addExamples } from "./support/examples.js";
 import { loadOne, type LoadOptions, strictOption } from "./support/load-all.js";
 import { sayAll, sayJson } from "./support/printable.js";

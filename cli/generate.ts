@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { Command, InvalidArgumentError, Option } from "commander";
 import { nearest } from "../generator/source/suggest.js";
-import { type EmitOptions, emitAll, type Language, languages } from "./generate/emit-all.js";
-import { findSchemas, isFolder, isSchemaFile, schemasIn } from "./generate/find-schemas.js";
-import { staleFiles, writeFiles } from "./generate/output-folder.js";
-import { watch } from "./generate/watch.js";
+import { type EmitOptions, emitAll, type Language, languages } from "../generator/generate/emit-all.js";
+import { findSchemas, isFolder, isSchemaFile, schemasIn } from "../generator/generate/find-schemas.js";
+import { staleFiles, writeFiles } from "../generator/generate/output-folder.js";
+import { watch } from "./support/watch.js";
 import { addExamples } from "./support/examples.js";
 import { Failure, WrongCall } from "./support/failure.js";
 import { loadAll, type LoadOptions, strictOption } from "./support/load-all.js";

@@ -1,10 +1,10 @@
 import { clearScreenDown, cursorTo } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Command } from "commander";
-import { watchRegion } from "./inspect/region.js";
-import { watchRing } from "./inspect/ring.js";
-import { chooseTopicOrRegion } from "./support/choose-region.js";
-import { addTopicChoice, type Where } from "./support/choose-topic.js";
+import { watchRegion } from "../tools/inspect/region.js";
+import { watchRing } from "../tools/inspect/ring.js";
+import { chooseTopicOrRegion } from "../tools/open/choose-region.js";
+import { addTopicChoice, type Where } from "../tools/open/choose-topic.js";
 import { addExamples } from "./support/examples.js";
 import { describeFailure } from "./support/failure.js";
 import { JsonLines } from "./support/json-lines.js";

@@ -1,12 +1,18 @@
 import { addAbortSignal } from "node:stream";
 import type { Command } from "commander";
 import type { Loss, RingTopic, RingWriter, TopicTypes, UnixTopic, UnixWriter } from "../runtime/topics/index.js";
-import { addTopicChoice, checkCanShutDown, chooseTopic, type ChosenTopic, type Where } from "./support/choose-topic.js";
+import {
+  addTopicChoice,
+  checkCanShutDown,
+  chooseTopic,
+  type ChosenTopic,
+  type Where,
+} from "../tools/open/choose-topic.js";
 import { addExamples } from "./support/examples.js";
 import { causeOf, Failure, WrongCall } from "./support/failure.js";
 import { interruption } from "./support/interruption.js";
 import { parseLine, splitLines } from "./support/json-lines.js";
-import { LineCodec } from "./support/line-codec.js";
+import { LineCodec } from "../tools/open/line-codec.js";
 import { warn } from "./support/printable.js";
 import { wholeNumber } from "./support/whole-number.js";
 import { count } from "./support/wording.js";

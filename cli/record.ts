@@ -9,17 +9,17 @@ import type {
   RingTopic,
   TopicTypes,
 } from "../runtime/topics/index.js";
-import type { Origin } from "./recording/channels.js";
-import type { Recorder } from "./recording/recorder.js";
-import { addTopicChoice, chooseTopic, type ChosenTopic, spellPlace, type Where } from "./support/choose-topic.js";
+import type { Origin } from "../tools/recording/channels.js";
+import type { Recorder } from "../tools/recording/recorder.js";
+import { addTopicChoice, chooseTopic, type ChosenTopic, spellPlace, type Where } from "../tools/open/choose-topic.js";
 import { BEST_EFFORT, describeLoss } from "./support/describe-loss.js";
 import { addExamples } from "./support/examples.js";
 import { Failure, unlessMissing, WrongCall } from "./support/failure.js";
 import { interruption } from "./support/interruption.js";
-import { isLosslessRing, isOwnRing } from "./support/load-topic.js";
+import { isLosslessRing, isOwnRing } from "../tools/open/load-topic.js";
 import { warn } from "./support/printable.js";
 import { Status } from "./support/status.js";
-import { schemaWithTopic } from "./support/stored-topic.js";
+import { schemaWithTopic } from "../tools/open/stored-topic.js";
 import { wholeNumber } from "./support/whole-number.js";
 import { size } from "./support/wording.js";
 
@@ -61,7 +61,7 @@ export function addRecord(program: Command): void {
 async function record(schema: string | undefined, name: string | undefined, options: RecordOptions): Promise<void> {
   const { out, force = false, consumer, limit = Infinity } = options;
   const chosen = await chooseTopic(schema, name, options);
-  const { checkOutput, Recorder } = await import("./recording/recorder.js");
+  const { checkOutput, Recorder } = await import("../tools/recording/recorder.js");
   checkOutput(out, force);
   const signal = interruption();
   const status = new Status(`${name ?? spellPlace(chosen.where)} -> ${out}`, "recorded", options.quiet);

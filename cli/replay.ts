@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from "commander";
-import { addTopicChoice, chooseTopic, type Where, whereIn } from "./support/choose-topic.js";
+import { addTopicChoice, chooseTopic, type Where, whereIn } from "../tools/open/choose-topic.js";
 import { addExamples } from "./support/examples.js";
 
 interface ReplayOptions extends Where {
@@ -36,7 +36,7 @@ async function replay(
   name: string | undefined,
   options: ReplayOptions,
 ): Promise<void> {
-  const { Replay } = await import("./recording/replay.js");
+  const { Replay } = await import("../tools/recording/replay.js");
   const target = schema === undefined ? undefined : await chooseTopic(schema, name, options);
   await new Replay(file, { ...options, where: whereIn(options), target }).run();
 }

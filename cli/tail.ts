@@ -1,12 +1,12 @@
 import { type Command, Option } from "commander";
 import type { Handler, RingReader, RingTopic, TopicTypes } from "../runtime/topics/index.js";
-import { type ChosenRegion, chooseTopicOrRegion } from "./support/choose-region.js";
-import { addTopicChoice, type ChosenTopic, type Where } from "./support/choose-topic.js";
+import { type ChosenRegion, chooseTopicOrRegion } from "../tools/open/choose-region.js";
+import { addTopicChoice, type ChosenTopic, type Where } from "../tools/open/choose-topic.js";
 import { BEST_EFFORT, describeLoss, newerSchemaNotice } from "./support/describe-loss.js";
 import { addExamples } from "./support/examples.js";
 import { WrongCall } from "./support/failure.js";
 import { exitWhenUnread, JsonLines } from "./support/json-lines.js";
-import { LineCodec } from "./support/line-codec.js";
+import { LineCodec } from "../tools/open/line-codec.js";
 import { warn } from "./support/printable.js";
 import { wholeNumber } from "./support/whole-number.js";
 

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { compareSchemas } from "../../dist/cli/diff/compare-schemas.js";
+import { compareSchemas } from "../../dist/generator/diff/compare-schemas.js";
 import { parse } from "../schema/support.js";
 import { fixture, workspace } from "../support/cli.js";
 
