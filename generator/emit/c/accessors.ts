@@ -2,10 +2,10 @@
 import { isFixed } from "../../model/members.js";
 import type { BitRange, FixedField, FixedType, TailField } from "../../model/model.js";
 import { innermost } from "../../model/reprs.js";
-import { paragraphs, type Code } from "../shared/code.js";
+import { type Code, paragraphs } from "../shared/code.js";
 import { isBigEndian, isOddWidth, rangeTypeOf, scalarOf, widthOf } from "../shared/scalars.js";
 import { dimensionsOf } from "../shared/struct-shape.js";
-import { heldIn } from "../shared/tail-shape.js";
+import { fixedElementOf, heldIn } from "../shared/type-shape.js";
 import { docLines } from "../shared/user-text.js";
 import type { Names } from "./names.js";
 import { isOpaque, type Struct } from "./struct.js";
@@ -128,10 +128,10 @@ export function emitAccessors({ record, members }: Struct, names: Names): Code {
   }
 
   function ofTail(field: TailField): Code[] {
-    const type = heldIn(field);
+    const type = heldIn(field.type);
     if (isFixed(type)) return ofFixed(field, type);
-    const element = type.kind === "sequence" && type.content.kind === "array" && type.content.element;
-    return element && isFixed(element) ? ofElements(field, element) : [];
+    const element = fixedElementOf(type);
+    return element ? ofElements(field, element) : [];
   }
 
   return paragraphs([...record.fields.flatMap((field) => ofFixed(field, field.type)), ...record.tail.flatMap(ofTail)]);

@@ -1,7 +1,7 @@
 // The functions through which programs decode and encode any record or union.
 import type { RecordModel, UnionModel } from "../../model/model.js";
-import { paragraphs, type Code } from "../shared/code.js";
-import { endsByTag } from "../shared/tail-shape.js";
+import { type Code, paragraphs } from "../shared/code.js";
+import { endsByTag } from "../shared/union-shape.js";
 import type { Names } from "./names.js";
 import { docComment, inlineFunction } from "./syntax.js";
 

@@ -2,7 +2,7 @@
 import { isFixed } from "../../model/members.js";
 import type { Constant, Field, FixedType, RecordModel, TailField } from "../../model/model.js";
 import { innermost } from "../../model/reprs.js";
-import { linesOf, paragraphs, type Code } from "../shared/code.js";
+import { type Code, lines, paragraphs, plus } from "../shared/code.js";
 import { fieldFactsOf } from "../shared/field-facts.js";
 import { integerIn } from "../shared/scalars.js";
 import {
@@ -13,11 +13,11 @@ import {
   paddingOf,
   recordIn,
 } from "../shared/struct-shape.js";
-import { heldIn } from "../shared/tail-shape.js";
+import { heldIn } from "../shared/type-shape.js";
 import { docLines } from "../shared/user-text.js";
 import type { Names } from "./names.js";
 import type { Struct } from "./struct.js";
-import { block, docComment, inlineFunction, plus } from "./syntax.js";
+import { block, docComment, inlineFunction } from "./syntax.js";
 import { countedLiteral, floatLiteral, formatOf, literal, paddedSize, textLiteral, typedLiteral } from "./types.js";
 
 /** Runs a statement on each innermost element of the field at `start`. */
@@ -89,7 +89,7 @@ function emitInit({ record, members, flags }: Struct, names: Names): Code {
   }
 
   function initTail(field: TailField): Code {
-    const [type, member] = [heldIn(field), `record->${members.get(field)}`];
+    const [type, member] = [heldIn(field.type), `record->${members.get(field)}`];
     if (isFixed(type)) return initFixed(field, type);
     if (type.kind === "nested") return `${names.of(type.record, "init")}(&${member});`;
     if (type.kind !== "sequence" || type.content.kind !== "string" || field.default === undefined) return [];
@@ -97,14 +97,14 @@ function emitInit({ record, members, flags }: Struct, names: Names): Code {
     return `${member} = ${type.content.encoding ? text : `layoutgen_as_string(${text})`};`;
   }
 
-  const body = linesOf([
+  const body = lines([
     exclusiveFieldsOf(record).map((field) => initFixed(field, field.type)),
     hasConstants(record) && sealCall(record, "record", names),
     record.fields.map((field) => flags.has(field) && `record->${flags.get(field)} = true;`),
     record.tail.map(initTail),
   ]);
   return [
-    body.length > 0 && docComment(["Zero, but for the constants and the defaults."]),
+    body && docComment(["Zero, but for the constants and the defaults."]),
     inlineFunction(
       "void",
       names.of(record, "init"),

@@ -1,12 +1,13 @@
 // Statements that read a value of any type from a `layoutgen_source`.
-import { isFixed, isFlat, layersOf } from "../../model/members.js";
+import { isFixed, isFlat } from "../../model/members.js";
 import type { Content, Count, Field, FixedType, RecordModel, SequenceType, Type } from "../../model/model.js";
 import { unitSizeOf } from "../../model/reprs.js";
 import type { Code } from "../shared/code.js";
 import type { Locals } from "../shared/locals.js";
 import { tagTypeOf } from "../shared/scalars.js";
 import { hasConstants, recordIn } from "../shared/struct-shape.js";
-import { givenTo, listElementOf } from "../shared/tail-shape.js";
+import { hasOuterBlock } from "../shared/tail-shape.js";
+import { fixedElementOf, givenTo, listElementOf, unitOf } from "../shared/type-shape.js";
 import { holdsConstant } from "./constants.js";
 import type { Names } from "./names.js";
 import { spellAmount } from "./references.js";
@@ -49,11 +50,8 @@ export class Reading {
 
   /** What the enclosing record tells a field of this type, or its elements. */
   given(type: Type): string | undefined {
-    const formula = givenTo(type);
-    if (!formula) return undefined;
-    return layersOf(type).at(-1)!.kind === "choice"
-      ? this.locals.of(formula.reference)
-      : spellAmount(formula, this.locals.of);
+    const given = givenTo(type);
+    return given && (given.kind === "tag" ? this.locals.of(given.reference) : spellAmount(given, this.locals.of));
   }
 
   /** `target` is an lvalue. */
@@ -82,7 +80,7 @@ export class Reading {
   readRecord(record: RecordModel, target: string, blockLength?: string): Code {
     const names = this.#names;
     if (isFlat(record)) return this.read({ kind: "record", size: record.size, record }, target);
-    const length = record.block?.length === "outer" ? `, ${blockLength ?? names.of(record, "SIZE")}` : "";
+    const length = hasOuterBlock(record) ? `, ${blockLength ?? names.of(record, "SIZE")}` : "";
     return `${names.of(record, "read_from")}(${addressOf(target)}, ${this.#source}${length});`;
   }
 
@@ -111,8 +109,7 @@ export class Reading {
     if (content.kind === "string") return `${target} = ${this.#text(content, count)};`;
     const listed = listElementOf(type);
     if (listed) return this.#readList(listed, count, target, given);
-    const element = content.kind === "array" ? (content.element as FixedType) : undefined;
-    const size = element?.size ?? 1;
+    const [element, size] = [fixedElementOf(type), unitOf(type)!];
     const length = this.#count(count, size);
     return [
       `${target} = layoutgen_read_slice(${this.#source}, ${length}, ${size});`,

@@ -2,7 +2,7 @@
 import { isFixed, isFlat } from "../../model/members.js";
 import type { Field, FixedField, FixedType, RecordModel, TailField } from "../../model/model.js";
 import { innermost } from "../../model/reprs.js";
-import { paragraphs, type Code } from "../shared/code.js";
+import { type Code, paragraphs } from "../shared/code.js";
 import type { Identifiers } from "../shared/identifiers.js";
 import { isNative, scalarOf } from "../shared/scalars.js";
 import {
@@ -11,16 +11,17 @@ import {
   isAligned,
   isField,
   isOverlay,
+  type Member,
   membersFrom,
   membersOf,
-  structAlign,
-  type Member,
   type Overlay,
+  structAlign,
 } from "../shared/struct-shape.js";
-import { heldIn, mayBeAbsent } from "../shared/tail-shape.js";
+import { isInTail, showsPresence } from "../shared/tail-shape.js";
+import { heldIn } from "../shared/type-shape.js";
 import { commentLines, docLines } from "../shared/user-text.js";
 import type { Names } from "./names.js";
-import { block, docComment } from "./syntax.js";
+import { block, docComment, typedef } from "./syntax.js";
 import { heldType, valueType } from "./types.js";
 
 export interface Struct {
@@ -34,7 +35,7 @@ export interface Struct {
 /** Whether C has no type for the field's elements where they are, so that the member is bytes with accessors. */
 export function isOpaque(record: RecordModel, field: FixedField | TailField, type: FixedType): boolean {
   const leaf = innermost(type);
-  if (leaf.kind === "record") return "offset" in field && !isAligned(record, field, structAlign(leaf.record));
+  if (leaf.kind === "record") return !isInTail(field) && !isAligned(record, field, structAlign(leaf.record));
   const scalar = scalarOf(leaf);
   return scalar !== undefined && (!isNative(scalar) || (scalar.kind === "float" && scalar.size === 2));
 }
@@ -86,7 +87,7 @@ class StructBuilder {
     this.#scope = names.members();
     this.#order = new Map(record.fields.map((field, index) => [field, index]));
     this.members = this.#scope.claimAll(fields, ({ name }) => name);
-    this.flags = this.#scope.claimAll(fields.filter(mayBeAbsent), ({ name }) => `has_${name}`);
+    this.flags = this.#scope.claimAll(fields.filter(showsPresence), ({ name }) => `has_${name}`);
   }
 
   body(): Code {
@@ -115,19 +116,19 @@ class StructBuilder {
     const isNatural =
       areAligned(this.#record, member.fields) && member.offset % align === 0 && member.size % align === 0;
     const packing = isNatural ? "" : " LAYOUTGEN_PACKED";
-    return block(`__extension__ union${packing}`, this.#alternatives(member, packing), "};");
+    return `${block(`__extension__ union${packing}`, this.#alternatives(member, packing))};`;
   }
 
   #alternatives({ offset, fields }: Overlay, packing: string): Code {
     return alternativesIn(fields.toSorted((a, b) => this.#order.get(a)! - this.#order.get(b)!)).map((run) => {
       const members = membersFrom(offset, run).map((member) => this.#member(member));
-      return members.length === 1 ? members : block(`__extension__ struct${packing}`, members, "};");
+      return members.length === 1 ? members : `${block(`__extension__ struct${packing}`, members)};`;
     });
   }
 
   #field(field: FixedField | TailField): Code {
     const record = this.#record;
-    const isAskew = "offset" in field && !isFlat(record) && field.offset % memberAlign(record, field) !== 0;
+    const isAskew = !isInTail(field) && !isFlat(record) && field.offset % memberAlign(record, field) !== 0;
     return [
       docComment([...docLines(field), ...commentLines(field.declaration)]),
       `${this.#declaration(field)}${isAskew ? " LAYOUTGEN_PACKED" : ""};`,
@@ -135,7 +136,7 @@ class StructBuilder {
   }
 
   #declaration(field: FixedField | TailField): string {
-    const [type, name] = [heldIn(field), this.members.get(field)!];
+    const [type, name] = [heldIn(field.type), this.members.get(field)!];
     if (!isFixed(type)) return `${heldType(type, this.#names)} ${name}`;
     const leaf = innermost(type);
     const declarator = name + dimensionsOf(type).reduce((text, { length }) => `${text}[${length}]`, "");
@@ -151,10 +152,7 @@ export function structOf(record: RecordModel, names: Names): Struct {
   const { members, flags } = builder;
   const keyword = record.packing === "union" && isFlat(record) ? "union" : "struct";
   const code = paragraphs([
-    [
-      docComment(docLines(record)),
-      block(`typedef ${keyword}${attributesOf(record)} ${type}`, builder.body(), `} ${type};`),
-    ],
+    [docComment(docLines(record)), typedef(keyword + attributesOf(record), type, builder.body())],
     [
       `#define ${size} ${record.size}`,
       isFlat(record) && record.size > 0 && `LAYOUTGEN_ASSERT_SIZE(${type}, ${size}, ${structAlign(record)});`,

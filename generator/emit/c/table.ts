@@ -1,9 +1,9 @@
 // Types the support file's table for one region. The protocol is all there.
-import { paragraphs, type Code } from "../shared/code.js";
+import { type Code, paragraphs } from "../shared/code.js";
 import type { OwnTable } from "../shared/own-table.js";
 import { docLines } from "../shared/user-text.js";
 import type { Names } from "./names.js";
-import { block, docComment, inlineFunction, longLiteral, optionalText } from "./syntax.js";
+import { block, docComment, inlineFunction, longLiteral, optionalText, typedef } from "./syntax.js";
 
 export function emitTable({ region, name, path, count, schema }: OwnTable, names: Names): Code {
   const [description, type] = [names.of(region), names.of(region, "table")];
@@ -27,8 +27,8 @@ export function emitTable({ region, name, path, count, schema }: OwnTable, names
     longLiteral(schema),
   ];
   return paragraphs([
-    [docComment(docLines(region)), block(`static const layoutgen_region ${description} =`, members, "};")],
-    block(`typedef struct ${type}`, "layoutgen_table table;", `} ${type};`),
+    [docComment(docLines(region)), `${block(`static const layoutgen_region ${description} =`, members)};`],
+    typedef("struct", type, "layoutgen_table table;"),
     call("remove", [options], `return layoutgen_remove_table(&${description}, options);`),
     open("writer"),
     open("reader"),

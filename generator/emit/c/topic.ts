@@ -1,9 +1,9 @@
 // Types the support file's ring for one topic. The protocol is all there.
-import { paragraphs, type Code } from "../shared/code.js";
+import { type Code, paragraphs } from "../shared/code.js";
 import { hexEscapes, type OwnTopic } from "../shared/own-topic.js";
 import { docLines } from "../shared/user-text.js";
 import type { Names } from "./names.js";
-import { block, docComment, inlineFunction, longLiteral, optionalText, stringLiteral } from "./syntax.js";
+import { block, docComment, inlineFunction, longLiteral, optionalText, stringLiteral, typedef } from "./syntax.js";
 import { emitReading } from "./topic-reader.js";
 import { emitWriting } from "./topic-writer.js";
 
@@ -13,7 +13,7 @@ function emitFallbacks({ fallbacks }: OwnTopic, name: string): Code {
     return `{"${record}", "${field}", ${value}, ${at}, ${count}, ${stride}, ${size}, ${tagged}, ${tagAt}},`;
   });
   const last = "{NULL, NULL, NULL, 0, 0, 0, 0, 0, NULL, 0, 0},";
-  return block(`static const layoutgen_fallback ${name}[] =`, [rows, last], "};");
+  return `${block(`static const layoutgen_fallback ${name}[] =`, [rows, last])};`;
 }
 
 function emitDescription(own: OwnTopic, names: Names): Code {
@@ -38,7 +38,7 @@ function emitDescription(own: OwnTopic, names: Names): Code {
     consumers && `static const char *const ${consumers}[] = {${own.consumers.map(stringLiteral).join(", ")}, NULL};`,
     fallbacks && emitFallbacks(own, fallbacks),
     docComment(docLines(own.topic)),
-    block(`static const layoutgen_topic ${names.of(own.topic)} =`, members, "};"),
+    `${block(`static const layoutgen_topic ${names.of(own.topic)} =`, members)};`,
   ];
 }
 
@@ -49,7 +49,7 @@ export function emitTopic(own: OwnTopic, names: Names): Code {
     const type = names.of(topic, side);
     const body = `return layoutgen_open(&${side}->ring, &${names.of(topic)}, ${side === "writer"}, options);`;
     return [
-      block(`typedef struct ${type}`, "layoutgen_ring ring;", `} ${type};`),
+      typedef("struct", type, "layoutgen_ring ring;"),
       inlineFunction("layoutgen_status", names.of(topic, `open_${side}`), [`${type} *${side}`, options], body),
     ];
   };

@@ -2,9 +2,11 @@
 import { isFixed } from "../../model/members.js";
 import type { Constant, Encoding, FixedType, Reference, StringType, Type } from "../../model/model.js";
 import type { ScalarType } from "../../model/reprs.js";
-import { integerIn, isBigEndian, machineBits, scalarOf, wordTypeOf } from "../shared/scalars.js";
-import { bitsOf, heldIn, listElementOf } from "../shared/tail-shape.js";
-import { plainCharacter, spellInteger } from "../shared/user-text.js";
+import { integer } from "../shared/code.js";
+import { bitsOf } from "../shared/reference-facts.js";
+import { type Bits, integerIn, isBigEndian, machineBits, scalarOf, wordTypeOf } from "../shared/scalars.js";
+import { heldIn, listElementOf } from "../shared/type-shape.js";
+import { plainCharacter } from "../shared/user-text.js";
 import type { Names } from "./names.js";
 import { stringLiteral } from "./syntax.js";
 
@@ -25,7 +27,7 @@ export function valueType(type: FixedType, names: Names): string {
 
 /** Of a field of the tail, or of an element of a list. */
 export function heldType(type: Type, names: Names): string {
-  const held = heldIn({ type });
+  const held = heldIn(type);
   if (isFixed(held)) return valueType(held, names);
   if (held.kind !== "sequence") return names.of(held.kind === "nested" ? held.record : held.union);
   if (held.content.kind === "string") return held.content.encoding ? "layoutgen_text" : "layoutgen_string";
@@ -41,10 +43,7 @@ export function formatOf(type: FixedType): string {
 }
 
 /** The same for `layoutgen_load_bits` and its kin. */
-export function bitsFormatOf(
-  type: FixedType,
-  { low, high, signed }: { low: number; high: number; signed?: boolean },
-): string {
+export function bitsFormatOf(type: FixedType, { low, high, signed }: Bits): string {
   return `${type.size}, ${orderOf(wordTypeOf(type))}${signed ? " | LAYOUTGEN_SIGNED_BITS" : ""}, ${low}, ${high}`;
 }
 
@@ -73,13 +72,13 @@ export function floatLiteral(value: number): string {
 export function literal(type: FixedType, value: bigint): string {
   const character = scalarOf(type)?.kind === "char" && plainCharacter(value);
   if (character) return `'${character}'`;
-  if (BigInt.asIntN(32, value) === value) return spellInteger(value);
+  if (BigInt.asIntN(32, value) === value) return integer(value);
   if (value > 0n && value < 1n << 64n) {
-    return `${value < 1n << 32n ? "UINT32_C" : "UINT64_C"}(${spellInteger(value)})`;
+    return `${value < 1n << 32n ? "UINT32_C" : "UINT64_C"}(${integer(value)})`;
   }
   // The lowest value has no literal: its magnitude is one too many.
   if (BigInt.asIntN(64, value) === value) return value === -(1n << 63n) ? "INT64_MIN" : `INT64_C(${value})`;
-  const halves = [value >> 64n, value].map((half) => spellInteger(BigInt.asUintN(64, half)));
+  const halves = [value >> 64n, value].map((half) => integer(BigInt.asUintN(64, half)));
   return `${value < 0n ? "(layoutgen_i128)" : ""}LAYOUTGEN_U128(${halves.join(", ")})`;
 }
 

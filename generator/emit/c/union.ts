@@ -1,14 +1,15 @@
 import type { Reference, UnionCase, UnionModel } from "../../model/model.js";
-import { linesOf, indent, paragraphs, type Code } from "../shared/code.js";
+import { type Code, lines, paragraphs, plus } from "../shared/code.js";
+import { offsetOf } from "../shared/reference-facts.js";
 import { tagTypeOf } from "../shared/scalars.js";
-import { hasSeveralTags, offsetOf, statesLength } from "../shared/tail-shape.js";
+import { hasOneTag, statesLength } from "../shared/union-shape.js";
 import { docLines } from "../shared/user-text.js";
 import { emitCompound } from "./codec.js";
 import { asWord } from "./constants.js";
 import type { Names } from "./names.js";
 import { Reading } from "./read.js";
 import { spellAmount } from "./references.js";
-import { block, docComment, inlineFunction, plus } from "./syntax.js";
+import { block, docComment, indent, inlineFunction, typedef } from "./syntax.js";
 import { referenceFormat, typedLiteral, valueType } from "./types.js";
 import { Writing } from "./write.js";
 
@@ -25,21 +26,23 @@ interface Union {
 }
 
 function arm(label: string, statements: Code): Code {
-  const lines = [...linesOf(statements), "break;"];
-  return lines.length === 2 ? `${label}: ${lines.join(" ")}` : [`${label}:`, indent("  ", lines)];
+  const body = lines(statements);
+  return body.includes("\n") ? [`${label}:`, indent(body, "break;")] : `${label}: ${body} break;`;
 }
 
 /** Where no case has several tags, each tag stands for itself. */
 const caseOf = ({ model }: Union, tag: string, names: Names): string =>
-  model.cases.some(hasSeveralTags) ? `${names.of(model, "case_of")}(${tag})` : tag;
+  model.cases.every(hasOneTag) ? tag : `${names.of(model, "case_of")}(${tag})`;
 
 function emitCaseOf({ model, cases }: Union, names: Names): Code {
   const type = tagTypeOf(model);
-  const tests = cases.filter(hasSeveralTags).map(({ tags, constant }) =>
-    tags.map(({ low, high }) => {
-      return `if (layoutgen_is_within((layoutgen_word)tag, ${asWord(type, low)}, ${asWord(type, high)})) return ${constant};`;
-    }),
-  );
+  const tests = cases
+    .filter((item) => !hasOneTag(item))
+    .map(({ tags, constant }) =>
+      tags.map(({ low, high }) => {
+        return `if (layoutgen_is_within((layoutgen_word)tag, ${asWord(type, low)}, ${asWord(type, high)})) return ${constant};`;
+      }),
+    );
   const tag = valueType(type, names);
   return [
     docComment(["The constant of the case that a tag chooses, or an unlisted tag itself."]),
@@ -118,12 +121,9 @@ export function emitUnion(model: UnionModel, names: Names): Code {
   ]);
   const given = model.tag.in !== "payload" && { parameter: tag };
   return paragraphs([
-    [
-      docComment(docLines(model)),
-      block(`typedef struct ${type}`, [`${tag};`, block("union", alternatives, "} as;")], `} ${type};`),
-    ],
+    [docComment(docLines(model)), typedef("struct", type, `${tag};`, `${block("union", alternatives)} as;`)],
     cases.map(({ constant, value }) => `#define ${constant} ${typedLiteral(tagType, value, names)}`),
-    cases.some(hasSeveralTags) && emitCaseOf(union, names),
+    !cases.every(hasOneTag) && emitCaseOf(union, names),
     inlineFunction("bool", names.of(model, "is_listed"), [`const ${type} *record`], isListed),
     emitCompound(model, { read: readBody(union, names), write: writeBody(union, names), given }, names),
   ]);

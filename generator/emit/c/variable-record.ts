@@ -1,25 +1,25 @@
 // The reader and the writer of a record that is not flat: its fixed part, and then each field of its tail.
 import { layersOf } from "../../model/members.js";
-import type { Field, Reference, TailField } from "../../model/model.js";
-import { paragraphs, type Code } from "../shared/code.js";
-import { endOf, hasConstants } from "../shared/struct-shape.js";
+import type { Field, FixedField, Reference, TailField } from "../../model/model.js";
+import { type Code, paragraphs, plus } from "../shared/code.js";
 import {
-  causesByField,
+  blockLengthsOf,
   expectedAt,
-  givenTo,
   isDerived,
-  listElementOf,
-  needsStart,
   offsetOf,
-  referencesByRoot,
-} from "../shared/tail-shape.js";
+  presenceFlagOf,
+  referencesIn,
+} from "../shared/reference-facts.js";
+import { endOf, hasConstants } from "../shared/struct-shape.js";
+import { alignsFromStart, hasOuterBlock, isInTail, statesOwnLength, writerNeedsStart } from "../shared/tail-shape.js";
+import { givenTo, listElementOf } from "../shared/type-shape.js";
 import { emitCompound } from "./codec.js";
 import { asWord } from "./constants.js";
 import type { Names } from "./names.js";
 import { Reading } from "./read.js";
 import { addressIn, loadReference, spellAmount, spellCondition } from "./references.js";
 import type { Struct } from "./struct.js";
-import { block, docComment, inlineFunction, plus } from "./syntax.js";
+import { block, docComment, inlineFunction } from "./syntax.js";
 import { heldType, referenceFormat } from "./types.js";
 import { Writing } from "./write.js";
 
@@ -55,19 +55,16 @@ function readBody({ record, members, flags }: Struct, names: Names): Code {
   const { block: stated, byteLength, fields, tail } = record;
   const member = (field: Field): string => `record->${members.get(field)}`;
   const loadReferences = (root: Field): Code =>
-    referencesByRoot(record)
-      .get(root)
-      ?.map(
-        (reference) => `layoutgen_word ${reading.locals.of(reference)} = ${loadReference(member(root), reference)};`,
-      );
+    referencesIn(record, root).map(
+      (reference) => `layoutgen_word ${reading.locals.of(reference)} = ${loadReference(member(root), reference)};`,
+    );
   const required = stated ? Math.max(0, ...fields.filter(({ optional }) => !optional).map(endOf)) : record.size;
-  const statesOwnLength = byteLength !== undefined || (stated !== undefined && stated.length !== "outer");
 
   function readFixedPart(): Code {
     if (!stated) return record.size > 0 && `layoutgen_read(source, record, ${names.of(record, "SIZE")});`;
     const length = stated.length === "outer" ? "block_length" : spellAmount(stated.length, reading.locals.of);
     const optional = fields.filter((field) => field.optional);
-    const copiesRequired = required > 0 && !statesOwnLength;
+    const copiesRequired = required > 0 && !statesOwnLength(record);
     return [
       `${copiesRequired || optional.length > 0 ? "layoutgen_slice block = " : ""}layoutgen_read_block(source, ${length}, ${stated.least});`,
       copiesRequired && `layoutgen_copy_from_block(record, block, 0, ${required});`,
@@ -91,19 +88,22 @@ function readBody({ record, members, flags }: Struct, names: Names): Code {
     return [`${flag} = ${holds};`, block(`if (${flag})`, statements), loadReferences(field)];
   }
 
-  const head = statesOwnLength && [`layoutgen_peek_bytes(source, record, ${required});`, fields.map(loadReferences)];
+  const head = statesOwnLength(record) && [
+    `layoutgen_peek_bytes(source, record, ${required});`,
+    fields.map(loadReferences),
+  ];
   const content = [
     readFixedPart(),
     hasConstants(record) &&
       `layoutgen_expect(source, ${names.of(record, "has_constants")}(record), LAYOUTGEN_LAYOUT_MISMATCH);`,
-    !statesOwnLength && fields.map(loadReferences),
+    !statesOwnLength(record) && fields.map(loadReferences),
     tail.map(readField),
     record.endAlign > 1 && `layoutgen_pass_last_gap(source, start, ${record.endAlign});`,
   ];
   reading.locals.field = undefined;
   return [
     (stated !== undefined || flags.size > 0) && `${names.of(record, "init")}(record);`,
-    needsStart(record) && "const uint8_t *start = source->at;",
+    alignsFromStart(record) && "const uint8_t *start = source->at;",
     head,
     byteLength ? reading.within(spellAmount(byteLength, reading.locals.of), content) : content,
   ];
@@ -111,17 +111,15 @@ function readBody({ record, members, flags }: Struct, names: Names): Code {
 
 function writeBody(struct: Struct, names: Names): Code {
   const { record, members, flags } = struct;
-  const { fields, tail, byteLength, derived } = record;
+  const { fields, tail, byteLength } = record;
   const writing = new Writing(names);
   const member = (field: Field): string => `record->${members.get(field)}`;
   const flag = (field: Field): string => `record->${flags.get(field)}`;
-  const referencesIn = (root: Field): readonly Reference[] => referencesByRoot(record).get(root) ?? [];
-  const causesOf = causesByField(record);
 
-  function declare(root: Field, reference: Reference): string {
+  function declare(root: FixedField | TailField, reference: Reference): string {
     const name = writing.locals.of(reference);
-    if (isDerived(record)(reference)) {
-      const offset = "offset" in root ? plus("start", offsetOf(reference)) : reference.offset;
+    if (isDerived(record, reference)) {
+      const offset = isInTail(root) ? reference.offset : plus("start", offsetOf(reference));
       return `layoutgen_derived ${name} = layoutgen_derived_at(${addressIn(member(root), reference)}, ${offset}, ${referenceFormat(reference)});`;
     }
     const expected = expectedAt(reference);
@@ -129,9 +127,8 @@ function writeBody(struct: Struct, names: Names): Code {
   }
 
   const deriveBlockLength = (field?: TailField): Code =>
-    causesOf(field).map(
-      (cause) =>
-        cause.kind === "blockLength" && writing.derive(cause.reference, asWord(cause.reference.type, cause.value)),
+    blockLengthsOf(record, field).map(({ reference, value }) =>
+      writing.derive(reference, asWord(reference.type, value)),
     );
 
   function writeField(field: TailField): Code {
@@ -139,8 +136,8 @@ function writeBody(struct: Struct, names: Names): Code {
     const steppers = steppersOf(struct, field, names).map(({ name }) => name);
     const statements = [
       field.align > 1 && `layoutgen_write_gap(sink, start, ${field.align});`,
-      referencesIn(field).map(
-        (reference) => isDerived(record)(reference) && `${writing.locals.of(reference)}.offset += sink->size;`,
+      referencesIn(record, field).map(
+        (reference) => isDerived(record, reference) && `${writing.locals.of(reference)}.offset += sink->size;`,
       ),
       deriveBlockLength(field),
       writing.write(field.type, { value: member(field), steppers, expect: field.expect }),
@@ -153,16 +150,15 @@ function writeBody(struct: Struct, names: Names): Code {
     const { condition } = field;
     if (!condition) return [];
     const { reference } = condition;
-    const cause = causesOf(field).find((each) => each.kind === "presence");
-    if (cause) return writing.derive(reference, `${cause.whenPresent ? "" : "!"}${flag(field)}`);
-    const word = `${writing.locals.of(reference)}${isDerived(record)(reference) ? ".value" : ""}`;
+    const presence = presenceFlagOf(record, field);
+    if (presence) return writing.derive(reference, `${presence.whenPresent ? "" : "!"}${flag(field)}`);
+    const word = `${writing.locals.of(reference)}${isDerived(record, reference) ? ".value" : ""}`;
     return `layoutgen_require(sink, ${flag(field)} == (${spellCondition(condition, word)}));`;
   }
 
-  const usesStart = needsStart(record) || derived.some(({ reference }) => "offset" in reference.path[0]);
   return [
-    usesStart && "size_t start = sink->size;",
-    [...fields, ...tail].map((root) => referencesIn(root).map((reference) => declare(root, reference))),
+    writerNeedsStart(record) && "size_t start = sink->size;",
+    [...fields, ...tail].map((root) => referencesIn(record, root).map((reference) => declare(root, reference))),
     fields.map((field) => flags.has(field) && `layoutgen_require(sink, ${flag(field)});`),
     (record.size > 0 || tail.length === 0) && writing.writeFixedPart(record, "record"),
     deriveBlockLength(),
@@ -175,7 +171,7 @@ function writeBody(struct: Struct, names: Names): Code {
 
 export function emitVariableFunctions(struct: Struct, names: Names): Code {
   const { record } = struct;
-  const given = record.block?.length === "outer" && {
+  const given = hasOuterBlock(record) && {
     parameter: "size_t block_length",
     alone: names.of(record, "SIZE"),
   };

@@ -1,5 +1,5 @@
 // Statements that write a value of any type to a `layoutgen_sink`, and work out what other fields say of it.
-import { boundsOf, isFixed, isFlat } from "../../model/members.js";
+import { isFixed, isFlat } from "../../model/members.js";
 import type {
   Amount,
   ChoiceType,
@@ -19,7 +19,8 @@ import type { Code } from "../shared/code.js";
 import type { Locals } from "../shared/locals.js";
 import { scalarOf, tagTypeOf } from "../shared/scalars.js";
 import { needsSealing, recordIn } from "../shared/struct-shape.js";
-import { hasSeveralTags, listElementOf, paddingTarget } from "../shared/tail-shape.js";
+import { fixedElementOf, listElementOf, mayBeEmpty, paddingTarget } from "../shared/type-shape.js";
+import { hasOneTag } from "../shared/union-shape.js";
 import { storeConstant } from "./constants.js";
 import type { Names } from "./names.js";
 import { addressOf, block, memberOf } from "./syntax.js";
@@ -85,7 +86,7 @@ export class Writing {
     const tag = memberOf(value, "tag");
     // A `char` may be signed.
     const own = `(${scalarOf(type)?.kind === "char" ? "uint8_t" : "layoutgen_word"})${tag}`;
-    if (!union.cases.some(hasSeveralTags)) return this.derive(reference, own);
+    if (union.cases.every(hasOneTag)) return this.derive(reference, own);
     const given = `${this.locals.of(reference)}.value`;
     const caseOfGiven = `${this.#names.of(union, "case_of")}((${valueType(type, this.#names)})${given})`;
     return this.derive(reference, `${caseOfGiven} == ${tag} ? ${given} : ${own}`);
@@ -141,8 +142,7 @@ export class Writing {
     else if (content.kind === "string" && (content.encoding || content.pad || count.kind === "terminator")) {
       [statements, length] = this.#writeText(type, content, subject);
     } else {
-      const fixed = content.kind === "array" ? (content.element as FixedType) : undefined;
-      statements = this.#writeElements(fixed, memberOf(subject.value, "data"), length);
+      statements = this.#writeElements(fixedElementOf(type), memberOf(subject.value, "data"), length);
     }
     if (count.kind === "amount") return [statements, this.deriveAmount(count.amount, length)];
     if (count.kind !== "prefix") return statements;
@@ -179,7 +179,7 @@ export class Writing {
 
   #writeList(type: Type, { value, steppers: [next, ...steppers] = [] }: Subject): Code {
     const [items, item] = [this.locals.fresh("items"), this.locals.fresh("item")];
-    const [start, mark] = boundsOf(type).minSize === 0 ? this.#mark("item_start") : [];
+    const [start, mark] = mayBeEmpty(type) ? this.#mark("item_start") : [];
     return [
       `${heldType(type, this.#names)} ${item};`,
       block(`for (layoutgen_list ${items} = ${value}; ${next}(&${items}, &${item});)`, [

@@ -1,7 +1,7 @@
 // The trait that variable records and unions implement themselves. The support file does so for flat records.
 import type { RecordModel, UnionModel } from "../../model/model.js";
-import { paragraphs, type Code } from "../shared/code.js";
-import { endsByTag } from "../shared/tail-shape.js";
+import { type Code, paragraphs } from "../shared/code.js";
+import { endsByTag } from "../shared/union-shape.js";
 import type { TypeNames } from "./names.js";
 import { block, inlineFunction } from "./syntax.js";
 import { compoundType } from "./types.js";

@@ -8,12 +8,12 @@ import {
   exclusiveFieldsOf,
   hasConstants,
   hasDefaults,
+  type Member,
   needsSealing,
   paddingOf,
   recordIn,
-  type Member,
 } from "../shared/struct-shape.js";
-import { heldIn } from "../shared/tail-shape.js";
+import { heldIn } from "../shared/type-shape.js";
 import type { TypeNames } from "./names.js";
 import { block, stringLiteral } from "./syntax.js";
 import { storedLiteral } from "./types.js";
@@ -29,7 +29,7 @@ function initialElement({ expect, default: byDefault }: Field, type: FixedType, 
 }
 
 export function initialValue(field: Field, names: TypeNames): string {
-  const type = heldIn(field);
+  const type = heldIn(field.type);
   if (!isFixed(type))
     return field.default === undefined
       ? "Default::default()"

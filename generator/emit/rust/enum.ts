@@ -20,14 +20,21 @@ export function emitEnum(model: EnumModel, names: TypeNames): Code {
       "#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]",
       block(`pub struct ${type}`, `pub value: ${machineType(repr)},`),
     ],
-    block(`impl ${type}`, [
-      [...values, ...aliases].map(
-        (item) => `pub const ${constants.get(item)}: Self = Self { value: ${literal(repr, item.value)} };`,
-      ),
-      "",
-      "/// `None` for a value that the schema does not list.",
-      block(`pub const fn ${nameOf}(self) -> Option<&'static str>`, block("match self.value", [arms, "_ => None,"])),
-    ]),
+    block(
+      `impl ${type}`,
+      paragraphs([
+        [...values, ...aliases].map(
+          (item) => `pub const ${constants.get(item)}: Self = Self { value: ${literal(repr, item.value)} };`,
+        ),
+        [
+          "/// `None` for a value that the schema does not list.",
+          block(
+            `pub const fn ${nameOf}(self) -> Option<&'static str>`,
+            block("match self.value", [arms, "_ => None,"]),
+          ),
+        ],
+      ]),
+    ),
     `records::enum_impls!(${type}, ${nameOf}, signed ${repr.kind === "int" && repr.signed});`,
   ]);
 }

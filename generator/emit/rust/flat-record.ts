@@ -1,6 +1,6 @@
 // A flat record's struct has the very layout of its bytes, and the compiler is made to check that.
 import type { RecordModel } from "../../model/model.js";
-import { indent, paragraphs, type Code } from "../shared/code.js";
+import { type Code, paragraphs } from "../shared/code.js";
 import { hasConstants, hasDefaults, isField, isOverlay, needsSealing, structAlign } from "../shared/struct-shape.js";
 import { docLines } from "../shared/user-text.js";
 import { checkStatements, defaultStatements, sealStatements } from "./constants.js";
@@ -37,7 +37,7 @@ export function emitFlatRecord(record: RecordModel, names: TypeNames): Code {
       "#[derive(Clone, Copy, Debug, PartialEq)]",
       block(`pub struct ${type}`, declarations),
     ],
-    ["records::flat_record! {", indent("    ", [`${type}, size ${record.size}, align ${align},`, offsets]), "}"],
+    block("records::flat_record!", `${type}, size ${record.size}, align ${align},`, offsets),
     block(`impl records::Flat for ${type}`, flat),
     emitMethods(struct, names),
   ]);

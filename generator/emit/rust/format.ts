@@ -1,6 +1,6 @@
 // Breaks generated lines where rustfmt's default style would, so that `cargo fmt --check` passes with no rustfmt here.
 // Emitters write one statement to a line, and keep to calls and struct literals, for which these are its rules.
-import { indent, linesOf, type Code } from "../shared/code.js";
+import { type Code, lines, paragraphs } from "../shared/code.js";
 
 const MAX_WIDTH = 100;
 /** Of what lies between the brackets, for them to stay on one line. */
@@ -56,10 +56,7 @@ const mayBeOneLine = (text: string): boolean => listsOf(text).every(isNarrow);
 
 const vertical = ({ before, items, after }: List, margin: number): string[] => [
   before,
-  ...indent(
-    STEP,
-    items.map((item) => layOut(`${item},`, margin + STEP.length)),
-  ),
+  ...items.flatMap((item) => layOut(`${item},`, margin + STEP.length)).map((line) => STEP + line),
   after,
 ];
 
@@ -109,13 +106,13 @@ function layOutPattern(pattern: string, margin: number): string[] {
   const alternatives = pattern.split(/ \| (?!')/);
   if (pattern.length <= width) return [pattern];
   const areShort = alternatives.every((alternative) => alternative.length <= 20 && !/\.\.|::/.test(alternative));
-  const lines = [alternatives.shift()!];
+  const filled = [alternatives.shift()!];
   for (const alternative of alternatives) {
-    const longer = `${lines.at(-1)} | ${alternative}`;
-    if (areShort && longer.length <= width) lines[lines.length - 1] = longer;
-    else lines.push(`| ${alternative}`);
+    const longer = `${filled.at(-1)} | ${alternative}`;
+    if (areShort && longer.length <= width) filled[filled.length - 1] = longer;
+    else filled.push(`| ${alternative}`);
   }
-  return lines;
+  return filled;
 }
 
 function layOutStatement(text: string, margin: number): string[] {
@@ -138,7 +135,7 @@ function layOutStatement(text: string, margin: number): string[] {
 function layOutLine(line: string): string[] {
   const text = line.trimStart();
   const margin = line.length - text.length;
-  return indent(" ".repeat(margin), layOutStatement(text, margin));
+  return layOutStatement(text, margin).map((each) => " ".repeat(margin) + each);
 }
 
 /** Names so long that rustfmt would break a chain, a type or a block's opening, by rules that are not reproduced here. */
@@ -150,11 +147,12 @@ const BEYOND_THE_RULES = [
 
 /** Of whole items, each of which starts in the first column after a blank line. */
 export const formatted = (code: Code): Code =>
-  linesOf(code)
-    .join("\n")
-    .split(/(?<=\n)\n(?=\S)/)
-    .map((item, index) => {
-      const lines = item.trimEnd().split("\n").flatMap(layOutLine);
-      const isSkipped = BEYOND_THE_RULES.some((pattern) => pattern.test(lines.join("\n"))) && !/^[\w:]+! \{/.test(item);
-      return [index > 0 && "", isSkipped && "#[rustfmt::skip]", lines];
-    });
+  paragraphs(
+    lines(code)
+      .split(/\n\n(?=\S)/)
+      .map((item) => {
+        const text = item.split("\n").flatMap(layOutLine).join("\n");
+        const isSkipped = BEYOND_THE_RULES.some((pattern) => pattern.test(text)) && !/^[\w:]+! \{/.test(item);
+        return [isSkipped && "#[rustfmt::skip]", text];
+      }),
+  );

@@ -1,11 +1,12 @@
 // The members of a record's struct, and the methods for what no member holds: bit ranges, and fields that share bytes.
 import { isFixed } from "../../model/members.js";
 import type { BitRange, Field, FixedField, FixedType, RecordModel, TailField } from "../../model/model.js";
-import { paragraphs, type Code } from "../shared/code.js";
+import { type Code, paragraphs } from "../shared/code.js";
 import { fieldFactsOf } from "../shared/field-facts.js";
 import { rangeTypeOf } from "../shared/scalars.js";
-import { isField, isOverlay, membersOf, type Member, type Overlay } from "../shared/struct-shape.js";
-import { heldIn, mayBeAbsent } from "../shared/tail-shape.js";
+import { isField, isOverlay, type Member, membersOf, type Overlay } from "../shared/struct-shape.js";
+import { showsPresence } from "../shared/tail-shape.js";
+import { heldIn } from "../shared/type-shape.js";
 import { docLines } from "../shared/user-text.js";
 import { initialValue } from "./constants.js";
 import { memberScope, type TypeNames } from "./names.js";
@@ -119,7 +120,7 @@ export function emitMethods({ record, members, nameOf }: Struct, names: TypeName
       };
     }
     const member = `self.${nameOf(field)}`;
-    if (mayBeAbsent(field)) return { get: orDefault(field), set: (value) => `${member} = Some(${value});` };
+    if (showsPresence(field)) return { get: orDefault(field), set: (value) => `${member} = Some(${value});` };
     return { get: member, set: (value) => `${member} = ${value};` };
   }
 
@@ -134,7 +135,7 @@ export function emitMethods({ record, members, nameOf }: Struct, names: TypeName
     ...record.tail.map((field) => {
       if (!field.condition || field.default === undefined) return [];
       const type = heldType(field.type, names);
-      const result = isFixed(heldIn(field)) ? type : type.replace("'a", "'_");
+      const result = isFixed(heldIn(field.type)) ? type : type.replace("'a", "'_");
       return [
         "/// The default where it is absent.",
         inlineFunction(`pub fn ${scope.claim(field.name)}(&self) -> ${result}`, orDefault(field)),
@@ -146,5 +147,5 @@ export function emitMethods({ record, members, nameOf }: Struct, names: TypeName
     `pub const ${scope.claim(fact.name)}: ${factType(fact.type, names)} = ${valueLiteral(fact.type, fact.value, names)};`,
   ]);
   const body = paragraphs([facts, ...methods]);
-  return body.length > 0 && block(`impl ${compoundType(record, names, "'_")}`, body);
+  return body && block(`impl ${compoundType(record, names, "'_")}`, body);
 }

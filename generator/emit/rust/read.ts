@@ -1,11 +1,11 @@
 // Statements that read a value of any type from a `records::Input`.
-import { isFixed } from "../../model/members.js";
+import { isFixed, leafOf } from "../../model/members.js";
 import type { ChoiceType, Count, Field, FixedType, NestedType, SequenceType, Type } from "../../model/model.js";
 import { unitSizeOf } from "../../model/reprs.js";
 import type { Code } from "../shared/code.js";
 import type { Locals } from "../shared/locals.js";
 import { hasConstants, recordIn } from "../shared/struct-shape.js";
-import { givenTo, listElementOf } from "../shared/tail-shape.js";
+import { fixedElementOf, givenTo, listElementOf, unitOf } from "../shared/type-shape.js";
 import { localsOfFunction, type TypeNames } from "./names.js";
 import { spellAmount } from "./references.js";
 import { block } from "./syntax.js";
@@ -36,10 +36,9 @@ export class Reading {
   }
 
   given(type: Type): string {
-    const formula = givenTo(type);
-    if (formula) return spellAmount(formula, this.locals.of);
-    const inner = type.kind === "sized" ? type.inner : listElementOf(type);
-    return inner ? this.given(inner) : `${type.kind === "nested" && type.record.block ? type.record.size : 0}`;
+    const [given, leaf] = [givenTo(type), leafOf(type)];
+    if (given) return spellAmount(given, this.locals.of);
+    return `${leaf.kind === "nested" && leaf.record.block ? leaf.record.size : 0}`;
   }
 
   read(type: Type, target: Target): Code {
@@ -91,8 +90,8 @@ export class Reading {
         content.pad && `let ${name} = records::trim(${name}, ${padOf(content.pad)});`,
       ];
     }
-    const element = content.kind === "array" ? (content.element as FixedType) : undefined;
-    const [counting, length] = this.#count(count, element?.size ?? 1, target);
+    const element = fixedElementOf(type);
+    const [counting, length] = this.#count(count, unitOf(type)!, target);
     return [
       counting,
       `let ${name} = ${input}.counted(${label}, ${length})?;`,

@@ -1,8 +1,8 @@
 // The values by which one field describes another, as a reader or a writer holds them in local variables.
 import type { Amount, Reference } from "../../model/model.js";
 import { spellExpression } from "../../source/expression.js";
+import { bitsOf } from "../shared/reference-facts.js";
 import { wordTypeOf } from "../shared/scalars.js";
-import { bitsOf } from "../shared/tail-shape.js";
 import type { TypeNames } from "./names.js";
 import { storedType } from "./types.js";
 
@@ -20,8 +20,6 @@ export const loadReference = (reference: Reference, holder: string, offset: numb
 
 export const linkTo = (reference: Reference, owner: string, value: string, offset: string, names: TypeNames): string =>
   callFor(reference, ["link", "link_bits"], `"${owner}.${reference.name}", ${value}, ${offset}`, names);
-
-export const fromStart = (offset: number): string => (offset === 0 ? "start" : `start + ${offset}`);
 
 export function spellAmount(amount: Amount, valueOf: (reference: Reference) => string): string {
   if (typeof amount === "number") return `${amount}`;

@@ -1,11 +1,8 @@
 import type { Field } from "../../model/model.js";
-import { indent, linesOf, type Code } from "../shared/code.js";
+import { type Code, nestingBy } from "../shared/code.js";
 import { commentLines, docLines, piecesOf } from "../shared/user-text.js";
 
-export function block(opening: string, body: Code, closing = "}"): Code {
-  const lines = linesOf(body);
-  return lines.length === 0 ? `${opening} {${closing}` : [`${opening} {`, indent("    ", lines), closing];
-}
+export const { indent, block, ifElse } = nestingBy("    ");
 
 export const inlineFunction = (signature: string, body: Code): Code => ["#[inline]", block(signature, body)];
 
@@ -35,7 +32,7 @@ export const optionalText = (text: string | undefined): string =>
 
 /** A member of a struct literal, over as many lines as its text takes. */
 export const longMember = (name: string, text: string): Code =>
-  `${name}: "${piecesOf(text).map(escapeText).join("\\\n    ")}",`.split("\n");
+  `${name}: "${piecesOf(text).map(escapeText).join("\\\n    ")}",`;
 
 export function structLiteral(type: string, members: readonly (readonly [name: string, value: string])[]): string {
   const spelled = members.map(([name, value]) => (name === value ? name : `${name}: ${value}`));

@@ -18,7 +18,7 @@ export function emitTable({ region, name, path, count, schema }: OwnTable, names
     [docComment(docLines(region)), `pub enum ${type} {}`],
     block(`impl ring::Table for ${type}`, [
       `type Record = ${names.get(region.record)};`,
-      block("const REGION: &'static ring::Region = &ring::Region", members, "};"),
+      `${block("const REGION: &'static ring::Region = &ring::Region", members)};`,
     ]),
   ]);
 }

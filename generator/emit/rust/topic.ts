@@ -1,10 +1,10 @@
 // Types the support file's ring for one topic. The protocol is all there.
 import { isFlat } from "../../model/members.js";
-import { indent, paragraphs, type Code } from "../shared/code.js";
+import { type Code, paragraphs } from "../shared/code.js";
 import { hexEscapes, type OwnTopic } from "../shared/own-topic.js";
 import { docLines } from "../shared/user-text.js";
 import type { TypeNames } from "./names.js";
-import { block, docComment, inlineFunction, longMember, optionalText, stringLiteral } from "./syntax.js";
+import { block, docComment, indent, inlineFunction, longMember, optionalText, stringLiteral } from "./syntax.js";
 
 const OVERFLOW = { block: "Block", fail: "Fail", drop: "Drop" };
 
@@ -19,7 +19,7 @@ function emitSpec(own: OwnTopic): Code {
     `capacity: ${own.capacity === undefined ? "None" : `Some(${own.capacity})`},`,
     longMember("schema", own.schema),
   ];
-  return block("const SPEC: &'static ring::Spec = &ring::Spec", members, "};");
+  return `${block("const SPEC: &'static ring::Spec = &ring::Spec", members)};`;
 }
 
 function emitFallback(fallback: OwnTopic["fallbacks"][number]): Code {
@@ -32,7 +32,7 @@ function emitFallback(fallback: OwnTopic["fallbacks"][number]): Code {
     `tag: b"${hexEscapes(tag)}",`,
     `tag_at: ${tagAt},`,
   ];
-  return block("ring::Fallback", members, "},");
+  return `${block("ring::Fallback", members)},`;
 }
 
 function emitBus({ consumers, hasManyProducers, fallbacks }: OwnTopic): Code {
@@ -40,10 +40,10 @@ function emitBus({ consumers, hasManyProducers, fallbacks }: OwnTopic): Code {
   const members = [
     `consumers: &[${consumers.map(stringLiteral).join(", ")}],`,
     `many_producers: ${hasManyProducers},`,
-    fallbacks.length === 0 ? "fallbacks: &[]," : ["fallbacks: &[", indent("    ", fallbacks.map(emitFallback)), "],"],
+    fallbacks.length === 0 ? "fallbacks: &[]," : ["fallbacks: &[", indent(fallbacks.map(emitFallback)), "],"],
   ];
   // A table, whose shape should not depend on the lengths of the user's names.
-  return ["#[rustfmt::skip]", block("const BUS: &'static ring::Bus = &ring::Bus", members, "};")];
+  return ["#[rustfmt::skip]", `${block("const BUS: &'static ring::Bus = &ring::Bus", members)};`];
 }
 
 /** What a writer takes, what a reader is lent, and how. */
@@ -64,12 +64,13 @@ export function emitTopic(own: OwnTopic, names: TypeNames): Code {
   return paragraphs([
     [docComment(docLines(own.topic)), `pub enum ${type} {}`],
     block(`impl ring::Topic for ${type}`, [emitSpec(own), emitBus(own)]),
-    block(`impl<'a> ring::Payload<'a> for ${type}`, [
-      `type Record = ${record};`,
-      `type View = ${view};`,
-      "",
-      inlineFunction("fn lend(bytes: &'a [u8]) -> records::Result<Self::View>", lend),
-    ]),
+    block(
+      `impl<'a> ring::Payload<'a> for ${type}`,
+      paragraphs([
+        [`type Record = ${record};`, `type View = ${view};`],
+        inlineFunction("fn lend(bytes: &'a [u8]) -> records::Result<Self::View>", lend),
+      ]),
+    ),
     own.slotSize > 0 && block(`impl ring::SlotTopic for ${type}`, `type Slot = ${record};`),
     own.topic.payload.kind === "bytes" && `impl ring::BytesTopic for ${type} {}`,
   ]);

@@ -13,10 +13,11 @@ import type {
 } from "../../model/model.js";
 import { innermost, type ScalarType } from "../../model/reprs.js";
 import { storedBytes } from "../../model/stored-bytes.js";
+import { integer } from "../shared/code.js";
 import { integerIn, isBigEndian, isNative, machineBits, scalarOf } from "../shared/scalars.js";
 import { isAligned, structAlign } from "../shared/struct-shape.js";
-import { heldIn, listElementOf } from "../shared/tail-shape.js";
-import { plainCharacter, spellInteger } from "../shared/user-text.js";
+import { heldIn, listElementOf } from "../shared/type-shape.js";
+import { plainCharacter } from "../shared/user-text.js";
 import type { TypeNames } from "./names.js";
 import { stringLiteral } from "./syntax.js";
 
@@ -32,7 +33,7 @@ export const valueType = (type: FixedType, names: TypeNames): string =>
 
 /** Whether a value of the type keeps a reference to the bytes that it was read from. */
 export function borrows(type: Type): boolean {
-  const held = heldIn({ type });
+  const held = heldIn(type);
   return held.kind === "nested" ? recordBorrows(held.record) : !isFixed(held);
 }
 
@@ -43,7 +44,7 @@ export const compoundType = (model: RecordModel | UnionModel, names: TypeNames, 
 
 /** Of a field of the tail, or of an element of a list. */
 export function heldType(type: Type, names: TypeNames): string {
-  const held = heldIn({ type });
+  const held = heldIn(type);
   if (isFixed(held)) return storedType(held, names);
   if (held.kind !== "sequence") return compoundType(held.kind === "nested" ? held.record : held.union, names);
   const { content } = held;
@@ -106,12 +107,12 @@ export function fieldType(record: RecordModel, field: FixedField, names: TypeNam
 
 export function literal(type: FixedType, value: bigint): string {
   const character = scalarOf(type)?.kind === "char" && plainCharacter(value);
-  return character ? `b'${character}'` : spellInteger(value);
+  return character ? `b'${character}'` : integer(value);
 }
 
 function floatLiteral(type: FloatType, value: number): string {
   if (type.size === 2)
-    return `records::F16(${spellInteger(BigInt(storedBytes({ ...type, endian: "little" }, value).readUInt16LE()))})`;
+    return `records::F16(${integer(BigInt(storedBytes({ ...type, endian: "little" }, value).readUInt16LE()))})`;
   const name = machineType(type);
   if (!Number.isFinite(value))
     return `${name}::${Number.isNaN(value) ? "NAN" : value < 0 ? "NEG_INFINITY" : "INFINITY"}`;
@@ -125,8 +126,8 @@ export function valueLiteral(type: FixedType, value: Constant, names: TypeNames)
   if (type.kind === "string") return stringLiteral(`${value}`);
   if (type.kind === "bool") return `${value === 1n}`;
   if (type.kind === "float") return floatLiteral(type, Number(value));
-  const integer = literal(type, integerIn(value));
-  return type.kind === "enum" ? `${names.get(type.enum)} { value: ${integer} }` : integer;
+  const spelled = literal(type, integerIn(value));
+  return type.kind === "enum" ? `${names.get(type.enum)} { value: ${spelled} }` : spelled;
 }
 
 /** A value of `storedType`, whose type needs no context. */

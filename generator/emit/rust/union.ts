@@ -1,11 +1,12 @@
 import type { Reference, UnionCase, UnionModel } from "../../model/model.js";
-import { paragraphs, type Code } from "../shared/code.js";
+import { type Code, integer, paragraphs, plus } from "../shared/code.js";
+import { offsetOf } from "../shared/reference-facts.js";
 import { tagTypeOf } from "../shared/scalars.js";
-import { offsetOf, statesLength } from "../shared/tail-shape.js";
-import { docLines, spellInteger } from "../shared/user-text.js";
+import { statesLength } from "../shared/union-shape.js";
+import { docLines } from "../shared/user-text.js";
 import { emitCompound } from "./codec.js";
 import { localsOfFunction, memberScope, type TypeNames } from "./names.js";
-import { fromStart, linkTo, loadReference, spellAmount } from "./references.js";
+import { linkTo, loadReference, spellAmount } from "./references.js";
 import { block, docComment, inlineFunction } from "./syntax.js";
 import { compoundType, valueLiteral, valueType } from "./types.js";
 import { Writing } from "./write.js";
@@ -18,7 +19,7 @@ interface Union {
 }
 
 /** The support file holds any tag as an `i128`. */
-const widened = (tag: bigint): string => spellInteger(BigInt.asIntN(128, tag));
+const widened = (tag: bigint): string => integer(BigInt.asIntN(128, tag));
 
 function readBody({ model, cases, unknown }: Union, names: TypeNames): Code {
   const { tag, byteLength } = model;
@@ -34,16 +35,12 @@ function readBody({ model, cases, unknown }: Union, names: TypeNames): Code {
       `let input = &mut input.enter(${label}, ${spellAmount(byteLength, locals.of)})?;`,
       `input.peek(${label}, ${model.minSize})?;`,
     ],
-    block(
-      "Ok(match records::case_of::<Self>(given)",
-      [
-        cases.map(({ value, variant, record }) => {
-          return `Some(${widened(value)}) => Self::${variant}(records::read(input, ${record.block ? record.size : 0})?),`;
-        }),
-        `_ => Self::${unknown} { tag: records::narrow(given), bytes: input.take_rest() },`,
-      ],
-      "})",
-    ),
+    block("Ok(match records::case_of::<Self>(given)", [
+      cases.map(({ value, variant, record }) => {
+        return `Some(${widened(value)}) => Self::${variant}(records::read(input, ${record.block ? record.size : 0})?),`;
+      }),
+      `_ => Self::${unknown} { tag: records::narrow(given), bytes: input.take_rest() },`,
+    ]) + ")",
   ];
 }
 
@@ -54,7 +51,7 @@ function writeBody({ model, cases, unknown }: Union, names: TypeNames): Code {
   const stating = cases.filter((item) => statesLength(model, item));
   const isStated = stating.length > 0 && locals.fresh("is_stated");
   const recall = (reference: Reference, isSet: string | false): Code => [
-    `let mut ${locals.of(reference)} = ${linkTo(reference, model.name, "0", fromStart(offsetOf(reference)), names)};`,
+    `let mut ${locals.of(reference)} = ${linkTo(reference, model.name, "0", plus("start", offsetOf(reference)), names)};`,
     `records::Link::recall(&mut ${locals.of(reference)}, sink, ${isSet})?;`,
   ];
   return [
@@ -124,7 +121,7 @@ export function emitUnion(model: UnionModel, names: TypeNames): Code {
       block(`pub enum ${type}`, [
         cases.map(({ variant, record }) => `${variant}(${compoundType(record, names)}),`),
         "/// The whole payload, for a tag that the schema does not list.",
-        block(unknown, [`tag: ${tag},`, "bytes: &'a [u8],"], "},"),
+        block(unknown, [`tag: ${tag},`, "bytes: &'a [u8],"]) + ",",
       ]),
     ],
     block(isTagged ? `impl ${compoundType(model, names, "'_")}` : `impl<'a> ${type}`, paragraphs(methods)),

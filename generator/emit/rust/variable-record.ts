@@ -1,24 +1,32 @@
 // A variable record's struct holds a copy of the fields whose size is fixed, and borrows the others.
 import type { FixedField, RecordModel, Reference, TailField } from "../../model/model.js";
-import { linesOf, paragraphs, type Code } from "../shared/code.js";
-import { isField, isOverlay, type Overlay } from "../shared/struct-shape.js";
+import { type Code, lines, paragraphs, plus } from "../shared/code.js";
 import {
-  causesByField,
+  blockLengthsOf,
   expectedAt,
   isDerived,
-  mayBeAbsent,
-  needsStart,
   offsetOf,
-  referencesByRoot,
+  presenceFlagOf,
+  referencesIn,
+} from "../shared/reference-facts.js";
+import { isField, isOverlay, type Overlay } from "../shared/struct-shape.js";
+import {
+  alignsFromStart,
+  hasOuterBlock,
+  isInTail,
+  leastFixedSize,
+  showsPresence,
+  statesOwnLength,
+  writerNeedsStart,
 } from "../shared/tail-shape.js";
 import { docLines } from "../shared/user-text.js";
 import { emitCompound } from "./codec.js";
 import { checkStatements, initialValue, sealStatements } from "./constants.js";
-import { emitMethods, structOf, type Struct } from "./members.js";
+import { emitMethods, type Struct, structOf } from "./members.js";
 import type { TypeNames } from "./names.js";
 import { Reading } from "./read.js";
-import { fromStart, linkTo, loadReference, spellAmount } from "./references.js";
-import { block, docComment, fieldComment, structLiteral } from "./syntax.js";
+import { linkTo, loadReference, spellAmount } from "./references.js";
+import { block, docComment, fieldComment, ifElse, structLiteral } from "./syntax.js";
 import { compoundType, heldType } from "./types.js";
 import { Writing } from "./write.js";
 
@@ -32,7 +40,7 @@ function loadMember(member: FixedField | Overlay, names: TypeNames): string {
   const place = `bytes, ${member.offset}`;
   if (!isField(member))
     return `records::${member.fields.some(({ optional }) => optional) ? "load_partly" : "load"}(${place})`;
-  if (mayBeAbsent(member)) return `records::load_optional(${place})`;
+  if (showsPresence(member)) return `records::load_optional(${place})`;
   return member.optional ? `records::load_or(${place}, ${initialValue(member, names)})` : `records::load(${place})`;
 }
 
@@ -44,12 +52,10 @@ function readBody(struct: Struct, names: TypeNames): Code {
   const label = `"${record.name}"`;
   const variables = new Map(record.tail.map((field) => [field, locals.fresh(field.name)]));
   const loadReferences = (root: FixedField | TailField): Code =>
-    referencesByRoot(record)
-      .get(root)
-      ?.map((reference) => {
-        const holder = "offset" in root ? "bytes" : `&${variables.get(root)}`;
-        return `let ${locals.of(reference)} = ${loadReference(reference, holder, offsetOf(reference), names)};`;
-      });
+    referencesIn(record, root).map((reference) => {
+      const holder = isInTail(root) ? `&${variables.get(root)}` : "bytes";
+      return `let ${locals.of(reference)} = ${loadReference(reference, holder, offsetOf(reference), names)};`;
+    });
 
   function readField(field: TailField): Code {
     const { condition, type, align, expect } = field;
@@ -61,19 +67,21 @@ function readBody(struct: Struct, names: TypeNames): Code {
     ];
     if (!condition) return [statements, loadReferences(field)];
     const opening = `let ${name} = if ${locals.of(condition.reference)} ${condition.operator} ${condition.value}`;
-    return [block(opening, [statements, `Some(${name})`], "} else {"), "    None", "};", loadReferences(field)];
+    return [`${ifElse(opening, [statements, `Some(${name})`], "None")};`, loadReferences(field)];
   }
 
   const length = stated && (stated.length === "outer" ? "given" : spellAmount(stated.length, locals.of));
   const take = stated ? `input.block(${label}, ${length}, ${stated.least})?;` : `input.take(${label}, ${size})?;`;
-  const statesOwnLength = byteLength !== undefined || (stated !== undefined && stated.length !== "outer");
   return [
-    needsStart(record) && "let start = input.position();",
-    statesOwnLength && [`let bytes = input.peek(${label}, ${stated?.least ?? size})?;`, fields.map(loadReferences)],
+    alignsFromStart(record) && "let start = input.position();",
+    statesOwnLength(record) && [
+      `let bytes = input.peek(${label}, ${leastFixedSize(record)})?;`,
+      fields.map(loadReferences),
+    ],
     byteLength && `let input = &mut input.enter(${label}, ${spellAmount(byteLength, locals.of)})?;`,
     storedMembersOf(struct).length > 0 ? `let bytes = ${take}` : (size > 0 || stated !== undefined) && take,
     checkStatements(record, names),
-    !statesOwnLength && fields.map(loadReferences),
+    !statesOwnLength(record) && fields.map(loadReferences),
     record.tail.map(readField),
     record.endAlign > 1 && `input.pass_last_gap(start, ${record.endAlign});`,
     `Ok(${structLiteral("Self", [
@@ -88,17 +96,15 @@ function writeBody(struct: Struct, names: TypeNames): Code {
   const { fields, tail, byteLength, size } = record;
   const writing = new Writing(names);
   const { locals } = writing;
-  const causesOf = causesByField(record);
-  const referencesIn = (root: FixedField | TailField): readonly Reference[] => referencesByRoot(record).get(root) ?? [];
 
   function declare(root: FixedField | TailField, reference: Reference): Code {
     const name = locals.of(reference);
     const given = expectedAt(reference);
     if (given !== undefined) return `let ${name}: i128 = ${given};`;
-    const offset = "offset" in root ? fromStart(offsetOf(reference)) : `${reference.offset}`;
+    const offset = isInTail(root) ? `${reference.offset}` : plus("start", offsetOf(reference));
     return [
       `let ${name} = ${loadReference(reference, `&self.${nameOf(root)}`, reference.offset, names)};`,
-      isDerived(record)(reference) && `let mut ${name} = ${linkTo(reference, record.name, name, offset, names)};`,
+      isDerived(record, reference) && `let mut ${name} = ${linkTo(reference, record.name, name, offset, names)};`,
     ];
   }
 
@@ -106,15 +112,13 @@ function writeBody(struct: Struct, names: TypeNames): Code {
     const stores = storedMembersOf(struct)
       .filter((member) => !isField(member) || member.expect === undefined)
       .map((member) => `records::store(bytes, ${member.offset}, &self.${nameOf(member)});`);
-    const body = linesOf([stores, sealStatements(record, names, true)]);
-    if (body.length > 0) return block(`if let Some(bytes) = sink.write_zeros(${size})`, body);
+    const body = lines(stores, sealStatements(record, names, true));
+    if (body) return block(`if let Some(bytes) = sink.write_zeros(${size})`, body);
     return (size > 0 || tail.length === 0) && `sink.write_zeros(${size});`;
   }
 
   const deriveBlockLength = (field?: TailField): Code =>
-    causesOf(field).map(
-      (cause) => cause.kind === "blockLength" && writing.derive(cause.reference, "derive", `${cause.value}`),
-    );
+    blockLengthsOf(record, field).map(({ reference, value }) => writing.derive(reference, "derive", `${value}`));
 
   function writeField(field: TailField): Code {
     const { condition, type, align, expect } = field;
@@ -123,8 +127,8 @@ function writeBody(struct: Struct, names: TypeNames): Code {
     const value = !condition ? member : expect === undefined ? locals.fresh() : "_";
     const statements = [
       align > 1 && `sink.write_gap(start, ${align});`,
-      referencesIn(field).map(
-        (reference) => isDerived(record)(reference) && `${locals.of(reference)}.offset += sink.position();`,
+      referencesIn(record, field).map(
+        (reference) => isDerived(record, reference) && `${locals.of(reference)}.offset += sink.position();`,
       ),
       deriveBlockLength(field),
       writing.write(type, { value, label: labelOf(record, field), expect }),
@@ -141,19 +145,18 @@ function writeBody(struct: Struct, names: TypeNames): Code {
   function settlePresence(field: TailField): Code {
     if (!field.condition) return [];
     const { reference, operator, value } = field.condition;
-    const cause = causesOf(field).find((each) => each.kind === "presence");
-    if (cause) return writing.derive(reference, "derive_flag", `&self.${nameOf(field)}, ${cause.whenPresent}`);
+    const presence = presenceFlagOf(record, field);
+    if (presence) return writing.derive(reference, "derive_flag", `&self.${nameOf(field)}, ${presence.whenPresent}`);
     return checkPresence(
       field,
-      `${locals.of(reference)}${isDerived(record)(reference) ? ".value" : ""} ${operator} ${value}`,
+      `${locals.of(reference)}${isDerived(record, reference) ? ".value" : ""} ${operator} ${value}`,
     );
   }
 
-  const usesStart = needsStart(record) || record.derived.some(({ reference }) => "offset" in reference.path[0]);
   return [
-    usesStart && "let start = sink.position();",
-    [...fields, ...tail].map((root) => referencesIn(root).map((reference) => declare(root, reference))),
-    fields.filter(mayBeAbsent).map((field) => checkPresence(field, "true")),
+    writerNeedsStart(record) && "let start = sink.position();",
+    [...fields, ...tail].map((root) => referencesIn(record, root).map((reference) => declare(root, reference))),
+    fields.filter(showsPresence).map((field) => checkPresence(field, "true")),
     writeFixedPart(),
     deriveBlockLength(),
     tail.map(writeField),
@@ -169,9 +172,9 @@ function declarationOf(
 ): { comment: Code; type: string; initial: string } {
   if ("fields" in member) return { comment: [], type: `[u8; ${member.size}]`, initial: "records::zeroed()" };
   const [comment, type, initial] = [fieldComment(member), heldType(member.type, names), initialValue(member, names)];
-  if (!mayBeAbsent(member)) return { comment, type, initial };
+  if (!showsPresence(member)) return { comment, type, initial };
   // Writers store a whole block, so its fields start as present.
-  return { comment, type: `Option<${type}>`, initial: "offset" in member ? `Some(${initial})` : "None" };
+  return { comment, type: `Option<${type}>`, initial: isInTail(member) ? "None" : `Some(${initial})` };
 }
 
 export function emitVariableRecord(record: RecordModel, names: TypeNames): Code {
@@ -187,7 +190,7 @@ export function emitVariableRecord(record: RecordModel, names: TypeNames): Code 
     "Self",
     members.map(({ name, initial }) => [name, initial]),
   );
-  const given = record.block?.length === "outer" && { alone: record.size };
+  const given = hasOuterBlock(record) && { alone: record.size };
   return paragraphs([
     [
       docComment(docLines(record)),

@@ -1,5 +1,5 @@
 // Statements that write a value of any type to a `records::Sink`, and work out what other fields say of it.
-import { boundsOf, isFixed } from "../../model/members.js";
+import { isFixed } from "../../model/members.js";
 import type {
   Amount,
   Content,
@@ -15,7 +15,7 @@ import { unitSizeOf } from "../../model/reprs.js";
 import type { Code } from "../shared/code.js";
 import type { Locals } from "../shared/locals.js";
 import { needsSealing, recordIn } from "../shared/struct-shape.js";
-import { listElementOf, paddingTarget } from "../shared/tail-shape.js";
+import { fixedElementOf, listElementOf, mayBeEmpty, paddingTarget } from "../shared/type-shape.js";
 import { localsOfFunction, type TypeNames } from "./names.js";
 import { block } from "./syntax.js";
 import { encodingOf, padOf, storedLiteral, storedType } from "./types.js";
@@ -98,7 +98,7 @@ export class Writing {
     let [statements, found]: [Code, string] = [`sink.write(${value});`, `${value}.len()`];
     if (listed) statements = this.#writeList(listed, subject);
     else if (content.kind === "string") [statements, found] = this.#writeText(type, content, subject);
-    else if (content.kind === "array") statements = this.#writeElements(content.element as FixedType, value);
+    else if (content.kind === "array") statements = this.#writeElements(fixedElementOf(type)!, value);
     if (count.kind === "rest" || count.kind === "terminator") return statements;
     const length = this.locals.fresh("count");
     const counted = [statements, `let ${length} = ${found};`];
@@ -135,7 +135,7 @@ export class Writing {
 
   #writeList(type: Type, { value, label }: Subject): Code {
     const item = this.locals.fresh("item");
-    const [start, mark] = boundsOf(type).minSize === 0 ? this.#mark("item_start") : [];
+    const [start, mark] = mayBeEmpty(type) ? this.#mark("item_start") : [];
     return block(`for ${item} in ${value}`, [
       mark,
       this.write(type, { value: item, label }),

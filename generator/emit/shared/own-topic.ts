@@ -1,6 +1,7 @@
 import type { Fallback } from "../../../runtime/evolution/upgrade.js";
 import { fallbacksOf } from "../../model/fallbacks.js";
 import type { PayloadModel, RingTransport, Schema, TopicModel } from "../../model/model.js";
+import { endOf } from "./struct-shape.js";
 
 /** What the support files need to know of a topic in layoutgen's own format. */
 export interface OwnTopic {
@@ -27,7 +28,7 @@ export const hexEscapes = (hex: string): string => hex.replace(/../g, "\\x$&");
 function minSizeOf(payload: PayloadModel): number {
   if (payload.kind === "bytes") return 0;
   if (payload.kind === "record") return payload.size;
-  return payload.tag.in === "payload" ? payload.tag.field.offset + payload.tag.field.type.size : 0;
+  return payload.tag.in === "payload" ? endOf(payload.tag.field) : 0;
 }
 
 export function ownTopicsOf({ topics }: Schema): OwnTopic[] {

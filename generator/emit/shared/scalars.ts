@@ -6,7 +6,17 @@ import { storedAs, type ScalarType } from "../../model/reprs.js";
 /** The bits of the smallest machine integer that holds this many. */
 export const machineBits = (bits: number): number => Math.max(8, 2 ** Math.ceil(Math.log2(bits)));
 
-export const widthOf = ({ low, high }: BitRange): number => high - low + 1;
+export interface Bits {
+  readonly low: number;
+  readonly high: number;
+  readonly signed?: boolean;
+}
+
+export const widthOf = ({ low, high }: Bits): number => high - low + 1;
+
+/** Some bits of a constant. */
+export const bitsIn = (range: Bits, whole: bigint): bigint =>
+  BigInt[range.signed ? "asIntN" : "asUintN"](widthOf(range), whole >> BigInt(range.low));
 
 export const integerOf = (bits: number, signed = false): IntType => ({
   kind: "int",

@@ -1,6 +1,6 @@
 // A record as a struct's members. Every byte belongs to one, so that a compiler has no padding to choose.
-import { memoize } from "../../model/members.js";
-import type { ArrayType, FixedField, FixedType, RecordModel } from "../../model/model.js";
+import { leafOf, memoize } from "../../model/members.js";
+import type { ArrayType, Field, FixedField, FixedType, RecordModel } from "../../model/model.js";
 import { innermost } from "../../model/reprs.js";
 
 export interface Span {
@@ -68,19 +68,31 @@ export function recordIn(type: FixedType, test: Test): RecordModel | undefined {
 /** What is nested in fields that share their bytes is neither checked nor filled in. */
 export const exclusiveFieldsOf = ({ fields }: RecordModel): FixedField[] => fields.filter(({ overlaps }) => !overlaps);
 
-const nests = (record: RecordModel, test: Test): boolean =>
-  exclusiveFieldsOf(record).some(({ type }) => recordIn(type, test));
+type ValueKey = "expect" | "default";
+
+/** Whether the field, or a flat record within it, has such a value. None is sure to be there in bytes that are shared. */
+export function carries(key: ValueKey, field: Field): boolean {
+  if ("overlaps" in field) return false;
+  const leaf = leafOf(field.type);
+  return field[key] !== undefined || (leaf.kind === "record" && hasValues(key, leaf.record));
+}
+
+const valueKeysIn: (record: RecordModel) => readonly ValueKey[] = memoize(({ fields }) =>
+  (["expect", "default"] as const).filter((key) => fields.some((field) => carries(key, field))),
+);
+
+/** Whether the fixed part has such a value, however deep. */
+export const hasValues = (key: ValueKey, record: RecordModel): boolean => valueKeysIn(record).includes(key);
 
 /** Whether a reader has anything to check in the fixed part. */
-export const hasConstants: Test = memoize(
-  (record) => record.fields.some((field) => field.expect !== undefined) || nests(record, hasConstants),
-);
+export const hasConstants: Test = (record) => hasValues("expect", record);
+
+export const hasDefaults: Test = (record) => hasValues("default", record);
 
 /** Whether a writer has constants to fill in or padding to zero there. */
 export const needsSealing: Test = memoize(
-  (record) => hasConstants(record) || paddingOf(record).length > 0 || nests(record, needsSealing),
-);
-
-export const hasDefaults: Test = memoize(
-  (record) => record.fields.some((field) => field.default !== undefined) || nests(record, hasDefaults),
+  (record) =>
+    hasConstants(record) ||
+    paddingOf(record).length > 0 ||
+    exclusiveFieldsOf(record).some(({ type }) => recordIn(type, needsSealing)),
 );

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import type { OutputFile } from "../../output-file.js";
 import { packageFile } from "../../package-file.js";
-import { indent } from "./code.js";
+import { nestingBy } from "./code.js";
 import { formatConstants } from "./own-topic-format.js";
 
 const CONSTANTS = /^\/\/ The generator puts the constants of schemas\/own-format\.yaml here\.$/m;
@@ -24,6 +24,6 @@ export function cSupportFile(part: SupportPart): OutputFile {
 export function rustSupportFile(part: SupportPart): OutputFile {
   const name = `layoutgen-${part}.rs`;
   const inline = (_: string, module: string): string =>
-    [`mod ${module} {`, ...indent("    ", read(`rust/${part}/${module}.rs`).split("\n")), "}"].join("\n");
+    nestingBy("    ").block(`mod ${module}`, read(`rust/${part}/${module}.rs`));
   return { name, text: `${read(`rust/${part}/mod.rs`).replace(/^mod (\w+);$/gm, inline)}\n` };
 }

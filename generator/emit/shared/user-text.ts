@@ -22,10 +22,6 @@ export const bannerOf = ({ path }: Schema): string =>
 /** Cuts text for a literal that spans lines. Rust would drop a space at the start of a piece. */
 export const piecesOf = (text: string): string[] => text.match(/[^]{1,80} */gu) ?? [""];
 
-/** Large values are usually bit patterns, such as a magic. */
-export const spellInteger = (value: bigint): string =>
-  value > 0xffffn ? `0x${value.toString(16).toUpperCase()}` : `${value}`;
-
 /** The character with this code, if a character literal can hold it with no escape. */
 export function plainCharacter(code: bigint): string | undefined {
   const character = String.fromCharCode(Number(code));

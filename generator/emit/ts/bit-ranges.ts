@@ -1,12 +1,12 @@
 // Reads and writes the named parts of an integer.
 import { isFlag } from "../../model/members.js";
 import type { BitRange, IntType } from "../../model/model.js";
+import { bitsIn, widthOf } from "../shared/scalars.js";
 import { checkInteger, isBigint, loadInteger, putInteger } from "./integers.js";
 import type { ModuleScope } from "./module-scope.js";
 import type { Place } from "./place.js";
 import { call, type Code, quote } from "./syntax.js";
 
-export const widthOf = ({ low, high }: BitRange): number => high - low + 1;
 const hex = (mask: number): string => `0x${mask.toString(16)}`;
 
 const isWide = (range: BitRange): boolean => widthOf(range) > 48;
@@ -18,7 +18,7 @@ export function bitsType(range: BitRange): "boolean" | "number" | "bigint" {
 
 /** The range of a constant, as its getter would give it. */
 export function spellBits(range: BitRange, whole: bigint): string {
-  const bits = BigInt[range.signed ? "asIntN" : "asUintN"](widthOf(range), whole >> BigInt(range.low));
+  const bits = bitsIn(range, whole);
   const type = bitsType(range);
   return type === "boolean" ? String(bits === 1n) : `${bits}${type === "bigint" ? "n" : ""}`;
 }

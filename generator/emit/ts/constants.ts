@@ -1,11 +1,14 @@
 // What the schema fixes in a record's bytes: `expect` constants, the lengths of blocks, and defaults.
-import { isFixed, leafOf, memoize } from "../../model/members.js";
-import type { Constant, Field, FixedField, FixedType, RecordModel, TailField, Type } from "../../model/model.js";
+import { isFixed, leafOf } from "../../model/members.js";
+import type { Constant, FixedField, FixedType, RecordModel, TailField, Type } from "../../model/model.js";
 import { innermost } from "../../model/reprs.js";
+import { hasValues } from "../shared/struct-shape.js";
+import { isInTail } from "../shared/tail-shape.js";
+import { heldIn } from "../shared/type-shape.js";
 import { memberOf } from "./member.js";
 import type { ModuleScope } from "./module-scope.js";
 import { IN_FUNCTION, Place } from "./place.js";
-import { type Holder, inOrder, isInTail, putReference } from "./references.js";
+import { type Holder, inOrder, putReference } from "./references.js";
 import { encodingOf, exactly, loadScalar, putConstant, type Scalar, spellConstant } from "./scalars.js";
 import { block, type Code, declareFunction, lines, operand, quote } from "./syntax.js";
 
@@ -31,34 +34,6 @@ export const CHECK: Task = { suffix: "$checkConstants", key: "expect", apply: ch
 export const WRITE: Task = { suffix: "$writeConstants", key: "expect", apply: putConstant };
 export const DEFAULTS: Task = { suffix: "$writeDefaults", key: "default", apply: putConstant };
 
-const keysIn: (record: RecordModel) => ReadonlySet<Task["key"]> = memoize((record) => {
-  const keys = (["expect", "default"] as const).filter((key) => record.fields.some((field) => has(key, field)));
-  return new Set(keys);
-});
-
-/** The members of a C union share their bytes, so none of theirs is sure to be there. */
-function has(key: Task["key"], field: Field): boolean {
-  if ("overlaps" in field) return false;
-  const leaf = leafOf(field.type);
-  return field[key] !== undefined || (leaf.kind === "record" && keysIn(leaf.record).has(key));
-}
-
-/** Whether there is an `expect` in the record's tail, or in a field that a short block may lack, however deep. */
-export const hasVariableConstants: (record: RecordModel) => boolean = memoize(
-  ({ fields, tail }) =>
-    fields.some((field) => field.optional && has("expect", field)) ||
-    tail.some((field) => {
-      const leaf = leafOf(field.type);
-      if (leaf.kind === "nested") return hasConstants(leaf.record);
-      return (
-        has("expect", field) || (leaf.kind === "choice" && leaf.union.cases.some(({ record }) => hasConstants(record)))
-      );
-    }),
-);
-
-export const hasConstants = (record: RecordModel): boolean =>
-  keysIn(record).has("expect") || hasVariableConstants(record);
-
 /** Repeats `body` for each `size` bytes. */
 function forEach(start: Place, end: string, size: number, body: (place: Place) => Code): Code {
   return block(`for (let each = ${start.at}; each < ${end}; each += ${size})`, body(new Place(start.data, "each")));
@@ -80,7 +55,7 @@ export function putDefault(scope: ModuleScope, type: FixedType, place: Place, la
 }
 
 export function applyToField({ scope, record }: Holder, task: Task, field: FixedField | TailField, place: Place): Code {
-  const type = field.type.kind === "sized" ? field.type.inner : field.type;
+  const type = heldIn(field.type);
   const value = field[task.key];
   const { label } = memberOf(record, field);
   if (!isFixed(type) || "overlaps" in field) return undefined;
@@ -102,7 +77,7 @@ export function putBlockLengths(holder: Holder, field?: TailField): Code {
 export function applyToRecord(scope: ModuleScope, task: Task, record: RecordModel): string | undefined {
   const holder = inOrder(scope, record);
   const lengths = task === WRITE ? lines(putBlockLengths(holder)) : "";
-  if (!keysIn(record).has(task.key) && lengths === "") return undefined;
+  if (!hasValues(task.key, record) && lengths === "") return undefined;
   return scope.helper(record.name + task.suffix, (name) => {
     const fields = record.fields.filter((field) => task !== CHECK || !field.optional);
     const body = fields.map((field) => applyToField(holder, task, field, IN_FUNCTION.plus(field.offset)));

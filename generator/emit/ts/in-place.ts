@@ -1,14 +1,15 @@
 // A writer's `write` and `tryWrite`, which lend an editor on the topic's own memory.
 import { isFlat } from "../../model/members.js";
 import type { RecordModel, UnionCase, UnionModel } from "../../model/model.js";
+import { hasOneTag } from "../shared/union-shape.js";
 import { writeConstants, writeDefaults } from "./constants.js";
 import { memberOf } from "./member.js";
 import { IN_FUNCTION } from "./place.js";
+import { forgetLists } from "./properties.js";
 import { inOrder } from "./references.js";
 import { putConstant } from "./scalars.js";
-import { forgetLists } from "./properties.js";
 import { block, type Code, declareFunction, indent, lines, object, quote, withConstants } from "./syntax.js";
-import { firstTag, hasOneTag, isTagOf, tagType } from "./tags.js";
+import { firstTag, isTagOf, tagType } from "./tags.js";
 import { isPlain, storeSize } from "./tail/accessors.js";
 import { headerType, readTag, REFUSE_PROMISE, tagField, type TopicParts } from "./topic-parts.js";
 import { zero } from "./zero.js";

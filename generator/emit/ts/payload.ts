@@ -1,13 +1,14 @@
 // The runtime's `Payload`: how one topic's records are checked, lent and written.
 import { isFlat } from "../../model/members.js";
 import type { RecordModel, UnionCase, UnionModel } from "../../model/model.js";
+import { hasOneTag } from "../shared/union-shape.js";
 import { checkConstants } from "./constants.js";
 import { inPlace } from "./in-place.js";
 import { lenderClass } from "./lender.js";
 import { Place } from "./place.js";
 import { recordToObject } from "./record.js";
 import { block, type Code, indent, method, object, quote } from "./syntax.js";
-import { firstTag, hasOneTag, switchOnTag, tagType } from "./tags.js";
+import { firstTag, switchOnTag, tagType } from "./tags.js";
 import { sizeOfRecord } from "./tail/measure.js";
 import { recordEnd } from "./tail/walk.js";
 import { readTag, tagField, type TopicParts } from "./topic-parts.js";

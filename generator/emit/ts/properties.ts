@@ -10,6 +10,8 @@ import type {
   RecordModel,
   TailField,
 } from "../../model/model.js";
+import { hasOuterBlock, isInTail, mayBeAbsent } from "../shared/tail-shape.js";
+import { heldIn } from "../shared/type-shape.js";
 import { type Access, assignValue, lendExtent, lendFixed } from "./access.js";
 import { loadBits, spellBits, storeBits } from "./bit-ranges.js";
 import { putDefault } from "./constants.js";
@@ -17,7 +19,7 @@ import { memberOf } from "./member.js";
 import type { ModuleScope } from "./module-scope.js";
 import { IN_FUNCTION, IN_VIEW, Place } from "./place.js";
 import { absentValue } from "./read.js";
-import { inOrder, isInTail } from "./references.js";
+import { inOrder } from "./references.js";
 import { exactly, putConstant, type Scalar, spellConstant, storeScalar } from "./scalars.js";
 import { block, type Code, docs, ifElse, quote } from "./syntax.js";
 import { getInTail, setInFixedPart, setInTail } from "./tail/accessors.js";
@@ -51,8 +53,6 @@ interface Part {
 }
 
 const code = (text: string): string => (text.includes("`") ? text : `\`${text}\``);
-
-const mayBeAbsent = (field: FixedField | TailField): boolean => "optional" in field || "condition" in field;
 
 function wholePart(scope: ModuleScope, record: RecordModel, field: FixedField | TailField, type: FixedType): Part {
   const member = memberOf(record, field);
@@ -108,7 +108,7 @@ function inFixedPart(scope: ModuleScope, record: RecordModel, field: FixedField,
   const place = IN_VIEW.plus(field.offset);
   const end = field.offset + field.type.size;
   const size = (): string =>
-    record.block!.length === "outer" ? "this.$block!" : blockSize(inOrder(scope, record, IN_VIEW), "this.$end");
+    hasOuterBlock(record) ? "this.$block!" : blockSize(inOrder(scope, record, IN_VIEW), "this.$end");
   const refuse = (): string => {
     const why = `its block has ${end} bytes`;
     if (!part.range) return checkAbsent(scope, record, field, "value", why);
@@ -159,7 +159,7 @@ function inTail(scope: ModuleScope, record: RecordModel, field: TailField, part:
 const keptList = ({ name }: TailField): string => `$${name}$list`;
 
 function isListField(field: TailField): boolean {
-  const type = field.type.kind === "sized" ? field.type.inner : field.type;
+  const type = heldIn(field.type);
   if (type.kind !== "sequence" || type.content.kind !== "array") return false;
   const isCounted = type.count.kind === "prefix" || type.count.kind === "amount";
   return !isFixed(type.content.element) && !(isCounted && isStrided(type.content.element));
@@ -193,7 +193,7 @@ function variableAccessors(scope: ModuleScope, record: RecordModel, field: TailF
 }
 
 function fieldProperties(scope: ModuleScope, record: RecordModel, field: FixedField | TailField): Property[] {
-  const type = field.type.kind === "sized" ? field.type.inner : field.type;
+  const type = heldIn(field.type);
   const place = (part: Part): Accessors =>
     isInTail(field) ? inTail(scope, record, field, part) : inFixedPart(scope, record, field, part);
   const mayBeUndefined = mayBeAbsent(field) && field.default === undefined;

@@ -2,6 +2,7 @@
 import { isFixed, isFlat } from "../../model/members.js";
 import type { Field, FixedField, FixedType, IntType, RecordModel, TailField, Type } from "../../model/model.js";
 import { unitSizeOf } from "../../model/reprs.js";
+import { endOf } from "../shared/struct-shape.js";
 import { loadBits, spellBits } from "./bit-ranges.js";
 import { elementOf, type Member, memberOf } from "./member.js";
 import type { ModuleScope } from "./module-scope.js";
@@ -126,7 +127,7 @@ function fixedEntries({ scope, record }: Holder, field: FixedField): string[] {
   const place = IN_FUNCTION.plus(field.offset);
   const entries = entriesOf(scope, field, place, readFixed(scope, field.type, place, memberOf(record, field)));
   return entries.map(({ name, value, absent }) =>
-    field.optional ? `${name}: size < ${field.offset + field.type.size} ? ${absent()} : ${value}` : `${name}: ${value}`,
+    field.optional ? `${name}: size < ${endOf(field)} ? ${absent()} : ${value}` : `${name}: ${value}`,
   );
 }
 

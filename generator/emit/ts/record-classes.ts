@@ -1,12 +1,12 @@
 import type { ClassDeclarationStructure } from "ts-morph";
 import { isFlat } from "../../model/members.js";
 import type { RecordModel } from "../../model/model.js";
+import { hasOuterBlock } from "../shared/tail-shape.js";
 import type { Access } from "./access.js";
 import { lentClass, PLACED, type State } from "./lent-class.js";
 import type { ModuleScope } from "./module-scope.js";
 import { keptLists, type Property } from "./properties.js";
 import { docs, lines, parameters, quote } from "./syntax.js";
-import { hasOuterBlock } from "./tail/walk.js";
 
 function stateOf(record: RecordModel, access: Access): State[] {
   const growth = [

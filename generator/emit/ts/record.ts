@@ -1,17 +1,17 @@
 import { StructureKind } from "ts-morph";
 import { isFlat } from "../../model/members.js";
 import type { RecordModel } from "../../model/model.js";
+import { hasOuterBlock } from "../shared/tail-shape.js";
 import { checkConstants, writeConstants, writeDefaults } from "./constants.js";
 import { isInherited } from "./member.js";
 import type { ModuleScope } from "./module-scope.js";
-import { type Property, propertiesOf } from "./properties.js";
+import { propertiesOf, type Property } from "./properties.js";
 import { readRecord } from "./read.js";
 import { recordClass } from "./record-classes.js";
 import { inputType, plainType } from "./record-types.js";
 import { call, type Code, declareFunction, docComment, lines, object, pure, quote } from "./syntax.js";
 import { describeTail } from "./tail/accessors.js";
 import { sizeOfRecord } from "./tail/measure.js";
-import { hasOuterBlock } from "./tail/walk.js";
 import { jsonType } from "./value-types.js";
 import { writeRecord } from "./write.js";
 

@@ -1,13 +1,15 @@
 // The counts, lengths, flags and tags that one field holds for another, as they lie in the bytes.
 import { isFlag } from "../../model/members.js";
-import type { Amount, Condition, FixedField, IntType, RecordModel, Reference, TailField } from "../../model/model.js";
+import type { Amount, Condition, IntType, RecordModel, Reference, TailField } from "../../model/model.js";
 import { isFlagReference } from "../../model/references.js";
-import { loadBits, loadBitsAsInteger, putBits, storeBits, widthOf } from "./bit-ranges.js";
+import { widthOf, wordTypeOf } from "../shared/scalars.js";
+import { isInTail } from "../shared/tail-shape.js";
+import { loadBits, loadBitsAsInteger, putBits, storeBits } from "./bit-ranges.js";
 import { isNarrow, loadInteger, putIntegerConstant } from "./integers.js";
 import { memberOf } from "./member.js";
 import type { ModuleScope } from "./module-scope.js";
 import { IN_FUNCTION, Place } from "./place.js";
-import { exactly, loadScalar, type Scalar, storedAs, storeScalar } from "./scalars.js";
+import { exactly, loadScalar, type Scalar, storeScalar } from "./scalars.js";
 import { type Code, integer, operand, plus, times } from "./syntax.js";
 
 /** A record, as the code around a reference reaches it. */
@@ -18,8 +20,6 @@ export interface Holder {
   /** Where a field of the tail starts. */
   startOf(field: TailField): string;
 }
-
-export const isInTail = (field: FixedField | TailField): field is TailField => !("offset" in field);
 
 export const startVariable = (record: RecordModel, field: TailField): string => `${memberOf(record, field).local}$at`;
 
@@ -36,11 +36,7 @@ export function placeOf(holder: Holder, { path: [root], offset }: Reference): Pl
   return holder.place.plus(root.offset + offset);
 }
 
-function integerType({ type }: Reference): IntType {
-  const stored = storedAs(type as Scalar);
-  const byte = { kind: "int", size: 1, signed: false, endian: "little" } as const;
-  return { ...(stored.kind === "int" ? stored : byte), asNumber: false };
-}
+const integerType = ({ type }: Reference): IntType => ({ ...wordTypeOf(type), asNumber: false });
 
 const isWide = (reference: Reference): boolean =>
   reference.range ? widthOf(reference.range) > 48 : !isNarrow(integerType(reference));
@@ -71,12 +67,6 @@ export function loadAmount(holder: Holder, amount: Amount): string {
   const value = isWide(reference) ? `${holder.scope.global("Number")}(${stored})` : stored;
   return plus(times(scale === 1 && addend !== 0 ? operand(value) : value, scale), addend);
 }
-
-export const mayBeNegative = (amount: Amount): boolean =>
-  typeof amount !== "number" &&
-  (amount.scale < 0 ||
-    amount.addend < 0 ||
-    (amount.reference.range ? amount.reference.range.signed === true : integerType(amount.reference).signed));
 
 export function testCondition(holder: Holder, { reference, operator, value }: Condition): string {
   const strict = operator === "==" || operator === "!=" ? `${operator}=` : operator;

@@ -1,10 +1,13 @@
 // Pieces of TypeScript as text. Users' text enters generated code only through `quote` and `docs`.
 import { type FunctionDeclarationStructure, type StatementStructures, StructureKind } from "ts-morph";
+import { type Code, integer, lines, nestingBy, plus, starComment } from "../shared/code.js";
+
+export { type Code, integer, lines, plus };
 
 export type Statement = StatementStructures | string;
 
-/** Lines of code. Those that are not strings are left out. */
-export type Code = string | false | undefined | readonly Code[];
+const nesting = nestingBy("  ");
+export const { indent, block } = nesting;
 
 const LINE_WIDTH = 110;
 
@@ -33,20 +36,8 @@ export function docs(...paragraphs: (string | undefined)[]): string[] {
       ];
 }
 
-export function docComment(...paragraphs: (string | undefined)[]): Code {
-  return docs(...paragraphs).map((text) =>
-    text.includes("\n") ? ["/**", text.split("\n").map((line) => ` * ${line}`.trimEnd()), " */"] : `/** ${text} */`,
-  );
-}
-
-export function lines(...code: Code[]): string {
-  const flat = (code as unknown[]).flat(Infinity);
-  return flat.filter((line) => typeof line === "string" && line !== "").join("\n");
-}
-
-export const indent = (...code: Code[]): string => lines(code).replace(/^(?=.)/gm, "  ");
-
-export const block = (head: string, ...body: Code[]): string => lines(`${head} {`, indent(body), "}");
+export const docComment = (...paragraphs: (string | undefined)[]): Code =>
+  docs(...paragraphs).map((text) => starComment(text.split("\n")));
 
 /** On one line if they fit, or else one on each. */
 function list(open: string, items: readonly Code[], close: string): string {
@@ -66,10 +57,6 @@ export function typeAlias(name: string, alternatives: readonly string[]): string
   return `${lines(`export type ${name} =`, indent(alternatives.map((each) => `| ${each}`)))};`;
 }
 
-export function integer(value: bigint | number): string {
-  return value > 0xffff ? `0x${value.toString(16)}` : String(value);
-}
-
 /** Plain data as an expression. Its keys are our own. */
 export function literal(value: unknown): string {
   if (typeof value === "string") return quote(value);
@@ -82,8 +69,6 @@ export function members(value: object): string[] {
   return Object.entries(value).flatMap(([key, member]) => (member === undefined ? [] : `${key}: ${literal(member)}`));
 }
 
-export const plus = (base: string, offset: number): string =>
-  offset === 0 ? base : `${base} ${offset < 0 ? "-" : "+"} ${Math.abs(offset)}`;
 export const times = (count: string, stride: number): string =>
   stride === 1 ? count : `${stride} * ${operand(count)}`;
 
@@ -136,10 +121,8 @@ export function operand(expression: string): string {
 export const call = (name: string, ...given: (string | number | false | undefined)[]): string =>
   `${name}(${given.filter((each) => each !== false && each !== undefined).join(", ")})`;
 
-export function ifElse(condition: string, then: Code, otherwise?: Code): Code {
-  if (lines(otherwise) === "") return block(`if (${condition})`, then);
-  return [`if (${condition}) {`, indent(then), block("} else", otherwise)];
-}
+export const ifElse = (condition: string, then: Code, otherwise?: Code): Code =>
+  nesting.ifElse(`if (${condition})`, then, otherwise);
 
 export function declareFunction(
   name: string,

@@ -8,8 +8,6 @@ import { block, type Code, indent, integer, quote } from "./syntax.js";
 /** Every value of a tag is data, so one with `as: number` is read as a bigint, which cannot fail. */
 export const tagType = ({ type }: { readonly type: FixedType }): Scalar => exactly(type as Scalar);
 
-export const tagEnd = (field: FixedField): number => field.offset + field.type.size;
-
 /** `start` is that of the record which holds the tag. */
 export const loadTag = (scope: ModuleScope, field: FixedField, start: Place): string =>
   loadScalar(scope, tagType(field), start.plus(field.offset), field.name);
@@ -29,8 +27,6 @@ export function spellEnds({ low, high, text }: TagRange, type: Scalar | undefine
 
 /** The tag that writers store. */
 export const firstTag = ({ tags }: UnionCase, type: Scalar | undefined): string => spellEnds(tags[0]!, type)[0];
-
-export const hasOneTag = ({ tags }: UnionCase): boolean => tags.length === 1 && tags[0]!.low === tags[0]!.high;
 
 /** Whether the variable `tag` is one of the case's. */
 export function isTagOf({ tags }: UnionCase, type: Scalar): string {

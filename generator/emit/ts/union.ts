@@ -1,6 +1,9 @@
 import { gather } from "../../model/derived.js";
 import { isFlat } from "../../model/members.js";
-import type { Derived, FixedField, Reference, UnionCase, UnionModel } from "../../model/model.js";
+import type { Derived, UnionCase, UnionModel } from "../../model/model.js";
+import { offsetOf } from "../shared/reference-facts.js";
+import { endOf } from "../shared/struct-shape.js";
+import { hasOneTag } from "../shared/union-shape.js";
 import type { ModuleScope } from "./module-scope.js";
 import { IN_FUNCTION } from "./place.js";
 import { declareReader } from "./read.js";
@@ -21,7 +24,7 @@ import {
   quote,
   typeAlias,
 } from "./syntax.js";
-import { firstTag, hasOneTag, loadTag, spellEnds, tagEnd, tagType, unlistedTag } from "./tags.js";
+import { firstTag, loadTag, spellEnds, tagType, unlistedTag } from "./tags.js";
 import { jsonShape, jsonType } from "./value-types.js";
 import { declareWriter, writeRecord } from "./write.js";
 
@@ -106,8 +109,6 @@ export function unionToObject(scope: ModuleScope, union: UnionModel): string {
   });
 }
 
-const endOf = ({ path: [root], offset, type }: Reference): number => (root as FixedField).offset + offset + type.size;
-
 /** The runtime's `UnionSpec`. */
 function describeUnion(scope: ModuleScope, union: UnionModel): string {
   const { name, tag, byteLength } = union;
@@ -122,12 +123,12 @@ function describeUnion(scope: ModuleScope, union: UnionModel): string {
     ]),
   );
   const held = tag.in === "payload" && [
-    `end: ${tagEnd(tag.field)}`,
+    `end: ${endOf(tag.field)}`,
     `shape: ${jsonShape(scope, tagType(tag.field))}`,
     `read: (data, at) => ${loadTag(scope, tag.field, IN_FUNCTION)}`,
   ];
   const stated = byteLength && [
-    `end: ${endOf(byteLength.reference)}`,
+    `end: ${offsetOf(byteLength.reference) + byteLength.reference.type.size}`,
     `read: (data, at) => ${loadAmount(inOrder(scope, union.cases[0]!.record), byteLength)}`,
   ];
   return object([

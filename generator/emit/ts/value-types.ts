@@ -2,6 +2,7 @@
 import { nullValueOf } from "../../model/constants.js";
 import { isFixed, leafOf, reachedBy } from "../../model/members.js";
 import type { BitRange, Content, RecordModel, Type, UnionModel } from "../../model/model.js";
+import { heldIn } from "../shared/type-shape.js";
 import { bitsType } from "./bit-ranges.js";
 import { isNarrow } from "./integers.js";
 import type { ModuleScope } from "./module-scope.js";
@@ -13,7 +14,8 @@ export type Role = "" | "View" | "Editor" | "Input";
 
 /** A type without what says how long it is. */
 function contentOf(type: Type): Content | Exclude<Type, { kind: "sized" | "sequence" }> {
-  return type.kind === "sized" ? contentOf(type.inner) : type.kind === "sequence" ? type.content : type;
+  const held = heldIn(type);
+  return held.kind === "sequence" ? held.content : held;
 }
 
 function scalarType(scope: ModuleScope, type: Scalar, role: Role): string {

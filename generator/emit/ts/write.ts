@@ -14,6 +14,7 @@ import type {
 } from "../../model/model.js";
 import { spellCondition } from "../../model/references.js";
 import { unitSizeOf } from "../../model/reprs.js";
+import { countPrefixOf, heldIn, isPaddedRest } from "../shared/type-shape.js";
 import { loadBits, storeBits } from "./bit-ranges.js";
 import { putDefault } from "./constants.js";
 import { storeInteger } from "./integers.js";
@@ -42,7 +43,6 @@ import {
   effectOf,
   elementsParameter,
   fieldSize,
-  isPaddedRest,
   measureElement,
   measureRecord,
   presentVariable,
@@ -108,7 +108,7 @@ function writeSequence(scope: ModuleScope, type: SequenceType, place: Place, mem
   const { local } = member;
   const label = quote(member.label);
   const length = countVariable(member);
-  const prefix = count.kind === "prefix" ? count.type : undefined;
+  const prefix = countPrefixOf(type);
   const start = place.plus(prefix?.size ?? 0);
   const counting =
     prefix && storeInteger(scope, { ...prefix, asNumber: true }, place, `the length of ${member.label}`, length);
@@ -270,7 +270,7 @@ function writeFixedPart(writer: Writer, record: RecordModel, place: Place, sourc
 /** Refuses what the variable `given` says of a field that is not there, unless that is what it reads as. */
 export function checkAbsent(scope: ModuleScope, record: RecordModel, field: Field, given: string, why: string): string {
   const { type, default: value } = field;
-  let leaf = type.kind === "sized" ? type.inner : type;
+  let leaf: Type = heldIn(type);
   while (leaf.kind === "array") leaf = leaf.element;
   const absent = value !== undefined && absentValue(scope, { ...field, type: leaf });
   return `${call("$.checkAbsent", quote(memberOf(record, field).label), given, quote(why), absent)};`;
@@ -283,7 +283,7 @@ function writeTailField(writer: Writer, field: TailField): Code {
   const place = new Place("data", "next");
   const isLast = field === record.tail.at(-1);
   const size = isLast && isPaddedRest(type) ? "end - next" : fieldSize(record, field);
-  const inner = type.kind === "sized" ? type.inner : type;
+  const inner = heldIn(type);
   const body = [
     align > 1 && `next = $.zeroUpTo(data, next, $.aligned(at, next, ${align}));`,
     isFixed(inner) ? writeField(writer, field, inner, place, INPUT) : writeMeasured(scope, type, place, member, size),

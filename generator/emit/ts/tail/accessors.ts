@@ -1,8 +1,11 @@
 // The getters and setters of a tail's fields, and the `Tail` through which the runtime moves them.
 import { isFixed, isOpenEnded, layersOf } from "../../../model/members.js";
-import type { BitRange, Cause, Field, Formula, RecordModel, Reference, TailField } from "../../../model/model.js";
+import type { BitRange, Field, Formula, RecordModel, Reference, TailField } from "../../../model/model.js";
 import { extremesOf, limitsOf, solve as solveConstant, spellCondition } from "../../../model/references.js";
-import { applyToField, applyWithin, DEFAULTS, hasVariableConstants, putBlockLengths, WRITE } from "../constants.js";
+import { derivedAt, effectsOf, presenceFlagOf, referencesOf } from "../../shared/reference-facts.js";
+import { hasOuterBlock, hasVariableConstants, isInTail } from "../../shared/tail-shape.js";
+import { fixedElementOf, heldIn } from "../../shared/type-shape.js";
+import { applyToField, applyWithin, DEFAULTS, putBlockLengths, WRITE } from "../constants.js";
 import { memberOf } from "../member.js";
 import type { ModuleScope } from "../module-scope.js";
 import { IN_FUNCTION, Place } from "../place.js";
@@ -10,7 +13,6 @@ import {
   asProperty,
   type Holder,
   inOrder,
-  isInTail,
   loadReference,
   putReference,
   storeReference,
@@ -19,16 +21,7 @@ import {
 import { array, block, call, type Code, lines, method, object, plus, quote, withConstants } from "../syntax.js";
 import { checkAbsent, writeMeasured } from "../write.js";
 import { derivedLabel, effectOf, fieldSize, measure, presentVariable, solve } from "./measure.js";
-import {
-  alignedStart,
-  type Extent,
-  hasOuterBlock,
-  locate,
-  recordEnd,
-  recordLimit,
-  recordWalk,
-  referencesOf,
-} from "./walk.js";
+import { alignedStart, type Extent, locate, recordEnd, recordLimit, recordWalk } from "./walk.js";
 
 /** Where a field of the tail starts, in a view that has `data`, `at` and `end`. */
 function startInView(scope: ModuleScope, record: RecordModel, field: TailField): string {
@@ -105,7 +98,7 @@ function isWithin({ path, range: referred }: Reference, field: Field, range?: Bi
 
 /** Refuses a value that would make a count negative, which a later walk would take for bad bytes. */
 function checkCounts(scope: ModuleScope, record: RecordModel, name: string): Code {
-  const causes = record.derived.find(({ reference }) => reference.name === name)?.causes ?? [];
+  const causes = derivedAt(record, name)?.causes ?? [];
   return causes.map((cause) => {
     if ((cause.kind !== "count" && cause.kind !== "byteLength") || !cause.field) return undefined;
     const { scale, addend } = cause.formula;
@@ -131,16 +124,6 @@ export function setInFixedPart(
     checkCounts(scope, record, (range ?? field).name),
     "edit.finish();",
   ];
-}
-
-/** The values that a field gives to earlier ones. Of several fields that give one, the first leads. */
-function effectsOf(
-  { derived }: RecordModel,
-  field: TailField,
-): { reference: Reference; cause: Cause; leads: boolean }[] {
-  return derived.flatMap(({ reference, causes }) =>
-    causes.flatMap((cause) => (cause.field === field ? { reference, cause, leads: cause === causes[0] } : [])),
-  );
 }
 
 const inEdit = (scope: ModuleScope, record: RecordModel, startOf: string): Holder => ({
@@ -184,10 +167,10 @@ function isOnlyText(record: RecordModel, { type }: TailField): boolean {
 function setAbsent(scope: ModuleScope, record: RecordModel, field: TailField, range?: BitRange): Code {
   const { condition } = field;
   if (!condition) return undefined;
-  const flag = effectsOf(record, field).find(({ cause, leads }) => cause.kind === "presence" && leads);
-  if (range && flag) return "if (value === undefined) return;";
-  if (flag?.cause.kind === "presence") {
-    const clear = putReference(inEdit(scope, record, "edit.startOf"), flag.reference, BigInt(!flag.cause.whenPresent));
+  const flag = presenceFlagOf(record, field);
+  if (range && flag?.leads) return "if (value === undefined) return;";
+  if (flag?.leads) {
+    const clear = putReference(inEdit(scope, record, "edit.startOf"), flag.reference, BigInt(!flag.whenPresent));
     const edit = `const edit = $.editField(this, ${record.tail.indexOf(field)}, -1);`;
     return block(
       "if (value === undefined)",
@@ -281,14 +264,10 @@ function describeField(scope: ModuleScope, record: RecordModel, field: TailField
     return isInTail(root) && root.condition ? block(`if (${testCondition(holder, root.condition)})`, code) : code;
   });
   const gained = { ...inOrder(scope, record), startOf: () => "at" };
-  const hasFixedElements = layersOf(field.type).every(
-    (type) =>
-      type.kind === "sized" ||
-      (type.kind === "sequence" && type.content.kind === "array" && isFixed(type.content.element)),
-  );
+  const hasFixedElements = layersOf(field.type).every((type) => type.kind === "sized" || fixedElementOf(type));
   const blank = [WRITE, DEFAULTS].map((task) => {
     if (isFixed(field.type)) return applyToField(gained, task, field, IN_FUNCTION);
-    const leaf = field.type.kind === "sized" ? field.type.inner : field.type;
+    const leaf = heldIn(field.type);
     return (
       hasFixedElements && leaf.kind === "sequence" && applyWithin(scope, task, leaf, new Place("data", "at"), "end")
     );

@@ -14,7 +14,10 @@ import type {
 } from "../../../model/model.js";
 import { isFlagReference, leafFieldOf, spellCondition } from "../../../model/references.js";
 import { unitSizeOf } from "../../../model/reprs.js";
-import { spellBits, widthOf } from "../bit-ranges.js";
+import { isDerived } from "../../shared/reference-facts.js";
+import { widthOf } from "../../shared/scalars.js";
+import { heldIn, isPaddedRest, listElementOf, paddingTarget, unitOf } from "../../shared/type-shape.js";
+import { spellBits } from "../bit-ranges.js";
 import { elementOf, type Member, memberOf, optionalIn } from "../member.js";
 import type { ModuleScope } from "../module-scope.js";
 import { asProperty } from "../references.js";
@@ -40,9 +43,6 @@ function paddedCount(count: string, formula: Formula, given: Given, unit = 1): s
   return unit === 1 ? padded : `$.solve("a padded text's length", ${padded}, ${unit}, 0)`;
 }
 
-export const isPaddedRest = (type: Type): boolean =>
-  type.kind === "sequence" && type.count.kind === "rest" && type.content.kind === "string" && !!type.content.pad;
-
 function countOf(type: SequenceType, { label, local }: Member, given: Given | undefined): string {
   const { content, count } = type;
   const amount = count.kind === "amount" ? count.amount : undefined;
@@ -55,7 +55,8 @@ function countOf(type: SequenceType, { label, local }: Member, given: Given | un
   }
   const unit = unitSizeOf(content);
   const units = call("$.textLength", quote(label), local, encodingOf(content)) + (unit > 1 ? ` / ${unit}` : "");
-  return content.pad && typeof amount === "object" ? paddedCount(units, amount, given!) : units;
+  const target = paddingTarget(type);
+  return target ? paddedCount(units, target.formula, given!) : units;
 }
 
 /** The size of the value in the member's variable, which for a sequence follows from its count's. */
@@ -65,17 +66,18 @@ function sizeOf(scope: ModuleScope, type: Exclude<Type, SizedType>, member: Memb
   if (type.kind === "nested") return `${sizeOfRecord(scope, type.record)}(${local})`;
   if (type.kind === "choice")
     return call(`${scope.codec(type.union)}.sizeOf`, local, type.unlisted !== "rest" && "false");
-  const { content, count } = type;
-  const element = content.kind === "array" ? content.element : undefined;
-  const unit = !element ? unitSizeOf(content as object) : isFixed(element) ? element.size : undefined;
+  const { count } = type;
+  const unit = unitOf(type);
   const elements = `$.elementsOf(${quote(label)}, ${local}, ${countVariable(member)})`;
-  const size = unit ? times(countVariable(member), unit) : `${sizeOfList(scope, element!, member)}(${elements})`;
+  const size = unit
+    ? times(countVariable(member), unit)
+    : `${sizeOfList(scope, listElementOf(type)!, member)}(${elements})`;
   return plus(size, count.kind === "prefix" ? count.type.size : count.kind === "terminator" ? unit! : 0);
 }
 
 /** The constants that hold the count and the size of the value in the member's variable. */
 export function measure(scope: ModuleScope, type: Type, member: Member, given?: Given): Constants {
-  const inner = (type.kind === "sized" ? type.inner : type) as Exclude<Type, SizedType>;
+  const inner = heldIn(type);
   let size = { [sizeVariable(member)]: sizeOf(scope, inner, member) };
   if (type.kind === "sized" && typeof type.byteLength === "number") {
     const used = usedVariable(member);
@@ -91,7 +93,7 @@ export function measure(scope: ModuleScope, type: Type, member: Member, given?: 
   if (inner.kind !== "sequence") return size;
   let count = countOf(inner, member, given);
   if (type.kind === "sized" && isPaddedRest(inner)) {
-    count = paddedCount(count, type.byteLength as Formula, given!, unitSizeOf(inner.content as object));
+    count = paddedCount(count, type.byteLength as Formula, given!, unitOf(inner));
   }
   return { [countVariable(member)]: count, ...size };
 }
@@ -141,10 +143,10 @@ const byCondition = memoize(({ tail }: RecordModel) => {
 
 /** What a reference holds when the input leaves it out, unless that is for the writer to work out. */
 function omittedValue(record: RecordModel, reference: Reference): string | undefined {
-  const { range, type, name } = reference;
+  const { range, type } = reference;
   const { expect, default: byDefault } = leafFieldOf(reference);
   const value = expect ?? byDefault;
-  if (record.derived.some((each) => each.reference.name === name)) return undefined;
+  if (isDerived(record, reference)) return undefined;
   if (range) return spellBits(range, (value as bigint | undefined) ?? 0n);
   return value === undefined ? undefined : spellConstant(type as Scalar, value);
 }

@@ -1,21 +1,16 @@
 // Finds values in a record's tail. Its counts and lengths are untrusted, so each is checked before it is used.
-import { boundsOf, isFixed, leafOf, memoize } from "../../../model/members.js";
-import type { RecordModel, Reference, SequenceType, SizedType, TailField, Type } from "../../../model/model.js";
-import { unitSizeOf } from "../../../model/reprs.js";
-import { applyToField, applyWithin, CHECK, checkConstants, hasConstants } from "../constants.js";
+import { boundsOf, isFixed } from "../../../model/members.js";
+import type { RecordModel, SequenceType, SizedType, TailField, Type } from "../../../model/model.js";
+import { mayBeNegative, referencesIn } from "../../shared/reference-facts.js";
+import { endOf } from "../../shared/struct-shape.js";
+import { hasConstantsAnywhere, hasOuterBlock, leastFixedSize, statesOwnLength } from "../../shared/tail-shape.js";
+import { countPrefixOf, givenTo, mayBeEmpty, unitOf } from "../../shared/type-shape.js";
+import { applyToField, applyWithin, CHECK, checkConstants } from "../constants.js";
 import { isNarrow, loadInteger } from "../integers.js";
 import { elementOf, type Member, memberOf } from "../member.js";
 import type { ModuleScope } from "../module-scope.js";
 import { IN_FUNCTION, Place } from "../place.js";
-import {
-  type Holder,
-  inOrder,
-  loadAmount,
-  loadTag,
-  mayBeNegative,
-  startVariable,
-  testCondition,
-} from "../references.js";
+import { type Holder, inOrder, loadAmount, loadTag, startVariable, testCondition } from "../references.js";
 import { encodingOf } from "../scalars.js";
 import {
   block,
@@ -62,16 +57,14 @@ export interface Extent {
 
 /** The parameter through which elements learn their block length or tag. */
 export function outerParameter(type: Type): Parameters {
-  const leaf = leafOf(type);
-  if (leaf.kind === "nested" && leaf.blockLength) return { outer: "number" };
-  return leaf.kind === "choice" && leaf.tag ? { outer: "$.Tag" } : {};
+  const given = givenTo(type);
+  return given ? { outer: given.kind === "tag" ? "$.Tag" : "number" } : {};
 }
 
 function outerOf({ holder }: Spot, type: Type): string | undefined {
-  const leaf = leafOf(type);
-  if (leaf.kind === "nested" && leaf.blockLength) return holder ? loadAmount(holder, leaf.blockLength) : "outer";
-  if (leaf.kind === "choice" && leaf.tag) return holder ? loadTag(holder, leaf.tag) : "outer";
-  return undefined;
+  const given = givenTo(type);
+  if (!given || !holder) return given && "outer";
+  return given.kind === "tag" ? loadTag(holder, given.reference) : loadAmount(holder, given);
 }
 
 /** Whether it is a record that is nothing but a block, whose length its field gives. */
@@ -80,7 +73,7 @@ export const isStrided = (type: Type): boolean =>
   type.blockLength !== undefined &&
   type.record.tail.length === 0 &&
   !type.record.byteLength &&
-  !hasConstants(type.record);
+  !hasConstantsAnywhere(type.record);
 
 const checkRoom = (label: string, size: number | string, { start, limit }: Pick<Spot, "start" | "limit">): string =>
   `if (${start.at} + ${size} > ${limit}) $.refuseShort(${quote(label)}, ${size}, ${start.at}, ${limit});`;
@@ -106,8 +99,8 @@ function locateSequence(spot: Spot, type: SequenceType): Extent {
   const { scope, member, limit } = spot;
   const { content, count: counting } = type;
   const element = content.kind === "array" ? content.element : undefined;
-  const unit = !element ? unitSizeOf(content as object) : isFixed(element) ? element.size : undefined;
-  const prefix = counting.kind === "prefix" ? counting.type : undefined;
+  const unit = unitOf(type);
+  const prefix = countPrefixOf(type);
   const start = spot.start.plus(prefix?.size ?? 0);
   const count = `${member.local}$count`;
   const outer = outerOf(spot, type);
@@ -180,8 +173,7 @@ export function elementEnd(scope: ModuleScope, element: Type, member: Member): s
   return scope.helper(`${elementOf(member).stem}$end`, (name) => {
     const given = { data: scope.global("DataView"), next: "number", end: "number", ...outerParameter(element) };
     const extent = locateElement(scope, element, member);
-    if (boundsOf(element).minSize > 0)
-      return declareFunction(name, given, "number", extent.code, `return ${extent.end()};`);
+    if (!mayBeEmpty(element)) return declareFunction(name, given, "number", extent.code, `return ${extent.end()};`);
     const refuse = `if (stop === next) $.refuseEmpty(${quote(member.label)});`;
     return declareFunction(name, given, "number", extent.code, `const stop = ${extent.end()};`, refuse, "return stop;");
   });
@@ -216,29 +208,12 @@ function listEnd(scope: ModuleScope, element: Type, member: Member): string {
   });
 }
 
-/** The references that a field of the tail makes. */
-export function referencesOf(record: RecordModel, field: TailField): Reference[] {
-  return referencesByField(record).get(field) ?? [];
-}
-
-const referencesByField = memoize(({ tail, derived }: RecordModel) => {
-  const byField = new Map(tail.map((field) => [field, field.condition ? [field.condition.reference] : []]));
-  for (const { reference, causes } of derived) {
-    for (const { field } of causes) if (field) byField.get(field)!.push(reference);
-  }
-  return byField;
-});
-
-const referredTo = memoize(
-  (record: RecordModel) => new Set([...referencesByField(record).values()].flat().map(({ path }) => path[0])),
-);
-
 export const alignedStart = ({ align }: TailField, next: string, at = "at"): string =>
   align > 1 ? `$.aligned(${at}, ${next}, ${align})` : next;
 
 /** Keeps the start of a field that later ones may refer to. */
 export const keepStart = (record: RecordModel, field: TailField, ...rest: Code[]): Code =>
-  referredTo(record).has(field)
+  referencesIn(record, field).length > 0
     ? withConstants({ [startVariable(record, field)]: alignedStart(field, "next") }, rest)
     : rest;
 
@@ -247,7 +222,9 @@ export function throughTail(record: RecordModel, step: (field: TailField, index:
   const steps = record.tail.map(step);
   return record.tail.reduceRight(
     (rest: Code, field, index) =>
-      referredTo(record).has(field) ? lines(keepStart(record, field, steps[index], rest)) : [steps[index], rest],
+      referencesIn(record, field).length > 0
+        ? lines(keepStart(record, field, steps[index], rest))
+        : [steps[index], rest],
     undefined,
   );
 }
@@ -268,8 +245,6 @@ export function blockSize(holder: Holder, end: string, outer = "block"): string 
   return call("$.statedSize", quote(`the block of ${name}`), stated, block.least, holder.place.at, end);
 }
 
-export const hasOuterBlock = ({ block }: RecordModel): boolean => block?.length === "outer";
-
 export const recordParameters = (scope: ModuleScope, record: RecordModel, more: Parameters = {}): Parameters => ({
   data: scope.global("DataView"),
   at: "number",
@@ -280,11 +255,11 @@ export const recordParameters = (scope: ModuleScope, record: RecordModel, more: 
 
 /** The name of a function that checks the fixed part and gives the end of what the record may read, if it needs one. */
 export function recordLimit(scope: ModuleScope, record: RecordModel): string | undefined {
-  const { name, block, byteLength, size } = record;
-  if (!byteLength && (!block || block.length === "outer")) return undefined;
+  const { name, block, byteLength } = record;
+  if (!statesOwnLength(record)) return undefined;
   return scope.helper(`${name}$limit`, (helper) => {
     const holder = inOrder(scope, record);
-    const least = block?.least ?? size;
+    const least = leastFixedSize(record);
     const stated = byteLength && call("$.statedSize", quote(name), loadAmount(holder, byteLength), least, "at", "end");
     return declareFunction(
       helper,
@@ -363,7 +338,7 @@ export function recordEnd(scope: ModuleScope, record: RecordModel): string {
     const check = checkConstants(scope, record);
     const optional = fields.map((field) => {
       const code = field.optional && lines(applyToField(holder, CHECK, field, IN_FUNCTION.plus(field.offset)));
-      return code && block(`if (size >= ${field.offset + field.type.size})`, code);
+      return code && block(`if (size >= ${endOf(field)})`, code);
     });
     const next = tail.length > 0 ? "next" : tailStart(record);
     const end = byteLength ? "end" : endAlign > 1 ? `$.paddedEnd(at, ${next}, ${endAlign}, end)` : next;
