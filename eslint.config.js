@@ -56,10 +56,6 @@ export default defineConfig(
       `The runtime's layers are ${LAYERS.join(", ")} and topics, and none imports a later one.`,
     ),
   ),
-  forbidImports(
-    ["runtime/records/**"],
-    "^(?!\\.)|\\.\\./(?!v1/)[a-z]+/",
-    "Records are pure, so that they run in a browser.",
-  ),
+  forbidImports(["runtime/records/**"], "^(?!\\.)|\\.\\./[a-z]+/", "Records are pure, so that they run in a browser."),
   forbidImports(["generated/**"], "^(?!\\./|layoutgen/)", "Generated code imports only the runtime and its siblings."),
 );

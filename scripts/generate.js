@@ -12,7 +12,7 @@ const schemasIn = (folder) =>
     .filter((file) => file.endsWith(".yaml") && file !== "own-format.yaml")
     .map((file) => `${folder}/${file}`);
 
-const specifiers = { records: "../../records/v2.js", topics: "./integer-header.js" };
+const specifiers = { records: "../../records/internal.js", topics: "./integer-header.js" };
 const modules = {
   "runtime/topics/ring/own-formats.ts": printModule(ownFormatSchema(), specifiers),
   "runtime/rings/protocols/bus/format.ts": formatModule(),

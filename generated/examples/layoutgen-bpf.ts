@@ -2,7 +2,8 @@
 // | A BPF_MAP_TYPE_RINGBUF, as kernel/bpf/ringbuf.c of Linux 6.3 lays it out with 4 KiB pages. It came with Linux 5.8.
 // | Open it by fd, or by the path at which the map is pinned. The payload is whatever the BPF program submits.
 
-import * as $ from "layoutgen/records/v2";
+import * as $ from "layoutgen/internal/records";
+$.checkRelease("layoutgen-bpf", "0.2.0");
 
 /** struct bpf_ringbuf_hdr. */
 export interface BpfHeader {

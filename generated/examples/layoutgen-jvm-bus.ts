@@ -2,8 +2,9 @@
 // | A JVM message bus in three files of one directory: control words, index entries and payloads.
 // | It is big-endian throughout, as a ByteBuffer is by default, so your payloads will want endian: big too.
 
-import * as $ from "layoutgen/records/v2";
-import * as $topics from "layoutgen/topics/v2";
+import * as $ from "layoutgen/internal/records";
+import * as $topics from "layoutgen/internal/topics";
+$.checkRelease("layoutgen-jvm-bus", "0.2.0");
 
 export interface JvmBusEntry {
   /**

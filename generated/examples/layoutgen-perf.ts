@@ -2,8 +2,9 @@
 // | The ring that mapping a perf_event_open(2) descriptor gives, on Linux 4.1 or later. Open it by fd.
 // | What follows each header depends on the event's attributes, so the payload is yours to describe.
 
-import * as $ from "layoutgen/records/v2";
-import * as $topics from "layoutgen/topics/v2";
+import * as $ from "layoutgen/internal/records";
+import * as $topics from "layoutgen/internal/topics";
+$.checkRelease("layoutgen-perf", "0.2.0");
 
 /** struct perf_event_header. */
 export interface PerfHeader {

@@ -3,7 +3,8 @@
 // | Agrona needs buffer_size to be a power of two, and every message to have a type above 0 and to take at most an
 // | eighth of the buffer. Two ends in Node need none of that, so layoutgen only warns.
 
-import * as $ from "layoutgen/records/v2";
+import * as $ from "layoutgen/internal/records";
+$.checkRelease("agrona", "0.2.0");
 
 export interface AgronaHeader {
   /**

@@ -2,8 +2,9 @@
 // | Dmitry Vyukov's bounded MPMC queue, as the class mpmc_bounded_queue of 1024cores.net lays it out on a 64-bit
 // | processor. It has had one version.
 
-import * as $ from "layoutgen/records/v2";
-import * as $topics from "layoutgen/topics/v2";
+import * as $ from "layoutgen/internal/records";
+import * as $topics from "layoutgen/internal/topics";
+$.checkRelease("vyukov", "0.2.0");
 
 /** The start of cell_t. The payload is its data_. */
 export interface VyukovCell {

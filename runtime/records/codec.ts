@@ -1,4 +1,4 @@
-// What generated code says of a record. Users commit that code, so these shapes may only gain optional members.
+// What generated code says of a record.
 import type { Lease } from "./lease.js";
 import type { Lent } from "./lent.js";
 import { refuseShort } from "./refusals.js";

@@ -1,4 +1,4 @@
-// What generated code gives the runtime. Users commit that code, so these shapes may only gain optional members.
+// What generated code gives the runtime.
 import type { Fallback } from "../evolution/upgrade.js";
 import type { Lease } from "../records/lease.js";
 import type { RingLayout } from "../rings/layout.js";

@@ -5,7 +5,7 @@ import { startCli } from "../support/processes.js";
 import { projectPath } from "../support/scratch.js";
 
 const { exports } = JSON.parse(readFileSync(projectPath("package.json"), "utf8"));
-const entries = Object.entries(exports).filter(([, file]) => file.endsWith(".js"));
+const entries = Object.entries(exports).filter(([entry, file]) => file.endsWith(".js") && !entry.includes("internal"));
 const typesOf = (file) => projectPath(file.replace(/js$/, "d.ts"));
 
 const program = ts.createProgram(

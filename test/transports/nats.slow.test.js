@@ -160,7 +160,7 @@ test("without the client, only opening a NATS topic fails, and it says what to i
          .openWriter({ servers: "a:b@refused-before-connecting" })
          .catch((error) => console.log(error.code, error.message));
      }`,
-    [join(folder, "runtime/topics/v1.js")],
+    [join(folder, "runtime/topics/internal.js")],
   );
   expect((await script.succeeded()).trimEnd().split("\n")).toEqual([
     expect.stringMatching(/^UNSUPPORTED .*npm install @nats-io\/transport-node\S+$/),

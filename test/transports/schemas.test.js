@@ -21,12 +21,6 @@ const longer = await withFields("bid: u32, ask: u32, size: { repr: u16, default:
 const strict = await withFields("bid: u32, ask: u32, size: u16");
 const raw = await withFields("bid: u32", "bytes");
 
-/** The topic as 0.1.0 generated it, with no schema. */
-async function released(topic, transport) {
-  const { natsTopic, unixTopic } = await import("layoutgen/topics/v1");
-  return (transport === "Unix" ? unixTopic : natsTopic)({ ...topic.spec, schema: undefined, fallbacks: undefined });
-}
-
 describe.each(["Unix", "Core", "Stream"])("over %s", (transport) => {
   /** What a reader of one topic makes of a record that a writer of another sends. */
   async function exchange(context, from, to, record) {
@@ -57,10 +51,8 @@ describe.each(["Unix", "Core", "Stream"])("over %s", (transport) => {
     );
   });
 
-  test("an end that states no schema connects either way, as does one of bytes", async (context) => {
-    const old = await released(first[transport], transport);
-    expect(await exchange(context, old, first[transport], quote)).toEqual(quote);
-    expect(await exchange(context, first[transport], old, quote)).toEqual(quote);
+  test("an end of bytes states no schema, and connects either way", async (context) => {
+    expect(await exchange(context, raw[transport], first[transport], first.Quote.encode(quote))).toEqual(quote);
     expect(await exchange(context, first[transport], raw[transport], quote)).toEqual(first.Quote.encode(quote));
   });
 });

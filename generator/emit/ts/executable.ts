@@ -3,7 +3,7 @@ import type { Schema } from "../../model/model.js";
 import { flatten } from "../../model/scope.js";
 import { printModule } from "./module.js";
 
-const runtime = (part: string): string => new URL(`../../../runtime/${part}/v2.js`, import.meta.url).href;
+const runtime = (part: string): string => new URL(`../../../runtime/${part}/internal.js`, import.meta.url).href;
 
 /** The schema and its imports as one JavaScript module, which runs from anywhere on this copy of the runtime. */
 export function toExecutable(schema: Schema): string {

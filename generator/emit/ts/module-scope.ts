@@ -1,5 +1,6 @@
 import type { EnumModel, LayoutModel, RecordModel, Schema, UnionModel } from "../../model/model.js";
 import { withImports } from "../../model/scope.js";
+import { version } from "../../package-file.js";
 import { object, pure, quote, type Statement } from "./syntax.js";
 
 type Definition = EnumModel | RecordModel | UnionModel | LayoutModel;
@@ -111,6 +112,7 @@ export class ModuleScope {
         ? [`import * as $topics from ${quote(specifiers.topics)};`]
         : []),
       ...siblings,
+      ...(usesRecords ? [`$.checkRelease(${quote(this.#schema.moduleName)}, ${quote(version)});`] : []),
     ];
     const head = [imports.join("\n"), [...this.#aliases.values()].join("\n")].filter((text) => text !== "");
     return [...head, ...(this.#statements.length > 0 ? this.#statements : ["export {};"])];

@@ -49,8 +49,8 @@ export function printModule(schema: Schema, specifiers: Specifiers): string {
 /** A module for the schema, and one beside it for each file that it imports. */
 export function emitTypeScript(schema: Schema, { importExtension }: TypeScriptOptions): OutputFile[] {
   const specifiers: Specifiers = {
-    records: "layoutgen/records/v2",
-    topics: "layoutgen/topics/v2",
+    records: "layoutgen/internal/records",
+    topics: "layoutgen/internal/topics",
     sibling: ({ moduleName }) => `./${moduleName}${importExtension === "none" ? "" : `.${importExtension}`}`,
   };
   return withImports(schema).map((file) => ({ name: `${file.moduleName}.ts`, text: printModule(file, specifiers) }));

@@ -9,7 +9,7 @@ export interface WithSchema {
   readonly fallbacks?: readonly Fallback[];
 }
 
-/** The schema that an end states to its peers. Raw bytes can be anything, and code from 0.1.0 has none. */
+/** The schema that an end states to its peers. Raw bytes can be anything. */
 export const statedSchema = ({ payload, schema }: WithSchema): string | undefined =>
   payload.name === "bytes" ? undefined : schema;
 

@@ -1,4 +1,4 @@
-// A program of the first release. It is compiled against that release's output and today's, and never run.
+// A program of the first release. It is compiled against today's output, and never run.
 import type { ArrayEditor, ArrayView, BytesView, JsonObject, Unknown } from "layoutgen/records";
 import type { Batch, Handler } from "layoutgen/topics";
 import * as schema from "./generated/schema.js";

@@ -1,4 +1,4 @@
-// What generated code calls. Users commit that code, so whatever is here stays, and keeps its meaning.
+// What generated code calls. It promises nothing from one release to the next.
 export { type Region, region } from "../regions/region.js";
 export type { RingLayout } from "../rings/layout.js";
 export type { Run } from "../transport/run.js";

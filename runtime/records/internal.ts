@@ -1,4 +1,4 @@
-// What generated code calls. Users commit that code, so nothing here may be removed or change its meaning.
+// What generated code calls. It promises nothing from one release to the next.
 export {
   type ArrayEditor,
   type ArrayInput,
@@ -57,6 +57,7 @@ export {
   refuseShort,
   refuseType,
 } from "./refusals.js";
+export { checkRelease } from "./release.js";
 export { FlatScan } from "./scan.js";
 export { setF32, setF64, setI16, setI32, setI64, setU16, setU32, setU64, type Setter } from "./setters.js";
 export { aligned, orNull, paddedEnd, refuseCount, refuseEmpty, restCount, statedSize } from "./tail.js";
