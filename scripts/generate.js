@@ -1,21 +1,22 @@
-// Writes generated/ from every schema that the project ships or runs, and the runtime's copy of layoutgen's own ring
-// formats and their numbers. With --check it only compares.
+// Writes generated/ from every schema that the project ships or runs, and the runtime's copy of layoutgen's own
+// ring and table formats and their numbers. With --check it only compares.
 import { spawnSync } from "node:child_process";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { format, resolveConfig } from "prettier";
-import { formatModule } from "../dist/generator/emit/shared/own-topic-format.js";
+import { formatModule } from "../dist/generator/emit/shared/format-constants.js";
 import { printModule } from "../dist/generator/emit/ts/module.js";
 import { ownFormatSchema } from "../dist/generator/model/ring/own-format.js";
 
 const schemasIn = (folder) =>
   readdirSync(folder, { recursive: true })
-    .filter((file) => file.endsWith(".yaml") && file !== "own-format.yaml")
+    .filter((file) => file.endsWith(".yaml") && !file.startsWith("own-"))
     .map((file) => `${folder}/${file}`);
 
 const specifiers = { records: "../../records/internal.js", topics: "./integer-header.js" };
 const modules = {
   "runtime/topics/ring/own-formats.ts": printModule(ownFormatSchema(), specifiers),
-  "runtime/rings/protocols/bus/format.ts": formatModule(),
+  "runtime/rings/protocols/bus/format.ts": formatModule("own-format"),
+  "runtime/regions/table-constants.ts": formatModule("own-table"),
 };
 for (const [path, code] of Object.entries(modules)) {
   const text = await format(code, { ...(await resolveConfig(path)), filepath: path });

@@ -4,23 +4,19 @@ import { fence } from "../memory/ordering.js";
 import type { SharedMemory } from "../memory/shared-memory.js";
 import type { RecordShape } from "../records/codec.js";
 import { LayoutError } from "../records/layout-error.js";
+import { readInteger, roundUp, writeInteger } from "../rings/integers.js";
 import { isWhole, locate, type Location, mismatch, notYet, type Where } from "../storage/location.js";
 import { attach } from "../storage/storage.js";
 import { counterIn } from "./counter.js";
 import type { Arrangement, Count, Format } from "./format.js";
 import { Seqlock } from "./seqlock.js";
+import * as table from "./table-constants.js";
 import { SEQUENCE, TableUpdater, WRITTEN } from "./table-updater.js";
 
-const MAGIC = 0x4c41594f55545431n;
-const VERSION = 1;
-const PAGE = 4096;
-const SLOT_HEAD = -SEQUENCE;
-const SLOT_ALIGN = 64;
-const AT = { version: 8, dataAt: 16, recordSize: 24, count: 32, slotSize: 40, schemaAt: 48, schemaLength: 52 };
-const HEADER_END = 56;
-const UPDATES_AT = 128;
+const { MAGIC, VERSION, SCHEMA_AT } = table;
 
-const roundUp = (size: number, unit: number): number => unit * Math.ceil(size / unit);
+const get = ({ data }: SharedMemory, field: typeof table.COUNT_FIELD): number =>
+  Number(readInteger(data, field.at, field));
 const isTable = ({ data, length }: SharedMemory): boolean => length >= 8 && data.getBigUint64(0, true) === MAGIC;
 const startsWith = (bytes: Uint8Array, start: Uint8Array): boolean => start.every((byte, n) => bytes[n] === byte);
 
@@ -29,13 +25,13 @@ function requireLength(location: Location, { length }: SharedMemory, needed: num
 }
 
 function storedSchema(location: Location, memory: SharedMemory): Uint8Array {
-  requireLength(location, memory, PAGE, "a table's header takes");
-  const version = memory.data.getUint32(AT.version, true);
+  requireLength(location, memory, SCHEMA_AT, "a table's header takes");
+  const version = get(memory, table.VERSION_FIELD);
   if (version !== VERSION) throw mismatch(location, `expected table format version ${VERSION}, found ${version}`);
-  const length = memory.data.getUint32(AT.schemaLength, true);
+  const length = get(memory, table.SCHEMA_LENGTH_FIELD);
   if (length > LONGEST_SCHEMA) throw mismatch(location, `it carries a schema of ${length} bytes, which is too long`);
-  requireLength(location, memory, PAGE + length, "its header and schema take");
-  return memory.bytes.slice(PAGE, PAGE + length);
+  requireLength(location, memory, SCHEMA_AT + length, "its header and schema take");
+  return memory.bytes.slice(SCHEMA_AT, SCHEMA_AT + length);
 }
 
 /** A table's record cannot grow, so what a ring would take as an addition is a difference too. */
@@ -60,20 +56,23 @@ export function readStoredTable(where: Where): string | undefined {
 
 export function tableFormat(record: RecordShape, schemaText: string): Format {
   const schema = new TextEncoder().encode(schemaText);
-  const dataAt = roundUp(PAGE + schema.length, PAGE);
-  const slotSize = roundUp(SLOT_HEAD + record.size, SLOT_ALIGN);
+  const dataAt = roundUp(SCHEMA_AT + schema.length, table.ALIGN_DATA);
+  const slotSize = roundUp(table.HEAD_SIZE + record.size, table.ALIGN_SLOT);
   const byteLength = (count: number): number => dataAt + (count + 1) * slotSize;
-  const wideFields = (count: number) => ({ dataAt, recordSize: record.size, count, slotSize });
 
   function headerFor(count: number): Uint8Array {
-    const data = new DataView(new ArrayBuffer(HEADER_END));
-    data.setBigUint64(0, MAGIC, true);
-    data.setUint32(AT.version, VERSION, true);
-    for (const [name, value] of Object.entries(wideFields(count))) {
-      data.setBigUint64(AT[name as keyof typeof AT], BigInt(value), true);
-    }
-    data.setUint32(AT.schemaAt, PAGE, true);
-    data.setUint32(AT.schemaLength, schema.length, true);
+    const data = new DataView(new ArrayBuffer(table.LIMIT_FIXED));
+    const fields = [
+      [table.MAGIC_FIELD, MAGIC],
+      [table.VERSION_FIELD, VERSION],
+      [table.DATA_AT_FIELD, dataAt],
+      [table.RECORD_SIZE_FIELD, record.size],
+      [table.COUNT_FIELD, count],
+      [table.SLOT_SIZE_FIELD, slotSize],
+      [table.SCHEMA_AT_FIELD, SCHEMA_AT],
+      [table.SCHEMA_LENGTH_FIELD, schema.length],
+    ] as const;
+    for (const [field, value] of fields) writeInteger(data, field.at, field, BigInt(value));
     return new Uint8Array(data.buffer);
   }
 
@@ -84,7 +83,7 @@ export function tableFormat(record: RecordShape, schemaText: string): Format {
       throw new LayoutError("INVALID_ARGUMENT", `${subject} is too short: ${cause}`);
     }
     memory.bytes.fill(0, 0, byteLength(count));
-    memory.bytes.set(schema, PAGE);
+    memory.bytes.set(schema, SCHEMA_AT);
     memory.bytes.set(headerFor(count).subarray(8), 8);
     fence();
     memory.wide[0] = MAGIC;
@@ -100,8 +99,8 @@ export function tableFormat(record: RecordShape, schemaText: string): Format {
     if (stored.length !== schema.length || !startsWith(stored, schema)) {
       throw mismatch(location, firstDifference(schemaText, new TextDecoder().decode(stored)));
     }
-    const count = Number(memory.data.getBigUint64(AT.count, true));
-    if (count < 1 || count > 2 ** 32 || !startsWith(memory.bytes, headerFor(count))) {
+    const count = get(memory, table.COUNT_FIELD);
+    if (count < 1 || count > table.LIMIT_COUNT || !startsWith(memory.bytes, headerFor(count))) {
       throw mismatch(location, "the sizes in its header are damaged");
     }
     if (asked !== "rest" && asked !== count) throw mismatch(location, `expected ${asked} records, found ${count}`);
@@ -110,27 +109,28 @@ export function tableFormat(record: RecordShape, schemaText: string): Format {
   }
 
   return {
-    writerLockAt: 0,
+    writerLockAt: table.LOCK_WRITER,
     byteLength,
 
     async create(draft, count) {
-      await draft.write(schema, PAGE);
+      await draft.write(schema, SCHEMA_AT);
       await draft.write(headerFor(count), 0);
     },
 
     check(location, { memory }, asked, isWriter): Arrangement {
-      const isNew = isWriter && !isWhole(location) && memory.bytes.subarray(0, HEADER_END).every((byte) => byte === 0);
+      const isNew =
+        isWriter && !isWhole(location) && memory.bytes.subarray(0, table.LIMIT_FIXED).every((byte) => byte === 0);
       if (isNew) createInPlace(location, memory, asked);
       const count = checkHeader(location, memory, asked);
       const header = headerFor(count);
       return {
         count,
-        first: dataAt + SLOT_HEAD,
+        first: dataAt + table.HEAD_SIZE,
         stride: slotSize,
         seqlock: new Seqlock(counterIn(memory, { at: SEQUENCE, size: 4 })),
-        updatesAt: UPDATES_AT,
+        updatesAt: table.UPDATES_FIELD.at,
         isBlank: (at) => memory.words[(at + WRITTEN) / 4] === 0,
-        isIntact: () => startsWith(memory.bytes, header) && startsWith(memory.bytes.subarray(PAGE), schema),
+        isIntact: () => startsWith(memory.bytes, header) && startsWith(memory.bytes.subarray(SCHEMA_AT), schema),
       };
     },
 

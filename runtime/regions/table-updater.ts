@@ -7,10 +7,11 @@ import { defineHeader, type Header } from "../records/record.js";
 import type { Location } from "../storage/location.js";
 import type { Arrangement, Updater } from "./format.js";
 import { copyWide } from "./record-copy.js";
+import { HEAD_SEQUENCE_FIELD, HEAD_SIZE, HEAD_WRITTEN_FIELD } from "./table-constants.js";
 
 /** Where a slot's own words are, from the start of its record. */
-export const SEQUENCE = -16;
-export const WRITTEN = -12;
+export const SEQUENCE = HEAD_SEQUENCE_FIELD.at - HEAD_SIZE;
+export const WRITTEN = HEAD_WRITTEN_FIELD.at - HEAD_SIZE;
 /** The same in words. V8 folds these in, as it would not an exported binding. */
 const SEQUENCE_WORD = SEQUENCE / 4;
 const WRITTEN_WORD = WRITTEN / 4;

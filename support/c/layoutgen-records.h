@@ -2,6 +2,8 @@
 #ifndef LAYOUTGEN_RECORDS_H
 #define LAYOUTGEN_RECORDS_H
 
+#define LAYOUTGEN_RECORDS_STAMP GENERATOR_PUTS_STAMP_HERE
+
 #include <assert.h>
 #include <stdalign.h>
 #include <stdbool.h>
@@ -34,7 +36,5 @@
 #include "records/sink.h"
 
 #include "records/link.h"
-
-#include "records/first-release.h"
 
 #endif

@@ -5,6 +5,8 @@
 #ifndef LAYOUTGEN_RING_H
 #define LAYOUTGEN_RING_H
 
+#define LAYOUTGEN_RING_STAMP GENERATOR_PUTS_STAMP_HERE
+
 #if !defined(__linux__) || !defined(__LP64__) || !(defined(__x86_64__) || defined(__aarch64__))
 #error "layoutgen's rings need Linux on x86-64 or arm64"
 #endif
@@ -61,6 +63,8 @@
 #include "ring/reader.h"
 
 #include "ring/wake-up.h"
+
+#include "table/format.h"
 
 #include "table/open.h"
 

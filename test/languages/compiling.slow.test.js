@@ -52,6 +52,9 @@ test("a new crate, in whatever edition cargo picks, passes cargo fmt --check and
   await exec("cargo", "init", "--lib", "--vcs=none", "--name=user");
   expect(await exec("sh", "-c", "cargo fmt --check 2>&1 || echo differs")).toBe("");
   await exec("cargo", "clippy", "--offline", "--", "-Dwarnings");
+  // With this, clippy refuses whatever the standard library gained later.
+  write("clippy.toml", 'msrv = "1.82"\n');
+  await exec("cargo", "clippy", "--offline", "--", "-Dwarnings", "-Dclippy::incompatible_msrv");
   write("schema.rs", "pub fn  badly_spaced() {}\n");
   await expect(exec("cargo", "fmt", "--check")).rejects.toThrow();
 });

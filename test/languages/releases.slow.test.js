@@ -1,7 +1,7 @@
-// Each release left its generated C and Rust, a program written against them, and what that program prints.
+// Each release left a program in C and in Rust, the rings that it reads, and what it prints.
 import { cpSync, existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { expect, test } from "vitest";
 import { workspace } from "../support/cli.js";
 import { start } from "../support/processes.js";
 import { projectPath } from "../support/scratch.js";
@@ -20,18 +20,19 @@ const programs = readdirSync(FROZEN).flatMap((release) =>
     .map((language) => [release, language]),
 );
 
-describe.for(programs)("a program written against release %s in %s", ([release, language]) => {
-  test.for(["its own code", "code generated today"])("compiles with %s, and reads its rings", async (code, context) => {
+test.for(programs)(
+  "a program written for %s in %s compiles with code generated today, and reads its rings",
+  async ([release, language], context) => {
     const [compiler, ...flags] = COMPILERS[language];
     requireTools(context, compiler);
     const { folder, path, run } = workspace();
     cpSync(join(FROZEN, release), folder, { recursive: true });
-    if (code !== "its own code") await run(["schema.yaml", "--lang", language, "-o", language]);
+    await run(["schema.yaml", "--lang", language, "-o", language]);
     await start(compiler, [...flags, "-o", path("program")], { cwd: path(language) }).succeeded();
     const printed = await start(path("program"), [folder]).succeeded();
     expect(printed).toBe(readFileSync(path(`${language}/printed.txt`), "utf8"));
-  });
-});
+  },
+);
 
 test("aligned variable records that 0.1.0 left unpadded are read from its ring", async (context) => {
   requireTools(context, "gcc", "rustc");

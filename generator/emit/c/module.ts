@@ -3,10 +3,10 @@ import { isFlat } from "../../model/members.js";
 import type { RecordModel, Schema } from "../../model/model.js";
 import { withImports } from "../../model/scope.js";
 import type { OutputFile } from "../../output-file.js";
-import { fileText, paragraphs, type Code } from "../shared/code.js";
-import { ownTablesOf, sharesMemory } from "../shared/own-table.js";
+import { type Code, fileText, paragraphs } from "../shared/code.js";
+import { ownTablesOf } from "../shared/own-table.js";
 import { ownTopicsOf } from "../shared/own-topic.js";
-import { cSupportFile } from "../shared/support-file.js";
+import { cSupportFile, supportOf, type SupportPart } from "../shared/support-file.js";
 import { bannerOf, docLines } from "../shared/user-text.js";
 import { emitAccessors } from "./accessors.js";
 import { emitConstants } from "./constants.js";
@@ -40,12 +40,22 @@ function emitRecord(record: RecordModel, names: Names): Code {
   ]);
 }
 
+function includeSupport(part: SupportPart): Code {
+  const { file, stamp, mismatch } = cSupportFile(part);
+  return [
+    `#include "${file.name}"`,
+    `#if LAYOUTGEN_${part.toUpperCase()}_STAMP != ${stamp}`,
+    `#error "${mismatch}"`,
+    "#endif",
+  ];
+}
+
 function emitHeader(schema: Schema, names: Names): OutputFile {
-  const includes = [`layoutgen-${sharesMemory(schema) ? "ring" : "records"}.h`, ...schema.imports.map(headerName)];
   const text = fileText([
     [`/* ${inComment(bannerOf(schema))} */`, docComment(docLines(schema))],
     [`#ifndef ${guardOf(schema)}`, `#define ${guardOf(schema)}`],
-    includes.map((name) => `#include "${name}"`),
+    ...supportOf([schema]).map(includeSupport),
+    schema.imports.map((imported) => `#include "${headerName(imported)}"`),
     ...schema.enums.map((model) => emitEnum(model, names)),
     ...schema.compounds.map((model) => (model.kind === "record" ? emitRecord(model, names) : emitUnion(model, names))),
     ...ownTopicsOf(schema).map((topic) => emitTopic(topic, names)),
@@ -65,5 +75,5 @@ export function emitC(schema: Schema): OutputFile[] {
     namesOf.set(file, new Names(file, imports));
     return emitHeader(file, namesOf.get(file)!);
   });
-  return [...headers, cSupportFile("records"), ...(files.some(sharesMemory) ? [cSupportFile("ring")] : [])];
+  return [...headers, ...supportOf(files).map((part) => cSupportFile(part).file)];
 }

@@ -2,10 +2,10 @@ import { isFlat } from "../../model/members.js";
 import type { Schema } from "../../model/model.js";
 import { flatten } from "../../model/scope.js";
 import type { OutputFile } from "../../output-file.js";
-import { fileText, type Code } from "../shared/code.js";
-import { ownTablesOf, sharesMemory } from "../shared/own-table.js";
+import { type Code, fileText } from "../shared/code.js";
+import { ownTablesOf } from "../shared/own-table.js";
 import { ownTopicsOf } from "../shared/own-topic.js";
-import { rustSupportFile, type SupportPart } from "../shared/support-file.js";
+import { rustSupportFile, supportOf, type SupportPart } from "../shared/support-file.js";
 import { bannerOf, docLines } from "../shared/user-text.js";
 import { emitEnum } from "./enum.js";
 import { emitFlatRecord } from "./flat-record.js";
@@ -28,17 +28,18 @@ const ALLOWANCES = [
   "#![allow(clippy::approx_constant, clippy::large_enum_variant)]",
 ];
 
-/** The support modules that some schemas need. */
-function supportOf(schemas: readonly Schema[]): SupportPart[] {
-  return schemas.some(sharesMemory) ? ["records", "ring"] : ["records"];
-}
-
 /** The support files are in the style of edition 2021. That of 2024 sorts imports otherwise, so no text suits both. */
 const declareSupport = (part: SupportPart): Code => [
   "#[rustfmt::skip]",
   `#[path = "layoutgen-${part}.rs"]`,
   `pub mod ${part};`,
 ];
+
+/** A macro, since those are expanded before the compiler finds anything else amiss. */
+function checkSupport(part: SupportPart): Code {
+  const { stamp, mismatch } = rustSupportFile(part);
+  return `${part}::check_stamp! { ${stamp}, "${mismatch}" }`;
+}
 
 /**
  * One module with the schema and its imports, and the support files. A module cannot know where its siblings are in
@@ -66,6 +67,7 @@ export function emitRust(source: Schema, { shared = false } = {}): OutputFile[] 
     parts.map((part) =>
       shared ? `pub use super::${part};` : ["#[allow(clippy::duplicate_mod)]", declareSupport(part)],
     ),
+    parts.map(checkSupport),
     [
       "// So that a glob import of this module brings the traits' methods.",
       "pub use self::records::{Decode as _, Encode as _, Flat as _};",
@@ -74,7 +76,7 @@ export function emitRust(source: Schema, { shared = false } = {}): OutputFile[] 
     ],
     ...definitions.map(formatted),
   ]);
-  return [{ name: `${schema.moduleName}.rs`, text }, ...parts.map(rustSupportFile)];
+  return [{ name: `${schema.moduleName}.rs`, text }, ...parts.map((part) => rustSupportFile(part).file)];
 }
 
 /** The module that declares the support modules once, and each schema's beside them. */

@@ -9,7 +9,7 @@ const KEYWORDS = wordsOf(`
   typeof unsafe unsized use virtual where while yield`);
 
 /** What generated code names without a path, and a type could hide. */
-const TYPES_IN_USE = wordsOf("Default LayoutgenProbe Option records ring std str usize");
+const TYPES_IN_USE = wordsOf("Default Option records ring std str usize");
 
 /** A scope for fields, methods, variants or constants. */
 export const memberScope = (): Identifiers => new Identifiers((name) => KEYWORDS.has(name));

@@ -1,5 +1,4 @@
 import type { RegionModel, Schema } from "../../model/model.js";
-import { ownTopicsOf } from "./own-topic.js";
 
 /** What the support files need to know of a region in layoutgen's own format. */
 export interface OwnTable {
@@ -24,6 +23,3 @@ export function ownTablesOf({ regions }: Schema): OwnTable[] {
     };
   });
 }
-
-/** Whether it needs the support file of rings and tables. */
-export const sharesMemory = (schema: Schema): boolean => ownTopicsOf(schema).length + ownTablesOf(schema).length > 0;

@@ -6,7 +6,8 @@ static inline layoutgen_status layoutgen_find(layoutgen_subject subject, const c
   if (name) {
     file = name[0] == '/' ? name + 1 : name;
     if (!file[0] || strchr(file, '/') || !strcmp(file, ".") || !strcmp(file, "..")) {
-      return LAYOUTGEN_REPORT(subject, LAYOUTGEN_INVALID_ARGUMENT, "expected a name such as /ticks, found \"%s\"", name);
+      return LAYOUTGEN_REPORT(subject, LAYOUTGEN_INVALID_ARGUMENT, "expected a name such as /ticks, found \"%s\"",
+                              name);
     }
   }
   /* An absolute path still names the file after the program has changed its directory. */
@@ -33,8 +34,8 @@ static inline int layoutgen_open_draft(const char *path, char draft[LAYOUTGEN_PA
 }
 
 /*
- * Builds a file and only then names it `path`, so that it appears whole. Losing the name to another creator is no
- * failure. A failure leaves its cause in `errno`.
+ * Builds a file and only then names it `path`, so that it appears whole. The schema follows the header. Losing the
+ * name to another creator is no failure. A failure leaves its cause in `errno`.
  */
 static inline bool layoutgen_create_whole(const char *path, uint64_t size, unsigned mode, const void *header,
                                           size_t header_size, const char *schema) {
@@ -46,7 +47,7 @@ static inline bool layoutgen_create_whole(const char *path, uint64_t size, unsig
   do errno = layoutgen_fallocate(file, 0, (off_t)size);
   while (errno == EINTR);
   bool made = errno == 0 && chmod(same_file, mode) == 0 && layoutgen_write_at(file, header, header_size, 0) &&
-              layoutgen_write_at(file, schema, strlen(schema), LAYOUTGEN_SCHEMA_AT) && layoutgen_link(same_file, path);
+              layoutgen_write_at(file, schema, strlen(schema), (long)header_size) && layoutgen_link(same_file, path);
   int cause = errno;
   if (draft[0]) unlink(draft);
   close(file);

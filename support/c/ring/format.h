@@ -25,12 +25,13 @@
 
 static inline uint64_t layoutgen_min(uint64_t a, uint64_t b) { return a < b ? a : b; }
 static inline uint64_t layoutgen_max(uint64_t a, uint64_t b) { return a > b ? a : b; }
+static inline uint64_t layoutgen_round_up(uint64_t size, uint64_t align) { return (size + align - 1) / align * align; }
 
 /* Bytes in one cursor unit. */
 static inline uint64_t layoutgen_unit(const layoutgen_topic *topic) { return topic->slot_size ? topic->slot_size : 1; }
 
 static inline uint64_t layoutgen_frame_size(uint64_t length) {
-  return LAYOUTGEN_PREFIX_SIZE + ((length + 7) & ~UINT64_C(7));
+  return LAYOUTGEN_PREFIX_SIZE + layoutgen_round_up(length, 8);
 }
 
 static inline uint64_t layoutgen_largest_frame(const layoutgen_topic *topic, uint64_t capacity) {
@@ -56,8 +57,7 @@ static inline uint64_t layoutgen_overflow_of(const layoutgen_topic *topic) {
 }
 
 static inline uint64_t layoutgen_data_at(uint64_t schema_length, uint64_t seat_count) {
-  uint64_t end = LAYOUTGEN_SCHEMA_AT + schema_length + seat_count * LAYOUTGEN_SEAT_SIZE;
-  return (end + LAYOUTGEN_PAGE - 1) / LAYOUTGEN_PAGE * LAYOUTGEN_PAGE;
+  return layoutgen_round_up(LAYOUTGEN_SCHEMA_AT + schema_length + seat_count * LAYOUTGEN_SEAT_SIZE, LAYOUTGEN_PAGE);
 }
 
 /* Of the ring that this header describes. Slots of many producers each have a mark after the data. */

@@ -20,21 +20,6 @@ typedef struct layoutgen_region {
   const char *schema;
 } layoutgen_region;
 
-typedef struct layoutgen_table_header {
-  uint64_t magic;
-  uint32_t version, unused;
-  uint64_t data_at, record_size, count, slot_size;
-  uint32_t schema_at, schema_length;
-} layoutgen_table_header;
-
-/* The record follows it. */
-typedef struct layoutgen_slot {
-  uint32_t sequence, written, unused[2];
-} layoutgen_slot;
-
-#define LAYOUTGEN_TABLE_MAGIC UINT64_C(0x4C41594F55545431)
-enum { LAYOUTGEN_TABLE_VERSION = 1, LAYOUTGEN_TABLE_UPDATES_AT = 128, LAYOUTGEN_TABLE_LOCK_AT = 0 };
-
 /** One end of a table, for one thread at a time. Read the documented members, and leave the others alone. */
 typedef struct layoutgen_table {
   /** How many records it has, or 0 while it is not open. */
@@ -71,46 +56,25 @@ static inline layoutgen_status layoutgen_table_failed(layoutgen_table *table, co
   return layoutgen_report_errno(layoutgen_table_subject(table), action, table->path);
 }
 
-static inline layoutgen_table_header layoutgen_table_header_for(const layoutgen_region *region, uint64_t count) {
-  uint32_t schema_length = (uint32_t)strlen(region->schema);
-  layoutgen_table_header header = {LAYOUTGEN_TABLE_MAGIC,
-                                   LAYOUTGEN_TABLE_VERSION,
-                                   0,
-                                   layoutgen_data_at(schema_length, 0),
-                                   region->record_size,
-                                   count,
-                                   (sizeof(layoutgen_slot) + region->record_size + 63) / 64 * 64,
-                                   LAYOUTGEN_SCHEMA_AT,
-                                   schema_length};
-  return header;
+static inline uint8_t *layoutgen_slot_at(const layoutgen_table *table, uint64_t index) {
+  return table->slots + index * table->slot_size;
 }
 
-/* With the undo slot. It is 0 for a count that no table can have. */
-static inline uint64_t layoutgen_table_size(const layoutgen_table_header *header) {
-  if (header->count == 0 || header->count > UINT64_C(1) << 32) return 0;
-  size_t size = layoutgen_add_size(header->data_at, header->count + 1, header->slot_size);
-  return size > INT64_MAX ? 0 : size;
+static inline void layoutgen_copy_slot(uint8_t *to, uint8_t *from, size_t record_size) {
+  __atomic_store_n(layoutgen_written_in(to), *layoutgen_written_in(from), __ATOMIC_RELAXED);
+  memcpy(layoutgen_record_in(to), layoutgen_record_in(from), record_size);
 }
 
-static inline layoutgen_slot *layoutgen_slot_at(const layoutgen_table *table, uint64_t index) {
-  return (layoutgen_slot *)(void *)(table->slots + index * table->slot_size);
-}
-
-static inline void layoutgen_copy_slot(layoutgen_slot *to, const layoutgen_slot *from, size_t record_size) {
-  __atomic_store_n(&to->written, from->written, __ATOMIC_RELAXED);
-  memcpy(to + 1, from + 1, record_size);
-}
-
-static inline void layoutgen_end_update(layoutgen_table *table, layoutgen_slot *slot) {
-  __atomic_store_n(&slot->sequence, slot->sequence + 1, __ATOMIC_RELEASE);
+static inline void layoutgen_end_update(layoutgen_table *table, uint8_t *slot) {
+  __atomic_store_n(layoutgen_sequence_in(slot), *layoutgen_sequence_in(slot) + 1, __ATOMIC_RELEASE);
   __atomic_store_n(table->updates, *table->updates + 1, __ATOMIC_RELEASE);
 }
 
 /* Gives the record that a dead writer was changing its last whole value again. */
 static inline layoutgen_status layoutgen_recover_table(layoutgen_table *table) {
-  layoutgen_slot *unfinished = NULL;
+  uint8_t *unfinished = NULL;
   for (uint64_t index = 0; index < table->count; index++) {
-    if (layoutgen_slot_at(table, index)->sequence % 2 == 0) continue;
+    if (*layoutgen_sequence_in(layoutgen_slot_at(table, index)) % 2 == 0) continue;
     if (unfinished) {
       return LAYOUTGEN_TABLE_ERROR(table, LAYOUTGEN_CORRUPT_RING, "%s has more than one unfinished update; remove it",
                                    table->path);
@@ -123,40 +87,43 @@ static inline layoutgen_status layoutgen_recover_table(layoutgen_table *table) {
   return LAYOUTGEN_OK;
 }
 
-static inline layoutgen_status layoutgen_check_table(layoutgen_table *table, uint64_t count) {
-  const char *path = table->path;
-  layoutgen_table_header found;
-  memcpy(&found, table->mapping, sizeof found);
-  const layoutgen_table_header own = layoutgen_table_header_for(table->region, found.count);
-  if (found.magic == 0) return LAYOUTGEN_TABLE_ERROR(table, LAYOUTGEN_RING_NOT_FOUND, "%s holds no table yet", path);
-  if (found.magic != own.magic) {
+static inline layoutgen_status layoutgen_check_table(layoutgen_table *table, uint64_t asked) {
+  const char *path = table->path, *schema = table->region->schema;
+  uint8_t found[LAYOUTGEN_TABLE_LIMIT_FIXED], own[sizeof found] = {0};
+  memcpy(found, table->mapping, sizeof found);
+  uint64_t magic = LAYOUTGEN_GET(found, TABLE_MAGIC), version = LAYOUTGEN_GET(found, TABLE_VERSION),
+           count = LAYOUTGEN_GET(found, TABLE_COUNT);
+  layoutgen_draft_table_header(schema, table->region->record_size, count, own);
+  if (magic == 0) return LAYOUTGEN_TABLE_ERROR(table, LAYOUTGEN_RING_NOT_FOUND, "%s holds no table yet", path);
+  if (magic != LAYOUTGEN_TABLE_MAGIC) {
     return LAYOUTGEN_TABLE_ERROR(table, LAYOUTGEN_LAYOUT_MISMATCH, "%s is not a table in layoutgen's own format", path);
   }
-  if (found.version != own.version) {
-    return LAYOUTGEN_TABLE_ERROR(table, LAYOUTGEN_LAYOUT_MISMATCH, "expected table format version %u in %s, found %u",
-                                 own.version, path, found.version);
+  if (version != LAYOUTGEN_TABLE_VERSION) {
+    return LAYOUTGEN_TABLE_ERROR(table, LAYOUTGEN_LAYOUT_MISMATCH,
+                                 "expected table format version %d in %s, found %" PRIu64, LAYOUTGEN_TABLE_VERSION,
+                                 path, version);
   }
-  bool holds_schema = table->mapped_size >= own.data_at;
-  if (found.schema_length != own.schema_length ||
-      (holds_schema && memcmp(table->mapping + own.schema_at, table->region->schema, own.schema_length) != 0)) {
+  bool holds_schema = table->mapped_size >= LAYOUTGEN_GET(own, TABLE_DATA_AT);
+  if (LAYOUTGEN_GET(found, TABLE_SCHEMA_LENGTH) != strlen(schema) ||
+      (holds_schema && memcmp(table->mapping + LAYOUTGEN_TABLE_SCHEMA_AT, schema, strlen(schema)) != 0)) {
     return LAYOUTGEN_TABLE_ERROR(table, LAYOUTGEN_LAYOUT_MISMATCH, "%s has another schema", path);
   }
-  uint64_t size = layoutgen_table_size(&own);
-  if (size == 0 || memcmp(&found, &own, sizeof own) != 0) {
+  uint64_t size = layoutgen_table_size(own);
+  if (size == 0 || memcmp(found, own, sizeof own) != 0) {
     return LAYOUTGEN_TABLE_ERROR(table, LAYOUTGEN_LAYOUT_MISMATCH, "the sizes in the header of %s are damaged", path);
   }
-  if (count != 0 && count != found.count) {
+  if (asked != 0 && asked != count) {
     return LAYOUTGEN_TABLE_ERROR(table, LAYOUTGEN_LAYOUT_MISMATCH, "expected %" PRIu64 " records in %s, found %" PRIu64,
-                                 count, path, found.count);
+                                 asked, path, count);
   }
   if (table->mapped_size < size) {
     return LAYOUTGEN_TABLE_ERROR(table, LAYOUTGEN_RING_NOT_FOUND, "%s is too short for its %" PRIu64 " records", path,
-                                 found.count);
+                                 count);
   }
-  table->count = table->next = own.count;
-  table->slots = table->mapping + own.data_at;
-  table->slot_size = own.slot_size;
-  table->updates = (uint32_t *)(void *)(table->mapping + LAYOUTGEN_TABLE_UPDATES_AT);
+  table->count = table->next = count;
+  table->slots = table->mapping + LAYOUTGEN_GET(own, TABLE_DATA_AT);
+  table->slot_size = LAYOUTGEN_GET(own, TABLE_SLOT_SIZE);
+  table->updates = LAYOUTGEN_WORD(uint32_t, table->mapping, TABLE_UPDATES);
   return LAYOUTGEN_OK;
 }
 
@@ -164,8 +131,9 @@ static inline layoutgen_status layoutgen_map_table(layoutgen_table *table, int f
   const char *path = table->path;
   struct stat about;
   if (fstat(file, &about) != 0) return layoutgen_table_failed(table, "examine");
-  if (!S_ISREG(about.st_mode)) return LAYOUTGEN_TABLE_ERROR(table, LAYOUTGEN_INVALID_ARGUMENT, "%s is not a file", path);
-  if (about.st_size < LAYOUTGEN_SCHEMA_AT) {
+  if (!S_ISREG(about.st_mode))
+    return LAYOUTGEN_TABLE_ERROR(table, LAYOUTGEN_INVALID_ARGUMENT, "%s is not a file", path);
+  if (about.st_size < LAYOUTGEN_TABLE_SCHEMA_AT) {
     return LAYOUTGEN_TABLE_ERROR(table, LAYOUTGEN_RING_NOT_FOUND, "%s is too short to be a table", path);
   }
   void *mapping = mmap(NULL, (size_t)about.st_size, writes ? PROT_READ | PROT_WRITE : PROT_READ, MAP_SHARED, file, 0);
@@ -179,7 +147,7 @@ static inline layoutgen_status layoutgen_map_table(layoutgen_table *table, int f
   if (!writes) return LAYOUTGEN_OK;
   table->lock = layoutgen_reopen(file);
   if (table->lock < 0) return layoutgen_table_failed(table, "lock");
-  if (layoutgen_set_lock(table->lock, F_WRLCK, LAYOUTGEN_TABLE_LOCK_AT)) return layoutgen_recover_table(table);
+  if (layoutgen_set_lock(table->lock, F_WRLCK, LAYOUTGEN_TABLE_LOCK_WRITER)) return layoutgen_recover_table(table);
   if (errno != EAGAIN && errno != EACCES) return layoutgen_table_failed(table, "lock");
   return LAYOUTGEN_TABLE_ERROR(table, LAYOUTGEN_RING_BUSY, "%s already has a writer", path);
 }
@@ -199,13 +167,14 @@ static inline layoutgen_status layoutgen_attach_table(layoutgen_table *table, bo
   int flags = (writes ? O_RDWR : O_RDONLY) | O_NONBLOCK | LAYOUTGEN_O_CLOEXEC;
   int file = open(table->path, flags);
   if (file < 0 && errno == ENOENT && writes) {
-    const layoutgen_table_header header = layoutgen_table_header_for(table->region, count);
-    uint64_t size = layoutgen_table_size(&header);
+    uint8_t header[LAYOUTGEN_TABLE_SCHEMA_AT] = {0};
+    layoutgen_draft_table_header(table->region->schema, table->region->record_size, count, header);
+    uint64_t size = layoutgen_table_size(header);
     if (size == 0) {
       return LAYOUTGEN_TABLE_ERROR(table, LAYOUTGEN_INVALID_ARGUMENT,
                                    "to create it, give a `count` from 1 to 2^32, found %" PRIu64, count);
     }
-    if (!layoutgen_create_whole(table->path, size, mode, &header, sizeof header, table->region->schema)) {
+    if (!layoutgen_create_whole(table->path, size, mode, header, sizeof header, table->region->schema)) {
       return layoutgen_table_failed(table, "create");
     }
     file = open(table->path, flags);

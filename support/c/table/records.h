@@ -17,29 +17,34 @@ LAYOUTGEN_OUT_OF_LINE layoutgen_status layoutgen_refuse_access(layoutgen_table *
 }
 
 /* Gives the slot, whose record the caller writes before layoutgen_end_update; or NULL for layoutgen_refuse_access. */
-static inline layoutgen_slot *layoutgen_begin_update(layoutgen_table *table, uint64_t index, size_t record_size) {
+static inline uint8_t *layoutgen_begin_update(layoutgen_table *table, uint64_t index, size_t record_size) {
   if (LAYOUTGEN_RARELY(!layoutgen_can_reach(table, index) || table->lock < 0)) return NULL;
-  layoutgen_slot *slot = layoutgen_slot_at(table, index);
+  uint8_t *slot = layoutgen_slot_at(table, index);
   layoutgen_copy_slot(layoutgen_slot_at(table, table->count), slot, record_size);
-  __atomic_store_n(&slot->sequence, slot->sequence | 1, __ATOMIC_RELEASE);
+  __atomic_store_n(layoutgen_sequence_in(slot), *layoutgen_sequence_in(slot) | 1, __ATOMIC_RELEASE);
   __atomic_thread_fence(__ATOMIC_RELEASE);
-  __atomic_store_n(&slot->written, 1, __ATOMIC_RELAXED);
+  __atomic_store_n(layoutgen_written_in(slot), 1, __ATOMIC_RELAXED);
   return slot;
 }
 
+/* What a reader saw at the start of a slot. */
+typedef struct layoutgen_head {
+  uint32_t sequence, written;
+} layoutgen_head;
+
 /* `head` receives the sequence that it saw, and if the copy is whole, `written` too. */
-static inline bool layoutgen_try_copy(const layoutgen_slot *slot, layoutgen_slot *head, void *record, size_t size) {
-  head->sequence = __atomic_load_n(&slot->sequence, __ATOMIC_ACQUIRE);
+static inline bool layoutgen_try_copy(uint8_t *slot, layoutgen_head *head, void *record, size_t size) {
+  head->sequence = __atomic_load_n(layoutgen_sequence_in(slot), __ATOMIC_ACQUIRE);
   if (head->sequence % 2 != 0) return false;
-  head->written = __atomic_load_n(&slot->written, __ATOMIC_RELAXED);
-  memcpy(record, slot + 1, size);
+  head->written = __atomic_load_n(layoutgen_written_in(slot), __ATOMIC_RELAXED);
+  memcpy(record, layoutgen_record_in(slot), size);
   __atomic_thread_fence(__ATOMIC_ACQUIRE);
-  return __atomic_load_n(&slot->sequence, __ATOMIC_RELAXED) == head->sequence;
+  return __atomic_load_n(layoutgen_sequence_in(slot), __ATOMIC_RELAXED) == head->sequence;
 }
 
 /* It counts its own naps and not the clock, which also runs while the whole machine stands still. */
 LAYOUTGEN_OUT_OF_LINE layoutgen_status layoutgen_keep_copying(layoutgen_table *table, uint64_t index,
-                                                              layoutgen_slot *head, void *record, size_t size) {
+                                                              layoutgen_head *head, void *record, size_t size) {
   const uint64_t patience = (uint64_t)table->update_timeout_ms;
   uint64_t stuck_ms = 0, busy_ms = 0;
   while (stuck_ms <= patience && busy_ms <= patience) {
@@ -63,7 +68,7 @@ LAYOUTGEN_OUT_OF_LINE layoutgen_status layoutgen_keep_copying(layoutgen_table *t
                                index, patience);
 }
 
-static inline layoutgen_status layoutgen_copy_record(layoutgen_table *table, uint64_t index, layoutgen_slot *head,
+static inline layoutgen_status layoutgen_copy_record(layoutgen_table *table, uint64_t index, layoutgen_head *head,
                                                      void *record, size_t size) {
   if (LAYOUTGEN_RARELY(!layoutgen_can_reach(table, index))) return layoutgen_refuse_access(table, index);
   if (LAYOUTGEN_RARELY(!layoutgen_try_copy(layoutgen_slot_at(table, index), head, record, size))) {
@@ -74,7 +79,7 @@ static inline layoutgen_status layoutgen_copy_record(layoutgen_table *table, uin
 }
 
 static inline layoutgen_status layoutgen_snapshot(layoutgen_table *table, uint64_t index, void *record, size_t size) {
-  layoutgen_slot head = {0, 0, {0, 0}};
+  layoutgen_head head = {0, 0};
   return layoutgen_copy_record(table, index, &head, record, size);
 }
 
@@ -83,9 +88,9 @@ static inline layoutgen_status layoutgen_find_change(layoutgen_table *table, uin
                                                      size_t size) {
   while (table->next < table->count) {
     uint64_t at = table->next++;
-    uint32_t sequence = __atomic_load_n(&layoutgen_slot_at(table, at)->sequence, __ATOMIC_RELAXED);
+    uint32_t sequence = __atomic_load_n(layoutgen_sequence_in(layoutgen_slot_at(table, at)), __ATOMIC_RELAXED);
     if (sequence % 2 == 0 && sequence == table->seen[at]) continue;
-    layoutgen_slot head = {0, 0, {0, 0}};
+    layoutgen_head head = {0, 0};
     layoutgen_status status = layoutgen_copy_record(table, at, &head, record, size);
     if (status >= LAYOUTGEN_OK) table->seen[at] = head.sequence;
     if (status != LAYOUTGEN_EMPTY) return *index = at, status;

@@ -18,13 +18,6 @@ impl<'a> Elements<'a> for &'a [u8] {
     }
 }
 
-impl<'a> Elements<'a> for Str<'a> {
-    #[inline]
-    fn borrow(bytes: &'a [u8]) -> Self {
-        Self(bytes, Encoding::Utf8)
-    }
-}
-
 impl<'a, T: Plain> Elements<'a> for Array<'a, T> {
     const ELEMENT_SIZE: usize = size_of::<T>();
 
@@ -109,8 +102,8 @@ impl<'a> Input<'a> {
     }
 
     #[inline]
-    pub fn counted<T: Elements<'a>>(&mut self, field: &str, count: impl Integer) -> Result<T> {
-        self.take(field, count.widen().saturating_mul(T::ELEMENT_SIZE as i128))
+    pub fn counted<T: Elements<'a>>(&mut self, field: &str, count: i128) -> Result<T> {
+        self.take(field, count.saturating_mul(T::ELEMENT_SIZE as i128))
             .map(T::borrow)
     }
 

@@ -6,19 +6,7 @@ macro_rules! flat_record {
     ($record:ty, size $size:literal, align $align:literal, $($field:ident @ $offset:literal,)*) => {
         const _: () = {
             assert!(std::mem::size_of::<$record>() == $size && std::mem::align_of::<$record>() == $align);
-            // `offset_of!` needs Rust 1.77. Instead, mark one byte and look for it at the field's address.
-            #[repr(C)]
-            union LayoutgenProbe {
-                bytes: [u8; $size],
-                record: $record,
-            }
-            let mut _probe = LayoutgenProbe { bytes: [0; $size] };
-            // SAFETY: every byte of the probe is initialized.
-            $(unsafe {
-                _probe.bytes[$offset] = 1;
-                assert!(*(std::ptr::addr_of!(_probe.record.$field) as *const u8) == 1);
-                _probe.bytes[$offset] = 0;
-            })*
+            $(assert!(std::mem::offset_of!($record, $field) == $offset);)*
         };
 
         // SAFETY: every byte belongs to a field that any bytes are valid for.

@@ -4,10 +4,17 @@
 compile_error!("layoutgen's structs need a little-endian target");
 
 pub(crate) use self::macros::{codec_impls, enum_impls, flat_record};
-pub use self::{
-    array::*, bits::*, codec::*, compound::*, encoding::*, error::*, first_release::*, flat::*,
-    half::*, input::*, link::*, list::*, plain::*, sink::*, stored::*, text::*,
-};
+pub use self::{array::*, bits::*, codec::*, compound::*, encoding::*, error::*, flat::*};
+pub use self::{half::*, input::*, link::*, list::*, plain::*, sink::*, stored::*, text::*};
+
+/// Generated code names the stamp of the file that it was generated with.
+macro_rules! check_stamp {
+    (GENERATOR_PUTS_STAMP_HERE, $otherwise:literal) => {};
+    ($other:literal, $otherwise:literal) => {
+        compile_error!($otherwise);
+    };
+}
+pub(crate) use check_stamp;
 
 mod array;
 
@@ -20,8 +27,6 @@ mod compound;
 mod encoding;
 
 mod error;
-
-mod first_release;
 
 mod flat;
 

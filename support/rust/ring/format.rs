@@ -24,7 +24,7 @@ pub(super) const fn frame_size(length: u64) -> u64 {
 }
 
 pub(super) const fn data_at(schema_length: u64, seat_count: u64) -> u64 {
-    (SCHEMA_AT + schema_length + seat_count * SEAT_SIZE + PAGE - 1) & !(PAGE - 1)
+    (SCHEMA_AT + schema_length + seat_count * SEAT_SIZE).next_multiple_of(PAGE)
 }
 
 impl Field {

@@ -1,15 +1,42 @@
-//! System calls. They are made directly, because no one `extern` block suits both Rust 1.63 and the 2024 edition.
+//! System calls, through the C library that `std` links anyway.
 
 use super::format::Words;
-use std::arch::asm;
-use std::ffi::CString;
+use std::ffi::{c_char, c_int, c_long, c_void, CString};
 use std::fs::File;
-use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::io::AsRawFd;
 use std::path::Path;
 use std::sync::atomic::{AtomicU32, Ordering::Release};
 use std::time::Duration;
+use std::{io, ptr};
+
+/// As large as any C library's `sigset_t`.
+type Signals = [u64; 16];
+
+// The program may declare these too, with types of its own.
+#[allow(clashing_extern_declarations)]
+unsafe extern "C" {
+    fn fcntl(file: c_int, command: c_int, ...) -> c_int;
+    fn linkat(
+        at: c_int,
+        from: *const c_char,
+        to_at: c_int,
+        to: *const c_char,
+        flags: c_int,
+    ) -> c_int;
+    fn mmap(
+        at: *mut c_void,
+        size: usize,
+        access: c_int,
+        flags: c_int,
+        file: c_int,
+        offset: i64,
+    ) -> *mut c_void;
+    fn munmap(at: *mut c_void, size: usize) -> c_int;
+    safe fn posix_fallocate(file: c_int, offset: i64, size: i64) -> c_int;
+    fn pthread_sigmask(how: c_int, mask: *const Signals, previous: *mut Signals) -> c_int;
+    fn syscall(number: c_long, ...) -> c_long;
+}
 
 const fn by_target(x86_64: i32, arm64: i32) -> i32 {
     if cfg!(target_arch = "x86_64") {
@@ -19,26 +46,19 @@ const fn by_target(x86_64: i32, arm64: i32) -> i32 {
     }
 }
 
-const SYS_FALLOCATE: i32 = by_target(285, 47);
-const SYS_FCNTL: i32 = by_target(72, 25);
-const SYS_FUTEX: i32 = by_target(202, 98);
-const SYS_LINKAT: i32 = by_target(265, 37);
-const SYS_MMAP: i32 = by_target(9, 222);
-const SYS_MUNMAP: i32 = by_target(11, 215);
-const SYS_RT_SIGPROCMASK: i32 = by_target(14, 135);
-
-const AT_FDCWD: i64 = -100;
-const AT_SYMLINK_FOLLOW: i64 = 0x400;
-const F_OFD_SETLK: i64 = 37;
+const AT_FDCWD: c_int = -100;
+const AT_SYMLINK_FOLLOW: c_int = 0x400;
+const F_OFD_SETLK: c_int = 37;
 const F_WRLCK: i16 = 1;
 const F_UNLCK: i16 = 2;
-const FUTEX_WAIT: i64 = 0;
-const FUTEX_WAKE: i64 = 1;
-const MAP_SHARED: i64 = 1;
-const MAP_POPULATE: i64 = 0x8000;
-const PROT_READ: i64 = 1;
-const PROT_WRITE: i64 = 2;
-const SIG_SETMASK: i64 = 2;
+const FUTEX_WAIT: c_long = 0;
+const FUTEX_WAKE: c_long = 1;
+const MAP_SHARED: c_int = 1;
+const MAP_POPULATE: c_int = 0x8000;
+const PROT_READ: c_int = 1;
+const PROT_WRITE: c_int = 2;
+const SIG_SETMASK: c_int = 2;
+const SYS_FUTEX: c_long = by_target(202, 98) as c_long;
 
 pub const O_NONBLOCK: i32 = 0o4000;
 pub const O_TMPFILE: i32 = by_target(0o20200000, 0o20040000);
@@ -55,35 +75,12 @@ pub const EROFS: i32 = 30;
 pub const EOPNOTSUPP: i32 = 95;
 pub const EDQUOT: i32 = 122;
 
-/// # Safety
-/// The arguments suit the call, and any memory that they point to outlives it.
-unsafe fn syscall(number: i32, arguments: &[i64]) -> io::Result<i64> {
-    let mut all = [0; 6];
-    all[..arguments.len()].copy_from_slice(arguments);
-    let result: i64;
-    // SAFETY: these are the registers of Linux's calling convention.
-    #[allow(unused_unsafe)]
-    unsafe {
-        #[cfg(target_arch = "x86_64")]
-        asm!(
-            "syscall", inlateout("rax") i64::from(number) => result,
-            in("rdi") all[0], in("rsi") all[1], in("rdx") all[2], in("r10") all[3], in("r8") all[4], in("r9") all[5],
-            lateout("rcx") _, lateout("r11") _, options(nostack),
-        );
-        #[cfg(target_arch = "aarch64")]
-        asm!(
-            "svc 0", in("x8") i64::from(number), inlateout("x0") all[0] => result,
-            in("x1") all[1], in("x2") all[2], in("x3") all[3], in("x4") all[4], in("x5") all[5], options(nostack),
-        );
-    }
+/// For a call that gives -1 and sets `errno` when it fails.
+fn checked(result: c_int) -> io::Result<()> {
     match result {
-        -4095..=-1 => Err(io::Error::from_raw_os_error(-result as i32)),
-        _ => Ok(result),
+        -1 => Err(io::Error::last_os_error()),
+        _ => Ok(()),
     }
-}
-
-fn address<T>(value: &T) -> i64 {
-    value as *const T as i64
 }
 
 pub fn same_file(file: &File) -> String {
@@ -93,32 +90,29 @@ pub fn same_file(file: &File) -> String {
 /// Sets a file's size, and sets its pages aside where the file system can.
 pub fn reserve(file: &File, size: u64) -> io::Result<()> {
     loop {
-        // SAFETY: it takes no pointer.
-        match unsafe { syscall(SYS_FALLOCATE, &[file.as_raw_fd().into(), 0, 0, size as i64]) } {
-            Err(cause) if cause.raw_os_error() == Some(EINTR) => {}
-            Err(cause) if cause.raw_os_error() == Some(EOPNOTSUPP) => {
-                return file.set_len(size)
-            }
-            result => return result.map(drop),
+        match posix_fallocate(file.as_raw_fd(), 0, size as i64) {
+            0 => return Ok(()),
+            EINTR => {}
+            EOPNOTSUPP => return file.set_len(size),
+            cause => return Err(io::Error::from_raw_os_error(cause)),
         }
     }
 }
 
 /// Names an unnamed file.
 pub fn link(file: &File, path: &Path) -> io::Result<()> {
-    let (from, to) = (
-        CString::new(same_file(file))?,
-        CString::new(path.as_os_str().as_bytes())?,
-    );
-    let arguments = [
-        AT_FDCWD,
-        from.as_ptr() as i64,
-        AT_FDCWD,
-        to.as_ptr() as i64,
-        AT_SYMLINK_FOLLOW,
-    ];
+    let from = CString::new(same_file(file))?;
+    let to = CString::new(path.as_os_str().as_bytes())?;
     // SAFETY: both strings outlive the call.
-    unsafe { syscall(SYS_LINKAT, &arguments) }.map(drop)
+    checked(unsafe {
+        linkat(
+            AT_FDCWD,
+            from.as_ptr(),
+            AT_FDCWD,
+            to.as_ptr(),
+            AT_SYMLINK_FOLLOW,
+        )
+    })
 }
 
 /// Takes or gives up the lock on one byte. It lasts no longer than the descriptor.
@@ -141,56 +135,43 @@ pub fn set_lock(file: &File, offset: u64, is_held: bool) -> io::Result<()> {
         pid: 0,
     };
     // SAFETY: the range outlives the call.
-    unsafe {
-        syscall(
-            SYS_FCNTL,
-            &[file.as_raw_fd().into(), F_OFD_SETLK, address(&range)],
-        )
-    }
-    .map(drop)
+    checked(unsafe { fcntl(file.as_raw_fd(), F_OFD_SETLK, &raw const range) })
 }
 
 /// Sleeps while the word holds the value.
 pub fn sleep_on(word: &AtomicU32, value: u32, span: Duration) {
     let span = [span.as_secs() as i64, i64::from(span.subsec_nanos())];
     // SAFETY: the word and the span outlive the call.
-    let _ = unsafe {
+    unsafe {
         syscall(
             SYS_FUTEX,
-            &[address(word), FUTEX_WAIT, value.into(), address(&span)],
+            word.as_ptr(),
+            FUTEX_WAIT,
+            c_long::from(value),
+            span.as_ptr(),
         )
     };
+}
+
+pub fn wake_all(word: &AtomicU32) {
+    // SAFETY: the word outlives the call.
+    unsafe { syscall(SYS_FUTEX, word.as_ptr(), FUTEX_WAKE, c_long::from(i32::MAX)) };
 }
 
 #[cold]
 pub fn wake_readers(waiter: &AtomicU32) {
     waiter.store(0, Release);
-    // SAFETY: the word outlives the call.
-    let _ = unsafe { syscall(SYS_FUTEX, &[address(waiter), FUTEX_WAKE, i32::MAX.into()]) };
+    wake_all(waiter);
 }
 
 /// A thread that `body` starts inherits the blocked signals.
 pub fn without_signals<R>(body: impl FnOnce() -> R) -> R {
-    let swap_mask = |mask: u64| {
-        let mut previous = 0u64;
-        // SAFETY: both masks are the kernel's 8 bytes, and outlive the call.
-        let _ = unsafe {
-            syscall(
-                SYS_RT_SIGPROCMASK,
-                &[
-                    SIG_SETMASK,
-                    address(&mask),
-                    &mut previous as *mut u64 as i64,
-                    8,
-                ],
-            )
-        };
-        previous
-    };
-    // The C library keeps signals 32 to 34 for itself: `setuid` waits until every thread has handled one.
-    let previous = swap_mask(!(0b111 << 31));
+    let mut previous = [0; 16];
+    // SAFETY: the masks outlive the call.
+    unsafe { pthread_sigmask(SIG_SETMASK, &[u64::MAX; 16], &mut previous) };
     let result = body();
-    swap_mask(previous);
+    // SAFETY: likewise.
+    unsafe { pthread_sigmask(SIG_SETMASK, &previous, ptr::null_mut()) };
     result
 }
 
@@ -208,14 +189,12 @@ impl Mapping {
         let access = PROT_READ | if writable { PROT_WRITE } else { 0 };
         let flags = MAP_SHARED | if prefault { MAP_POPULATE } else { 0 };
         // SAFETY: the kernel picks the address, so nothing is replaced.
-        let start = unsafe {
-            syscall(
-                SYS_MMAP,
-                &[0, size as i64, access, flags, file.as_raw_fd().into(), 0],
-            )
-        }?;
+        let start = unsafe { mmap(ptr::null_mut(), size, access, flags, file.as_raw_fd(), 0) };
+        if start as isize == -1 {
+            return Err(io::Error::last_os_error());
+        }
         Ok(Self {
-            header: Words(start as *mut u8),
+            header: Words(start.cast()),
             size,
         })
     }
@@ -224,6 +203,6 @@ impl Mapping {
 impl Drop for Mapping {
     fn drop(&mut self) {
         // SAFETY: nothing borrows the mapping any more.
-        let _ = unsafe { syscall(SYS_MUNMAP, &[self.header.0 as i64, self.size as i64]) };
+        unsafe { munmap(self.header.0.cast(), self.size) };
     }
 }

@@ -16,6 +16,15 @@ macro_rules! error {
     };
 }
 
+/// Generated code names the stamp of the file that it was generated with.
+macro_rules! check_stamp {
+    (GENERATOR_PUTS_STAMP_HERE, $otherwise:literal) => {};
+    ($other:literal, $otherwise:literal) => {
+        compile_error!($otherwise);
+    };
+}
+pub(crate) use check_stamp;
+
 mod buffer;
 
 mod claims;
@@ -43,6 +52,8 @@ mod reader;
 mod system;
 
 mod table;
+
+mod table_format;
 
 mod topic;
 

@@ -1,6 +1,5 @@
 //! The files of rings and tables.
 
-use super::format::SCHEMA_AT;
 use super::linux;
 use super::records::{Code, Error, Result};
 use std::fmt::Display;
@@ -86,7 +85,8 @@ fn open_draft(folder: &Path) -> io::Result<(File, Option<PathBuf>)> {
     }
 }
 
-/// Builds a file and only then names it, so that it appears whole. Losing the name to another creator is no error.
+/// Builds a file and only then names it, so that it appears whole. The schema follows the header.
+/// Losing the name to another creator is no error.
 pub(super) fn create_whole(
     path: &Path,
     size: u64,
@@ -99,7 +99,7 @@ pub(super) fn create_whole(
     let result = linux::reserve(&file, size)
         .and_then(|()| file.set_permissions(Permissions::from_mode(mode)))
         .and_then(|()| file.write_all_at(header, 0))
-        .and_then(|()| file.write_all_at(schema.as_bytes(), SCHEMA_AT))
+        .and_then(|()| file.write_all_at(schema.as_bytes(), header.len() as u64))
         .and_then(|()| linux::link(&file, path));
     let _ = draft.map(fs::remove_file);
     match result {

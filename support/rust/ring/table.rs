@@ -1,14 +1,14 @@
 //! Tables of latest values. The package's docs/table-format.md has the format.
 
-use super::format::{data_at, SCHEMA_AT};
+use super::format::Header;
 use super::linux::{self, Mapping};
 use super::pulse::{Beater, Pulse};
 use super::records::{Code, Error, Flat, Plain, Result};
 use super::system::{create_whole, failed, find, open_file, remove_file};
+use super::table_format::*;
 use super::waiting::Waiting;
 use std::fs::{File, OpenOptions};
 use std::marker::PhantomData;
-use std::mem::size_of;
 use std::ops::Deref;
 use std::os::unix::fs::{FileExt, MetadataExt};
 use std::path::{Path, PathBuf};
@@ -17,12 +17,6 @@ use std::sync::atomic::{fence, AtomicU32, AtomicU64};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 use std::{fmt, hint, io, slice, thread};
-
-const MAGIC: u64 = 0x4C41594F55545431;
-const VERSION: u64 = 1;
-const UPDATES_AT: usize = 128;
-const LOCK_AT: u64 = 0;
-const SLOT_HEAD: usize = 16;
 
 /// A table as its schema describes it.
 #[derive(Debug)]
@@ -83,31 +77,16 @@ fn locate(region: &Region, options: &TableOptions) -> Result<PathBuf> {
     find(region, given, (region.name, region.path))
 }
 
-const fn slot_size<T: Table>() -> usize {
-    (SLOT_HEAD + size_of::<T::Record>() + 63) & !63
-}
-
-/// The header's words, and the size of the file with its undo slot, if a table can have that count.
-fn header_for<T: Table>(count: usize) -> Option<([u64; 7], u64)> {
-    let schema_length = T::REGION.schema.len() as u64;
-    let (start, count) = (data_at(schema_length, 0), count as u64);
-    let (record_size, slot_size) = (T::Record::SIZE as u64, slot_size::<T>() as u64);
-    let slots = (1..=1 << 32).contains(&count).then(|| count + 1)?;
-    let size = slots.checked_mul(slot_size)?.checked_add(start)?;
-    let schema = SCHEMA_AT | (schema_length << 32);
-    let header = [MAGIC, VERSION, start, record_size, count, slot_size, schema];
-    Some((header, size))
-}
-
 fn create<T: Table>(path: &Path, count: usize, mode: u32) -> Result<()> {
     let region = T::REGION;
-    let (header, size) = header_for::<T>(count).ok_or_else(|| {
-        error!(
-            region,
-            InvalidArgument, "to create it, give a `count` from 1 to 2^32, found {count}"
-        )
-    })?;
-    create_whole(path, size, mode, header.as_bytes(), region.schema)
+    let (header, size) =
+        header_for(region.schema, T::Record::SIZE, count).ok_or_else(|| {
+            error!(
+                region,
+                InvalidArgument, "to create it, give a `count` from 1 to 2^32, found {count}"
+            )
+        })?;
+    create_whole(path, size, mode, &header.0, region.schema)
         .map_err(failed(region, "create", path))
 }
 
@@ -127,10 +106,10 @@ fn check<T: Table>(
         )),
         result => result.map_err(failed(region, "read", path)),
     };
-    let mut found = [0; 7];
-    read(found.as_bytes_mut(), 0)?;
-    let [magic, version, _, _, count, _, schema]: [u64; 7] = found;
-    let (version, count) = (version & 0xFFFF_FFFF, count as usize);
+    let mut found = Header(vec![0; LIMIT_FIXED as usize]);
+    read(&mut found.0, 0)?;
+    let (magic, version) = (found.get(MAGIC_FIELD), found.get(VERSION_FIELD));
+    let count = found.get(COUNT_FIELD) as usize;
     if magic == 0 {
         return Err(error!(region, RingNotFound, "{place} holds no table yet"));
     }
@@ -145,13 +124,14 @@ fn check<T: Table>(
         ));
     }
     let mut stored = vec![0; region.schema.len()];
-    if schema >> 32 == stored.len() as u64 {
+    if found.get(SCHEMA_LENGTH_FIELD) == stored.len() as u64 {
         read(&mut stored, SCHEMA_AT)?;
     }
     if stored != region.schema.as_bytes() {
         return mismatch(format_args!("{place} has another schema"));
     }
-    match (header_for::<T>(count).filter(|own| own.0 == found), asked) {
+    let own = header_for(region.schema, T::Record::SIZE, count);
+    match (own.filter(|(own, _)| own.0.starts_with(&found.0)), asked) {
         (None, _) => mismatch(format_args!(
             "the sizes in the header of {place} are damaged"
         )),
@@ -319,23 +299,23 @@ impl<T: Table> TableReader<T> {
 
     #[inline]
     fn updates(&self) -> &AtomicU32 {
-        // SAFETY: it is an aligned word of the mapping's first page.
-        unsafe { &*self.pulse.mapping.header.0.add(UPDATES_AT).cast() }
+        self.pulse.mapping.header.u32(UPDATES_FIELD)
     }
 
     /// Slot `count` is the undo slot.
     #[inline]
     fn slot(&self, index: usize) -> Slot<'_> {
         assert!(index <= self.count);
-        let at = data_at(T::REGION.schema.len() as u64, 0) as usize + index * slot_size::<T>();
-        let words = (T::Record::SIZE + 7) >> 3;
+        let at =
+            data_at(T::REGION.schema) as usize + index * slot_size(T::Record::SIZE) as usize;
+        let words = T::Record::SIZE.div_ceil(8);
         // SAFETY: the mapping holds `count` + 1 slots, each aligned to 64 and padded to a multiple of that.
         unsafe {
             let start = self.pulse.mapping.header.0.add(at);
             Slot {
-                sequence: &*start.cast(),
-                written: &*start.add(4).cast(),
-                words: slice::from_raw_parts(start.add(SLOT_HEAD).cast(), words),
+                sequence: &*start.add(HEAD_SEQUENCE_FIELD.1).cast(),
+                written: &*start.add(HEAD_WRITTEN_FIELD.1).cast(),
+                words: slice::from_raw_parts(start.add(HEAD_SIZE as usize).cast(), words),
             }
         }
     }
@@ -424,11 +404,13 @@ impl<T: Table> TableWriter<T> {
         // Locks get a descriptor of their own, because a mapping would keep them alive.
         let lock = OpenOptions::new().write(true).open(linux::same_file(file));
         let _lock = lock.map_err(failed(region, "lock", &path))?;
-        linux::set_lock(&_lock, LOCK_AT, true).map_err(|cause| match cause.raw_os_error() {
-            Some(linux::EAGAIN | linux::EACCES) => {
-                error!(region, RingBusy, "{place} already has a writer")
+        linux::set_lock(&_lock, LOCK_WRITER, true).map_err(|cause| {
+            match cause.raw_os_error() {
+                Some(linux::EAGAIN | linux::EACCES) => {
+                    error!(region, RingBusy, "{place} already has a writer")
+                }
+                _ => failed(region, "lock", &path)(cause),
             }
-            _ => failed(region, "lock", &path)(cause),
         })?;
         let writer = Self { reader, _lock };
         let slots = (0..writer.count).map(|index| writer.slot(index));
