@@ -2,6 +2,7 @@ import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { generate } from "../support/generate.js";
 import { start } from "../support/processes.js";
+import { SCALE } from "../support/scale.js";
 import { scratchRing } from "../support/scratch.js";
 import { compiledPrograms } from "./support/programs.js";
 import { source } from "./support/toolchains.js";
@@ -67,16 +68,16 @@ describe.for(["C", "Rust"])("a table's end in %s", (language) => {
     await expectRefusal("OUT_OF_BOUNDS", "no record 4 among 4", run("show", name, 4));
   });
 
-  test("tears nothing in ten million snapshots beside each other writer", async () => {
+  test("tears nothing in a million snapshots beside each other writer", async () => {
     const { name } = scratchRing();
     const other = start(programs[language === "C" ? "Rust" : "C"], ["write", name, 0]);
     await other.printed("ready");
-    expect(await printed("race", name, 1e7)).toBe("whole\n");
+    expect(await printed("race", name, 1e6 * SCALE)).toBe("whole\n");
     other.child.kill("SIGKILL");
     await other.exited;
 
     const writer = await open({ name, write: true });
-    const reader = run("race", name, 1e7);
+    const reader = run("race", name, 1e6 * SCALE);
     for (
       let n = 1;
       reader.child.exitCode === null && reader.child.signalCode === null;

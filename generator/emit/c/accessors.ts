@@ -1,14 +1,15 @@
-// Getters and setters for what a plain member cannot hold.
+// Getters and setters for what a plain member cannot hold, or holds where no pointer to its type may point.
 import { isFixed } from "../../model/members.js";
 import type { BitRange, FixedField, FixedType, TailField } from "../../model/model.js";
 import { innermost } from "../../model/reprs.js";
 import { type Code, paragraphs } from "../shared/code.js";
 import { isBigEndian, isOddWidth, rangeTypeOf, scalarOf, widthOf } from "../shared/scalars.js";
-import { dimensionsOf } from "../shared/struct-shape.js";
+import { dimensionsOf, isAligned } from "../shared/struct-shape.js";
+import { isInTail } from "../shared/tail-shape.js";
 import { fixedElementOf, heldIn } from "../shared/type-shape.js";
 import { docLines } from "../shared/user-text.js";
 import type { Names } from "./names.js";
-import { isOpaque, type Struct } from "./struct.js";
+import { isOpaque, memberAlign, type Struct } from "./struct.js";
 import { declare, docComment, inlineFunction } from "./syntax.js";
 import { bitsFormatOf, formatOf, loadInteger, orderOf, paddedSize, valueType } from "./types.js";
 
@@ -100,10 +101,11 @@ export function emitAccessors({ record, members }: Struct, names: Names): Code {
     const leaf = innermost(type);
     const indexes = indexNames(dimensionsOf(type).length);
     const element = member + indexes.map((index) => `[${index}]`).join("");
+    const isBytes = leaf.kind === "string" || isOpaque(record, field, type);
+    const isMisaligned = !isInTail(field) && !isAligned(record, field, memberAlign(record, field));
+    const at = isBytes ? element : `&${element}`;
     return [
-      ...(leaf.kind === "string" || isOpaque(record, field, type)
-        ? pair(field.name, accessOf(leaf, names), indexes, element)
-        : []),
+      ...(isBytes || isMisaligned ? pair(field.name, accessOf(leaf, names), indexes, at) : []),
       ...field.bits.flatMap((range) => {
         const [get, set] = pair(range.name, rangeAccess(type, range, names), [], `&${member}`);
         return [[docComment(docLines(range)), get], set];

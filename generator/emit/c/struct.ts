@@ -40,7 +40,7 @@ export function isOpaque(record: RecordModel, field: FixedField | TailField, typ
   return scalar !== undefined && (!isNative(scalar) || (scalar.kind === "float" && scalar.size === 2));
 }
 
-function memberAlign(record: RecordModel, field: FixedField): number {
+export function memberAlign(record: RecordModel, field: FixedField): number {
   const leaf = innermost(field.type);
   if (isOpaque(record, field, field.type)) return 1;
   return leaf.kind === "record" ? structAlign(leaf.record) : (scalarOf(leaf)?.size ?? 1);

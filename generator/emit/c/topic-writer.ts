@@ -1,11 +1,13 @@
-import type { RecordModel, TopicModel, UnionModel } from "../../model/model.js";
+import type { Named, RecordModel, TopicModel, UnionModel } from "../../model/model.js";
 import type { Code } from "../shared/code.js";
 import type { OwnTopic } from "../shared/own-topic.js";
-import { needsSealing } from "../shared/struct-shape.js";
+import { hasConstants, needsSealing } from "../shared/struct-shape.js";
 import type { Names } from "./names.js";
+import { Reading } from "./read.js";
 import { inlineFunction } from "./syntax.js";
 
 const UNLESS_FAILED = "if (status != LAYOUTGEN_OK) return status;";
+const BYTES = ["const void *bytes", "size_t length"];
 
 /** Writes the functions of one topic's writer. */
 class WriterFunctions {
@@ -37,6 +39,17 @@ class WriterFunctions {
         seal && `${seal}(slot);`,
         commit,
       ]),
+      ...this.#withTry("publish_bytes", BYTES, (mayWait) => [
+        this.#checkWhole(record, [
+          `layoutgen_pass(&source, ${size});`,
+          hasConstants(record) &&
+            `layoutgen_expect(&source, length < ${size} || ${this.#names.of(record, "has_constants")}(bytes), LAYOUTGEN_LAYOUT_MISMATCH);`,
+        ]),
+        claim(mayWait),
+        UNLESS_FAILED,
+        `memcpy(slot, bytes, ${size});`,
+        commit,
+      ]),
       ...this.#withTry("claim", [`${type} **record`], (mayWait) => [
         claim(mayWait),
         `*record = (${type} *)slot;`,
@@ -53,11 +66,7 @@ class WriterFunctions {
 
   ofBytes(): Code[] {
     return [
-      ...this.#withTry("publish", ["const void *bytes", "size_t length"], (mayWait) => [
-        this.#claimFrame(mayWait),
-        "layoutgen_put(payload, bytes, length);",
-        this.#commitFrame(),
-      ]),
+      ...this.#withTry("publish", BYTES, (mayWait) => this.#copyToFrame(mayWait)),
       ...this.#withTry("claim", ["size_t length", "void **payload"], (mayWait) => {
         return `return layoutgen_claim_frame(${this.#ring}, length, ${mayWait}, payload);`;
       }),
@@ -66,13 +75,37 @@ class WriterFunctions {
   }
 
   ofEncoded(payload: RecordModel | UnionModel): Code[] {
-    return this.#withTry("publish", [`const ${this.#names.of(payload)} *record`], (mayWait) => [
-      `size_t length = ${this.#names.of(payload, "encoded_size")}(record);`,
-      this.#claimFrame(mayWait),
-      `status = ${this.#names.of(payload, "encode")}(record, payload, length);`,
-      "if (status != LAYOUTGEN_OK) return layoutgen_refuse_payload(&writer->ring, status);",
-      this.#commitFrame(),
-    ]);
+    const names = this.#names;
+    const read =
+      payload.kind === "record"
+        ? new Reading(names, "&source").readRecord(payload, "record")
+        : `${names.of(payload, "read_from")}(&record, &source);`;
+    return [
+      ...this.#withTry("publish", [`const ${names.of(payload)} *record`], (mayWait) => [
+        `size_t length = ${names.of(payload, "encoded_size")}(record);`,
+        this.#claimFrame(mayWait),
+        `status = ${names.of(payload, "encode")}(record, payload, length);`,
+        "if (status != LAYOUTGEN_OK) return layoutgen_refuse_payload(&writer->ring, status);",
+        this.#commitFrame(),
+      ]),
+      ...this.#withTry("publish_bytes", BYTES, (mayWait) => [
+        this.#checkWhole(payload, [`${names.of(payload)} record;`, read]),
+        this.#copyToFrame(mayWait),
+      ]),
+    ];
+  }
+
+  /** Refuses `bytes` unless `read` takes all of them from `source`. */
+  #checkWhole({ name }: Named, read: Code): Code {
+    return [
+      "layoutgen_source source = layoutgen_source_of(bytes, length);",
+      read,
+      `if (!layoutgen_is_spent(&source)) return layoutgen_refuse_bytes(&writer->ring, "${name}", length, &source);`,
+    ];
+  }
+
+  #copyToFrame(mayWait: boolean): Code {
+    return [this.#claimFrame(mayWait), "layoutgen_put(payload, bytes, length);", this.#commitFrame()];
   }
 
   #claimFrame(mayWait: boolean): Code {

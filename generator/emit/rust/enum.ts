@@ -35,6 +35,6 @@ export function emitEnum(model: EnumModel, names: TypeNames): Code {
         ],
       ]),
     ),
-    `records::enum_impls!(${type}, ${nameOf}, signed ${repr.kind === "int" && repr.signed});`,
+    `records::enum_impls! { ${type}, ${nameOf}, signed ${repr.kind === "int" && repr.signed} }`,
   ]);
 }

@@ -1,5 +1,6 @@
 // Breaks generated lines where rustfmt's default style would, so that `cargo fmt --check` passes with no rustfmt here.
 // Emitters write one statement to a line, and keep to calls and struct literals, for which these are its rules.
+// A macro is called with braces, which rustfmt leaves alone: a broken call would gain a comma that it does not take.
 import { type Code, lines, paragraphs } from "../shared/code.js";
 
 const MAX_WIDTH = 100;
@@ -139,11 +140,7 @@ function layOutLine(line: string): string[] {
 }
 
 /** Names so long that rustfmt would break a chain, a type or a block's opening, by rules that are not reproduced here. */
-const BEYOND_THE_RULES = [
-  /^(?! *\/\/)(?!.*(\\|",)$).{101}/m,
-  /input\w*\.\w+(::<.*>)?\(\n(.*,\n){1,2} *\)/,
-  /self\.\w{44,}\./,
-];
+const BEYOND_THE_RULES = [/^(?! *\/\/)(?!.*(\\|",)$).{101}/m, /input\w*\.\w+(::<.*>)?\(\n(.*,\n){1,2} *\)/, /\w{40}/];
 
 /** Of whole items, each of which starts in the first column after a blank line. */
 export const formatted = (code: Code): Code =>

@@ -5,6 +5,7 @@ import { hexEscapes, type OwnTopic } from "../shared/own-topic.js";
 import { docLines } from "../shared/user-text.js";
 import type { TypeNames } from "./names.js";
 import { block, docComment, indent, inlineFunction, longMember, optionalText, stringLiteral } from "./syntax.js";
+import { compoundType } from "./types.js";
 
 const OVERFLOW = { block: "Block", fail: "Fail", drop: "Drop" };
 
@@ -54,7 +55,7 @@ function payloadOf(
   if (payload.kind === "bytes") return ["[u8]", "&'a [u8]", "Ok(bytes)"];
   const name = names.get(payload)!;
   if (slotSize > 0) return [name, `&'a ${name}`, "records::Flat::view(bytes)"];
-  const type = payload.kind === "record" && isFlat(payload) ? name : `${name}<'a>`;
+  const type = compoundType(payload, names);
   return [type, type, "records::Decode::decode(bytes)"];
 }
 
@@ -69,6 +70,11 @@ export function emitTopic(own: OwnTopic, names: TypeNames): Code {
       paragraphs([
         [`type Record = ${record};`, `type View = ${view};`],
         inlineFunction("fn lend(bytes: &'a [u8]) -> records::Result<Self::View>", lend),
+        own.topic.payload.kind !== "bytes" &&
+          inlineFunction(
+            "fn check(bytes: &'a [u8]) -> records::Result<()>",
+            "records::check_whole::<Self::Record>(bytes)",
+          ),
       ]),
     ),
     own.slotSize > 0 && block(`impl ring::SlotTopic for ${type}`, `type Slot = ${record};`),

@@ -124,6 +124,11 @@ static inline void layoutgen_pass_last_gap(layoutgen_source *source, const uint8
   layoutgen_pass(source, gap < source->left ? gap : source->left);
 }
 
+/** Whether all of the bytes have been read, with no failure. */
+static inline bool layoutgen_is_spent(const layoutgen_source *source) {
+  return source->status == LAYOUTGEN_OK && source->left == 0;
+}
+
 /** Moves `rest` past the record that `source` has read from its start, unless that was bad. */
 static inline layoutgen_status layoutgen_end_scan(layoutgen_slice *rest, layoutgen_source *source) {
   layoutgen_expect(source, source->left < rest->length, LAYOUTGEN_OUT_OF_BOUNDS);

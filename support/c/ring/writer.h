@@ -266,3 +266,14 @@ static inline layoutgen_status layoutgen_refuse_payload(layoutgen_ring *ring, la
   if (ring->batch_depth == 0) layoutgen_flush(ring);
   return LAYOUTGEN_ERROR(ring, status, "a length or tag does not fit its field, so nothing was published");
 }
+
+/* For encoded bytes that `source` has found not to be one whole record. */
+static inline layoutgen_status layoutgen_refuse_bytes(layoutgen_ring *ring, const char *type, size_t length,
+                                                      const layoutgen_source *source) {
+  if (source->status == LAYOUTGEN_OK) {
+    return LAYOUTGEN_ERROR(ring, LAYOUTGEN_INVALID_ARGUMENT, "expected one %s, which ends after %zu bytes, found %zu",
+                           type, length - source->left, length);
+  }
+  return LAYOUTGEN_ERROR(ring, source->status, "these %zu bytes are no %s: %s", length, type,
+                         source->status == LAYOUTGEN_OUT_OF_BOUNDS ? "they end too soon" : "a constant or tag differs");
+}

@@ -53,6 +53,21 @@ pub fn decode<'a, T: Compound<'a>>(bytes: &'a [u8]) -> Result<T> {
     T::read(&mut Input(bytes), T::ALONE)
 }
 
+/// Refuses bytes that are not exactly one `T`.
+#[inline]
+pub fn check_whole<'a, T: Compound<'a>>(bytes: &'a [u8]) -> Result<()> {
+    let mut input = Input(bytes);
+    T::read(&mut input, T::ALONE)?;
+    if input.0.is_empty() {
+        return Ok(());
+    }
+    let (name, found, size) = (T::LABEL, bytes.len(), bytes.len() - input.0.len());
+    Err(Error::new(
+        Code::InvalidArgument,
+        format_args!("expected one {name}, which ends after {size} bytes, found {found}"),
+    ))
+}
+
 /// Of a value that cannot be encoded, the bytes before its fault, which `encode_into` names.
 #[inline]
 pub fn encoded_size<'a>(value: &impl Compound<'a>) -> usize {

@@ -73,6 +73,12 @@ pub trait Payload<'a> {
     type View;
 
     fn lend(bytes: &'a [u8]) -> Result<Self::View>;
+
+    /// Refuses bytes that are not one whole payload.
+    #[inline]
+    fn check(_bytes: &'a [u8]) -> Result<()> {
+        Ok(())
+    }
 }
 
 pub trait Topic: Sized + for<'a> Payload<'a> {

@@ -92,6 +92,21 @@ impl<T: Topic> Writer<T> {
         })
     }
 
+    /// Publishes a record that is encoded already, byte for byte. It refuses anything but one whole record.
+    #[inline]
+    pub fn publish_bytes(&mut self, bytes: &[u8]) -> Result<()> {
+        T::check(bytes)?;
+        self.put(bytes.len(), true, |room| bytes.encode_into(room))
+            .map(drop)
+    }
+
+    /// Never waits, and gives false when the ring is full.
+    #[inline]
+    pub fn try_publish_bytes(&mut self, bytes: &[u8]) -> Result<bool> {
+        T::check(bytes)?;
+        self.put(bytes.len(), false, |room| bytes.encode_into(room))
+    }
+
     /// Holds the body's records back until it ends, or until they fill an eighth of the ring or a lap ends.
     pub fn batch<R>(&mut self, body: impl FnOnce(&mut Self) -> R) -> R {
         struct Batch<'a, T>(&'a mut Writer<T>, bool);

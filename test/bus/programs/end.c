@@ -4,8 +4,8 @@
 // Records are in hex, and times in milliseconds.
 //
 //   open writer|replacer|reader|creator|observer [CONSUMER]
-//   put RECORD, try RECORD, get TIMEOUT, begin, end, drain TIMEOUT, alive, lost, shutdown, evict CONSUMER, close,
-//   unroot
+//   put RECORD, try RECORD, forward BYTES, try-forward BYTES,
+//   get TIMEOUT, begin, end, drain TIMEOUT, alive, lost, shutdown, evict CONSUMER, close, unroot
 #include "newer.h"
 #include "older.h"
 
@@ -68,6 +68,8 @@ static layoutgen_status obey(layoutgen_ring *ring) {
         Record record;                                                                   \
         if (Record##_decode(&record, bytes, from_hex()) != LAYOUTGEN_OK) exit(2);        \
         status = (is(command, "put") ? Topic##_publish : Topic##_try_publish)(&writer, &record); \
+      } else if (is(command, "forward") || is(command, "try-forward")) {                 \
+        status = (is(command, "forward") ? Topic##_publish_bytes : Topic##_try_publish_bytes)(&writer, bytes, from_hex()); \
       } else if (is(command, "get")) {                                                   \
         LENT(Record);                                                                    \
         status = Topic##_read(&reader, into, atoi(argument));                            \

@@ -58,6 +58,8 @@ macro_rules! serve {
                 answer(match &*command {
                     "put" => writer.publish(&record()).map(|()| "OK".into()),
                     "try" => writer.try_publish(&record()).map(|done| if done { "OK" } else { "RING_FULL" }.into()),
+                    "forward" => writer.publish_bytes(&from_hex(&argument)).map(|()| "OK".into()),
+                    "try-forward" => writer.try_publish_bytes(&from_hex(&argument)).map(|done| if done { "OK" } else { "RING_FULL" }.into()),
                     "drain" => writer.wait_until_drained(Duration::from_millis(argument.parse().unwrap())).map(|()| "OK".into()),
                     "begin" => writer.batch(write),
                     "end" | "close" => return Ok("OK".into()),

@@ -1,5 +1,6 @@
 import { beforeEach, describe } from "vitest";
 import { requireTools } from "../../support/tools.js";
+import { testForwarding } from "./forwarding.js";
 import { testFrozenRings } from "./frozen.js";
 import { testLifecycle } from "./lifecycle.js";
 import { testOpening } from "./opening.js";
@@ -16,4 +17,5 @@ export function testEnds(language) {
   describe("many producers", () => testProducers(language));
   describe("upgrades", () => testUpgrades(language));
   describe("frozen rings", () => testFrozenRings(language));
+  if (language !== "Node") describe("publishing encoded bytes", () => testForwarding(language));
 }

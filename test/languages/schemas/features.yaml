@@ -58,6 +58,9 @@ records:
       rest: bytes[]
   Ping:
     fields: { kind: u8, token: u32 }
+  Dated:
+    doc: It is variable, and yet borrows nothing.
+    fields: { dated: bool, day: { repr: u16, if: dated } }
 
 unions:
   Event:
@@ -72,5 +75,9 @@ topics:
   FailingTicks: { payload: Tick, shm_ring: { on_overflow: fail, slot_count: 8 } }
   Levels: { payload: Level, shm_ring: { path: /dev/shm/levels, on_overflow: drop } }
   Events: { payload: Event, shm_ring: { name: /events, on_overflow: block, buffer_size: 256 } }
+  Dates: { payload: Dated, shm_ring: { on_overflow: block } }
   Blobs: { payload: bytes, shm_ring: { on_overflow: drop, buffer_size: 256 } }
   Frames: { payload: Framed, shm_ring: { layout: AgronaOneToOne, on_overflow: block } }
+
+regions:
+  Latest: { record: Tick, count: 4, seqlock: true }
