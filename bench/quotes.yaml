@@ -19,12 +19,14 @@ records:
 
 ring_layouts:
   BareRing:
+    rules: { sized_by_length: true }
     data_at: 4096
     cursors:
       published: &published { at: 0, repr: atomic_u64, unit: bytes }
       consumed: { at: 128, repr: atomic_u64, unit: bytes }
     framing: &frames { kind: byte_records, len_prefix: u32, align: 8, pad_sentinel: 0xFFFFFFFF }
   BareOverwritingRing:
+    rules: { sized_by_length: true }
     data_at: 4096
     cursors: { published: *published }
     framing: *frames

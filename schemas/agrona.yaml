@@ -1,7 +1,7 @@
 doc: |
   The buffers of org.agrona.concurrent, which Aeron also uses. The data comes first and the cursors follow it.
   Agrona needs buffer_size to be a power of two, and every message to have a type above 0 and to take at most an
-  eighth of the buffer. Two ends in Node need none of that, so layoutgen only warns.
+  eighth of the buffer. It takes buffer_size from the length of the memory, and so does layoutgen.
 
 records:
   AgronaHeader:
@@ -28,7 +28,7 @@ ring_layouts:
         pad_field: { field: type, value: -1, extent: length }
       commit: length
       clear: producer
-    rules: &rules { power_of_two: true, max_payload: 1/8, min: { type: 1 }, on_breach: warn }
+    rules: &rules { power_of_two: true, max_payload: 1/8, min: { type: 1 }, sized_by_length: true }
 
   AgronaManyToOne:
     doc: ManyToOneRingBuffer.

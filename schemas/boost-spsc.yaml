@@ -11,4 +11,4 @@ ring_layouts:
       published: { at: 0, repr: atomic_u64, unit: slots, wraps: true } # write_index_
       consumed: { at: 64, repr: atomic_u64, unit: slots, wraps: true } # read_index_
     framing: { kind: slots }
-    rules: { max_align: 8, on_breach: warn }
+    rules: { max_align: 8 }

@@ -17,8 +17,8 @@ ring_layouts:
     data_at: 8192
     buffer_size: rest
     cursors:
-      consumed: { at: 0, repr: atomic_u64, unit: bytes } # consumer_pos
-      published: { at: 4096, repr: atomic_u64, unit: bytes } # producer_pos
+      consumed: { at: 0, repr: atomic_u64, unit: bytes, wraps: false } # consumer_pos
+      published: { at: 4096, repr: atomic_u64, unit: bytes, wraps: false } # producer_pos
     framing:
       kind: byte_records
       record_header: BpfHeader
@@ -27,4 +27,4 @@ ring_layouts:
       wrap: split
       busy: { field: busy, value: 1 }
       skip: [{ field: discarded, value: 1 }]
-    rules: { power_of_two: true, read_only: true }
+    rules: { power_of_two: true, read_only: true, sized_by_length: true }

@@ -12,7 +12,7 @@ ring_layouts:
     data_at: 136
     slot_count: [size, mask + 1]
     cursors:
-      consumed: { at: 0, repr: atomic_u32, unit: slots } # c_head
-      published: { at: 64, repr: atomic_u32, unit: slots } # p_tail
+      consumed: { at: 0, repr: atomic_u32, unit: slots, wraps: false } # c_head
+      published: { at: 64, repr: atomic_u32, unit: slots, wraps: false } # p_tail
     framing: { kind: slots }
     rules: { spare: 1, max_align: 8 }

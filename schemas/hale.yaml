@@ -9,8 +9,8 @@ ring_layouts:
       slot_count: { repr: u64, at: 16 }
     data_at: 128
     cursors:
-      published: &published { at: 24, repr: atomic_u64, unit: slots } # seqno
-      consumed: { at: 64, repr: atomic_u64, unit: slots } # consumer_seqno
+      published: &published { at: 24, repr: atomic_u64, unit: slots, wraps: false } # seqno
+      consumed: { at: 64, repr: atomic_u64, unit: slots, wraps: false } # consumer_seqno
     # Hale numbers its records from 1.
     framing: &framing { kind: slots, first_slot: 1 }
 

@@ -45,4 +45,4 @@ ring_layouts:
       producer: { status: producer_status, heartbeat: producer_heartbeat }
       consumer: { status: consumer_status, heartbeat: consumer_heartbeat }
       shutdown: shutdown
-    rules: { power_of_two: true, on_breach: warn }
+    rules: { power_of_two: true, sized_by_length: true }

@@ -19,8 +19,8 @@ ring_layouts:
     data_at: data_offset
     buffer_size: data_size
     cursors:
-      published: { at: 1024, repr: atomic_u64, unit: bytes } # data_head
-      consumed: { at: 1032, repr: atomic_u64, unit: bytes } # data_tail
+      published: { at: 1024, repr: atomic_u64, unit: bytes, wraps: false } # data_head
+      consumed: { at: 1032, repr: atomic_u64, unit: bytes, wraps: false } # data_tail
     framing:
       kind: byte_records
       record_header: PerfHeader

@@ -9,6 +9,6 @@ ring_layouts:
     data_at: 8
     buffer_size: rest
     cursors:
-      consumed: { at: 0, repr: atomic_u32, unit: bytes } # readindex
-      published: { at: 4, repr: atomic_u32, unit: bytes } # writeindex
+      consumed: { at: 0, repr: atomic_u32, unit: bytes, wraps: false } # readindex
+      published: { at: 4, repr: atomic_u32, unit: bytes, wraps: false } # writeindex
     framing: { kind: slots }

@@ -11,3 +11,4 @@ ring_layouts:
       published: { at: 0, repr: atomic_u32, unit: slots, wraps: true } # write_ptr
       consumed: { at: 4, repr: atomic_u32, unit: slots, wraps: true } # read_ptr
     framing: { kind: slots }
+    rules: { sized_by_length: true }

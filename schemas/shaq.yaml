@@ -13,7 +13,7 @@ ring_layouts:
     data_at: 256
     slot_count: buffer_mask + 1
     cursors:
-      published: { at: 64, repr: atomic_u64, unit: slots } # write
-      consumed: { at: 128, repr: atomic_u64, unit: slots } # read
+      published: { at: 64, repr: atomic_u64, unit: slots, wraps: false } # write
+      consumed: { at: 128, repr: atomic_u64, unit: slots, wraps: false } # read
     framing: { kind: slots }
     rules: { power_of_two: true, max_align: 256 }

@@ -1332,6 +1332,7 @@ export const BareRing = {
   },
   protocol: { kind: "cursor" },
   overflow: "backpressure",
+  rules: { sizedByLength: true },
 } as const;
 
 export const BareOverwritingRing = {
@@ -1349,6 +1350,7 @@ export const BareOverwritingRing = {
   },
   protocol: { kind: "cursor" },
   overflow: "lap_detect",
+  rules: { sizedByLength: true },
 } as const;
 
 export const StampedRing = {

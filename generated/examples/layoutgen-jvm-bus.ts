@@ -348,7 +348,7 @@ export const JvmBus = {
   },
   protocol: { kind: "cursor" },
   overflow: "backpressure",
-  rules: { powerOfTwo: true, warns: true },
+  rules: { powerOfTwo: true, sizedByLength: true },
   lifecycle: {
     producer: {
       status: { name: "producer_status", base: "control", at: 8, size: 4, bigEndian: true },

@@ -252,7 +252,10 @@ export const PerfRing = {
   headerEnds: [{ at: 1056 }],
   dataAt: { name: "data_offset", at: 1040, size: 8 },
   bufferSize: { name: "data_size", at: 1048, size: 8 },
-  cursors: { published: { at: 1024, size: 8 }, consumed: { at: 1032, size: 8 } },
+  cursors: {
+    published: { at: 1024, size: 8, wraps: false },
+    consumed: { at: 1032, size: 8, wraps: false },
+  },
   framing: {
     kind: "byte_records",
     headerSize: 8,

@@ -13,5 +13,5 @@ export const BoostSpscQueue = {
   framing: { kind: "slots", headerSize: 0 },
   protocol: { kind: "cursor" },
   overflow: "backpressure",
-  rules: { maxAlign: 8, warns: true },
+  rules: { maxAlign: 8 },
 } as const;

@@ -283,7 +283,10 @@ export const BpfRing = {
   name: "BpfRing",
   dataAt: { at: 8192 },
   bufferSize: "rest",
-  cursors: { published: { at: 4096, size: 8 }, consumed: { at: 0, size: 8 } },
+  cursors: {
+    published: { at: 4096, size: 8, wraps: false },
+    consumed: { at: 0, size: 8, wraps: false },
+  },
   framing: {
     kind: "byte_records",
     headerSize: 8,
@@ -295,5 +298,5 @@ export const BpfRing = {
   },
   protocol: { kind: "cursor" },
   overflow: "backpressure",
-  rules: { powerOfTwo: true, readOnly: true },
+  rules: { powerOfTwo: true, readOnly: true, sizedByLength: true },
 } as const;

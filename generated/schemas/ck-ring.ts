@@ -26,7 +26,10 @@ export const CkRing = {
   headerEnds: [{ at: 136 }],
   dataAt: { at: 136 },
   slotCount: { name: "size", at: 128, size: 4, also: [{ name: "mask", at: 132, size: 4, addend: 1 }] },
-  cursors: { published: { at: 64, size: 4 }, consumed: { at: 0, size: 4 } },
+  cursors: {
+    published: { at: 64, size: 4, wraps: false },
+    consumed: { at: 0, size: 4, wraps: false },
+  },
   framing: { kind: "slots", headerSize: 0 },
   protocol: { kind: "cursor" },
   overflow: "backpressure",

@@ -10,7 +10,10 @@ export const PipewireRing = {
   name: "PipewireRing",
   dataAt: { at: 8 },
   bufferSize: "rest",
-  cursors: { published: { at: 4, size: 4 }, consumed: { at: 0, size: 4 } },
+  cursors: {
+    published: { at: 4, size: 4, wraps: false },
+    consumed: { at: 0, size: 4, wraps: false },
+  },
   framing: { kind: "split_slots", headerSize: 0 },
   protocol: { kind: "cursor" },
   overflow: "backpressure",

@@ -13,4 +13,5 @@ export const RingbufJs = {
   framing: { kind: "slots", headerSize: 0 },
   protocol: { kind: "cursor" },
   overflow: "backpressure",
+  rules: { sizedByLength: true },
 } as const;

@@ -41,7 +41,10 @@ export const ShaqQueue = {
   ],
   dataAt: { at: 256 },
   slotCount: { name: "buffer_mask", at: 12, size: 4, addend: 1 },
-  cursors: { published: { at: 64, size: 8 }, consumed: { at: 128, size: 8 } },
+  cursors: {
+    published: { at: 64, size: 8, wraps: false },
+    consumed: { at: 128, size: 8, wraps: false },
+  },
   framing: { kind: "slots", headerSize: 0 },
   protocol: { kind: "cursor" },
   overflow: "backpressure",

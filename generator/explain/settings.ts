@@ -35,7 +35,7 @@ function spellField(spec: HeaderField | FrameField, isNamed: boolean): string {
 }
 
 /** A cursor's role as the schema spells it. */
-export const spellRole = (role: string): string => (role === "consumedCache" ? "consumed_cache" : role);
+export const spellRole = (role: string): string => role.replace("Cache", "_cache");
 
 export function cursorsOf(ring: RingLayout): [role: string, cursor: CursorSpec][] {
   return Object.entries(ring.cursors).map(([role, cursor]) => [spellRole(role), cursor]);
@@ -57,6 +57,7 @@ export function layoutSettings({ ring, recordHeader }: LayoutModel, { names = tr
     buffer_size: extent(ring.bufferSize),
     slot_count: extent(ring.slotCount),
     slot_size: extent(ring.slotSize),
+    max_records: extent(ring.maxRecords),
     trailer_size: ring.trailerSize,
     "framing.kind": framing.kind === "split_slots" ? "slots" : framing.kind,
     "framing.record_header": names ? recordHeader?.name : undefined,
@@ -94,7 +95,8 @@ function ruleSettings(rules: OwnerRules): Draft {
     ...Object.fromEntries(rules.least?.map(({ field, value }) => [`rules.min.${field.name}`, String(value)]) ?? []),
     "rules.spare": rules.spare,
     "rules.read_only": rules.readOnly,
-    "rules.on_breach": rules.warns ? "warn" : undefined,
+    "rules.owner_creates": rules.ownerCreates,
+    "rules.sized_by_length": rules.sizedByLength,
   };
 }
 
@@ -107,7 +109,7 @@ function framingSettings(framing: FramingSpec, field: SpellField): Draft {
   };
   switch (framing.kind) {
     case "slots":
-      return { ...common, first_slot: framing.firstSlot ?? 0 };
+      return { ...common, first_slot: framing.firstSlot ?? 0, flag: framing.flag && field(framing.flag) };
     case "split_slots":
       return common;
     case "indexed":

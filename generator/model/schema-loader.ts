@@ -14,6 +14,7 @@ import { alternatives, quote } from "../source/wording.js";
 import type { Schema } from "./model.js";
 import { Namespace, type NameTable } from "./namespace.js";
 import { readDefinitions } from "./read-definitions.js";
+import { reportAssumptions } from "./ring/assumed.js";
 
 const READY_PREFIX = "layoutgen:";
 const READY_NAMES = "agrona boost-spsc bpf ck-ring hale jvm-bus perf pipewire ringbuf-js shaq vyukov".split(" ");
@@ -23,6 +24,10 @@ export interface ParseOptions {
   readonly allowImports?: boolean;
   /** The texts of its imports, by module name. With these, only ready layouts are read from the disk. */
   readonly modules?: ReadonlyMap<string, string>;
+  /** Whether a ring, a table or a recording held it, so that later refusals pass it by. Default: if it has `modules`. */
+  readonly stored?: boolean;
+  /** Whether layouts may have `assumed`, each entry of which is then a warning. It is for looking, and not for generating. */
+  readonly assuming?: boolean;
 }
 
 interface Target {
@@ -91,6 +96,8 @@ function identityOf(location: string): string {
 export class SchemaLoader {
   readonly #allowImports: boolean;
   readonly #modules: ParseOptions["modules"];
+  readonly #isStored: boolean;
+  readonly #isAssuming: boolean;
   readonly #table: NameTable = new Map();
   readonly #sources: SourceFile[] = [];
   readonly #locations = new Set<string>();
@@ -100,9 +107,11 @@ export class SchemaLoader {
   readonly #open = new Map<string, string>();
   readonly #pathsByModule = new Map<string, string>();
 
-  constructor({ allowImports = true, modules }: ParseOptions = {}) {
+  constructor({ allowImports = true, modules, stored = modules !== undefined, assuming = false }: ParseOptions = {}) {
     this.#allowImports = allowImports;
     this.#modules = modules;
+    this.#isStored = stored;
+    this.#isAssuming = assuming;
   }
 
   fromDisk(path: string): Schema {
@@ -132,6 +141,7 @@ export class SchemaLoader {
   #load(target: Target, identity: string, source: SourceFile): Loaded | undefined {
     this.#pathsByModule.set(target.moduleName, target.path);
     this.#open.set(identity, target.path);
+    source.isStored = this.#isStored;
     const root = readDocument(source);
     const loaded = root && this.#check(target, root);
     this.#open.delete(identity);
@@ -158,6 +168,7 @@ export class SchemaLoader {
     names.incomplete ||= !references || results.includes(undefined);
     const { path, moduleName } = target;
     const definitions = readDefinitions(root, names);
+    attempt(() => reportAssumptions(root, this.#isAssuming));
     const warnings = warningsOf(root.file);
     const schema = {
       path,

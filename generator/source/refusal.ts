@@ -14,6 +14,11 @@ export function caution(at: Span, message: string): void {
   at.file.addWarning(message, at);
 }
 
+/** Records a fault of a schema that a user wrote. One that a ring or a recording holds must open all the same. */
+export function forbid(at: Span, message: string): void {
+  if (!at.file.isStored) complain(at, message);
+}
+
 /** Gives the current part up in silence, because it depends on something whose fault is already recorded. */
 export function giveUp(): never {
   throw GIVEN_UP;

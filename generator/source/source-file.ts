@@ -18,6 +18,8 @@ export class SourceFile {
   readonly path: string;
   /** Without a byte order mark, and with `\n` for every line end. */
   readonly text: string;
+  /** Whether it comes from a ring, a table or a recording. */
+  isStored = false;
   readonly #faults = new Map<string, Fault>();
   readonly #warnings = new Map<string, Fault>();
   #lineStarts: number[] | undefined;

@@ -3,10 +3,15 @@ import { Position } from "./position.js";
 import type { SharedMemory } from "./shared-memory.js";
 
 export interface CursorFormat {
-  readonly size: 4 | 8;
+  readonly size: 2 | 4 | 8;
   readonly bigEndian?: boolean;
   readonly wraps?: boolean | "twice";
   readonly blockSize?: number;
+}
+
+/** What has to be stored before a cursor, each time that it moves. */
+export interface Escort {
+  store(position: Position): void;
 }
 
 const staged = new BigUint64Array(1);
@@ -18,30 +23,30 @@ const stagedHalves = new Int32Array(staged.buffer);
  */
 export class Cursor {
   readonly region: SharedMemory;
-  /** The offset of the low 32 bits, which change whenever the cursor moves. */
+  /** The offset of a 32-bit word that changes whenever the cursor moves. */
   readonly lowAt: number;
   readonly wraps: boolean;
-  private readonly words: Int32Array;
-  private readonly lowIndex: number;
+  escorts: readonly Escort[] | undefined = undefined;
+  protected readonly words: Int32Array;
+  protected readonly lowIndex: number;
   private readonly highIndex: number;
-  private readonly bigEndian: boolean;
+  protected readonly bigEndian: boolean;
   /** Only for a 64-bit cursor. */
   private readonly wide: BigUint64Array | undefined;
   /** What the last load or store saw. */
-  private low = 0;
+  protected low = 0;
   private high = 0;
 
   constructor(region: SharedMemory, at: number, format: CursorFormat) {
     const lowComesSecond = format.size === 8 && format.bigEndian === true;
     this.region = region;
     this.words = region.words;
-    this.lowAt = lowComesSecond ? at + 4 : at;
+    this.lowAt = lowComesSecond ? at + 4 : Math.min(at - (at % 4), 4 * (region.words.length - 1));
     this.lowIndex = (this.lowAt / 4) | 0;
     this.highIndex = lowComesSecond ? this.lowIndex - 1 : this.lowIndex + 1;
     this.bigEndian = format.bigEndian ?? false;
     this.wraps = Boolean(format.wraps);
     this.wide = format.size === 8 ? region.wideWord(at) : undefined;
-    this.load();
   }
 
   /** The word at `lowAt`, as the last load or store saw it. */
@@ -62,34 +67,25 @@ export class Cursor {
   /** Loads it. Negative if it is behind the position, and infinite if it is no index into the ring. */
   aheadOf(position: Position): number {
     this.load();
-    if (this.wraps) return this.indexDistance(position.index, this.low >>> 0, position.capacity);
-    const distance = (this.low - position.low) | 0;
-    if (this.wide === undefined) return distance;
-    if (this.high === position.high && (this.low ^ position.low) >= 0) return distance;
-    return ((this.high - position.high) | 0) * 2 ** 32 + ((this.low >>> 0) - (position.low >>> 0));
+    return this.wraps ? this.indexDistance(position.index, this.low >>> 0, position.capacity) : this.leadOver(position);
   }
 
   /** Loads it. Negative if it is ahead of the position, and infinite if it is no index into the ring. */
   behind(position: Position): number {
-    if (!this.wraps) return 0 - this.aheadOf(position);
     this.load();
+    if (!this.wraps) return 0 - this.leadOver(position);
     return this.indexDistance(this.low >>> 0, position.index, position.capacity);
   }
 
   /** For the cursor's only writer: whether a store of the low word alone can move it to this position. */
   sharesHighWord(position: Position): boolean {
-    return this.wide === undefined || this.wraps || this.high === position.high;
+    return this.escorts === undefined && (this.wide === undefined || this.wraps || this.high === position.high);
   }
 
   /** For the cursor's only writer. */
   store(position: Position): void {
-    const low = this.wraps ? position.index | 0 : position.low;
-    const high = this.wraps ? 0 : position.high;
-    this.low = low;
-    // While the high half stays, a store of the low half is a store of the whole on x86-64.
-    if (this.wide === undefined || (hasTotalStoreOrder && high === this.high)) {
-      storeOrdered(this.words, this.lowIndex, this.ordered(low));
-    } else this.storeWide(low, high);
+    if (this.escorts !== undefined) this.storeEscorts(position);
+    this.storeAlone(position);
   }
 
   /** Moves it from what the last load saw to this position, unless someone else has moved it since. */
@@ -102,7 +98,8 @@ export class Cursor {
     return Atomics.compareExchange(this.wide, 0, seen, this.stage(position.low, position.high)) === seen;
   }
 
-  private load(): void {
+  /** Makes what it holds now the last that was seen. */
+  load(): void {
     const { words, lowIndex, highIndex } = this;
     if (this.wide === undefined) this.low = this.ordered(loadAcquire(words, lowIndex));
     else if (hasTotalStoreOrder) {
@@ -120,6 +117,21 @@ export class Cursor {
     }
   }
 
+  protected storeEscorts(position: Position): void {
+    const { escorts } = this;
+    for (let n = 0; escorts !== undefined && n < escorts.length; n++) escorts[n]!.store(position);
+  }
+
+  protected storeAlone(position: Position): void {
+    const low = this.wraps ? position.index | 0 : position.low;
+    const high = this.wraps ? 0 : position.high;
+    this.low = low;
+    // While the high half stays, a store of the low half is a store of the whole on x86-64.
+    if (this.wide === undefined || (hasTotalStoreOrder && high === this.high)) {
+      storeOrdered(this.words, this.lowIndex, this.ordered(low));
+    } else this.storeWide(low, high);
+  }
+
   private storeWide(low: number, high: number): void {
     this.high = high;
     Atomics.store(this.wide!, 0, this.stage(low, high));
@@ -132,6 +144,13 @@ export class Cursor {
     return staged[0]!;
   }
 
+  private leadOver(position: Position): number {
+    const distance = (this.low - position.low) | 0;
+    if (this.wide === undefined) return distance;
+    if (this.high === position.high && (this.low ^ position.low) >= 0) return distance;
+    return ((this.high - position.high) | 0) * 2 ** 32 + ((this.low >>> 0) - (position.low >>> 0));
+  }
+
   private indexDistance(from: number, to: number, capacity: number): number {
     if (this.high !== 0 || this.low >>> 0 >= capacity) return Infinity;
     return to >= from ? to - from : to - from + capacity;
@@ -142,58 +161,120 @@ export class Cursor {
   }
 }
 
-/** A cursor that counts blocks, or wraps at twice the capacity. It is a plain one over positions in its own terms. */
-class ConvertingCursor extends Cursor {
-  private readonly blockSize: number;
-  private readonly shift: number;
-  /** The bit that each lap flips in the count at the lap's start, if the cursor tells odd laps from even ones. */
-  private readonly lapBit: number;
-  private readonly converted: Position;
+/** A cursor of 16 bits. It shares a word with its neighbour, which it must never store. */
+class ShortCursor extends Cursor {
+  private readonly halves: Uint16Array;
+  private readonly index: number;
+  private word = 0;
 
-  constructor(region: SharedMemory, at: number, format: CursorFormat, capacity: number) {
+  constructor(region: SharedMemory, at: number, format: CursorFormat) {
     super(region, at, format);
-    const { blockSize = 1, wraps } = format;
-    this.blockSize = blockSize;
-    this.shift = Math.log2(blockSize);
-    this.lapBit = wraps === "twice" ? capacity & -capacity : 0;
-    this.converted = new Position(((wraps === "twice" ? 2 : 1) * capacity) / blockSize);
+    this.halves = region.halves;
+    this.index = at / 2;
   }
 
-  override count(): bigint {
-    return super.count() << BigInt(this.shift);
+  override get seenWord(): number {
+    return this.word;
+  }
+
+  override hasMoved(): boolean {
+    return this.swapped(Atomics.load(this.halves, this.index)) !== this.low;
   }
 
   override aheadOf(position: Position): number {
-    return super.aheadOf(this.convert(position)) * this.blockSize;
+    const distance = super.aheadOf(position);
+    return this.wraps ? distance : shortDistance(distance);
   }
 
   override behind(position: Position): number {
-    return this.wraps ? super.behind(this.convert(position)) * this.blockSize : super.behind(position);
+    const distance = super.behind(position);
+    return this.wraps ? distance : shortDistance(distance);
   }
 
-  /** No word of the position can be stored as it is. */
   override sharesHighWord(): boolean {
     return false;
   }
 
-  override store(position: Position): void {
-    super.store(this.convert(position));
+  override load(): void {
+    // The word first, so that a sleep on it ends at once if the cursor has moved since.
+    this.word = this.words[this.lowIndex]!;
+    this.low = this.swapped(Atomics.load(this.halves, this.index));
   }
 
-  override compareAndStore(position: Position): boolean {
-    return super.compareAndStore(this.convert(position));
+  protected override storeAlone(position: Position): void {
+    this.low = (this.wraps ? position.index : position.low) & 0xffff;
+    Atomics.store(this.halves, this.index, this.swapped(this.low));
+    fence();
   }
 
-  private convert({ low, high, index, capacity }: Position): Position {
-    const { converted, shift } = this;
-    converted.low = shift === 0 ? low : (low >>> shift) | (high << (32 - shift));
-    converted.high = (high >>> shift) | 0;
-    converted.index = (((low - index) & this.lapBit) === 0 ? index : index + capacity) / this.blockSize;
-    return converted;
+  private swapped(half: number): number {
+    return this.bigEndian ? swapBytes(half) >>> 16 : half;
   }
 }
 
+/** From -32767 to 32768, since a ring of 32768 slots may be full. */
+const shortDistance = (difference: number): number => ((difference + 0x7fff) & 0xffff) - 0x7fff;
+
+/** A cursor that counts blocks, or wraps at twice the capacity. It is a plain one over positions in its own terms. */
+const converting = (Plain: typeof Cursor) =>
+  class extends Plain {
+    private readonly blockSize: number;
+    private readonly shift: number;
+    /** The bit that each lap flips in the count at the lap's start, if the cursor tells odd laps from even ones. */
+    private readonly lapBit: number;
+    private readonly converted: Position;
+
+    constructor(region: SharedMemory, at: number, format: CursorFormat, capacity: number) {
+      super(region, at, format);
+      const { blockSize = 1, wraps } = format;
+      this.blockSize = blockSize;
+      this.shift = Math.log2(blockSize);
+      this.lapBit = wraps === "twice" ? capacity & -capacity : 0;
+      this.converted = new Position(((wraps === "twice" ? 2 : 1) * capacity) / blockSize);
+    }
+
+    override count(): bigint {
+      return super.count() << BigInt(this.shift);
+    }
+
+    override aheadOf(position: Position): number {
+      return super.aheadOf(this.convert(position)) * this.blockSize;
+    }
+
+    override behind(position: Position): number {
+      return super.behind(this.convert(position)) * this.blockSize;
+    }
+
+    /** No word of the position can be stored as it is. */
+    override sharesHighWord(): boolean {
+      return false;
+    }
+
+    override store(position: Position): void {
+      this.storeEscorts(position);
+      this.storeAlone(this.convert(position));
+    }
+
+    override compareAndStore(position: Position): boolean {
+      return super.compareAndStore(this.convert(position));
+    }
+
+    private convert({ low, high, index, capacity }: Position): Position {
+      const { converted, shift } = this;
+      converted.low = shift === 0 ? low : (low >>> shift) | (high << (32 - shift));
+      converted.high = (high >>> shift) | 0;
+      converted.index = (((low - index) & this.lapBit) === 0 ? index : index + capacity) / this.blockSize;
+      return converted;
+    }
+  };
+
+const ConvertingCursor = converting(Cursor);
+const ConvertingShortCursor = converting(ShortCursor);
+
 export function cursorAt(region: SharedMemory, at: number, format: CursorFormat, capacity: number): Cursor {
   const isPlain = format.blockSize === undefined && format.wraps !== "twice";
-  return isPlain ? new Cursor(region, at, format) : new ConvertingCursor(region, at, format, capacity);
+  const [Plain, Converting] = format.size === 2 ? [ShortCursor, ConvertingShortCursor] : [Cursor, ConvertingCursor];
+  const cursor = isPlain ? new Plain(region, at, format) : new Converting(region, at, format, capacity);
+  cursor.load();
+  return cursor;
 }

@@ -1,30 +1,16 @@
 // A foreign ring that makes no sense has more often been described wrongly than damaged. These name the keys to check.
-import { warn } from "../host/host.js";
 import type { RingLayout } from "./layout.js";
-import { capacityKeyOf, type Dimensions, type RingShape } from "./open/geometry.js";
+import { capacityKeyOf } from "./open/geometry.js";
 import { SCHEMA_KEYS } from "./rules.js";
 
 interface Described {
   readonly layout: RingLayout;
-  readonly geometry: Dimensions;
-}
-
-const lastWarnings = new WeakMap<RingShape, string>();
-
-/** A topic's ring is opened by each end, and again after each reset. */
-export function warnOnce(topic: RingShape, message: string): void {
-  if (lastWarnings.get(topic) !== message) warn(message);
-  lastWarnings.set(topic, message);
 }
 
 /** Each of these ends a message, and is empty if there is nothing to say. */
-export function inferenceNote({ inferred = [] }: Dimensions): string {
-  return inferred.map((key) => `; ${SCHEMA_KEYS[key]} was inferred from the length of the memory`).join("");
-}
-
-export function adviceOn({ layout, geometry }: Described, keys: readonly string[]): string {
+export function adviceOn({ layout }: Described, keys: readonly string[]): string {
   if (layout.ownFormat) return "";
-  return `; if the ring is sound, check these keys of ${layout.name}: ${keys.join(", ")}${inferenceNote(geometry)}`;
+  return `; if the ring is sound, check these keys of ${layout.name}: ${keys.join(", ")}`;
 }
 
 const capacityKey = (layout: RingLayout): string => SCHEMA_KEYS[capacityKeyOf(layout)];

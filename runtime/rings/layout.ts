@@ -36,15 +36,15 @@ export interface FrameField extends IntegerSpec {
 }
 
 export interface CursorSpec extends Place {
-  readonly size: 4 | 8;
+  readonly size: 2 | 4 | 8;
   readonly bigEndian?: boolean;
-  /** It is an index below the capacity, or below twice the capacity. */
+  /** It is an index below the capacity, or below twice the capacity. Absent if the schema does not say. */
   readonly wraps?: boolean | "twice";
   /** It counts blocks of so many bytes, a power of two. */
   readonly blockSize?: number;
 }
 
-export type CursorRole = "published" | "consumed" | "claimed" | "newest" | "consumedCache";
+export type CursorRole = "published" | "consumed" | "claimed" | "taken" | "newest" | "consumedCache" | "publishedCache";
 
 /** A header field from which a size follows, as `scale * field + addend`. */
 export interface HeldSize extends HeaderField {
@@ -55,7 +55,7 @@ export interface HeldSize extends HeaderField {
   readonly also?: readonly HeldSize[];
 }
 
-/** A size that the layout fixes, that its header holds, or that the mapping leaves. */
+/** A size that the layout fixes, that its header holds, or that it leaves to the topic or the open call. */
 export type Extent = number | HeldSize | "rest";
 
 /** A value of a record header's field. */
@@ -84,6 +84,8 @@ export interface SlotFraming extends CommonFraming {
   readonly firstSlot?: number;
   /** How many payload bytes the slot holds. */
   readonly length?: FrameField;
+  /** It is 1 in the slots between `consumed` and `published`, and 0 in the others. */
+  readonly flag?: FrameField;
 }
 
 /** Slots under cursors that count bytes. They lie back to back in `bufferSize` bytes, and are split at the end. */
@@ -140,6 +142,8 @@ export interface StampProtocolSpec {
   readonly ready: number;
   /** The addend before that: `free` on a lossless ring, and `busy` on an overwriting one. */
   readonly unready: number | { readonly constant: bigint };
+  /** The producer stores no `busy`, so only `claimed` shows it at work. `unready` is then a slot's first stamp. */
+  readonly unmarked?: boolean;
   readonly producers: "one" | "many";
 }
 
@@ -184,8 +188,10 @@ export interface OwnerRules {
   /** How many of the cursors' units the producer leaves empty. */
   readonly spare?: number;
   readonly readOnly?: boolean;
-  /** What breaks a rule is warned of, and not refused. */
-  readonly warns?: boolean;
+  /** Only the owner can give the ring its first state. */
+  readonly ownerCreates?: boolean;
+  /** The format defines a size that is `"rest"` as all that its memory leaves. */
+  readonly sizedByLength?: boolean;
 }
 
 export interface RingLayout {
@@ -202,6 +208,8 @@ export interface RingLayout {
   readonly slotSize?: Extent;
   /** For `slots` and `indexed`. */
   readonly slotCount?: Extent;
+  /** The most records that it may hold, if that is fewer than have room. */
+  readonly maxRecords?: number | HeldSize;
   readonly trailerSize?: number;
   readonly cursors: { readonly [Role in CursorRole]?: CursorSpec };
   readonly framing: FramingSpec;

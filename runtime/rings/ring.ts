@@ -1,7 +1,8 @@
-import { type Cursor, cursorAt } from "../memory/cursor.js";
+import type { Cursor } from "../memory/cursor.js";
 import type { SharedMemory } from "../memory/shared-memory.js";
 import { type ErrorCode, LayoutError } from "../records/layout-error.js";
 import type { CursorRole, Place, RingLayout } from "./layout.js";
+import { cursorOf } from "./open/cursors.js";
 import { type Geometry, type RingShape, TRAILER, unitOf } from "./open/geometry.js";
 import type { Storage } from "./open/storage.js";
 import type { Unit } from "../transport/seam.js";
@@ -43,10 +44,7 @@ export class Ring {
 
   /** A new one each time, since a cursor remembers what it last saw. */
   cursor(role: CursorRole): Cursor | undefined {
-    const spec = this.layout.cursors[role];
-    if (!spec) return undefined;
-    const { region, at } = this.locate(spec);
-    return cursorAt(region, at, spec, this.geometry.capacity);
+    return cursorOf(this, role);
   }
 
   wasTruncated(): boolean {

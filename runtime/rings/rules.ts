@@ -66,10 +66,13 @@ function capacityRequirement(layout: RingLayout, capacity: number): Requirement 
   const spare = spareOf(layout);
   if (framing.kind === "byte_records" && capacity % framing.align !== 0) return `a multiple of align, ${framing.align}`;
   if (capacity <= spare) return `at least ${spare + 1}, since a producer leaves ${spare} empty`;
-  if (wraps !== false || cursors.some(({ size }) => size === 4)) {
-    if (capacity / blockSize > 2 ** 31) return "at most 2^31, which is all that these cursors span";
+  const bits = 8 * Math.min(...cursors.map(({ size }) => size));
+  if (wraps !== false || bits <= 32) {
+    const span = bits > 16 ? 31 : wraps === true ? 16 : 15;
+    if (capacity / blockSize > 2 ** span)
+      return `at most 2^${span}${blockSize > 1 ? " blocks" : ""}, which is all that these cursors span`;
     if (wraps === false && !isPowerOfTwo(capacity)) {
-      return "a power of two, or a 32-bit cursor without wraps would lose its place when it overflows";
+      return `a power of two, or a ${bits}-bit cursor without wraps would lose its place when it overflows`;
     }
   }
   const unmet = rulesOf(layout).unmetByCapacity?.(capacity);

@@ -10,6 +10,7 @@ import { DAMAGED, PADDING } from "./framings/framing.js";
 import { type Idle, LONGEST_SLEEP_MS, LOOKS_PER_CLOCK } from "./idle.js";
 import { Lifecycle, type WatchdogOptions } from "./lifecycle.js";
 import { attachReader, type ReaderAttachOptions } from "./open/attach.js";
+import { refuseUnstatedWraps } from "./open/cursors.js";
 import type { RingShape } from "./open/geometry.js";
 import type { Location } from "./open/location.js";
 import { isBeingReplaced } from "./open/own/generations.js";
@@ -292,6 +293,7 @@ export class RingSource implements Source {
   }
 
   private reset(cause: string): void {
+    refuseUnstatedWraps(this.subscriber.ring);
     this.detach();
     this.report("reset", 0, `the ring ${cause}`);
   }

@@ -2,7 +2,6 @@ import type { CursorRole } from "./layout.js";
 import { protocolOf } from "./protocols/index.js";
 import type { Progress } from "./protocols/protocol.js";
 import type { Ring } from "./ring.js";
-import { SCHEMA_KEYS } from "./rules.js";
 import type { Unit } from "../transport/seam.js";
 import { Flag, type PeerState, readPeer } from "./signals.js";
 
@@ -11,8 +10,7 @@ export interface RingState extends Progress {
   readonly capacity: number;
   readonly unit: Unit;
   readonly slotSize?: number;
-  /** The sizes that nothing states, which were worked out from the length of the memory. */
-  readonly inferred?: readonly string[];
+  readonly inferred?: undefined;
   readonly cursors: { readonly [Role in CursorRole]?: bigint };
   /** How many times it has been replaced, if at all. */
   readonly generation?: number;
@@ -22,7 +20,7 @@ export interface RingState extends Progress {
 }
 
 export function stateOf(ring: Ring): RingState {
-  const { capacity, slotSize, inferred = [] } = ring.geometry;
+  const { capacity, slotSize } = ring.geometry;
   const { cursors, lifecycle = {} } = ring.layout;
   const { producer, consumer, shutdown } = lifecycle;
   const protocol = protocolOf(ring.layout);
@@ -31,7 +29,6 @@ export function stateOf(ring: Ring): RingState {
     capacity,
     unit: ring.unit,
     ...(slotSize > 0 && { slotSize }),
-    ...(inferred.length > 0 && { inferred: inferred.map((key) => SCHEMA_KEYS[key]) }),
     cursors: Object.fromEntries(Object.keys(cursors).map((role) => [role, ring.cursor(role as CursorRole)!.count()])),
     ...protocol.progressOf(ring),
     ...(generation > 0 && { generation }),

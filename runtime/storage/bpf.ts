@@ -80,7 +80,7 @@ export function attachBpfRing(location: Location, fd: number, options: MapOption
     memory.close();
     throw error;
   }
-  return { memory, isExact: true, fate: () => (idOf(fd) === map.id ? "same" : "removed"), close: () => memory.close() };
+  return { memory, fate: () => (idOf(fd) === map.id ? "same" : "removed"), close: () => memory.close() };
 }
 
 function idOf(fd: number): number | undefined {

@@ -23,8 +23,6 @@ export interface Attachment {
   readonly memory: SharedMemory;
   /** Absent where the kernel has none: for a buffer, a System V segment, or a descriptor that is no file. */
   readonly locks?: ByteLocks | undefined;
-  /** Whether the memory is as long as its contents, and never rounded up or padded. */
-  readonly isExact?: boolean;
   /** It makes a system call. A lent descriptor that is closed, or is now another file's, counts as removed. */
   fate(): Fate;
   close(): void;

@@ -83,7 +83,8 @@ export function fuzzRings(kinds) {
             expect(lost).toBeGreaterThanOrEqual(0);
             outcomes.add(reason);
           };
-          const open = async () => (ends[2] = await topic.openReader({ ...where, from: "earliest", observe, onLoss }));
+          const open = async () =>
+            (ends[2] = await topic.openReader({ ...where, from: "earliest", observe, bestEffort: true, onLoss }));
           if (isOpenAlready) await open();
           damage(buffer, changes, kind);
 

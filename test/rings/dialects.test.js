@@ -5,6 +5,7 @@ import { scratchRing } from "../support/scratch.js";
 import { connect, hex, isPending, layoutError, openReader, range, readAll } from "./support/ends.js";
 import { bareRing } from "./support/images.js";
 
+const BARE = "data_at: 64, rules: { sized_by_length: true }";
 const cursors = (rest = "") =>
   `{ published: { at: 0, repr: atomic_u64, ${rest} }, consumed: { at: 8, repr: atomic_u64, ${rest} } }`;
 
@@ -16,18 +17,18 @@ records:
   Kind: { fields: { kind: u32 } }
   Head: { fields: { length: u16, kind: u8, state: u8 } }
 ring_layouts:
-  Twice: { data_at: 64, cursors: ${cursors("wraps: twice")}, framing: { kind: slots } }
-  Split: { data_at: 64, cursors: ${cursors("unit: bytes")}, framing: { kind: slots } }
+  Twice: { ${BARE}, cursors: ${cursors("wraps: twice")}, framing: { kind: slots } }
+  Split: { ${BARE}, cursors: ${cursors("unit: bytes")}, framing: { kind: slots } }
   Blocks:
-    data_at: 64
+    <<: { ${BARE} }
     cursors: ${cursors("unit: 16")}
     framing: { kind: byte_records, len_prefix: u32, pad_sentinel: 0xFFFFFFFF }
   Beating:
-    data_at: 64
+    <<: { ${BARE} }
     cursors: ${cursors()}
     framing: { kind: slots, record_header: Kind, skip: [{ field: kind, value: 7 }, { field: kind, value: 8 }] }
   Marked:
-    data_at: 64
+    <<: { ${BARE} }
     cursors: ${cursors()}
     framing:
       { kind: byte_records, record_header: Head, length: length, align: 4, wrap: split,
@@ -55,7 +56,6 @@ test("sizes follow from expressions over header fields, which a creator works ou
   const words = new Uint32Array(buffer);
   expect([words[4], words[5], words[1024]]).toEqual([64, 7, 5]);
   expect([reader.stats().capacity, readAll(reader)]).toEqual([8, [5]]);
-  expect(await topics.Scales.inspect({ buffer })).not.toHaveProperty("inferred");
 });
 
 test("with wraps: twice every slot can be full, and the capacity need be no power of two", async () => {
@@ -172,14 +172,13 @@ describe("BPF's layout", () => {
 });
 
 describe("a ring that makes no sense names the keys to check", () => {
-  test("for its cursors, and says which size was a guess", async () => {
+  test("for its cursors", async () => {
     const ring = bareRing(24);
     ring.published = 12;
     const keys = "check these keys of Twice: slot_count, each cursor's at, repr, unit, wraps, endian";
     await expect(topics.Twices.openReader(ring.where)).rejects.toEqual(
-      layoutError("CORRUPT_RING", "impossible cursors", keys, "slot_count was inferred"),
+      layoutError("CORRUPT_RING", "impossible cursors", keys),
     );
-    expect(await topics.Twices.inspect(bareRing(24).where)).toMatchObject({ capacity: 6, inferred: ["slot_count"] });
   });
 
   test.for([
@@ -199,7 +198,7 @@ describe("a ring that makes no sense names the keys to check", () => {
 records:
   Number: { fields: { n: u32 } }
 ring_layouts:
-  Plain: { data_at: 64, cursors: ${cursors()}, framing: { kind: byte_records, len_prefix: u16, wrap: split } }
+  Plain: { ${BARE}, cursors: ${cursors()}, framing: { kind: byte_records, len_prefix: u16, wrap: split } }
 topics:
   Numbers: { payload: Number, shm_ring: { layout: Plain, on_overflow: fail } }`);
     const ring = bareRing(32);

@@ -19,6 +19,7 @@ test.for([
 ring_layouts:
   Tiny:
     data_at: 64
+    rules: { sized_by_length: true }
     cursors: { published: ${cursor(0)}, ${other} }
     framing: { kind: byte_records, ${framing} }
     overflow: ${policy === "drop" ? "lap_detect" : "backpressure"}

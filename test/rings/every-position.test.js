@@ -17,6 +17,7 @@ records:
 ring_layouts:
   Tiny:
     data_at: 64
+    buffer_size: ${CAPACITY}
     cursors: { published: ${cursor(0)}, consumed: ${cursor(8)} }
     framing: { kind: byte_records, record_header: Head, length: length, align: 4, pad_field: { field: type, value: 9 } }
 topics:

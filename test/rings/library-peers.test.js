@@ -40,6 +40,7 @@ records:
 ring_layouts:
   HeadTailRing:
     data_at: 8
+    rules: { sized_by_length: true }
     slot_count: rest
     cursors:
       published: { at: 0, repr: atomic_u32, unit: slots, wraps: true }

@@ -12,7 +12,7 @@ const { OneToOne, ManyToOne } = await generateFixture("agrona.yaml");
 
 async function observed(topic, options) {
   const { reader: consumer, writer, where } = await connect(topic, options);
-  const { reader: observer, losses } = await openReader(topic, { ...where, observe: true });
+  const { reader: observer, losses } = await openReader(topic, { ...where, observe: true, bestEffort: true });
   return { writer, consumer, observer, losses, where };
 }
 

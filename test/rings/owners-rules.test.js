@@ -1,5 +1,5 @@
 // Ready layouts, and what the programs that own them can take.
-import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { describe, expect, test } from "vitest";
 import { generate } from "../support/generate.js";
 import { scratchRing } from "../support/scratch.js";
 import { connect, layoutError, openReader, openWriter, range, readAll } from "./support/ends.js";
@@ -9,69 +9,58 @@ const topics = await generate(`
 imports: [layoutgen:agrona, layoutgen:boost-spsc, layoutgen:ck-ring, layoutgen:hale, layoutgen:jvm-bus, layoutgen:shaq]
 records:
   Number: { fields: { n: u32 } }
-  Typed: { fields: { length: u32, type: i32 } }
 ring_layouts:
-  Strict:
+  OwnersRing:
+    header: { slot_count: { repr: u32, at: 16 } }
     data_at: 64
     cursors: { published: { at: 0, repr: atomic_u64 }, consumed: { at: 8, repr: atomic_u64 } }
-    framing: { kind: byte_records, record_header: Typed, length: length, wrap: split }
-    rules: { power_of_two: true, max_payload: 1/8, min: { type: 1 } }
+    framing: { kind: slots }
+    rules: { owner_creates: true }
 topics:
   OneToOne: { payload: bytes, shm_ring: { layout: AgronaOneToOne, on_overflow: fail } }
   ManyToOne: { payload: bytes, shm_ring: { layout: AgronaManyToOne, on_overflow: fail } }
   Broadcast: { payload: bytes, shm_ring: { layout: AgronaBroadcast, on_overflow: drop } }
   Bus: { payload: bytes, shm_ring: { layout: JvmBus, on_overflow: fail } }
-  Stricts: { payload: bytes, shm_ring: { layout: Strict, on_overflow: fail } }
+  Owned: { payload: Number, shm_ring: { layout: OwnersRing, on_overflow: fail, slot_count: 8 } }
+  Unsized: { payload: Number, shm_ring: { layout: BoostSpscQueue, on_overflow: fail } }
   Boost: { payload: Number, shm_ring: { layout: BoostSpscQueue, on_overflow: fail, slot_count: 101 } }
   Ck: { payload: Number, shm_ring: { layout: CkRing, on_overflow: fail, slot_count: 8 } }
   Shaq: { payload: Number, shm_ring: { layout: ShaqQueue, on_overflow: fail } }
   Hale: { payload: Number, shm_ring: { layout: HaleOverwritingRing, on_overflow: drop, slot_count: 1024 } }
 `);
 
-function watchWarnings() {
-  const spy = vi.spyOn(process, "emitWarning").mockImplementation(() => {});
-  onTestFinished(() => spy.mockRestore());
-  return () => spy.mock.calls.map(([message]) => message);
-}
-
 describe.for(["OneToOne", "ManyToOne", "Broadcast"])("Agrona's %s", (name) => {
-  test("warns once of a type below 1 and of a message over an eighth of the ring, and takes them", async () => {
-    const warnings = watchWarnings();
+  test("refuses a type below 1, and a message over an eighth of the ring", async () => {
     const { writer, reader } = await connect(topics[name], { writer: { bufferSize: 1024 } });
+    expect(() => writer.publish(new Uint8Array(1))).toThrow(layoutError("OUT_OF_RANGE", "its type is 0", "at least 1"));
+    expect(() => writer.publish(new Uint8Array(129), { type: 1 })).toThrow(layoutError("OUT_OF_RANGE", "allows 128"));
     writer.publish(new Uint8Array(128), { type: 1 });
-    expect(warnings()).toEqual([]);
-    for (const type of [0, 0, 1]) writer.publish(new Uint8Array(129), { type });
-    expect(warnings()).toEqual([
-      expect.stringMatching(/its type is 0, and the owner of Agrona\w+ requires at least 1/),
-      expect.stringMatching(/it takes 129 bytes, and the owner of Agrona\w+ allows 128/),
-    ]);
-    expect(readAll(reader, ({ length }) => length)).toEqual([128, 129, 129, 129]);
+    expect(readAll(reader, ({ length }) => length)).toEqual([128]);
   });
 
-  test("warns of a capacity that is no power of two", async () => {
-    const warnings = watchWarnings();
-    await connect(topics[name], { writer: { bufferSize: 1000 } });
-    expect(warnings()).toEqual([expect.stringMatching(/buffer_size to be a power of two, as the owner .* found 1000/)]);
+  test("refuses a capacity that is no power of two, in a new ring or an old one", async () => {
+    const notPower = "a power of two, as the owner of Agrona\\w+ requires";
+    expect(() => topics[name].byteLength({ bufferSize: 1000 })).toThrow(layoutError("INVALID_ARGUMENT", notPower));
+    const buffer = new SharedArrayBuffer(topics[name].byteLength({ bufferSize: 1024 }) + 8);
+    await expect(topics[name].openReader({ buffer })).rejects.toEqual(layoutError("LAYOUT_MISMATCH", notPower));
   });
 });
 
-test("the JVM bus warns of a capacity that is no power of two", async () => {
-  const warnings = watchWarnings();
-  await openWriter(topics.Bus, { path: scratchRing().path, slotCount: 100, bufferSize: 1024 });
-  expect(warnings()).toEqual([expect.stringMatching(/slot_count to be a power of two, as the owner of JvmBus/)]);
+test("the JVM bus refuses a capacity that is no power of two", async () => {
+  await expect(topics.Bus.openWriter({ path: scratchRing().path, slotCount: 100, bufferSize: 1024 })).rejects.toEqual(
+    layoutError("INVALID_ARGUMENT", "slot_count to be a power of two, as the owner of JvmBus"),
+  );
 });
 
-test("rules are refusals unless the layout says to warn", async () => {
-  const notPower = "a power of two, as the owner of Strict requires";
-  const { Stricts } = topics;
-  expect(() => Stricts.byteLength({ bufferSize: 1000 })).toThrow(layoutError("INVALID_ARGUMENT", notPower));
-  const odd = { buffer: new SharedArrayBuffer(64 + 1000) };
-  await expect(Stricts.openReader(odd)).rejects.toEqual(layoutError("LAYOUT_MISMATCH", notPower, "was inferred"));
-  const { writer, reader } = await connect(Stricts, { writer: { bufferSize: 1024 } });
-  expect(() => writer.publish(new Uint8Array(1))).toThrow(layoutError("OUT_OF_RANGE", "its type is 0"));
-  expect(() => writer.publish(new Uint8Array(129), { type: 1 })).toThrow(layoutError("OUT_OF_RANGE", "allows 128"));
-  writer.publish(new Uint8Array(128), { type: 1 });
-  expect(readAll(reader, ({ length }) => length)).toEqual([128]);
+test("with owner_creates a writer waits for the ring, and writes no header", async () => {
+  const { path } = scratchRing();
+  await expect(topics.Owned.openWriter({ path, timeout: 0 })).rejects.toEqual(layoutError("RING_NOT_FOUND"));
+  const words = new Uint32Array(new SharedArrayBuffer(64 + 32));
+  const where = { buffer: words.buffer, timeout: 0 };
+  await expect(topics.Owned.openWriter(where)).rejects.toEqual(layoutError("RING_NOT_FOUND", "slot_count is 0"));
+  words[4] = 8;
+  (await openWriter(topics.Owned, where)).publish({ n: 5 });
+  expect([words[0], words[16]]).toEqual([1, 5]);
 });
 
 describe.for(["OneToOne", "ManyToOne"])("a head cursor that is no multiple of 8 in Agrona's %s", (name) => {
@@ -82,7 +71,7 @@ describe.for(["OneToOne", "ManyToOne"])("a head cursor that is no multiple of 8 
     ring.consumed = BigInt.asUintN(64, head);
     ring.claimed = 16;
     await expect(topics[name].openReader(ring.where)).rejects.toEqual(refusal);
-    await expect(topics[name].openReader({ ...ring.where, observe: true })).rejects.toEqual(refusal);
+    await expect(topics[name].openReader({ ...ring.where, observe: true, bestEffort: true })).rejects.toEqual(refusal);
     await expect(topics[name].openWriter(ring.where)).rejects.toEqual(refusal);
   });
 });
@@ -98,18 +87,24 @@ describe("the sizes in a topic hold for a ring that does not record its own", ()
     for (const slot of [99, 100, 0, 1]) words[18 + slot] = slot + 1000;
     const { reader } = await openReader(topics.Boost, { buffer });
     expect(readAll(reader)).toEqual([1099, 1100, 1000, 1001]);
-    expect(await topics.Boost.inspect({ buffer })).not.toHaveProperty("inferred");
   });
 
   test("and in a file that was rounded up to a page", async () => {
     expect(await topics.Boost.inspect({ buffer: new SharedArrayBuffer(4096) })).toMatchObject({ capacity: 101 });
   });
 
-  test("unless the memory is plainly made for another size, which is warned of", async () => {
-    const warnings = watchWarnings();
+  test("but memory that is plainly made for another size is refused", async () => {
     const buffer = new SharedArrayBuffer(topics.Boost.byteLength({ slotCount: 16 }));
-    expect(await topics.Boost.inspect({ buffer })).toMatchObject({ capacity: 16, inferred: ["slot_count"] });
-    expect(warnings()).toEqual([expect.stringMatching("has slot_count: 101, but the memory is made for 16")]);
+    await expect(topics.Boost.inspect({ buffer })).rejects.toEqual(
+      layoutError("LAYOUT_MISMATCH", "has slot_count: 101, but the memory is made for 16"),
+    );
+    expect(await topics.Boost.inspect({ buffer, slotCount: 16 })).toMatchObject({ capacity: 16 });
+  });
+
+  test.for(["openReader", "openWriter", "inspect"])("and without them %s infers none", async (open) => {
+    await expect(topics.Unsized[open]({ buffer: new SharedArrayBuffer(4096) })).rejects.toEqual(
+      layoutError("INVALID_ARGUMENT", "does not record its slot_count", "pass slotCount"),
+    );
   });
 });
 

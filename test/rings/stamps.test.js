@@ -38,7 +38,7 @@ test.for([
 });
 
 test.for(["vyukov", "mcache"])("blank memory is no %s ring until a writer has stamped it", async (name) => {
-  const topic = await generateTopic(layoutOf(DIALECTS[name], { header: undefined }));
+  const topic = await generateTopic(layoutOf(DIALECTS[name], { header: undefined, slot_count: SLOTS }));
   const buffer = new SharedArrayBuffer(topic.byteLength({ slotCount: SLOTS }));
   await expect(topic.openReader({ buffer, timeout: 0 })).rejects.toEqual(layoutError("RING_NOT_FOUND", "no stamps"));
   const { writer, reader } = await connect(topic, { where: { buffer } });
@@ -232,7 +232,7 @@ test("the one record in 2^32 whose 32-bit stamp is also busy is reported as lost
 
 test.for([
   ["another ring's stamps", layoutOf(DIALECTS.rigtorp)],
-  ["the wrong slot_size", layoutOf(DIALECTS.vyukov, { slot_size: 48, header: undefined })],
+  ["the wrong slot_size", layoutOf(DIALECTS.vyukov, { slot_size: 48, header: undefined, slot_count: SLOTS / 2 })],
 ])("a description with %s is refused, with the keys to check", async ([, layout]) => {
   const { writer, where } = await inBuffer(topics.vyukov);
   publish(writer, 0, 5);

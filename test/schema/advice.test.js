@@ -57,10 +57,6 @@ describe("a warning is given", () => {
       `enums: { E: { repr: u8, values: { a: 9 } } }\n${record("w: { repr: u8, bits: { e: { range: 0-1, enum: »E } } }")}`,
       'the range holds 0 to 3, so it can never be "a"',
     ],
-    [topic("nats: { subject: a }", "»intra_machine"), "nats cannot keep intra_machine"],
-    [topic("nats: { subject: a }", "»intra_process"), "nats cannot keep intra_process"],
-    [topic("unix: {}", "»intra_process"), "unix cannot keep intra_process"],
-    [topic("shm_ring: { name: /a, on_overflow: block }", "»intra_process"), "a ring with name cannot keep"],
   ])("for %s", ([marked, message]) => {
     const before = marked.slice(0, marked.indexOf("»")).split("\n");
     expect(parse(marked.replace("»", "")).warnings).toMatchObject([

@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
+import { parseSchema } from "../../dist/generator/load-schema.js";
 import { cursor, headed, layout, OVERWRITING, prefixed } from "./rings.js";
-import { entries, itRefuses, parse } from "./support.js";
+import { entries, itRefuses, messagesOf, parse } from "./support.js";
 
 const TICKETS = `{ claimed: ${cursor(0)}, consumed: ${cursor(8)} }`;
 const BUSY = { free: null, busy: "n" };
@@ -14,7 +15,6 @@ const both = (keys, other = keys) => `{ published: ${cursor(0, keys)}, consumed:
 const masked = (slot_count) => layout({ header: "{ mask: { repr: u32, at: 16 } }", slot_count });
 const withTopic = (schema, payload, keys = "") =>
   `${schema}topics:\n  T: { payload: ${payload}, shm_ring: { layout: L, on_overflow: fail, ${keys} } }\n`;
-const warningsOf = (schema) => parse(schema).warnings.map(({ message }) => message);
 
 describe("stamps", () =>
   itRefuses([
@@ -114,6 +114,10 @@ describe("an owner's rules", () => {
       layout({ framing: prefixed(), rules: "{ max_payload: »128 }" }),
       'expected a share of buffer_size such as 1/8, found "128"',
     ],
+    [
+      layout({ rules: "{ »on_breach: warn }" }),
+      "what breaks a rule of the ring's owner is always refused; remove on_breach, or the rule",
+    ],
     [layout({ rules: "{ min: { »type: 1 } }" }), "min names fields of record_header, and there is none"],
     [
       layout({ cursors: OVERWRITING, rules: "{ »spare: 1 }" }),
@@ -132,18 +136,86 @@ describe("an owner's rules", () => {
     ["agrona", "AgronaOneToOne", '{ fields: { n: "u8[129]" } }', "buffer_size: 1024", /129 bytes, .* allows 128/],
     ["agrona", "AgronaManyToOne", "{ fields: { n: u8 } }", "buffer_size: 1000", /must be a power of two/],
     ["jvm-bus", "JvmBus", "{ fields: { n: u8 } }", "slot_count: 100", /must be a power of two/],
-  ])("of %s warn of what its owner cannot take: %s %s %s", ([file, name, record, keys, warning]) => {
-    const schema = `imports: [layoutgen:${file}]
+  ])(
+    "of %s refuse what its owner cannot take, unless the schema is stored: %s %s %s",
+    ([file, name, record, keys, error]) => {
+      const schema = `imports: [layoutgen:${file}]
 records: { Item: ${record} }
 topics: { T: { payload: Item, shm_ring: { layout: ${name}, on_overflow: fail, ${keys} } } }`;
-    expect(warningsOf(schema)).toEqual(warning ? [expect.stringMatching(warning)] : []);
-  });
+      if (error) expect(messagesOf(schema)).toEqual([expect.stringMatching(error)]);
+      expect(parseSchema(schema, "test.yaml", { stored: error !== undefined }).topics).toHaveLength(1);
+    },
+  );
 });
 
-test("a consumer's cursor that overflows before the stamps do is warned of", () => {
+test("a consumer's cursor may not overflow before the stamps do", () => {
   const narrow = { cursors: "{ consumed: { at: 8, repr: atomic_u32 } }" };
-  expect(warningsOf(stamped({}, {}, narrow))).toEqual([]);
-  expect(warningsOf(stamped({ ready: "2 * lap + 1", free: "2 * lap" }, {}, narrow))).toEqual([
+  parse(stamped({}, {}, narrow));
+  expect(messagesOf(stamped({ ready: "2 * lap + 1", free: "2 * lap" }, {}, narrow))).toEqual([
     expect.stringMatching("cannot be opened after 2\\^32 records"),
   ]);
+});
+
+describe("short cursors, second cursors, flags and limits", () => {
+  const short = (keys = "") =>
+    `{ published: { at: 0, repr: atomic_u16, ${keys} }, consumed: { at: 2, repr: atomic_u16, ${keys} } }`;
+  const lossless = "is only for commit: cursor with overflow: backpressure";
+  itRefuses([
+    [
+      layout({ cursors: "{ published: { at: 0, repr: »atomic_u16 } }" }),
+      "a 16-bit cursor does not work with lap_detect, because 16 bits cannot count laps",
+    ],
+    [
+      layout({ cursors: short(), slot_count: "»65536" }),
+      "slot_count is 65536, but it must be at most 2^15, which is all that these cursors span",
+    ],
+    [
+      layout({ cursors: short("wraps: true"), slot_count: "»65537" }),
+      "slot_count is 65537, but it must be at most 2^16, which is all that these cursors span",
+    ],
+    [
+      layout({ cursors: short(), slot_count: "»100" }),
+      "slot_count is 100, but it must be a power of two, or a 16-bit cursor without wraps would lose its place when it overflows",
+    ],
+    [
+      layout({ cursors: `{ published: ${cursor(0)}, »taken: ${cursor(8)} }` }),
+      '"taken" is only for overflow: backpressure',
+    ],
+    [layout({ cursors: OVERWRITING, "»max_records": 7 }), `max_records ${lossless}`],
+    [layout({ framing: prefixed(), "»max_records": 7 }), "max_records is not for byte_records framing"],
+    [layout({ cursors: OVERWRITING, framing: "{ kind: slots, record_header: Head, »flag: crc }" }), `flag ${lossless}`],
+    [layout({ framing: "{ kind: slots, »flag: crc }" }), "flag names a field of record_header, and there is none"],
+  ]);
+});
+
+describe("what is assumed", () => {
+  const schema = layout({ assumed: "[wraps, data_at]" });
+
+  test("is an error that asks each question, and says how to answer it", () => {
+    expect(messagesOf(schema)).toEqual([
+      expect.stringMatching(/^wraps of L is only assumed. Do the cursors go back.*\? Give each wraps.*--push/),
+      expect.stringMatching(/^data_at of L is only assumed. Where does.*\? .*Set data_at. Then remove data_at from/),
+    ]);
+  });
+
+  test("is a warning for those who only look", () => {
+    expect(parseSchema(schema, "test.yaml", { assuming: true }).warnings).toMatchObject([
+      { message: expect.stringContaining("wraps of L is only assumed, so what is shown may be wrong") },
+      { message: expect.stringContaining("data_at of L") },
+    ]);
+  });
+
+  itRefuses([[layout({ assumed: "[»wrap]" }), '"wrap" cannot be assumed; did you mean "wraps"?']]);
+});
+
+test.for([
+  ["nats: { subject: a }", "intra_machine", "nats cannot keep intra_machine"],
+  ["nats: { subject: a }", "intra_process", "nats cannot keep intra_process"],
+  ["unix: {}", "intra_process", "unix cannot keep intra_process"],
+  ["shm_ring: { name: /a, on_overflow: block }", "intra_process", "a ring with name cannot keep"],
+  ["shm_ring: { on_overflow: block, consumers: [a] }", "zero_copy", "zero_copy cannot hold with consumers"],
+])("%s is refused where: [%s], unless the schema is stored", ([transport, where, message]) => {
+  const schema = `${layout()}topics: { T: { payload: Tick, ${transport}, where: [${where}] } }`;
+  expect(messagesOf(schema)).toEqual([expect.stringContaining(message)]);
+  expect(parseSchema(schema, "test.yaml", { stored: true }).topics).toHaveLength(1);
 });

@@ -146,7 +146,7 @@ describe("cursors", () =>
     [cursors(`»publishd: ${cursor(0)}`), 'unknown key "publishd"; did you mean "published"?'],
     [
       cursors("published: { at: 0, repr: »u64 }"),
-      '"repr" must be atomic_u32, atomic_u32_le, atomic_u32_be, atomic_u64, atomic_u64_le or atomic_u64_be, not "u64"',
+      '"repr" must be atomic_u16, atomic_u16_le, atomic_u16_be, atomic_u32, atomic_u32_le, atomic_u32_be, atomic_u64, atomic_u64_le or atomic_u64_be, not "u64"',
     ],
     [
       cursors(`published: ${cursor(0, "load: »release")}`),

@@ -1,15 +1,11 @@
 // Sizes that a layout or a topic fixes. Those that only the ring knows meet the same rules when it is opened.
 import type { RingLayout } from "../../../runtime/rings/layout.js";
 import { misalignedInTrailer, SCHEMA_KEYS, unmetBy, unmetForOwner } from "../../../runtime/rings/rules.js";
-import { caution, complain } from "../../source/refusal.js";
+import { complain, forbid } from "../../source/refusal.js";
 import type { Span } from "../../source/source-file.js";
 import { fixedSize } from "./check-placement.js";
 
 export type SizeKey = keyof typeof SCHEMA_KEYS;
-
-/** Reports what breaks a rule of the ring's owner, as an error or a warning. */
-export const reportBreach = ({ rules }: RingLayout, at: Span, message: string): void =>
-  (rules?.warns ? caution : complain)(at, message);
 
 function trailerFault(ring: RingLayout, key: SizeKey, size: number): string | undefined {
   const unitSize = key === "slotCount" ? fixedSize(ring.slotSize) : key === "bufferSize" ? 1 : undefined;
@@ -26,5 +22,5 @@ export function checkSize(ring: RingLayout, key: SizeKey, size: number, at: Span
   const fault = unmet === undefined ? trailerFault(ring, key, size) : `it must be ${unmet}`;
   const breach = unmetForOwner(ring, key, size);
   if (fault !== undefined) complain(at, `${subject} ${fault}`);
-  else if (breach !== undefined) reportBreach(ring, at, `${subject} it must be ${breach}`);
+  else if (breach !== undefined) forbid(at, `${subject} it must be ${breach}`);
 }

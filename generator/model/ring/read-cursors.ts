@@ -10,8 +10,10 @@ export const CURSOR_KEYS: Readonly<Record<CursorRole, string>> = {
   published: "published",
   consumed: "consumed",
   claimed: "claimed",
+  taken: "taken",
   newest: "newest",
   consumedCache: "consumed_cache",
+  publishedCache: "published_cache",
 };
 
 export interface Cursor {
@@ -38,7 +40,7 @@ export function statedUnit({ spec, body }: Cursor): string | undefined {
 
 function readCursor(body: Mapping, key: string, bases: Bases, endian: Endian): Cursor {
   const repr = body.requiredScalar("repr").word;
-  const size = repr.includes("32") ? 4 : 8;
+  const size = repr.includes("16") ? 2 : repr.includes("32") ? 4 : 8;
   const bigEndian = repr.endsWith("_be") || (endian === "big" && !repr.endsWith("_le"));
   const at = body.requiredScalar("at");
   const place = readPlace(at, bases);
@@ -53,7 +55,7 @@ function readCursor(body: Mapping, key: string, bases: Bases, endian: Endian): C
       ...place,
       size,
       ...(bigEndian && { bigEndian }),
-      ...(wraps && { wraps }),
+      ...(body.has("wraps") && { wraps }),
       ...(blockSize > 1 && { blockSize }),
     },
     body,

@@ -30,6 +30,7 @@ export interface Framing extends Pick<LayoutModel, "recordHeader" | "recheck"> {
 const KINDS_BY_KEY: Readonly<Record<string, readonly FramingKind[]>> = {
   first_slot: ["slots"],
   stamp: ["slots"],
+  flag: ["slots"],
   skip: ["slots", "byte_records"],
   len_prefix: ["byte_records"],
   length_includes_header: ["byte_records"],
@@ -79,18 +80,28 @@ function readSkips(body: Mapping, header: RecordHeader | undefined): Marker[] {
   });
 }
 
+function readFlag(body: Mapping, header: RecordHeader | undefined): FrameField | undefined {
+  const name = body.scalar("flag");
+  if (!name) return undefined;
+  if (!header) refuse(body.keySpan("flag"), "flag names a field of record_header, and there is none");
+  const field = frameField(header.assign(name, "the flag", "marker"));
+  return field.bits ? refuse(name, "a flag is a whole field, because both sides store it") : field;
+}
+
 function readSlotFraming(
   body: Mapping,
   kind: "slots" | "split_slots",
   header: RecordHeader | undefined,
 ): SlotFraming | SplitSlotFraming {
   const firstSlot = optionalCount(body, "first_slot", 0);
+  const flag = readFlag(body, header);
   const length = body.scalar("length");
   if (length && !header) refuse(body.keySpan("length"), "length names a field of record_header, and there is none");
   return {
     kind,
     headerSize: header?.record.size ?? 0,
     ...(firstSlot ? { firstSlot } : {}),
+    ...(flag && { flag }),
     ...(length && header && { length: frameField(header.assign(length, "the length")) }),
   };
 }

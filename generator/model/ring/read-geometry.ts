@@ -9,7 +9,7 @@ import { inBase, readPlace, TRAILER, type Bases } from "./places.js";
 import { spellKind } from "./read-framing.js";
 import { asHeaderField, type RingHeader } from "./ring-header.js";
 
-export type Geometry = Pick<RingLayout, "dataAt" | "bufferSize" | "slotSize" | "slotCount">;
+export type Geometry = Pick<RingLayout, "dataAt" | "bufferSize" | "slotSize" | "slotCount" | "maxRecords">;
 
 const isExpression = (text: string): boolean => /.[-+*/()<>]|^\(/.test(text);
 const isNumber = (text: string): boolean => looksNumeric(text) && !isExpression(text);
@@ -78,6 +78,21 @@ function readExtent(layout: Mapping, key: string, header: RingHeader): Extent | 
   return fixed ?? field;
 }
 
+function readMaxRecords(layout: Mapping, kind: FramingSpec["kind"], header: RingHeader): Geometry["maxRecords"] {
+  const written = layout.scalar("max_records");
+  if (!written) return undefined;
+  if (kind === "byte_records") refuse(layout.keySpan("max_records"), "max_records is not for byte_records framing");
+  if (isNumber(written.text)) return readCount(written, "max_records", 1);
+  const { field, fixed } = readHeld(
+    written,
+    "max_records",
+    header,
+    1,
+    "max_records is a number or a header field's name",
+  );
+  return fixed ?? field;
+}
+
 export function readGeometry(layout: Mapping, kind: FramingSpec["kind"], header: RingHeader, bases: Bases): Geometry {
   const extent = (key: string, applies: boolean, fallback?: "rest"): Extent | undefined => {
     if (applies) return readExtent(layout, key, header) ?? fallback;
@@ -88,16 +103,18 @@ export function readGeometry(layout: Mapping, kind: FramingSpec["kind"], header:
       `${key} is not for ${kind === "split_slots" ? spellKind(kind) : `${kind} framing`}, whose capacity is ${instead}`,
     );
   };
-  const [dataAt, bufferSize, slotSize, slotCount] = allOf(
+  const [dataAt, bufferSize, slotSize, slotCount, maxRecords] = allOf(
     () => readDataAt(layout.requiredScalar("data_at"), header, bases),
     () => extent("buffer_size", kind !== "slots", "rest"),
     () => extent("slot_size", kind !== "byte_records"),
     () => extent("slot_count", kind === "slots" || kind === "indexed", "rest"),
+    () => readMaxRecords(layout, kind, header),
   );
   return {
     dataAt,
     ...(bufferSize !== undefined && { bufferSize }),
     ...(slotSize !== undefined && { slotSize }),
     ...(slotCount !== undefined && { slotCount }),
+    ...(maxRecords !== undefined && { maxRecords }),
   };
 }

@@ -49,8 +49,8 @@ function checkUnits(cursors: Cursors, combination: Combination): void {
 
 /** Why the combination has no use for a cursor, if it has none. */
 function uselessness(role: CursorRole, { commit, overflow }: Combination): string | undefined {
-  const lacksConsumer = role === "consumedCache" && overflow === "lap_detect";
-  const general = lacksConsumer ? '"consumed_cache" is only for overflow: backpressure' : undefined;
+  const lacksConsumer = ["taken", "consumedCache", "publishedCache"].includes(role) && overflow === "lap_detect";
+  const general = lacksConsumer ? `"${CURSOR_KEYS[role]}" is only for overflow: backpressure` : undefined;
   return COMMITS[commit].uselessness?.(role, overflow) ?? general;
 }
 
@@ -65,6 +65,11 @@ function checkCursors(cursors: Cursors, combination: Combination): void {
     } else if (wrapping && combination.mayWrap && spec.wraps !== wrapping[1].spec.wraps) {
       const other = `the cursor "${CURSOR_KEYS[wrapping[0]]}" has wraps: ${wrapping[1].spec.wraps}`;
       complain(body, `${other}, so "${CURSOR_KEYS[role]}" needs it too`);
+    }
+    if (spec.size === 2 && (combination.commit !== "cursor" || combination.overflow === "lap_detect")) {
+      const cause =
+        combination.commit === "cursor" ? "lap_detect, because 16 bits cannot count laps" : describe(combination);
+      complain(body.valueSpan("repr"), `a 16-bit cursor does not work with ${cause}`);
     }
     const useless = uselessness(role, combination);
     if (useless !== undefined) complain(body, useless);
@@ -88,6 +93,12 @@ export function readOverflow(
   if (spec.kind === "byte_records" && spec.busy && overflow === "lap_detect") {
     complain(layout.requiredMapping("framing").keySpan("busy"), "busy is only for overflow: backpressure");
   }
+  const onlyLosslessByCursor = (body: Mapping, key: string): void => {
+    if (!body.has(key) || (overflow === "backpressure" && protocol.kind === "cursor")) return;
+    complain(body.keySpan(key), `${key} is only for commit: cursor with overflow: backpressure`);
+  };
+  onlyLosslessByCursor(layout, "max_records");
+  onlyLosslessByCursor(layout.requiredMapping("framing"), "flag");
   checkCursors(cursors, combination);
   COMMITS[protocol.kind].checkLayout?.(layout, protocol, cursors);
   const inFlight = optionalCount(layout, "in_flight", 1);

@@ -1,7 +1,7 @@
 import type { Marker, OwnerRules, RingLayout } from "../../../runtime/rings/layout.js";
 import type { Entry, Mapping } from "../../source/nodes.js";
 import { asScalar } from "../../source/nodes.js";
-import { allOf, mapAll, refuse } from "../../source/refusal.js";
+import { allOf, forbid, mapAll, refuse } from "../../source/refusal.js";
 import { quote } from "../../source/wording.js";
 import { findProperty } from "../members.js";
 import type { RecordModel } from "../model.js";
@@ -37,6 +37,12 @@ function readSpare(body: Mapping, { protocol, overflow }: Ring): number | undefi
 }
 
 export function readRules(body: Mapping, ring: Ring, recordHeader: RecordModel | undefined): OwnerRules {
+  if (body.word("on_breach") === "warn") {
+    forbid(
+      body.keySpan("on_breach"),
+      "what breaks a rule of the ring's owner is always refused; remove on_breach, or the rule",
+    );
+  }
   const [maxAlign, payloadDivisor, least, spare] = allOf(
     () => optionalCount(body, "max_align", 1),
     () => readShare(body, ring),
@@ -50,6 +56,7 @@ export function readRules(body: Mapping, ring: Ring, recordHeader: RecordModel |
     ...(least.length > 0 && { least }),
     ...(spare !== undefined && { spare }),
     ...(body.flag("read_only") && { readOnly: true }),
-    ...(body.word("on_breach") === "warn" && { warns: true }),
+    ...(body.flag("owner_creates") && { ownerCreates: true }),
+    ...(body.flag("sized_by_length") && { sizedByLength: true }),
   };
 }

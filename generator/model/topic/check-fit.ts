@@ -1,11 +1,10 @@
 // That every record of a payload can be written to the ring, as far as the schema gives its sizes.
 import type { RingLayout } from "../../../runtime/rings/layout.js";
 import { ownersPayloadLimit, payloadLimits } from "../../../runtime/rings/rules.js";
-import { complain } from "../../source/refusal.js";
+import { complain, forbid } from "../../source/refusal.js";
 import type { Span } from "../../source/source-file.js";
 import { quote } from "../../source/wording.js";
 import type { PayloadModel } from "../model.js";
-import { reportBreach } from "../ring/check-capacity.js";
 import { fixedSize } from "../ring/check-placement.js";
 import { shapeOf } from "./payload-shape.js";
 
@@ -28,11 +27,11 @@ function checkSlot(ring: RingLayout, payload: PayloadModel, at: Span): void {
 function checkOwnersRules(ring: RingLayout, payload: PayloadModel, bufferSize: number | undefined, at: Span): void {
   const { largest, size, align } = shapeOf(payload);
   const limit = ownersPayloadLimit(ring, bufferSize);
-  if (limit && size > limit.most) reportBreach(ring, at, `${quote(largest)} is too large: ${limit.cause(size)}`);
+  if (limit && size > limit.most) forbid(at, `${quote(largest)} is too large: ${limit.cause(size)}`);
   const maxAlign = ring.rules?.maxAlign ?? Infinity;
   if (align > maxAlign) {
     const cause = `the owner of ${ring.name} puts a payload aligned above ${maxAlign} elsewhere`;
-    reportBreach(ring, at, `the payload is aligned to ${align}, but ${cause}; copy the layout and change its data_at`);
+    forbid(at, `the payload is aligned to ${align}, but ${cause}; copy the layout and change its data_at`);
   }
 }
 

@@ -1,7 +1,7 @@
 // A topic's `where`: promises that the rest of the topic has to keep.
 import type { FramingSpec } from "../../../runtime/rings/layout.js";
 import { asScalar, type Mapping, type Scalar } from "../../source/nodes.js";
-import { attempt, caution, complain } from "../../source/refusal.js";
+import { attempt, complain, forbid } from "../../source/refusal.js";
 import { quote } from "../../source/wording.js";
 import { isFixed } from "../members.js";
 import type { LayoutModel, PayloadModel, TransportModel } from "../model.js";
@@ -41,13 +41,13 @@ function checkScope(scope: Scalar, topic: Mapping, kind: TransportModel["kind"])
   if (scope.word === "cross_machine") {
     if (isLocal) complain(scope, `cross_machine needs nats or adapter, because ${kind} reaches only this machine`);
   } else if (kind === "nats") {
-    caution(scope, `nats cannot keep ${scope.word}: records go through a server, to any machine that can reach it`);
+    forbid(scope, `nats cannot keep ${scope.word}: records go through a server, to any machine that can reach it`);
   } else if (scope.word === "intra_process" && kind === "unix") {
-    caution(scope, "unix cannot keep intra_process: other processes can connect to the socket; write intra_machine");
+    forbid(scope, "unix cannot keep intra_process: other processes can connect to the socket; write intra_machine");
   } else if (scope.word === "intra_process" && kind === "shm_ring") {
     const key = ["name", "path", "sysv"].find((key) => topic.requiredMapping(kind).has(key));
     const fix = `write intra_machine, or remove ${key} and open the ring with a buffer`;
-    if (key) caution(scope, `a ring with ${key} cannot keep intra_process: other processes can open it; ${fix}`);
+    if (key) forbid(scope, `a ring with ${key} cannot keep intra_process: other processes can open it; ${fix}`);
   }
 }
 

@@ -1,7 +1,7 @@
 // A union tagged in a record header has no type for its tag until a topic gives it a layout.
 import { rulesOf } from "../../../runtime/rings/rules.js";
 import { asMapping, type Mapping } from "../../source/nodes.js";
-import { attempt, giveUp, refuse } from "../../source/refusal.js";
+import { attempt, forbid, giveUp, refuse } from "../../source/refusal.js";
 import type { Span } from "../../source/source-file.js";
 import { didYouMean } from "../../source/suggest.js";
 import { quote } from "../../source/wording.js";
@@ -10,7 +10,6 @@ import type { FixedField, FixedType, LayoutModel, UnionModel } from "../model.js
 import type { DefinitionOf, Namespace } from "../namespace.js";
 import { asTagField, differingKey } from "../read-union.js";
 import { spellType } from "../reprs.js";
-import { reportBreach } from "../ring/check-capacity.js";
 import { caseWithTag } from "../union-tags.js";
 
 function tagField({ name, recordHeader, ring }: LayoutModel, union: string, tag: string, at: Span): FixedField {
@@ -30,6 +29,7 @@ function tagField({ name, recordHeader, ring }: LayoutModel, union: string, tag:
     framing.length,
     framing.checksum,
     framing.kind === "indexed" ? framing.offset : undefined,
+    framing.kind === "slots" ? framing.flag : undefined,
     rulesOf(ring).field,
   ];
   if (field.fill || field.expect !== undefined || used.some((other) => other?.at === field.offset)) {
@@ -86,7 +86,7 @@ function checkTagValues(union: UnionModel, tag: string, { name, ring }: LayoutMo
   const lowest = lowestCase(union);
   if (least === undefined || lowest.value >= least) return;
   const found = `the tag of ${quote(lowest.record.name)} is ${lowest.value}`;
-  reportBreach(ring, at, `${found}, but the owner of ${name} requires a ${tag} of at least ${least}`);
+  forbid(at, `${found}, but the owner of ${name} requires a ${tag} of at least ${least}`);
 }
 
 /** Checks that the union's cases mean the same in this layout as where the union was read. */

@@ -1,5 +1,5 @@
 import { asMapping, type Entry, type Mapping, type Scalar } from "../../source/nodes.js";
-import { attempt, caution, giveUp, refuse } from "../../source/refusal.js";
+import { attempt, forbid, giveUp, refuse } from "../../source/refusal.js";
 import { didYouMean } from "../../source/suggest.js";
 import { alternatives, quote } from "../../source/wording.js";
 import { canonicalSchema } from "../canonical-schema.js";
@@ -50,7 +50,7 @@ function ringTransport(body: Mapping, parts: TopicParts, zeroCopy: boolean): Rin
   checkFit(ring, payload, transport.bufferSize ?? fixedSize(ring.bufferSize), body.valueSpan("payload"));
   if (zeroCopy && transport.consumers) {
     const cause = "a named consumer can be evicted, so it reads a checked copy";
-    caution(body.keySpan("where"), `zero_copy has no effect on consumers: ${cause}`);
+    forbid(body.keySpan("where"), `zero_copy cannot hold with consumers: ${cause}`);
   }
   return ring.ownFormat ? withSchema(transport, payload) : transport;
 }

@@ -1,12 +1,11 @@
 // What a layout forbids its writers beyond the size of the ring, and can be known only for each record.
-import { warn } from "../../host/host.js";
 import { FrameInteger } from "./frame-integer.js";
 import { FrameMarker } from "./frame-marker.js";
 import type { Marker } from "../layout.js";
 import type { Ring } from "../ring.js";
 import { ownersPayloadLimit } from "../rules.js";
 
-/** Throws, or warns, if a record with a payload of this length breaks a rule. */
+/** Throws if a record with a payload of this length breaks a rule. */
 export type RecordRule = (length: number) => void;
 
 export function refuseReadOnly(ring: Ring): void {
@@ -47,27 +46,17 @@ function atLeast(ring: Ring, header: DataView, { field, value }: Marker): Record
   const integer = new FrameInteger(field);
   const least = Number(value);
   const requirement = `the owner of ${ring.layout.name} requires at least ${value}`;
-  const report = reporter(ring, () => `its ${field.name} is ${integer.getExact(header, 0)}, and ${requirement}`);
-  return (length) => {
-    if (integer.get(header, 0) < least) report(length);
+  return () => {
+    if (integer.get(header, 0) >= least) return;
+    throw refusal(ring, `its ${field.name} is ${integer.getExact(header, 0)}, and ${requirement}`);
   };
 }
 
 function withinShare(ring: Ring): RecordRule {
   const { most, cause } = ownersPayloadLimit(ring.layout, ring.geometry.bufferSize)!;
-  const report = reporter(ring, cause);
   return (length) => {
-    if (length > most) report(length);
+    if (length > most) throw refusal(ring, cause(length));
   };
 }
 
-/** It warns only once. */
-function reporter(ring: Ring, cause: (length: number) => string): RecordRule {
-  let hasWarned = false;
-  return (length) => {
-    if (!ring.layout.rules?.warns) throw ring.error("OUT_OF_RANGE", `cannot take this record: ${cause(length)}`);
-    if (!hasWarned)
-      warn(`${ring.storage.location.subject} took a record that its owner would refuse: ${cause(length)}`);
-    hasWarned = true;
-  };
-}
+const refusal = (ring: Ring, cause: string): Error => ring.error("OUT_OF_RANGE", `cannot take this record: ${cause}`);

@@ -8,7 +8,7 @@ import { protocolOf } from "../protocols/index.js";
 import type { Role } from "../protocols/protocol.js";
 import { Ring } from "../ring.js";
 import { createRing } from "./files.js";
-import { controlEnd, type RingShape, sizeOfBase, type Sizes, TRAILER } from "./geometry.js";
+import { controlEnd, lockBaseOf, type RingShape, sizeOfBase, type Sizes, TRAILER } from "./geometry.js";
 import { isWhole, type Location, mismatch, notYet } from "./location.js";
 import { oldestUnfinished, replaceRing, sweep } from "./own/generations.js";
 import { disagreementOf, type Joining, shapeOfStored, shapeToCreate } from "./own/shape.js";
@@ -94,6 +94,7 @@ export async function createUnlessPresent(
   location: Location,
   options: CreationOptions,
 ): Promise<void> {
+  if (shape.layout.rules?.ownerCreates) return;
   if (isWhole(location)) {
     return createRing(shapeToCreate(shape), location, { ...options, mode: options.mode ?? 0o600, replace: false });
   }
@@ -149,7 +150,7 @@ function read(shape: RingShape, storage: Storage, joining: Joining, asked: Sizes
 function joinAsReader(shape: RingShape, storage: Storage, joining: Joining, asked: Sizes): Ring {
   const ring = read(shape, storage, joining, asked);
   const { role, consumer } = joining;
-  const at = LOCK_CONSUMER + (ring.shape.stored?.consumerIndex ?? 0);
+  const at = lockBaseOf(shape.layout) + LOCK_CONSUMER + (ring.shape.stored?.consumerIndex ?? 0);
   if (role !== "consumer" || storage.locks?.tryLock(at) !== false) return ring;
   if (consumer !== undefined) throw ring.error("RING_BUSY", `already has the consumer ${consumer}`);
   const advice = shape.layout.ownFormat ? "list the topic's consumers, or " : "";
@@ -160,7 +161,7 @@ function joinAsReader(shape: RingShape, storage: Storage, joining: Joining, aske
 async function joinAsWriter(shape: RingShape, storage: Storage, options: WriterAttachOptions) {
   const { location, locks } = storage;
   const isShared = protocolOf(shape.layout).hasManyProducers(shape.layout);
-  const isBusy = !isShared && locks?.tryLock(LOCK_WRITER) === false;
+  const isBusy = !isShared && locks?.tryLock(lockBaseOf(shape.layout) + LOCK_WRITER) === false;
   if (!isWhole(location) && !isBusy && awaitsHeader(shape.layout, storage)) {
     createInPlace(shapeToCreate(shape), storage, options);
   }
@@ -192,11 +193,11 @@ function withSeat(ring: Ring): Ring {
 
 /** Zeroed memory is already an empty ring, unless the layout has constants or keeps sizes in its header. */
 function awaitsHeader(layout: RingLayout, storage: Storage): boolean {
-  const { dataAt, bufferSize, slotCount, slotSize, constants = [] } = layout;
-  const holdsSizes = [dataAt, bufferSize, slotCount, slotSize].some(
+  const { dataAt, bufferSize, slotCount, slotSize, maxRecords, constants = [] } = layout;
+  const holdsSizes = [dataAt, bufferSize, slotCount, slotSize, maxRecords].some(
     (size) => typeof size === "object" && "name" in size,
   );
-  if (!holdsSizes && constants.length === 0) return false;
+  if (layout.rules?.ownerCreates || (!holdsSizes && constants.length === 0)) return false;
   const { bytes } = storage.regions.get(undefined)!;
   // Where a trailer is depends on the sizes, so with one all of the memory must be blank.
   const end = constants.some(({ base }) => base === TRAILER) ? bytes.length : controlEnd(layout, undefined);

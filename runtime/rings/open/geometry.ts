@@ -55,8 +55,7 @@ export interface Dimensions {
   readonly bufferSize: number;
   readonly slotCount: number;
   readonly slotSize: number;
-  /** The sizes that nothing states, so that they were worked out from the length of the memory. */
-  readonly inferred?: readonly SizeKey[];
+  readonly maxRecords?: number | undefined;
 }
 
 export interface Geometry extends Dimensions {
@@ -86,19 +85,29 @@ export function spareOf({ cursors: { published }, rules }: RingLayout): number {
   return Math.max(published?.wraps === true ? 1 : 0, rules?.spare ?? 0) * blockSize;
 }
 
+/**
+ * The owner's producer of a lossless ring starts from `claimed`, and waits until `published` has come as far. So our
+ * writer never leaves the two apart, however it ends.
+ */
+export const claimsAsItPublishes = ({ protocol, overflow, ownFormat }: RingLayout): boolean =>
+  protocol.kind === "cursor" && overflow === "backpressure" && !ownFormat;
+
+const claimsAhead = (layout: RingLayout): boolean =>
+  layout.cursors.claimed !== undefined && !claimsAsItPublishes(layout);
+
 export const markSizeOf = (layout: RingLayout): number => rulesOf(layout).markSize ?? 0;
 
 export const seatBytesOf = ({ layout, stored }: RingShape): number => rulesOf(layout).bytesBeforeData?.(stored) ?? 0;
 
 export function geometryOf(shape: RingShape, dimensions: Dimensions): Geometry {
   const { layout } = shape;
-  const { dataAt, bufferSize, slotCount, slotSize } = dimensions;
+  const { dataAt, bufferSize, slotCount, slotSize, maxRecords = Infinity } = dimensions;
   const capacity = dimensions[capacityKeyOf(layout)];
   const inFlight = inFlightOf(shape, capacity);
   return {
     ...dimensions,
     capacity,
-    usable: capacity - spareOf(layout),
+    usable: Math.min(capacity - spareOf(layout), maxRecords * (unitOf(layout) === "bytes" ? slotSize || 1 : 1)),
     trailerAt: dataAt + (unitOf(layout) === "bytes" ? bufferSize : slotCount * (slotSize + markSizeOf(layout))),
     inFlight,
     margin: marginOf(layout, inFlight),
@@ -107,7 +116,7 @@ export function geometryOf(shape: RingShape, dimensions: Dimensions): Geometry {
 
 export function inFlightOf({ layout, payload }: RingShape, capacity: number): number {
   const { framing } = layout;
-  if (layout.cursors.claimed) return capacity;
+  if (claimsAhead(layout)) return capacity;
   // Only observers depend on this one. It is wide so that a batch seldom has to publish.
   if (layout.overflow === "backpressure") return Math.ceil(capacity / 2);
   if (layout.inFlight !== undefined) return layout.inFlight;
@@ -117,10 +126,10 @@ export function inFlightOf({ layout, payload }: RingShape, capacity: number): nu
 }
 
 export function marginOf(layout: RingLayout, inFlight: number): number {
-  const { framing, cursors, overflow } = layout;
+  const { framing, overflow } = layout;
   const margin = rulesOf(layout).margin?.(framing);
   if (margin !== undefined) return margin;
-  if (cursors.claimed) return 0;
+  if (claimsAhead(layout)) return 0;
   // A pad may come before the frame.
   return framing.kind === "byte_records" && overflow === "lap_detect" ? 2 * inFlight : inFlight;
 }
@@ -162,6 +171,9 @@ export function controlEnd({ headerEnds = [], cursors }: RingLayout, base: Base)
   ];
   return Math.max(0, ...ends.filter((end) => end.base === base).map(({ at }) => at));
 }
+
+/** The byte from which a ring's locks are counted. Other programs keep several rings in one file. */
+export const lockBaseOf = ({ ownFormat, dataAt }: RingLayout): number => (ownFormat ? 0 : dataAt.at);
 
 /** How many bytes the ring needs of a base. */
 export function sizeOfBase(layout: RingLayout, geometry: Geometry, base: Base): number {

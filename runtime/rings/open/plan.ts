@@ -46,8 +46,9 @@ export function planGeometry(topic: string, shape: RingShape, asked: Sizes, room
       return (wanted ?? extent) === extent ? extent : refuse(`the layout fixes ${key} at ${extent}, found ${wanted}`);
     }
     if (fitting !== undefined && fitting < 1) refuse(`${room} bytes leave no room for data, which starts at ${dataAt}`);
-    const isInferred = extent === "rest" && usual === undefined;
-    const size = wanted ?? (isInferred ? fitting : Math.min(usual ?? Infinity, fitting ?? Infinity));
+    // A size that the ring does not record must be one that its other ends will come to.
+    const unrecorded = layout.rules?.sizedByLength ? (fitting ?? usual) : usual;
+    const size = wanted ?? (extent === "rest" ? unrecorded : Math.min(usual ?? Infinity, fitting ?? Infinity));
     if (size === undefined || size === Infinity) return refuse(`the schema gives no size, so pass ${key}`);
     return size;
   }
@@ -68,8 +69,9 @@ export function planGeometry(topic: string, shape: RingShape, asked: Sizes, room
     const fitting = framing.kind === "indexed" ? undefined : units(align);
     bufferSize = choose("bufferSize", layout.bufferSize, usual("bufferSize"), fitting && fitting * align);
   }
-  const geometry = geometryOf(shape, { dataAt, bufferSize, slotCount, slotSize });
-  const fault = geometryFault(shape, geometry) ?? (layout.rules?.warns ? undefined : ownersFault(layout, geometry));
+  const maxRecords = typeof layout.maxRecords === "number" ? layout.maxRecords : undefined;
+  const geometry = geometryOf(shape, { dataAt, bufferSize, slotCount, slotSize, maxRecords });
+  const fault = geometryFault(shape, geometry) ?? ownersFault(layout, geometry);
   return fault === undefined ? geometry : refuse(fault);
 }
 
@@ -86,6 +88,8 @@ export function writeHeader(ring: Ring): void {
   for (const key of ["dataAt", "bufferSize", "slotCount", "slotSize"] as const) {
     for (const holder of holdersOf(layout[key])) write(holder, storedFor(holder, geometry[key]));
   }
+  const records = Math.floor(geometry.usable / (ring.unit === "bytes" ? geometry.slotSize : 1));
+  for (const holder of holdersOf(layout.maxRecords)) write(holder, storedFor(holder, records));
   if (layout.ownFormat) {
     const schema = storedSchemaOf(shape);
     ring.data.bytes.set(schema, layout.ownFormat.schemaAt);

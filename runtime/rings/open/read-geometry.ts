@@ -1,5 +1,5 @@
-// The sizes of a ring that exists: from its header, the open call or the schema, or failing those from its length.
-import { warnOnce } from "../advice.js";
+// The sizes of a ring that exists: from its header, the open call or the schema.
+import { LayoutError } from "../../records/layout-error.js";
 import { isPowerOfTwo, readInteger } from "../integers.js";
 import type { Extent, HeldSize, Place } from "../layout.js";
 import { SCHEMA_KEYS } from "../rules.js";
@@ -23,7 +23,6 @@ export function readGeometry(shape: RingShape, storage: Storage, asked: Sizes): 
   const { layout } = shape;
   const { framing } = layout;
   const { location, regions } = storage;
-  const inferred: SizeKey[] = [];
 
   function held(field: HeldSize): number {
     const stored = readInteger(regions.get(field.base)!.data, field.at, field);
@@ -45,19 +44,23 @@ export function readGeometry(shape: RingShape, storage: Storage, asked: Sizes): 
     const taken = at + (layout.trailerSize ?? 0);
     const left = length - taken;
     const fitting = Math.floor(left / unitSize);
-    let stated = asked[key] ?? shape[key];
-    if (asked[key] === undefined && stated !== undefined && isMadeForAnother(stated, unitSize, left, length)) {
-      const conflict = `the schema has ${SCHEMA_KEYS[key]}: ${stated}, but the memory is made for ${fitting}`;
-      warnOnce(shape, `${location.subject}: ${conflict}, so that is used; to be sure, pass ${key} at open`);
-      stated = undefined;
+    const stated = asked[key] ?? (layout.rules?.sizedByLength ? Math.max(fitting, 1) : shape[key]);
+    if (stated === undefined) {
+      const cause = `${layout.name} does not record its ${SCHEMA_KEYS[key]}, and the memory may end in padding`;
+      const fix = `give the topic a ${SCHEMA_KEYS[key]}, or pass ${key} at open`;
+      throw new LayoutError("INVALID_ARGUMENT", `${location.topic}: ${cause}; ${fix}`);
     }
-    const least = taken + (stated ?? 1) * unitSize;
+    if (asked[key] === undefined && isMadeForAnother(stated, unitSize, left, length)) {
+      const conflict = `the schema has ${SCHEMA_KEYS[key]}: ${stated}, but the memory is made for ${fitting}`;
+      throw mismatch(location, `${conflict}; correct it, or pass ${key} at open`);
+    }
+    const least = taken + stated * unitSize;
     if (length < least) {
       const part = base === undefined ? "" : ` in its segment ${base}`;
       throw notYet(location, `is too short${part}: the ring takes at least ${least} bytes, found ${length}`);
     }
-    if (stated === undefined && !storage.isExact) inferred.push(key);
-    if (asked[key] === undefined || stated === fitting || length - least < PAGE) return stated ?? fitting;
+    const mayBePadded = !layout.rules?.sizedByLength && (asked[key] === undefined || length - least < PAGE);
+    if (stated === fitting || mayBePadded) return stated;
     throw mismatch(location, `expected ${key} to be ${stated}, found ${fitting}; pass length to use only part of it`);
   }
 
@@ -68,11 +71,12 @@ export function readGeometry(shape: RingShape, storage: Storage, asked: Sizes): 
   const slotSize = slots === undefined ? 0 : measure("slotSize", slots, data, 1);
   const slotCount = layout.slotCount === undefined ? 0 : measure("slotCount", layout.slotCount, data, slotSize);
   const bufferSize = layout.bufferSize === undefined ? 0 : measure("bufferSize", layout.bufferSize, payloads, 1);
-  return geometryOf(shape, { dataAt, bufferSize, slotCount, slotSize, inferred });
+  const maxRecords = typeof layout.maxRecords === "object" ? held(layout.maxRecords) : layout.maxRecords;
+  return geometryOf(shape, { dataAt, bufferSize, slotCount, slotSize, maxRecords });
 }
 
 /**
- * The schema's size stands, unless the creator plainly chose another: the memory holds a whole number of units that
+ * Whether the creator plainly chose another size than the schema's: the memory holds a whole number of units that
  * neither the tail of a struct nor rounding up to pages explains.
  */
 function isMadeForAnother(stated: number, unitSize: number, left: number, length: number): boolean {

@@ -2,7 +2,6 @@
 import { compareSchemas, LONGEST_SCHEMA } from "../../evolution/compare.js";
 import { refusalOf } from "../../evolution/upgrade.js";
 import { fence } from "../../memory/ordering.js";
-import { inferenceNote, warnOnce } from "../advice.js";
 import { readInteger } from "../integers.js";
 import type { HeaderConstant, HeaderField, Place } from "../layout.js";
 import { type Address, Ring } from "../ring.js";
@@ -34,10 +33,8 @@ export function readHeader(shape: RingShape, storage: Storage, asked: Sizes): Ri
   if (layout.ownFormat) checkSchema(shape, storage);
 
   const geometry = readGeometry(shape, storage, asked);
-  const breach = ownersFault(layout, geometry);
-  const fault = geometryFault(shape, geometry) ?? (layout.rules?.warns ? undefined : breach);
-  if (fault !== undefined) throw mismatch(location, fault + inferenceNote(geometry));
-  if (breach !== undefined) warnOnce(shape, `${location.subject}: ${breach}`);
+  const fault = geometryFault(shape, geometry) ?? ownersFault(layout, geometry);
+  if (fault !== undefined) throw mismatch(location, fault);
   for (const base of basesOf(layout)) requireSize(storage, base, sizeOfBase(layout, geometry, base), "the ring takes");
   const ring = new Ring(shape, storage, geometry);
   const trailing = constants.filter(({ base }) => base === TRAILER);

@@ -60,10 +60,6 @@ export class Storage {
     return this.attachments[0]?.locks;
   }
 
-  get isExact(): boolean {
-    return this.attachments.every(({ isExact }) => isExact);
-  }
-
   async prefaulted(): Promise<void> {
     for (const memory of this.regions.values()) await memory.prefaulted;
   }

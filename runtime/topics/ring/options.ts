@@ -35,6 +35,8 @@ export interface RingReaderOptions extends RingOptions, ReaderOptions, ReaderAtt
   readonly from?: From | undefined;
   /** Read without consuming, and without writing a byte. */
   readonly observe?: boolean | undefined;
+  /** Observe even a ring that cannot show whether a record was overwritten. */
+  readonly bestEffort?: boolean | undefined;
 }
 
 export interface RingWriterOptions extends RingOptions, WriterOptions, WriterAttachOptions {}
@@ -46,7 +48,7 @@ export const RING_OPTIONS: readonly string[] = [
   ...["prefault", "hugePages", "peerTimeout", "onPeerLost", "timeout", "signal", "idle"],
 ];
 export const READER_OPTIONS: readonly string[] = [
-  ...new Set([...RING_OPTIONS, ...READER_KEYS, "from", "observe", "consumer", "create", "mode"]),
+  ...new Set([...RING_OPTIONS, ...READER_KEYS, "from", "observe", "bestEffort", "consumer", "create", "mode"]),
 ];
 export const WRITER_OPTIONS: readonly string[] = [...new Set([...RING_OPTIONS, ...WRITER_KEYS, "mode", "replace"])];
 
@@ -71,6 +73,7 @@ export function checkRingOptions(
     create: "boolean",
     replace: "boolean",
     observe: "boolean",
+    bestEffort: "boolean",
     checkViews: "boolean",
     prefault: "boolean",
     hugePages: "boolean",

@@ -1,5 +1,6 @@
 import { LayoutError } from "../../records/layout-error.js";
 import { attachReader, attachWriter, createUnlessPresent } from "../../rings/open/attach.js";
+import { refuseBlindObserver } from "../../rings/open/cursors.js";
 import { removeRing } from "../../rings/open/files.js";
 import { basesOf, sizeOfBase, type Sizes, unitOf } from "../../rings/open/geometry.js";
 import { locate, type Where } from "../../rings/open/location.js";
@@ -63,6 +64,7 @@ export function ringTopic<T extends TopicTypes>(spec: RingTopicSpec<T>): RingTop
     async openReader(options = {}) {
       checkRingOptions(name, options, READER_OPTIONS);
       refuseForeign("consumer", options.consumer);
+      if (options.observe && !options.bestEffort) refuseBlindObserver(name, layout);
       const {
         consumer,
         observe = false,

@@ -11,54 +11,55 @@ records:
     fields: { len: u32, crc: u32 }
 
 x-parts:
-  - &slots_published { at: 0, repr: atomic_u64, unit: slots }
-  - &published { at: 0, repr: atomic_u64, unit: bytes }
-  - &consumed { at: 8, repr: atomic_u64, unit: bytes }
-  - &claimed { at: 16, repr: atomic_u64, unit: bytes }
+  - &bare { data_at: 64, rules: { sized_by_length: true } }
+  - &slots_published { at: 0, repr: atomic_u64, unit: slots, wraps: false }
+  - &published { at: 0, repr: atomic_u64, unit: bytes, wraps: false }
+  - &consumed { at: 8, repr: atomic_u64, unit: bytes, wraps: false }
+  - &claimed { at: 16, repr: atomic_u64, unit: bytes, wraps: false }
   - &padded { kind: byte_records, len_prefix: u32, align: 4, pad_sentinel: 0xFFFFFFFF }
 
 ring_layouts:
   LappingSlots:
-    data_at: 64
+    <<: *bare
     slot_count: rest
     cursors: { published: *slots_published }
     framing: { kind: slots }
   WideLappingSlots:
-    data_at: 64
+    <<: *bare
     slot_count: rest
     in_flight: 3
     cursors: { published: *slots_published }
     framing: { kind: slots }
   WaitingSlots:
-    data_at: 64
+    <<: *bare
     slot_count: rest
-    cursors: { published: *slots_published, consumed: { at: 8, repr: atomic_u64, unit: slots } }
+    cursors: { published: *slots_published, consumed: { at: 8, repr: atomic_u64, unit: slots, wraps: false } }
     framing: { kind: slots }
   EnvelopeSlots:
-    data_at: 64
+    <<: *bare
     slot_size: 16
     slot_count: rest
-    cursors: { published: *slots_published, consumed: { at: 8, repr: atomic_u64, unit: slots } }
+    cursors: { published: *slots_published, consumed: { at: 8, repr: atomic_u64, unit: slots, wraps: false } }
     framing: { kind: slots, record_header: Envelope, length: len }
   LappingBytes:
-    data_at: 64
+    <<: *bare
     cursors: { published: *published }
     framing: *padded
   BoundedLappingBytes:
-    data_at: 64
+    <<: *bare
     in_flight: 16
     cursors: { published: *published }
     framing: *padded
   ClaimingBytes:
-    data_at: 64
+    <<: *bare
     cursors: { published: *published, claimed: *claimed, newest: { at: 24, repr: atomic_u64, unit: bytes } }
     framing: *padded
   WaitingBytes:
-    data_at: 64
+    <<: *bare
     cursors: { published: *published, consumed: *consumed }
     framing: *padded
   SealedBytes:
-    data_at: 64
+    <<: *bare
     cursors: { published: *published, consumed: *consumed }
     framing:
       kind: byte_records

@@ -3,7 +3,7 @@ import { LEGAL_COMBINATIONS } from "../../../dist/generator/model/legal-combinat
 import { generate } from "../../support/generate.js";
 import { PAYLOAD_SCHEMA, PAYLOADS } from "./payloads.js";
 
-const CURSORS_AT = { published: 64, consumed: 72, claimed: 80 };
+const CURSORS_AT = { published: 64, consumed: 72, claimed: 80, taken: 88 };
 const ENTRIES = 32;
 const MAIN_PAYLOADS = ["flat", "variable"];
 
@@ -49,6 +49,7 @@ const FRAMINGS = {
   "slots by stamp, lap_detect": {
     "stamps that count records": stamped({ ready: "n", busy: "n - 1" }, { cursors: ["published"] }),
     "stamps that are 0 when busy": stamped({ ready: "n + 1", busy: 0 }, { cursors: ["claimed"], dialect: true }),
+    "stamps that are never busy": stamped({ ready: "n + 1" }, { cursors: ["claimed"], dialect: true }),
     "a seqlock in each slot": stamped({ ready: "2 * lap + 2", busy: "2 * lap + 1" }),
   },
   "byte_records by cursor": { padded, split: { len_prefix: "u16", wrap: "split" } },
@@ -82,6 +83,7 @@ function cursorStyles({ framing: kind, commit, overflow, mayWrap }, { dialect, a
     ...usual,
     ...(commit === "cursor" && { "big-endian 32-bit": { repr: "atomic_u32_be" } }),
     ...(mayWrap && { wrapped: { repr: "atomic_u32", wraps: true } }),
+    ...(mayWrap && { "16-bit": { repr: "atomic_u16", extra: ["claimed", "taken"], dialect: true } }),
     ...(mayWrap && { "twice-wrapped": { repr: "atomic_u64", wraps: "twice", dialect: true } }),
     ...(hasBlocks && { block: { repr: "atomic_u32", unit: align, dialect: true } }),
     ...(overflow === "lap_detect" && { claiming: { repr: "atomic_u64", extra: ["claimed"] } }),

@@ -1,7 +1,7 @@
 import type { StampProtocolSpec } from "../../../../runtime/rings/layout.js";
 import { type Expression, readExpression, spellExpression } from "../../../source/expression.js";
 import type { Mapping, Scalar } from "../../../source/nodes.js";
-import { allOf, caution, complain, giveUp, refuse } from "../../../source/refusal.js";
+import { allOf, complain, forbid, giveUp, refuse } from "../../../source/refusal.js";
 import { quote } from "../../../source/wording.js";
 import { CURSOR_KEYS, type Cursors } from "../read-cursors.js";
 import { frameField, type RecordHeader } from "../record-header.js";
@@ -61,12 +61,13 @@ function readStamp(framing: Mapping, header: RecordHeader | undefined): StampPro
     () => readValue(stamp.requiredScalar("ready")),
   );
   if (!ready.name) refuse(stamp.valueSpan("ready"), "ready must count in n or lap, or it could not tell laps apart");
-  if (stamp.has("free") === stamp.has("busy")) {
-    if (stamp.incomplete) giveUp();
+  if (stamp.incomplete) giveUp();
+  if (stamp.has("free") && stamp.has("busy")) {
     refuse(stamp, "a stamp has either free, on a lossless ring, or busy, on an overwriting one");
   }
+  const key = (["free", "busy"] as const).find((key) => stamp.has(key));
   const producers = framing.word<"one" | "many">("producers") ?? "one";
-  if (producers === "many" && stamp.has("busy")) {
+  if (producers === "many" && key !== "free") {
     const cause = "two that are a lap apart would write one slot at once. Readers need not know of them, so remove it";
     refuse(framing.valueSpan("producers"), `a writer cannot be one of many on an overwriting ring: ${cause}`);
   }
@@ -76,26 +77,41 @@ function readStamp(framing: Mapping, header: RecordHeader | undefined): StampPro
     counts: COUNTS[ready.name.text as keyof typeof COUNTS],
     scale: Number(ready.scale),
     ready: Number(ready.addend),
-    unready: readUnready(stamp, stamp.has("free") ? "free" : "busy", ready, 8 * field.size),
+    // Without either, a slot starts with a stamp that no early record has.
+    unready: key
+      ? readUnready(stamp, key, ready, 8 * field.size)
+      : { constant: ready.addend > 0n ? 0n : ready.addend - 1n },
+    ...(!key && { unmarked: true }),
     producers,
   };
 }
 
 function overflowOf(layout: Mapping): Overflow {
   const isLossless = layout.requiredMapping("framing").requiredMapping("stamp").has("free");
-  const [key, implied] = isLossless ? (["free", "backpressure"] as const) : (["busy", "lap_detect"] as const);
+  const [key, implied] = isLossless ? (["free", "backpressure"] as const) : (["no free", "lap_detect"] as const);
   if ((layout.word<Overflow>("overflow") ?? implied) === implied) return implied;
   refuse(layout.valueSpan("overflow"), `a stamp with ${key} works only with overflow: ${implied}`);
 }
 
-function checkLayout(layout: Mapping, { producers, field, counts }: StampProtocolSpec, cursors: Cursors): void {
+function checkLayout(
+  layout: Mapping,
+  { producers, field, counts, unmarked }: StampProtocolSpec,
+  cursors: Cursors,
+): void {
+  if (unmarked && !cursors.has("claimed")) {
+    const fix = 'free, on a lossless ring, or on an overwriting one, busy or the cursor "claimed"';
+    complain(
+      layout.requiredMapping("framing").keySpan("stamp"),
+      `a stamp needs ${fix}, or a record that is being overwritten would look whole`,
+    );
+  }
   if (producers === "many" && !cursors.has("claimed")) {
     complain(layout.keySpan("cursors"), 'producers: many needs the cursor "claimed", from which each takes its ticket');
   }
   const consumed = cursors.get("consumed");
   if (consumed?.spec.size === 4 && (field.size === 8 || counts === "laps")) {
     const cause = "a 32-bit cursor overflows before these stamps do, so the ring cannot be opened after 2^32 records";
-    caution(consumed.body.valueSpan("repr"), cause);
+    forbid(consumed.body.valueSpan("repr"), cause);
   }
   if (layout.has("in_flight")) {
     refuse(layout.keySpan("in_flight"), "in_flight is not for commit: stamp, where each slot says whether it is whole");
@@ -107,20 +123,22 @@ export const stampCommit: Commit<StampProtocolSpec> = {
   overflowOf,
   checkLayout,
 
-  spell({ field, counts, scale, ready, unready, producers }, { overflow }, spellField) {
+  spell({ field, counts, scale, ready, unready, unmarked, producers }, { overflow }, spellField) {
     const stamp = (addend: number): string => spellExpression(counts === "laps" ? "lap" : "n", scale, addend);
     return {
       commit: "stamp",
       "stamp.field": spellField(field),
       "stamp.ready": stamp(ready),
-      [overflow === "backpressure" ? "stamp.free" : "stamp.busy"]:
-        typeof unready === "number" ? stamp(unready) : String(unready.constant),
+      ...(!unmarked && {
+        [overflow === "backpressure" ? "stamp.free" : "stamp.busy"]:
+          typeof unready === "number" ? stamp(unready) : String(unready.constant),
+      }),
       producers,
     };
   },
 
   uselessness(role, overflow) {
-    if (role === "newest" || role === "consumedCache")
+    if (role === "newest" || role === "consumedCache" || role === "publishedCache")
       return `with commit: stamp, nothing moves "${CURSOR_KEYS[role]}"`;
     return role === "consumed" && overflow === "lap_detect"
       ? '"consumed" is only for overflow: backpressure'

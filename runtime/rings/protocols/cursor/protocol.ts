@@ -1,5 +1,6 @@
 // `commit: cursor`. One producer writes frames and then moves `published` past them. If the layout has `claimed`, it
 // moves that first, so that readers whom it does not wait for can tell what is being overwritten.
+import { blindSpotOf } from "../../open/cursors.js";
 import { lagOf, SoleConsumer } from "../consumers.js";
 import type { Protocol } from "../protocol.js";
 import { CursorPublisher } from "./publisher.js";
@@ -12,6 +13,6 @@ export const cursorProtocol: Protocol = {
     new CursorPublisher(ring, options, ring.layout.overflow === "backpressure" ? new SoleConsumer(ring) : undefined),
   progressOf: (ring) =>
     ring.layout.overflow === "backpressure"
-      ? { lag: lagOf(ring), bestEffort: ring.cursor("consumed")!.wraps }
+      ? { lag: lagOf(ring), bestEffort: blindSpotOf(ring.layout) !== undefined }
       : { bestEffort: false },
 };

@@ -4,6 +4,7 @@ import { Position } from "../../../memory/position.js";
 import type { Placer, Space } from "../../framings/framing.js";
 import { IndexedPlacer } from "../../framings/indexed-placer.js";
 import { placerFor } from "../../framings/index.js";
+import { claimsAsItPublishes } from "../../open/geometry.js";
 import type { Ring } from "../../ring.js";
 import { Doorbell } from "../../signals.js";
 import type { WriteGuard } from "../../write-guard.js";
@@ -49,7 +50,7 @@ export class CursorPublisher implements Publisher, Space, WindowOwner {
     this.capacity = capacity;
     this.inFlight = inFlight;
     this.published = ring.cursor("published")!;
-    this.claimed = ring.cursor("claimed");
+    this.claimed = claimsAsItPublishes(ring.layout) ? undefined : ring.cursor("claimed");
     this.newest = ring.cursor("newest");
     this.newestStart = new Position(capacity, this.newest?.count());
     this.claimEnd = new Position(capacity);

@@ -77,7 +77,7 @@ export class StampPublisher implements Publisher {
     const { data } = this.ring.data;
     const at = stamps.slotAt;
     header.copyTo(target, 0);
-    if (this.consumer === undefined) stamps.store(stamps.unready);
+    if (this.consumer === undefined && !stampsOf(this.ring.layout).unmarked) stamps.store(stamps.unready);
     copy(target, 0, data, at, stampAt);
     copy(target, stampEnd, data, at + stampEnd, headerSize + size - stampEnd);
     stamps.store(0);

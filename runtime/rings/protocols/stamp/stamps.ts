@@ -111,8 +111,11 @@ export class Stamps {
     }
     const low = this.ordered(this.seenWord);
     high = this.ordered(high);
-    if (this.unready === BUSY && low === this.busyLow && high === this.busyHigh) return BUSY;
     const rise = this.riseOver(distance);
+    if (this.unready === BUSY && low === this.busyLow && high === this.busyHigh) {
+      // No producer stores an unmarked ring's first stamp, except as a `ready` that has overflowed.
+      if (!this.spec.unmarked || this.wide !== undefined || low !== ((this.low + rise) | 0)) return BUSY;
+    }
     if (this.wide === undefined) return (low - this.low - rise) | 0;
     return ((high - this.high) | 0) * 2 ** 32 + ((low >>> 0) - (this.low >>> 0)) - rise;
   }

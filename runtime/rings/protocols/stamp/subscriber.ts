@@ -5,7 +5,7 @@ import { PADDING, RUN_BYTES, type Scanner, UNFINISHED } from "../../framings/fra
 import { scannerFor } from "../../framings/index.js";
 import type { Ring } from "../../ring.js";
 import { IMPOSSIBLE, LAPPED, type Subscriber, type SubscriberOptions, type WatchedWord } from "../protocol.js";
-import { BUSY, Stamps } from "./stamps.js";
+import { BUSY, Stamps, stampsOf } from "./stamps.js";
 
 abstract class StampSubscriber implements Subscriber {
   readonly ring: Ring;
@@ -197,18 +197,30 @@ abstract class StampFollower extends StampSubscriber {
 export class StampListener extends StampFollower {
   /** Only where the stamps of a ring that is made again would all look busy. */
   private readonly claimed: Cursor | undefined;
+  private readonly isUnmarked: boolean;
 
   constructor(ring: Ring, options: SubscriberOptions) {
     super(ring, options);
     const { stamps, position } = this;
     this.claimed = stamps.unready === BUSY ? ring.cursor("claimed") : undefined;
+    this.isUnmarked = stampsOf(ring.layout).unmarked === true;
     stamps.moveToHead();
     stamps.checkInStep();
     let behind = options.from === "latest" ? 0 : Math.min(position.capacity, Number(position.count));
     // The oldest may be being overwritten, and a producer need not start from 0.
-    while (behind > 0 && stamps.lead(-behind) !== 0) behind--;
+    while (behind > 0 && (stamps.lead(-behind) !== 0 || this.isReclaimed(-behind))) behind--;
     this.startAt(position.count - BigInt(behind));
     if (this.claimed !== undefined && this.claimed.aheadOf(position) < -1) throw stamps.impossibility();
+  }
+
+  override isIntact(distance: number): boolean {
+    // In this order, since the first has the fence that follows the copy.
+    return super.isIntact(distance) && !this.isReclaimed(distance);
+  }
+
+  /** Where no stamp says that a slot is busy: whether the producer has taken it again. */
+  private isReclaimed(distance: number): boolean {
+    return this.isUnmarked && this.claimed!.aheadOf(this.position) - distance > this.position.capacity;
   }
 
   override resetCause(): string | undefined {
