@@ -1,27 +1,17 @@
-import { mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
-import { dirname } from "node:path";
 import { Option, type Command } from "commander";
-import { ImportError } from "../generator/import/import-error.js";
-import { importSchema, type Imported, type ImportRequest } from "../generator/import/importer.js";
-import type { RingRequest } from "../generator/import/native/ring.js";
-import { isTypeName } from "../generator/model/identifiers.js";
-import { encodingOf } from "../generator/source/read-text.js";
-import { checkSchema } from "./import/check.js";
-import { headingFor, wordsInHeading } from "./import/heading.js";
-import { withProgress } from "./import/progress.js";
+import { checkSchema, ImportError, importSchema } from "../generator/import/import-schema.js";
+import type { CheckOptions, ImportOptions, ImportProgress } from "../generator/import/import-schema.js";
 import { addExamples } from "./support/examples.js";
-import { attempt, Failure, WrongCall } from "./support/failure.js";
-import { loadOne, strictOption } from "./support/load-all.js";
-import { printableLines, say, warn } from "./support/printable.js";
+import { Failure, WrongCall } from "./support/failure.js";
+import { printable, printableLines, say, sayAll, warn } from "./support/printable.js";
 import { count } from "./support/wording.js";
 
-const RING_OPTIONS = ["published", "consumed", "claimed", "stamp", "data", "payload", "topic", "name", "path"] as const;
-const CHOICES = ["ring", ...RING_OPTIONS] as const;
-
-type Options = { readonly [Key in (typeof CHOICES)[number] | "output" | "check"]?: string } & {
+interface Options extends Omit<ImportOptions, "types"> {
   readonly type?: readonly string[];
-  readonly strict?: boolean;
-};
+  readonly check?: string;
+}
+
+const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 export function addImport(program: Command): void {
   const command = program
@@ -29,7 +19,7 @@ export function addImport(program: Command): void {
     .summary("write a schema from C, C++, Rust, a binary or SBE")
     .description(
       "Write a schema from a C, C++ or Rust source, from an ELF file with DWARF, or from an SBE schema. " +
-        "A source is built with $CC, $CXX or $RUSTC, and is never run.",
+        "A source is built with $CC, $CXX or $RUSTC, and is run only with --push.",
     )
     .usage("<file> [options] [-- <compiler flags...>]")
     .argument("<file>", "a header, source, program, library, object file or XML schema")
@@ -37,120 +27,100 @@ export function addImport(program: Command): void {
     .option(
       "--type <name>",
       "a type or SBE message to import; may be repeated (default: all that the file itself declares)",
-      (name, earlier: string[] = []) => [...earlier, name],
+      repeated,
     )
     .option("-o, --output <file>", "where to write the schema (default: standard output)")
-    .addOption(new Option("--check <schema>", "write nothing, and fail if this schema differs").conflicts("output"))
-    .addOption(strictOption())
+    .option("--add", "add to the schema in -o, and keep all that is there")
+    .option("--prefix <text>", "goes before each name, so that two imports can share a schema")
+    .option("--bytes <type.field>", "an array of char that holds bytes and not text; may be repeated", repeated)
+    .addOption(
+      new Option("--check <schema>", "write nothing, and fail if this schema differs").conflicts(["output", "add"]),
+    )
+    .option("--strict", "fail if there is a warning, or something is assumed")
     .option("--ring <type>", "a ring's struct, for which to write a layout and a topic")
-    .option("--published <member>", "the ring's cursor that says where whole records end")
+    .option("--payload <type>", "the type of its records, or bytes (default: that of its array)")
+    .option("--push <code>", "an expression that puts record into ring; it is run, to see how the ring works")
+    .option("--pop <code>", "one that takes the oldest record of ring into record")
+    .option("--init <code>", "one that runs first, on zeroed memory")
+    .option("--size <bytes>", "how much memory the ring has, if its slots follow its struct", Number)
+    .option("--published <member>", "without --push: the ring's cursor that says where whole records end")
     .option("--consumed <member>", "its cursor that says how far the consumer has got")
     .option("--claimed <member>", "its cursor that a producer moves before it writes")
     .option("--stamp <member>", "the member of each slot that says whether it is whole")
-    .option("--data <member>", "its array of slots or bytes (default: the largest)")
-    .option("--payload <type>", "the type of its records, if the array does not say")
-    .option("--topic <name>", "the topic's name (default: Ring)")
-    .addOption(new Option("--name <name>", "the ring's name in /dev/shm, for the topic").conflicts("path"))
-    .option("--path <file>", "or the ring's file")
+    .option("--data <member>", "its array of slots or bytes (default: the one that lies with the cursors)")
+    .option("--region <type>", "a struct, or a member of one as segment.state, for which to write a region")
+    .option("--seqlock <member>", "the counter that guards it, two of them as begin,end, or false")
+    .option("--topic <name>", "the name of the topic or the region (default: Ring or Region)")
+    .option("--name <name>", "its name in /dev/shm")
+    .option("--path <file>", "or its file")
     .action(run);
   addExamples(
     command,
     "layoutgen import feed.h --type tick -o feed.yaml -- -I include",
     "layoutgen import target/debug/feed --type Tick -o feed.yaml",
-    "layoutgen import sensor.c --ring ring --published head --consumed tail -o sensor.yaml",
+    "layoutgen import sensor.c --ring ring --push 'push(ring, record)' --name /samples -o sensor.yaml",
     "layoutgen import templates.xml -o cme.yaml",
     "layoutgen import feed.h --check feed.yaml",
   );
 }
 
-function ringRequest(options: Options): RingRequest | undefined {
-  const { ring, topic = "Ring", name, path } = options;
-  if (ring === undefined) {
-    const stray = RING_OPTIONS.find((option) => options[option] !== undefined);
-    if (stray) throw new WrongCall(`--${stray} needs --ring, which names the ring's struct`);
-    return undefined;
-  }
-  if (options.published === undefined && options.stamp === undefined) {
-    throw new WrongCall("--ring needs --published, the producer's cursor, or --stamp if each slot has its own");
-  }
-  if (!isTypeName(topic)) throw new WrongCall(`"${topic}" cannot name a topic`);
-  return { ...options, type: ring, topic, location: { name, path } };
-}
-
-/** The call, in one spelling. */
-function wordsOf(file: string, flags: readonly string[], options: Options): string[] {
-  const given = CHOICES.flatMap((key) => (options[key] ? [`--${key}`, options[key]] : []));
-  const types = (options.type ?? []).flatMap((name) => ["--type", name]);
-  return [file, ...types, ...given, ...(flags.length > 0 ? ["--", ...flags] : [])];
-}
-
-function headingOf(path: string): string[] | undefined {
-  const bytes = attempt(`read ${path}`, () => readFileSync(path));
-  return wordsInHeading(new TextDecoder(encodingOf(bytes)).decode(bytes));
-}
-
-/** The types and the ring that the words of a heading chose. */
-function choicesIn(words: readonly string[]): Options {
-  const valuesOf = (key: string): string[] => words.filter((_, index) => words[index - 1] === `--${key}`);
-  return { ...Object.fromEntries(CHOICES.map((key) => [key, valuesOf(key)[0]])), type: valuesOf("type") };
-}
-
-function requestFor(file: string, flags: readonly string[], options: Options): ImportRequest {
-  const heading = [headingFor(wordsOf(file, flags, options))];
-  return { path: file, types: options.type ?? [], ring: ringRequest(options), flags, heading };
-}
-
-/** Imports, and prints what the compiler and the importer had to say. */
-function importAloud(request: ImportRequest, strict = false): Imported {
-  let imported;
+/** Runs `work`, and on a terminal keeps a line up to date with how far it has got. The line is gone afterwards. */
+async function withProgress<T>(work: (onProgress: (progress: ImportProgress) => void) => Promise<T>): Promise<T> {
+  const { stderr } = process;
+  let shown = "";
+  const show = (text: string): void => {
+    if (!stderr.isTTY || text === shown) return;
+    stderr.cursorTo(0);
+    stderr.clearLine(0);
+    stderr.write((shown = text).slice(1 - (stderr.columns || 80)));
+  };
   try {
-    imported = withProgress(`reading ${request.path}`, (progress) => importSchema({ ...request, progress }));
-  } catch (error) {
-    if (error instanceof ImportError && error.details)
-      process.stderr.write(`${printableLines(error.details.trimEnd())}\n\n`);
-    throw error;
+    return await work(({ step, share }) =>
+      show(printable(step) + (share === undefined ? "" : `: ${Math.floor(share * 100)}%`)),
+    );
+  } finally {
+    show("");
   }
-  const { warnings } = imported;
+}
+
+async function check(path: string, file: string, options: CheckOptions, strict = false): Promise<void> {
+  const checked = await withProgress((onProgress) => checkSchema(path, file, { ...options, onProgress }));
+  const { differences, compared, notCompared, warnings } = checked;
   for (const warning of warnings) warn(`warning: ${warning}`);
   if (strict && warnings.length > 0)
     throw new Failure(`${count(warnings.length, "warning")}, which --strict does not allow`);
-  return imported;
-}
-
-function refuseToReplace(output: string): void {
-  const stats = attempt(`write ${output}`, () => statSync(output, { throwIfNoEntry: false }));
-  if (!stats?.isFile() || stats.size === 0 || headingOf(output)) return;
-  throw new Failure(`${output} exists and was not imported; remove it, or compare it by using --check in place of -o`);
-}
-
-function check(path: string, file: string, flags: readonly string[], options: Options): void {
-  const schema = loadOne(path);
-  const words = headingOf(path) ?? [];
-  const flagsAt = words.includes("--") ? words.indexOf("--") : words.length;
-  // They are never taken from there, since a flag can load code and a schema must not.
-  if (flags.length === 0 && flagsAt < words.length) {
-    warn(`warning: ${path} was imported with compiler flags, and none are given: ${words.slice(flagsAt).join(" ")}`);
+  if (differences.length > 0) {
+    process.exitCode = 1;
+    return sayAll([...differences, "", `${path} has ${count(differences.length, "difference")} from ${file}`]);
   }
-  const request = requestFor(file, flags, options.type || options.ring ? options : choicesIn(words.slice(0, flagsAt)));
-  checkSchema(schema, request, (narrowed) => importAloud(narrowed, options.strict).schema);
+  say(`${path} agrees with ${file} in ${compared.join(" and ")}`);
+  if (notCompared.length > 0) say(`not compared: ${notCompared.join(", ")}`);
 }
 
-function run(file: string, flags: string[], options: Options): void {
+async function write(file: string, options: ImportOptions): Promise<void> {
+  const { yaml, schema, warnings } = await withProgress((onProgress) => importSchema(file, { ...options, onProgress }));
+  for (const warning of warnings) warn(`warning: ${warning}`);
+  if (options.output === undefined) return void process.stdout.write(yaml);
+  const { records, enums, topics, regions } = schema;
+  const parts = [
+    count(records.length, "record"),
+    ...(enums.length > 0 ? [count(enums.length, "enum")] : []),
+    ...topics.map(({ name }) => `the topic ${name}`),
+    ...regions.map(({ name }) => `the region ${name}`),
+  ];
+  say(`wrote ${options.output}: ${parts.join(", ")}`);
+}
+
+async function run(file: string, flags: string[], { type: types, check: path, ...options }: Options): Promise<void> {
   if (flags.length > 0 && !process.argv.includes("--")) {
     throw new WrongCall(`import takes one file, and "${flags[0]}" is a second; flags for the compiler go after "--"`);
   }
-  const { output, strict } = options;
-  const request = requestFor(file, flags, options);
-  if (options.check !== undefined) return check(options.check, file, flags, options);
-  if (output !== undefined) refuseToReplace(output);
-  const { yaml, schema } = importAloud(request, strict);
-  if (output === undefined) return void process.stdout.write(yaml);
-  attempt(`write ${output}`, () => {
-    mkdirSync(dirname(output), { recursive: true });
-    writeFileSync(output, yaml);
-  });
-  const { records, enums, topics } = schema;
-  const parts = [count(records.length, "record"), ...(enums.length > 0 ? [count(enums.length, "enum")] : [])];
-  say(`wrote ${output}: ${[...parts, ...topics.map(({ name }) => `the topic ${name}`)].join(", ")}`);
-  if (request.ring) say('A struct does not show its protocol, so read the comments there that start with "Assumed".');
+  try {
+    if (path === undefined) await write(file, { ...options, types, flags });
+    else await check(path, file, { ...options, types, flags }, options.strict);
+  } catch (error) {
+    if (!(error instanceof ImportError)) throw error;
+    if (error.details) process.stderr.write(`${printableLines(error.details.trimEnd())}\n\n`);
+    throw error.code === "INVALID_ARGUMENT" ? new WrongCall(error.message) : error;
+  }
 }

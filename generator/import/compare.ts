@@ -2,7 +2,7 @@
 // a schema that was written by hand has its own style of names, and may say more of a field than C can.
 import type { Extent, RingLayout } from "../../runtime/rings/layout.js";
 import type { BitRange, EnumModel, FixedField, FixedType, RecordModel, Schema } from "../model/model.js";
-import type { SequenceType, TailField, TopicModel, Type, UnionModel } from "../model/model.js";
+import type { RegionModel, SequenceType, TailField, TopicModel, Type, UnionModel } from "../model/model.js";
 import { innermost, spellType, storedAs } from "../model/reprs.js";
 import { plural } from "../source/wording.js";
 import { foldName } from "./names.js";
@@ -198,12 +198,21 @@ class Comparison {
       this.report(`${ours.name}.${name}`, `has the tag ${value}, which is not in the schema`);
   }
 
+  region(ours: RegionModel, real: RegionModel): void {
+    this.#isNew(ours, real);
+    this.record(ours.record, real.record);
+    this.#same(ours.name, "is at offset", ours.at, real.at);
+    if (ours.count !== "rest") this.#same(ours.name, "has the count", ours.count, real.count);
+    this.#same(ours.name, "has its seqlock at", spellLock(ours), spellLock(real));
+  }
+
   /** Only places and sizes, since the rest of an imported layout is assumed. */
   topic(ours: TopicModel, real: TopicModel): void {
     if (ours.transport.kind !== "shm_ring" || real.transport.kind !== "shm_ring") return;
     const [layout, other] = [ours.transport.layout, real.transport.layout];
     const [a, b] = [layout.ring, other.ring];
     const { name } = layout;
+    this.#isNew(layout, other);
     if (ours.payload.kind === "record" && real.payload.kind === "record") this.record(ours.payload, real.payload);
     if (layout.recordHeader && other.recordHeader) this.record(layout.recordHeader, other.recordHeader);
     const absolute = ({ base, at }: { base?: string; at: number }): string => (base ? `${base}+${at}` : String(at));
@@ -262,12 +271,15 @@ function spellCount({ count }: SequenceType): string {
   return typeof count.amount === "number" ? String(count.amount) : count.amount.reference.name;
 }
 
+function spellLock({ lock }: RegionModel): string {
+  if (lock.kind === "pair") return `${lock.begin.at} and ${lock.end.at}`;
+  return lock.kind === "counter" ? String(lock.counter.at) : lock.kind;
+}
+
 export interface Verdict {
   readonly differences: readonly Difference[];
-  /** How many of the schema's records and enums were compared. */
-  readonly compared: number;
-  /** Records of the schema that were not. */
-  readonly unmatched: readonly string[];
+  /** The schema's definitions that were compared. */
+  readonly reached: readonly object[];
 }
 
 /** `ours` has its imports' definitions too. The types that were `asked` for must be among them. */
@@ -278,6 +290,11 @@ export function compareWithSource(ours: Schema, real: Schema, asked: readonly st
     const own = finder(rings)(topic.name) ?? (rings.length === 1 ? rings[0] : undefined);
     if (own) comparison.topic(own, topic);
     else comparison.report(topic.name, "is not a topic of the schema; name the ring's topic with --topic");
+  }
+  for (const region of real.regions) {
+    const own = finder(ours.regions)(region.name) ?? (ours.regions.length === 1 ? ours.regions[0] : undefined);
+    if (own) comparison.region(own, region);
+    else comparison.report(region.name, "is not a region of the schema; name it with --topic");
   }
   const pair = <T extends { name: string }>(
     own: readonly T[],
@@ -301,6 +318,19 @@ export function compareWithSource(ours: Schema, real: Schema, asked: readonly st
     const definition = findReal(name);
     if (definition && !realSides.has(definition)) comparison.report(definition.name, "is not in the schema");
   }
-  const unmatched = ours.records.filter((record) => !comparison.reached.has(record)).map(({ name }) => name);
-  return { differences: comparison.differences, compared: comparison.reached.size, unmatched };
+  return { differences: comparison.differences, reached: [...comparison.reached.keys()] };
+}
+
+/** Of the types that have exactly the same name in both. */
+export function differencesOfNamesakes(ours: Schema, real: Schema): Difference[] {
+  const comparison = new Comparison();
+  const others = new Map([...real.records, ...real.enums, ...real.unions].map((type) => [type.name, type]));
+  for (const own of [...ours.records, ...ours.enums, ...ours.unions]) {
+    const other = others.get(own.name);
+    if (own.kind === "record" && other?.kind === "record") comparison.record(own, other);
+    else if (own.kind === "enum" && other?.kind === "enum") comparison.enum(own, other);
+    else if (own.kind === "union" && other?.kind === "union") comparison.union(own, other);
+    else if (other) comparison.report(own.name, `is a ${own.kind} in the schema, but a ${other.kind} in the source`);
+  }
+  return comparison.differences;
 }

@@ -1,5 +1,5 @@
 // A schema that is being put together, and the YAML that it becomes.
-import { Document, Pair, Scalar, YAMLMap } from "yaml";
+import { Document, Pair, Scalar, YAMLMap, YAMLSeq } from "yaml";
 import { printable } from "../source/wording.js";
 import { TypeNames } from "./names.js";
 
@@ -9,7 +9,8 @@ export interface Keys {
 }
 
 /** A `Map` has keys that the source chose. */
-export type Value = string | number | bigint | boolean | null | Keys | Map<string | bigint, Value> | Commented;
+export type Value =
+  string | number | bigint | boolean | null | Keys | readonly string[] | Map<string | bigint, Value> | Commented;
 
 export class Commented {
   readonly value: Value;
@@ -28,8 +29,10 @@ export const commented = (value: Value, ...lines: readonly string[]): Value =>
 export const field = (keys: Keys): Value =>
   Object.entries(keys).every(([key, value]) => key === "repr" || value === undefined) ? keys.repr! : keys;
 
-const SECTIONS = ["types", "enums", "records", "unions", "ring_layouts", "topics"] as const;
+const SECTIONS = ["types", "enums", "records", "unions", "ring_layouts", "topics", "regions"] as const;
 const LINE_WIDTH = 120;
+
+const isList = (value: Value): value is readonly string[] => Array.isArray(value);
 
 function entriesOf(value: Keys | Map<string | bigint, Value>): [string | bigint, Value][] {
   const entries = value instanceof Map ? [...value] : Object.entries(value);
@@ -39,7 +42,7 @@ function entriesOf(value: Keys | Map<string | bigint, Value>): [string | bigint,
 /** The most columns that a value takes on one line, which is too many if it should not be on one. */
 function widthOf(value: Value): number {
   if (value instanceof Commented) return Infinity;
-  if (typeof value !== "object" || value === null) return JSON.stringify(String(value)).length;
+  if (typeof value !== "object" || value === null || isList(value)) return JSON.stringify(String(value)).length;
   return entriesOf(value).reduce(
     (sum, [key, item]) => (key === "fields" ? Infinity : sum + String(key).length + widthOf(item) + 4),
     2,
@@ -53,7 +56,11 @@ function toPair(name: string | bigint, item: Value, depth: number): Pair<Scalar>
   const key = new Scalar(name);
   const width = 2 * depth + String(name).length + 2 + widthOf(value);
   let node;
-  if (typeof value === "object" && value !== null && !(value instanceof Commented)) {
+  if (isList(value)) {
+    node = new YAMLSeq();
+    node.items = value.map((item) => new Scalar(item));
+    node.flow = true;
+  } else if (typeof value === "object" && value !== null && !(value instanceof Commented)) {
     node = new YAMLMap();
     node.items = entriesOf(value).map(([innerName, inner]) => toPair(innerName, inner, depth + 1));
     node.flow = depth > 0 && width <= LINE_WIDTH;
@@ -67,12 +74,13 @@ function toPair(name: string | bigint, item: Value, depth: number): Pair<Scalar>
 }
 
 export class Draft {
-  readonly names = new TypeNames();
+  readonly names: TypeNames;
   readonly warnings = new Set<string>();
   readonly bigEndian: boolean;
   readonly #sections = new Map(SECTIONS.map((section) => [section, new Map<string, Value>()]));
 
-  constructor(bigEndian: boolean) {
+  constructor(bigEndian: boolean, prefix = "") {
+    this.names = new TypeNames(prefix);
     this.bigEndian = bigEndian;
   }
 

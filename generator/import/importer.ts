@@ -1,4 +1,4 @@
-// `layoutgen import` without its command line: tells what kind of file it was given, and makes a schema of it.
+// Tells what kind of file it was given, and makes a schema of it.
 import { closeSync, openSync, readSync, statSync } from "node:fs";
 import { extname } from "node:path";
 import { parseSchema } from "../load-schema.js";
@@ -7,29 +7,17 @@ import { SchemaError } from "../schema-error.js";
 import { MAX_FILE_BYTES, MAX_RECORD_BYTES } from "../source/limits.js";
 import { readFailure } from "../source/read-text.js";
 import { Draft } from "./draft.js";
-import type { Progress } from "./dwarf/catalog.js";
 import { LTO_ADVICE } from "./dwarf/elf.js";
+import { headingFor } from "./heading.js";
 import { ImportError } from "./import-error.js";
 import { compile, type Language } from "./native/compile.js";
 import { Program, type Found } from "./native/program.js";
-import { writeRing, type RingRequest } from "./native/ring.js";
+import { ownerOfRegion, writeRegion } from "./native/region.js";
+import { writeRing } from "./native/ring.js";
 import { Translator } from "./native/translator.js";
+import type { CheckOptions } from "./options.js";
 import { importSbe } from "./sbe/messages.js";
 import { decodeXml } from "./sbe/xml.js";
-
-export interface ImportRequest {
-  readonly path: string;
-  /** With none, and no ring, the types are those that the file itself declares. */
-  readonly types?: readonly string[];
-  /** In place of those: the types whose names are like these, which come from a schema that is being checked. */
-  readonly namesLike?: readonly string[] | undefined;
-  readonly ring?: RingRequest | undefined;
-  /** For the compiler. */
-  readonly flags?: readonly string[];
-  /** The lines of the comment at the top. */
-  readonly heading?: readonly string[];
-  readonly progress?: Progress | undefined;
-}
 
 export interface Imported {
   readonly yaml: string;
@@ -71,9 +59,16 @@ function kindOf(path: string): Language | "elf" | "sbe" {
   throw new ImportError("it is not an ELF file, an SBE schema, or a C, C++ or Rust source with a usual extension");
 }
 
-function chooseTypes(program: Program, draft: Draft, { types = [], namesLike, ring }: ImportRequest): Found[] {
-  if (types.length > 0 || ring) return types.map((name) => program.find(name));
-  if (namesLike) return program.findLike(namesLike);
+/** In a check that names nothing, the types are those whose names are like the schema's. */
+function chooseTypes(program: Program, draft: Draft, options: CheckOptions, checked: Schema | undefined): Found[] {
+  const { types = [], ring, region, prefix = "" } = options;
+  if (types.length > 0 || (ring ?? region) !== undefined) return types.map((name) => program.find(name));
+  if (checked) {
+    const names = [...checked.records, ...checked.enums]
+      .map(({ name }) => name)
+      .filter((name) => name.startsWith(prefix));
+    return program.findLike(names.map((name) => name.slice(prefix.length)));
+  }
   const skip = (reason: string): unknown => draft.warnings.add(reason);
   const own = program.ownTypes(skip).filter(({ name, type }) => {
     if (type.size > MAX_RECORD_BYTES) skip(`${name} is left out: it is larger than the limit of 1 GiB for a record`);
@@ -83,54 +78,75 @@ function chooseTypes(program: Program, draft: Draft, { types = [], namesLike, ri
   return own;
 }
 
-function importNative(program: Program, request: ImportRequest): Draft {
-  const draft = new Draft(program.bigEndian);
-  const translator = new Translator(draft);
-  const ring = request.ring && { ...request.ring, topic: draft.names.take(request.ring.topic) };
-  const roots = chooseTypes(program, draft, request);
+function importNative(program: Program, options: CheckOptions, checked: Schema | undefined): Draft {
+  const draft = new Draft(program.bigEndian, options.prefix);
+  const translator = new Translator(draft, options.bytes);
+  const topic = options.ring === undefined ? undefined : draft.names.take(options.topic ?? "Ring");
+  const region = options.region === undefined ? undefined : draft.names.take(options.topic ?? "Region");
+  const roots = chooseTypes(program, draft, options, checked);
   for (const { type, name } of roots) translator.reserve(type, name);
   for (const { type } of roots) translator.define(type);
-  if (ring) {
-    const payload = ring.payload === undefined ? undefined : program.find(ring.payload).type;
-    writeRing(draft, translator, ring, { ring: program.find(ring.type).type, payload });
+  if (topic !== undefined) {
+    const { ring, name, path } = options;
+    const payload = options.payload === undefined ? undefined : program.find(options.payload).type;
+    const request = { ...options, type: ring!, topic, location: { name, path } };
+    writeRing(draft, translator, request, { ring: program.find(ring!).type, payload });
   }
+  if (region !== undefined)
+    writeRegion(draft, translator, region, program.find(ownerOfRegion(options.region!)), options);
+  translator.finish();
   return draft;
 }
 
-function draftOf(request: ImportRequest): Draft {
-  const { path, types = [], ring, flags = [], progress } = request;
+async function draftOf(path: string, options: CheckOptions, checked: Schema | undefined): Promise<Draft> {
+  const { types = [], ring, payload, region, flags = [], onProgress, signal } = options;
   const kind = kindOf(path);
   if ((kind === "elf" || kind === "sbe") && flags.length > 0) {
     throw new ImportError('it needs no compiler, so it takes no flags after "--"');
   }
-  if (kind === "sbe" && ring) throw new ImportError("an SBE schema describes no ring");
-  if (kind === "sbe") return importSbe(path, types);
-  if (kind === "elf") return importNative(new Program(path, { progress }), request);
-  const wanted = [...types, ring?.type, ring?.payload].filter((name) => name !== undefined);
-  return importNative(compile({ path, language: kind, flags, wanted }), request);
+  if (kind === "sbe") {
+    const other = (["ring", "region", "prefix"] as const).find((key) => options[key] !== undefined);
+    if (other ?? options.bytes?.length) throw new ImportError(`--${other ?? "bytes"} is not for an SBE schema`);
+    return importSbe(path, types);
+  }
+  if (kind === "elf") {
+    const progress = (share: number): void => {
+      signal?.throwIfAborted();
+      onProgress?.({ step: `reading ${path}`, share });
+    };
+    return importNative(new Program(path, { progress }), options, checked);
+  }
+  onProgress?.({ step: `compiling ${path}` });
+  const wanted = [...types, ring, payload, region && ownerOfRegion(region)].filter((name) => name !== undefined);
+  return importNative(await compile({ path, language: kind, flags, wanted, signal }), options, checked);
 }
 
-function checked(yaml: string): Schema {
+/** With a `path`, it may have imports. */
+export function parseImported(yaml: string, path?: string): Schema {
   if (Buffer.byteLength(yaml) > MAX_FILE_BYTES) {
     throw new ImportError("its schema would be larger than the limit of 4 MiB; choose some types with --type");
   }
   try {
-    return parseSchema(yaml, "the imported schema", { allowImports: false });
+    return parseSchema(yaml, path ?? "the imported schema", { allowImports: path !== undefined, assuming: true });
   } catch (error) {
-    throw error instanceof SchemaError ? new ImportError("no valid schema describes it", error.message) : error;
+    if (!(error instanceof SchemaError)) throw error;
+    throw new ImportError("no valid schema describes it", "CANNOT_IMPORT", error.message);
   }
 }
 
-/** Throws an `ImportError`, or for a fault at some place in an XML file, a `SchemaError`. */
-export function importSchema(request: ImportRequest): Imported {
+/** `checked` is a schema that the result is only to be compared with. */
+export async function importFile(path: string, options: CheckOptions, checked?: Schema): Promise<Imported> {
   try {
-    const draft = draftOf(request);
-    const yaml = draft.toYaml(request.heading ?? []);
-    const schema = checked(yaml);
-    return { yaml, schema, warnings: [...draft.warnings, ...schema.warnings.map(({ message }) => message)] };
+    options.signal?.throwIfAborted();
+    const draft = await draftOf(path, options, checked);
+    const yaml = draft.toYaml([headingFor(path, options)]);
+    const schema = parseImported(yaml);
+    const ofSchema = checked ? [] : schema.warnings.map(({ message }) => message);
+    return { yaml, schema, warnings: [...draft.warnings, ...ofSchema] };
   } catch (error) {
+    options.signal?.throwIfAborted();
     if (!(error instanceof ImportError) && !(error instanceof Error && "errno" in error)) throw error;
-    const details = error instanceof ImportError ? error.details : "";
-    throw new ImportError(`cannot import ${request.path}: ${readFailure(error)}`, details);
+    const { code, details } = error instanceof ImportError ? error : { code: undefined, details: "" };
+    throw new ImportError(`cannot import ${path}: ${readFailure(error)}`, code, details);
   }
 }

@@ -52,6 +52,23 @@ export class Names {
 
 /** The names of a file's definitions, which must also keep clear of those that generated code derives from them. */
 export class TypeNames extends Names {
+  readonly #prefix: string;
+
+  constructor(prefix: string) {
+    super();
+    this.#prefix = prefix;
+  }
+
+  override take(...[first, ...others]: readonly [string, ...string[]]): string {
+    const prefixed = (wish: string): string => this.#prefix + identifierFor(wish);
+    return super.take(prefixed(first), ...others.map(prefixed));
+  }
+
+  /** A name that is made from one which already has the prefix. */
+  takeAfter(name: string, suffix: string): string {
+    return super.take(name + suffix);
+  }
+
   protected override isAllowed(name: string): boolean {
     return isTypeName(name);
   }

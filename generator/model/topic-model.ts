@@ -11,6 +11,8 @@ export interface LayoutModel extends Named {
   readonly recordHeader?: RecordModel;
   /** It only rules `zero_copy` out: without that, readers copy and check again anyway. */
   readonly recheck?: "post_copy";
+  /** What is only a guess. There is none unless the schema was loaded as `assuming`. */
+  readonly assumed?: readonly string[];
 }
 
 export type PayloadModel = RecordModel | UnionModel | { readonly kind: "bytes" };

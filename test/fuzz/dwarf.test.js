@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { importSchema } from "../../dist/generator/import/importer.js";
+import { importSchema } from "../../dist/generator/import/import-schema.js";
 import { randomC } from "../import/support/random-c.js";
 import { project } from "../import/support/samples.js";
 import { SCALE, SEED } from "../support/scale.js";
@@ -31,19 +31,19 @@ test.for([
   await here.exec(...command.split(" "));
   const whole = here.read("whole");
   const outcomes = new Set();
-  const property = fc.property(DAMAGE, fc.nat(19), (damage, cut) => {
+  const property = fc.asyncProperty(DAMAGE, fc.nat(19), async (damage, cut) => {
     const bytes = Buffer.from(whole);
     for (const { at, bytes: patch } of damage) Buffer.from(patch).copy(bytes, at % bytes.length);
     writeFileSync(here.path("damaged"), cut === 0 ? bytes.subarray(0, damage[0].at % bytes.length) : bytes);
     try {
-      importSchema({ path: here.path("damaged") });
+      await importSchema(here.path("damaged"));
       outcomes.add("a schema");
     } catch (error) {
       if (error.name !== "ImportError") throw error;
       outcomes.add(error.message.replace(/\d+/g, ""));
     }
   });
-  fc.assert(property, { seed: SEED, numRuns: 150 * SCALE, unbiased: true });
+  await fc.assert(property, { seed: SEED, numRuns: 150 * SCALE, unbiased: true });
   expect(outcomes).toContain("a schema");
   expect(outcomes.size).toBeGreaterThan(4);
 });

@@ -78,7 +78,7 @@ test("compiler flags in a schema's heading are not used", async () => {
   await here.import(["book.h", "-o", "book.yaml", "--", "-fpack-struct"]);
   expect(await check(here)).toMatchObject({
     code: 1,
-    stderr: expect.stringContaining("none are given: -- -fpack-struct"),
+    stdout: expect.stringContaining("none are given: -- -fpack-struct"),
   });
   expect((await check(here, "--", "-fpack-struct")).code).toBe(0);
 });

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import { importSchema } from "../../dist/generator/import/importer.js";
+import { importSchema } from "../../dist/generator/import/import-schema.js";
 import { expectNoControls } from "../support/cli.js";
 import { start } from "../support/processes.js";
 import { projectPath } from "../support/scratch.js";
@@ -25,7 +25,7 @@ test.for([
   requireTools(context, command.split(" ")[0], "objcopy");
   const here = project({ "tick.c": SOURCE });
   await here.exec("sh", "-c", command);
-  expect(() => importSchema({ path: here.path(command.includes(" -c ") ? "tick.o" : "a.out") })).toThrow(message);
+  await expect(importSchema(here.path(command.includes(" -c ") ? "tick.o" : "a.out"))).rejects.toThrow(message);
 });
 
 test.for([
@@ -37,15 +37,15 @@ test.for([
   requireTools(context, command.split(" ")[0], "objcopy");
   const here = project({ "tick.c": SOURCE });
   await here.exec("sh", "-c", command);
-  expect(importSchema({ path: here.path(file) }).yaml).toContain("fields: { a_long_field_name: i32 }");
+  expect((await importSchema(here.path(file))).yaml).toContain("fields: { a_long_field_name: i32 }");
 });
 
 test("two different types of one name are not taken for each other", async () => {
   const here = project({ "a.c": SOURCE, "b.c": "struct tick { short b; } other; struct book { int c; } book;" });
   await here.exec("cc", "-g", "a.c", "b.c");
   const message = '2 different types named "tick" (4 bytes in a.c, 2 bytes in b.c)';
-  expect(() => importSchema({ path: here.path("a.out"), types: ["tick"] })).toThrow(message);
-  expect(importSchema({ path: here.path("a.out") }).warnings).toEqual([expect.stringContaining(message)]);
+  await expect(importSchema(here.path("a.out"), { types: ["tick"] })).rejects.toThrow(message);
+  expect((await importSchema(here.path("a.out"))).warnings).toEqual([expect.stringContaining(message)]);
 });
 
 test("a name in a binary stays text", async () => {

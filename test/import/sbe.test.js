@@ -1,13 +1,13 @@
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import { importSchema } from "../../dist/generator/import/importer.js";
+import { importSchema } from "../../dist/generator/import/import-schema.js";
 import { expectNoControls } from "../support/cli.js";
 import { generate } from "../support/generate.js";
 import { project } from "./support/samples.js";
 import { COMMON_TYPES, hex, schemaOf } from "./support/sbe.js";
 
 const withSchema = (xml) => project({ "common.xml": COMMON_TYPES, "schema.xml": xml });
-const imported = (xml) => importSchema({ path: withSchema(xml).path("schema.xml") });
+const imported = (xml) => importSchema(withSchema(xml).path("schema.xml"));
 
 const ORDER = `<types>
   <type name="Qty" primitiveType="int16" presence="optional" nullValue="-1"/>
@@ -77,7 +77,7 @@ const versioned = (version) => {
     ${since(1, '<data name="trader" id="8" type="text"/>')}
   </sbe:message>
   ${since(1, '<sbe:message name="Halt" id="2"/>')}`;
-  return generate(imported(schemaOf(body, `version="${version}"`)).yaml);
+  return imported(schemaOf(body, `version="${version}"`)).then(({ yaml }) => generate(yaml));
 };
 
 const TRADES = [
@@ -144,20 +144,22 @@ test.for([
   [schemaOf('<xi:include href="other.xml"/>'), 'cannot include "other.xml": no such file'],
   ['<!DOCTYPE a [<!ENTITY b "c">]><messageSchema id="&b;"/>', "entities are not expanded"],
   ["<html/>", "an SBE schema starts with <messageSchema>"],
-])("bad XML is refused at its place: case %#", ([xml, cause]) => {
-  expect(() => imported(xml)).toThrow(cause);
+])("bad XML is refused at its place: case %#", async ([xml, cause]) => {
+  await expect(imported(xml)).rejects.toThrow(cause);
 });
 
-test("names and descriptions stay text", () => {
-  const { yaml } = imported(
+test("names and descriptions stay text", async () => {
+  const { yaml } = await imported(
     message('<field name="a: *b # c" type="int8" description="*/ &#x9b;&#x202e;&#10;topics: 1"/>'),
   );
   expectNoControls(yaml);
   expect(parse(yaml).records.M.fields.a_b_c).toEqual({ repr: "i8", doc: "*/ \\u{9b}\\u{202e} topics: 1" });
 });
 
-test("a byte order mark, CRLF and UTF-16 change nothing", () => {
+test("a byte order mark, CRLF and UTF-16 change nothing", async () => {
   const xml = `\ufeff${schemaOf(ORDER).replaceAll("\n", "\r\n")}`;
-  const texts = [schemaOf(ORDER), xml, Buffer.from(xml, "utf16le")].map((content) => imported(content).yaml);
+  const texts = (await Promise.all([schemaOf(ORDER), xml, Buffer.from(xml, "utf16le")].map(imported))).map(({ yaml }) =>
+    yaml.replace(/.*/, ""),
+  );
   expect(new Set(texts).size).toBe(1);
 });

@@ -1,8 +1,9 @@
 // Has the user's compiler describe the types of a source file. It is run with no shell, and nothing is linked or run.
-import { spawnSync } from "node:child_process";
+import { execFile } from "node:child_process";
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, dirname, join, parse, resolve } from "node:path";
+import { promisify } from "node:util";
 import { encodingOf, readFailure } from "../../source/read-text.js";
 import { ImportError } from "../import-error.js";
 import { identifierFor } from "../names.js";
@@ -16,6 +17,7 @@ export interface Source {
   readonly flags: readonly string[];
   /** The types that the user named. */
   readonly wanted: readonly string[];
+  readonly signal?: AbortSignal | undefined;
 }
 
 const COMPILERS = { c: ["CC", "cc"], "c++": ["CXX", "c++"], rust: ["RUSTC", "rustc"] } as const;
@@ -37,21 +39,27 @@ const DEBUG_FLAGS = [
   "-w",
 ];
 
-/** A compiler that ran, and refused the source. */
-class CompileError extends ImportError {}
+const isRefusal = (error: unknown): error is ImportError =>
+  error instanceof ImportError && error.code === "COMPILE_FAILED";
 
 /** Gives what the compiler printed. Its variable may hold several words, as in `ccache gcc`. */
-function run(language: keyof typeof COMPILERS, args: readonly string[]): string {
+async function run(
+  language: keyof typeof COMPILERS,
+  args: readonly string[],
+  signal: Source["signal"],
+): Promise<string> {
   const [variable, usual] = COMPILERS[language];
   const [command, ...leading] = (process.env[variable]?.trim() || usual).split(/\s+/) as [string, ...string[]];
-  const { error, status, stdout, stderr } = spawnSync(command, [...leading, ...args], {
-    encoding: "utf8",
-    stdio: ["ignore", "pipe", "pipe"],
-    maxBuffer: 2 ** 28,
-  });
-  if (error) throw new ImportError(`cannot run ${command}: ${readFailure(error)}; install it, or set ${variable}`);
-  if (status !== 0) throw new CompileError(`${command} could not compile it; ${ADVICE[language]}`, stderr);
-  return stdout;
+  try {
+    const running = promisify(execFile)(command, [...leading, ...args], { maxBuffer: 2 ** 28, signal });
+    running.child.stdin?.end();
+    return (await running).stdout;
+  } catch (error) {
+    signal?.throwIfAborted();
+    const { errno, stderr } = error as { errno?: number; stderr?: string };
+    if (errno) throw new ImportError(`cannot run ${command}: ${readFailure(error)}; install it, or set ${variable}`);
+    throw new ImportError(`${command} could not compile it; ${ADVICE[language]}`, "COMPILE_FAILED", stderr);
+  }
 }
 
 function readSource(path: string): { text: string; isUtf8: boolean } {
@@ -60,7 +68,11 @@ function readSource(path: string): { text: string; isUtf8: boolean } {
   return { text: new TextDecoder(encoding).decode(bytes), isUtf8: encoding === "utf-8" };
 }
 
-function compileC({ path, flags, wanted }: Source, language: "c" | "c++", folder: string): Program {
+async function compileC(
+  { path, flags, wanted, signal }: Source,
+  language: "c" | "c++",
+  folder: string,
+): Promise<Program> {
   const [stub, object] = [join(folder, "stub"), join(folder, "stub.o")];
   const { text, isUtf8 } = readSource(path);
   // Compilers do not read UTF-16.
@@ -68,34 +80,38 @@ function compileC({ path, flags, wanted }: Source, language: "c" | "c++", folder
   if (!isUtf8) writeFileSync(source, text);
   const own = [...DEBUG_FLAGS, "-iquote", dirname(resolve(path)), "-include", source];
   if (language === "c++") {
-    own.push(run(language, ["--version"]).includes("clang") ? "-fstandalone-debug" : "-femit-class-debug-always");
+    own.push(
+      (await run(language, ["--version"], signal)).includes("clang")
+        ? "-fstandalone-debug"
+        : "-femit-class-debug-always",
+    );
   }
-  const build = (names: readonly string[]): Program => {
+  const build = async (names: readonly string[]): Promise<Program> => {
     const uses = names.map((name, index) => {
       const alias = STUB_PREFIX + index;
       return `typedef ${name} ${alias}; ${alias} *${alias}_use[sizeof(${alias}) > 0];\n`;
     });
     // With no definition at all, a compiler may describe nothing.
     writeFileSync(stub, `typedef char ${STUB_PREFIX}; ${STUB_PREFIX} ${STUB_PREFIX}use = 1;\n${uses.join("")}`);
-    run(language, [...flags, ...own, "-x", language, "-c", stub, "-o", object]);
+    await run(language, [...flags, ...own, "-x", language, "-c", stub, "-o", object], signal);
     return new Program(object, { source, wanted: names });
   };
-  const program = build([]);
+  const program = await build([]);
   if (language === "c") return program;
   // A template has no layout until something instantiates it.
   const missing = wanted.length > 0 ? wanted.filter((name) => !program.has(name)) : program.undefinedTypedefs();
-  return (missing.length > 0 && buildWithoutRefused(missing, build)) || program;
+  return (missing.length > 0 && (await buildWithoutRefused(missing, build))) || program;
 }
 
 /** Builds a stub that has a line for each name, leaving out the names whose lines the compiler refuses. */
-function buildWithoutRefused(
+async function buildWithoutRefused(
   names: readonly string[],
-  build: (names: readonly string[]) => Program,
-): Program | undefined {
+  build: (names: readonly string[]) => Promise<Program>,
+): Promise<Program | undefined> {
   try {
-    return build(names);
+    return await build(names);
   } catch (error) {
-    if (!(error instanceof CompileError)) throw error;
+    if (!isRefusal(error)) throw error;
     const lines = new Set(Array.from(error.details.matchAll(/\/stub(?:\.rs)?:(\d+):/g), ([, line]) => Number(line)));
     const kept = names.filter((_, index) => !lines.has(index + 2));
     return kept.length < names.length ? buildWithoutRefused(kept, build) : undefined;
@@ -103,7 +119,7 @@ function buildWithoutRefused(
 }
 
 /** rustc describes only the types that are used, so a copy of the source is made to use them. */
-function compileRust({ path, flags, wanted }: Source, folder: string): Program {
+async function compileRust({ path, flags, wanted, signal }: Source, folder: string): Promise<Program> {
   const { text } = readSource(path);
   // The copy stands among links to the original's neighbours, so that it finds its modules.
   const [home, mirror] = [dirname(resolve(path)), join(folder, "source")];
@@ -122,43 +138,44 @@ function compileRust({ path, flags, wanted }: Source, folder: string): Program {
     ...["-Cdebuginfo=2", "-Copt-level=0", "-Ccodegen-units=1", "-Clink-dead-code", "--cap-lints=allow"],
     ...[`--remap-path-prefix=${mirror}=${home}`, "--emit=obj", "-o", object, copy],
   ];
-  const build = (names: readonly string[]): Program => {
+  const build = async (names: readonly string[]): Promise<Program> => {
     const uses = names.map((name, index) => {
       const holder = STUB_PREFIX + index;
       return `struct ${holder}(*const ${name}); #[used] static ${holder}_use: Option<fn(&${holder})> = None;\n`;
     });
     writeFileSync(stub, `#[used] static ${STUB_PREFIX}: Option<u8> = None;\n${uses.join("")}`);
-    run("rust", args);
+    await run("rust", args, signal);
     return new Program(object, { source: path, wanted: names });
   };
   // These are only guesses at names. The compiler says which are types, and how they are laid out.
   const guesses = Array.from(text.matchAll(/\b(?:struct|union|enum|type)\s+(\w+)\s*[{(=]/g), ([, name]) => name!);
-  return buildWithoutRefused([...new Set(wanted.length > 0 ? wanted : guesses)], build) ?? build([]);
+  return (await buildWithoutRefused([...new Set(wanted.length > 0 ? wanted : guesses)], build)) ?? build([]);
 }
 
 /** A `.h` file does not say which language it is in. If neither compiler takes it, the one that got further is heard. */
-function compileEither(source: Source, folder: string): Program {
+async function compileEither(source: Source, folder: string): Promise<Program> {
   try {
-    return compileC(source, "c", folder);
+    return await compileC(source, "c", folder);
   } catch (asC) {
-    if (!(asC instanceof CompileError)) throw asC;
+    if (!isRefusal(asC)) throw asC;
     try {
-      return compileC(source, "c++", folder);
+      return await compileC(source, "c++", folder);
     } catch (asCpp) {
-      const errors = ({ details }: CompileError): number => details.split("error:").length;
+      const errors = ({ details }: ImportError): number => details.split("error:").length;
       const lacksCppHeader = /fatal error: '?\w+[':]/.test(asC.details);
-      throw asCpp instanceof CompileError && (lacksCppHeader || errors(asCpp) < errors(asC)) ? asCpp : asC;
+      throw isRefusal(asCpp) && (lacksCppHeader || errors(asCpp) < errors(asC)) ? asCpp : asC;
     }
   }
 }
 
-export function compile(source: Source): Program {
+export async function compile(source: Source): Promise<Program> {
   const folder = mkdtempSync(join(tmpdir(), "layoutgen-import-"));
   try {
     const { language, flags } = source;
-    if (language === "rust") return compileRust(source, folder);
-    if (flags.some((flag) => /^(-x|-std=(c|gnu))?(c\+\+$|\+\+\w+$)/.test(flag))) return compileC(source, "c++", folder);
-    return language === "c or c++" ? compileEither(source, folder) : compileC(source, language, folder);
+    if (language === "rust") return await compileRust(source, folder);
+    if (flags.some((flag) => /^(-x|-std=(c|gnu))?(c\+\+$|\+\+\w+$)/.test(flag)))
+      return await compileC(source, "c++", folder);
+    return await (language === "c or c++" ? compileEither(source, folder) : compileC(source, language, folder));
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }

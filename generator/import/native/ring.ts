@@ -86,7 +86,7 @@ class RingWriter {
 
   write(draft: Draft): void {
     const { topic, location, stamp } = this.#request;
-    const layout = draft.names.take(`${topic}Layout`);
+    const layout = draft.names.takeAfter(topic, "Layout");
     const { keys, payload } =
       stamp !== undefined ? this.#stampedSlots(stamp) : this.#unit === "slots" ? this.#slots() : this.#byteRecords();
     const { name, offset } = this.#data;

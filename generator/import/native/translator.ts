@@ -1,6 +1,6 @@
 // Writes native types into a schema.
 import { MAX_NESTING, MAX_RECORD_BYTES } from "../../source/limits.js";
-import { plural } from "../../source/wording.js";
+import { plural, quote } from "../../source/wording.js";
 import { commented, field, type Draft, type Keys, type Value } from "../draft.js";
 import { ImportError } from "../import-error.js";
 import { identifierFor, Names } from "../names.js";
@@ -9,6 +9,7 @@ import { flatten, isFlexible, isWord, type Member, type Part } from "./flatten.j
 import { asStored, endOf, fullName, inside, isPowerOfTwo, isStruct } from "./native-type.js";
 import type { NativeArray, NativeEnum, NativeNumber, NativeStruct, NativeType } from "./native-type.js";
 import { choosePacking, type Placed } from "./packing.js";
+import { withoutKeyword } from "./program.js";
 
 /** A type as a field spells it. */
 export interface Spelling {
@@ -40,22 +41,45 @@ const isLetters = ({ stored, values }: NativeEnum): boolean =>
 const isPlainByte = (type: NativeType): boolean =>
   type.kind === "int" && type.size === 1 && !type.signed && !type.role && type.nullValue === undefined;
 
+/** Nothing unless it is an array of bytes or characters, in any number of dimensions. */
+function asBytes(type: NativeType): NativeType | undefined {
+  if (type.kind !== "array") return undefined;
+  const inner = inside(type.element);
+  const isByte = inner.kind === "int" && inner.size === 1;
+  const element = isByte ? { ...inner, signed: false, role: undefined } : asBytes(inner);
+  return element && { ...type, element };
+}
+
 const integerAlign = (size: number): number => (isPowerOfTwo(size) ? size : 1);
 
 export class Translator {
   readonly #draft: Draft;
   readonly #reserved = new Map<NativeType, string>();
+  readonly #askedAs = new Map<NativeType, string>();
   /** By name and contents, because each compilation unit has its own copy of a type. */
   readonly #defined = new Map<string, Spelling>();
   readonly #spelled = { whole: new Map<NativeType, Spelling>(), flat: new Map<NativeType, Spelling>() };
 
-  constructor(draft: Draft) {
+  /** The arrays of characters that hold bytes, as `type.field`, and whether each has been met. */
+  readonly #raw: Map<string, boolean>;
+
+  constructor(draft: Draft, bytes: readonly string[] = []) {
     this.#draft = draft;
+    this.#raw = new Map(bytes.map((name) => [withoutKeyword(name), false]));
+  }
+
+  /** Refuses a `--bytes` that named nothing, since its field would be read as text. */
+  finish(): void {
+    const [name] = [...this.#raw].find(([, isMet]) => !isMet) ?? [];
+    if (name !== undefined)
+      throw new ImportError(`--bytes: ${quote(name)} is no array of char in the types that are imported`);
   }
 
   /** Gives a type the name that it was asked for by, before any other can take it. */
   reserve(type: NativeStruct | NativeEnum, name: string): void {
-    if (!this.#reserved.has(type)) this.#reserved.set(type, this.#draft.names.take(name, this.#scoped(type, name)));
+    if (this.#reserved.has(type)) return;
+    this.#askedAs.set(type, name);
+    this.#reserved.set(type, this.#draft.names.take(name, this.#scoped(type, name)));
   }
 
   /** Defines a type that was asked for, and gives its name. */
@@ -120,7 +144,7 @@ export class Translator {
   #name(type: NativeStruct | NativeEnum, site: Site, suffix = ""): string {
     const reserved = this.#reserved.get(type);
     if (reserved !== undefined && !suffix) return reserved;
-    const name = identifierFor(reserved ?? type.name ?? site.map(identifierFor).join("_")) + suffix;
+    const name = identifierFor(this.#askedAs.get(type) ?? type.name ?? site.map(identifierFor).join("_")) + suffix;
     return this.#draft.names.take(name, this.#scoped(type, name));
   }
 
@@ -169,8 +193,10 @@ export class Translator {
     const known = this.#spelled[form].get(type);
     if (known) return known;
     if (type.size > MAX_RECORD_BYTES) throw new ImportError(`${fullName(type)} is larger than the limit of 1 GiB`);
-    const label = this.#reserved.get(type) ?? type.name ?? site.map(identifierFor).join("_");
-    const parts = flatten(type);
+    const label = this.#askedAs.get(type) ?? type.name ?? site.map(identifierFor).join("_");
+    const parts = flatten(type).map((part) =>
+      isWord(part) ? part : this.#withBytes(part, [label, type.name, fullName(type)]),
+    );
     const last = parts.at(-1);
     const fixedParts = parts.filter((part) => !isFlexible(part));
     const ends = fixedParts.map((part) => (isWord(part) ? part.offset + part.size : endOf(part)));
@@ -207,6 +233,13 @@ export class Translator {
     });
     this.#spelled[form].set(type, spelling);
     return spelling;
+  }
+
+  #withBytes(member: Member, ownersNames: readonly (string | undefined)[]): Member {
+    const key = ownersNames.map((owner) => `${owner}.${member.name}`).find((key) => this.#raw.has(key));
+    const type = key === undefined ? undefined : asBytes(member.type);
+    if (type) this.#raw.set(key!, true);
+    return type ? { ...member, type } : member;
   }
 
   /** Warns of what a record cannot say, and gives the same for a comment on it. */

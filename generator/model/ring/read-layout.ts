@@ -1,6 +1,6 @@
 import type { RingLayout } from "../../../runtime/rings/layout.js";
 import { SCHEMA_KEYS } from "../../../runtime/rings/rules.js";
-import { asMapping, type Entry, type Mapping } from "../../source/nodes.js";
+import { asMapping, asScalar, type Entry, type Mapping } from "../../source/nodes.js";
 import { attempt, giveUp } from "../../source/refusal.js";
 import type { TypeContext } from "../field-type.js";
 import type { Endian, LayoutModel } from "../model.js";
@@ -62,5 +62,13 @@ export function readLayout({ key, value }: Entry, fileContext: TypeContext): Lay
     ...(signals.lifecycle && { lifecycle: signals.lifecycle }),
   };
   checkFixedSizes(body, ring);
-  return { kind: "layout", ...named(key, body), ring, header: records, ...framingDetails };
+  const assumed = body.items("assumed").map((item) => asScalar(item).word);
+  return {
+    kind: "layout",
+    ...named(key, body),
+    ring,
+    header: records,
+    ...framingDetails,
+    ...(assumed.length > 0 && { assumed }),
+  };
 }
