@@ -1,3 +1,4 @@
+import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
 
 /** Schemas, records and rings, in one process. */
@@ -12,7 +13,11 @@ const SLOW = ["test/**/*.slow.test.js"];
 const APART = ["test/package/**", "test/soak/**"];
 
 // Tests and the processes they start share one copy of the built runtime, loaded by Node itself.
-export const shared = { server: { deps: { external: [/\/dist\//, /\/\.scratch\//, /\/layoutgen-test-/] } } };
+export const shared = {
+  server: { deps: { external: [/\/dist\//, /\/\.scratch\//, /\/layoutgen-test-/] } },
+  // The tools' cache of generated code stays out of the user's own.
+  env: { XDG_CACHE_HOME: fileURLToPath(new URL(".scratch/cache", import.meta.url)) },
+};
 
 const tier = (name, include, exclude) => ({
   test: {

@@ -1,13 +1,17 @@
-import { type Command, InvalidArgumentError } from "commander";
-import { fromFeed } from "../tools/bridge/from-feed.js";
-import { fromLosslessRing } from "../tools/bridge/from-lossless-ring.js";
-import { type BridgeOptions, checkRoute, routeOf } from "../tools/bridge/route.js";
-import { Destination } from "../tools/forwarding/destination.js";
-import { newerSchemaNotice } from "./support/describe-loss.js";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import type { Schema } from "layoutgen";
+import type { Address, BridgeOptions } from "layoutgen/tools";
 import { addExamples } from "./support/examples.js";
-import { interruption } from "./support/interruption.js";
-import { isLosslessRing, loadTopics } from "../tools/open/load-topic.js";
 import { Status } from "./support/status.js";
+
+interface Options extends Pick<BridgeOptions, "from" | "consumer" | "position"> {
+  readonly fromName?: string;
+  readonly fromPath?: string;
+  readonly toName?: string;
+  readonly toPath?: string;
+  readonly servers?: string;
+  readonly quiet?: boolean;
+}
 
 export function addBridge(program: Command): void {
   const command = program
@@ -22,9 +26,10 @@ export function addBridge(program: Command): void {
     .argument("<to>", "the topic to write")
     .option("--from <start>", "earliest, latest or a stream's sequence number; earliest for a lossless source", start)
     .option("--consumer <name>", "which of the source ring's consumers to be, if it names them")
-    .option("--from-name <name>", "the source ring's shared-memory name")
+    .option("--position <file>", "where a bridge from a stream keeps its position; beside the ring by default")
+    .addOption(new Option("--from-name <name>", "the source ring's shared-memory name").conflicts("fromPath"))
     .option("--from-path <path>", "the source's file or socket")
-    .option("--to-name <name>", "the destination ring's shared-memory name")
+    .addOption(new Option("--to-name <name>", "the destination ring's shared-memory name").conflicts("toPath"))
     .option("--to-path <path>", "the destination's file or socket")
     .option("--servers <addresses>", "NATS servers, separated by commas, in place of the schema's")
     .option("-q, --quiet", "print only warnings and errors")
@@ -42,26 +47,18 @@ function start(text: string): BridgeOptions["from"] {
   throw new InvalidArgumentError("Expected earliest, latest or a sequence number.");
 }
 
-async function bridge(schema: string, from: string, to: string, options: BridgeOptions): Promise<void> {
-  const route = routeOf(...(await loadTopics(schema, [from, to])), options);
-  checkRoute(route);
-  const signal = interruption();
-  const status = new Status(`${from} -> ${to}`, "forwarded", options.quiet);
-  try {
-    const destination = await Destination.open(route.target, status, signal);
-    status.follow(() => destination.progress());
-    // Closing is what puts a limit on the wait for the last confirmations.
-    signal.addEventListener("abort", () => destination.close());
-    try {
-      const forward = isLosslessRing(route.source.model) ? fromLosslessRing : fromFeed;
-      const noteSchema = newerSchemaNotice(route.source.model, "forwarded", (line) => status.loss(line));
-      if (await forward({ route, destination, status, noteSchema, signal })) destination.finish();
-    } finally {
-      destination.close();
-    }
-  } catch (error) {
-    if (!signal.aborted || error !== signal.reason) throw error;
-  } finally {
-    status.end();
-  }
+async function bridge(file: string, from: string, to: string, options: Options): Promise<void> {
+  const { fromName, fromPath, toName, toPath, servers, quiet, ...others } = options;
+  const [{ loadSchema }, tools] = await Promise.all([import("layoutgen"), import("layoutgen/tools")]);
+  const schema = loadSchema(file);
+  const end = (topic: string, name: string | undefined, path: string | undefined): Address => {
+    return { schema, topic, name, path, servers: isOnNats(schema, topic) ? servers : undefined };
+  };
+  await new Status(`${from} -> ${to}`, "forwarded", quiet).show((shown) =>
+    tools.bridge(end(from, fromName, fromPath), end(to, toName, toPath), { ...others, ...shown }),
+  );
 }
+
+const isOnNats = ({ topics, imports }: Schema, topic: string): boolean =>
+  topics.some(({ name, transport }) => name === topic && transport.kind === "nats") ||
+  imports.some((imported) => isOnNats(imported, topic));

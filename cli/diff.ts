@@ -1,9 +1,8 @@
 import type { Command } from "commander";
-import { compareSchemas } from "../generator/diff/compare-schemas.js";
-import { loadAll, type LoadOptions, strictOption } from "./support/load-all.js";
+import { count } from "layoutgen/internal/common";
 import { addExamples } from "./support/examples.js";
 import { sayAll, sayJson } from "./support/printable.js";
-import { count } from "./support/wording.js";
+import { printWarnings, strictOption } from "./support/warnings.js";
 
 export function addDiff(program: Command): void {
   const command = program
@@ -18,9 +17,10 @@ export function addDiff(program: Command): void {
   addExamples(command, "layoutgen diff released/market.yaml market.yaml");
 }
 
-function diff(oldPath: string, newPath: string, options: LoadOptions & { json?: boolean }): void {
-  const [before, after] = loadAll([oldPath, newPath], options);
-  const changes = compareSchemas(before!, after!);
+async function diff(before: string, after: string, options: { json?: boolean; strict?: boolean }): Promise<void> {
+  const library = await import("layoutgen");
+  const { changes, warnings } = library.diff(before, after, { strict: options.strict });
+  printWarnings(warnings);
   const breaks = changes.filter((change) => change.breaking).length;
   if (breaks > 0) process.exitCode = 1;
   if (options.json) return sayJson(changes);

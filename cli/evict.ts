@@ -1,11 +1,10 @@
 import type { Command } from "commander";
-import type { RingTopic, TopicTypes } from "../runtime/topics/index.js";
-import { addTopicChoice, chooseTopic, spellPlace, type Where } from "../tools/open/choose-topic.js";
+import { addTopicChoice, type Place, splitAddress } from "./support/address.js";
 import { addExamples } from "./support/examples.js";
 import { WrongCall } from "./support/failure.js";
 import { say } from "./support/printable.js";
 
-interface EvictOptions extends Where {
+interface EvictOptions extends Place {
   readonly consumer?: string;
 }
 
@@ -24,9 +23,8 @@ async function evict(words: string[], options: EvictOptions): Promise<void> {
   const consumer = options.consumer ?? (words.length % 2 === 1 ? words.pop() : undefined);
   if (consumer === undefined) throw new WrongCall("name the consumer to evict; `layoutgen inspect` lists them");
   if (words.length > 2) throw new WrongCall("name one consumer, after the topic or with --consumer");
-  const { model, topic, where } = await chooseTopic(words[0], words[1], options);
-  const { kind } = model.transport;
-  if (kind !== "shm_ring") throw new WrongCall(`${model.name} is a ${kind} topic, which has no consumers`);
-  (topic as RingTopic<TopicTypes>).evict(consumer, where);
-  say(`evicted ${consumer} from ${spellPlace(where)}`);
+  const { openStored } = await import("layoutgen/tools");
+  const topic = await openStored(splitAddress(words[0], words[1], options)[0]);
+  topic.evict(consumer);
+  say(`evicted ${consumer} from ${topic.place}`);
 }

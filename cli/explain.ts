@@ -1,13 +1,7 @@
 import { type Command, Option } from "commander";
-import { flatten } from "../generator/model/scope.js";
-import { explainDefinition } from "../generator/explain/explain-definition.js";
-import { outline } from "../generator/explain/outline.js";
-import { toSvg } from "../generator/explain/svg.js";
-import { toText } from "../generator/explain/text.js";
-import { definitionsOf, findDefinition, withReferences } from "../generator/definitions.js";
 import { addExamples } from "./support/examples.js";
-import { loadOne, type LoadOptions, strictOption } from "./support/load-all.js";
-import { sayAll, sayJson } from "./support/printable.js";
+import { sayJson } from "./support/printable.js";
+import { printWarnings, strictOption } from "./support/warnings.js";
 
 export function addExplain(program: Command): void {
   const command = program
@@ -28,16 +22,14 @@ export function addExplain(program: Command): void {
   );
 }
 
-function explain(
-  path: string,
+async function explain(
+  schema: string,
   name: string | undefined,
-  options: LoadOptions & { json?: boolean; svg?: boolean },
-): void {
-  const schema = loadOne(path, options);
-  const own = definitionsOf(schema);
-  const all = own.length > 0 ? own : definitionsOf(flatten(schema));
-  const shown = name === undefined ? all : withReferences([findDefinition(schema, name)]);
-  const explanations = Array.from(shown, explainDefinition);
-  if (options.json) sayJson(name === undefined ? explanations : explanations[0]);
-  else sayAll((options.svg ? toSvg : toText)(explanations.map(outline)));
+  { json, svg, strict }: { json?: boolean; svg?: boolean; strict?: boolean },
+): Promise<void> {
+  const library = await import("layoutgen");
+  const { definitions, warnings, toSvg, toText } = library.explain(schema, { name, strict });
+  printWarnings(warnings);
+  if (json) sayJson(name === undefined ? definitions : definitions[0]);
+  else process.stdout.write(svg ? toSvg() : toText());
 }

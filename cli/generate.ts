@@ -1,19 +1,13 @@
 import { existsSync } from "node:fs";
-import { Command, InvalidArgumentError, Option } from "commander";
-import { nearest } from "../generator/source/suggest.js";
-import { type EmitOptions, emitAll, type Language, languages } from "../generator/generate/emit-all.js";
-import { findSchemas, isFolder, isSchemaFile, schemasIn } from "../generator/generate/find-schemas.js";
-import { staleFiles, writeFiles } from "../generator/generate/output-folder.js";
-import { watch } from "./support/watch.js";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import type { Generated, GenerateOptions, Language } from "layoutgen";
+import { count, languages, nearest } from "layoutgen/internal/common";
 import { addExamples } from "./support/examples.js";
-import { Failure, WrongCall } from "./support/failure.js";
-import { loadAll, type LoadOptions, strictOption } from "./support/load-all.js";
+import { describeFailure, Failure, WrongCall } from "./support/failure.js";
 import { say, warn } from "./support/printable.js";
-import { count } from "./support/wording.js";
+import { printWarnings, strictOption } from "./support/warnings.js";
 
-interface GenerateOptions extends EmitOptions, LoadOptions {
-  readonly out: string;
-  readonly check?: boolean;
+interface Options extends GenerateOptions {
   readonly watch?: boolean;
 }
 
@@ -38,10 +32,9 @@ export function addGenerate(program: Command): void {
     .option("--check", "write nothing, and fail if the code is out of date")
     .addOption(strictOption())
     .addOption(new Option("-w, --watch", "generate again whenever a schema changes").conflicts("check"))
-    .action(async (inputs: [string, ...string[]], options: GenerateOptions) => {
+    .action(async (inputs: [string, ...string[]], options: Options) => {
       refuseMistypedCommand(inputs[0], program);
-      if (options.watch) await watch(inputs, (onRead) => generate(inputs, options, onRead));
-      else await generate(inputs, options);
+      await generate(inputs, options);
     });
   addExamples(
     command,
@@ -51,18 +44,30 @@ export function addGenerate(program: Command): void {
   );
 }
 
-async function generate(inputs: string[], options: GenerateOptions, onRead?: (path: string) => void): Promise<void> {
-  const files = await emitAll(loadAll(findSchemas(inputs), { ...options, onRead }), options);
-  const stale = staleFiles(options.out, files);
-  if (stale.length === 0) {
-    say(`${count(files.length, "file")} in ${options.out} ${files.length === 1 ? "is" : "are"} up to date`);
-  } else if (options.check) {
-    for (const { path, missing } of stale) warn(`${path} is ${missing ? "missing" : "out of date"}`);
-    throw new Failure("the generated code does not match its schemas; run this command again without --check");
-  } else {
-    writeFiles(options.out, stale);
-    for (const { path } of stale) say(`wrote ${path}`);
+async function generate(inputs: string[], { watch, ...options }: Options): Promise<void> {
+  const library = await import("layoutgen");
+  if (!watch) return report(await library.generate(inputs, options), options);
+  for await (const outcome of library.watch(inputs, options)) {
+    if (outcome instanceof Error) process.stderr.write(`${describeFailure(outcome)}\n`);
+    else report(outcome, options);
+    say("watching for changes");
   }
+}
+
+function report({ files, orphans, upToDate, warnings }: Generated, { out, check }: GenerateOptions): void {
+  printWarnings(warnings);
+  const stale = files.filter(({ found }) => found !== "current");
+  for (const { path, found } of stale) {
+    if (check) warn(`${path} is ${found === "missing" ? "missing" : "out of date"}`);
+    else say(`wrote ${path}`);
+  }
+  for (const path of orphans) warn(`${path} is from none of these schemas; delete it, or name its schema too`);
+  if (check && !upToDate) {
+    const advice = stale.length > 0 ? "; run this command again without --check" : "";
+    throw new Failure(`the generated code does not match its schemas${advice}`);
+  }
+  if (stale.length === 0)
+    say(`${count(files.length, "file")} in ${out} ${files.length === 1 ? "is" : "are"} up to date`);
 }
 
 function parseLanguages(list: string): Language[] {
@@ -72,19 +77,6 @@ function parseLanguages(list: string): Language[] {
     return language;
   });
   return [...new Set(chosen)];
-}
-
-/** 0.1.0 had no commands of these names, and took them for folders. */
-const NEWER_COMMANDS = ["import", "record", "replay", "evict"];
-
-/** Whether the words start with such a folder, and go on with nothing but schemas and this command's options. */
-export function startsWithSchemaFolder(words: string[]): boolean {
-  if (!NEWER_COMMANDS.includes(words[0]!) || !isFolder(words[0]!)) return false;
-  const trial = new Command().exitOverride();
-  addGenerate(trial);
-  const { operands, unknown } = trial.commands[0]!.parseOptions(words);
-  const fits = unknown.length === 0 && operands.every((input) => isFolder(input) || isSchemaFile(input));
-  return fits && schemasIn(words[0]!).length > 0;
 }
 
 /** Generating is the default, so `layoutgen explian` arrives here as a schema's path. */

@@ -1,10 +1,9 @@
 import { Option, type Command } from "commander";
-import { checkSchema, ImportError, importSchema } from "../generator/import/import-schema.js";
-import type { CheckOptions, ImportOptions, ImportProgress } from "../generator/import/import-schema.js";
+import type { CheckOptions, ImportOptions, ImportProgress } from "layoutgen";
+import { count, printable, printableLines } from "layoutgen/internal/common";
 import { addExamples } from "./support/examples.js";
 import { Failure, WrongCall } from "./support/failure.js";
-import { printable, printableLines, say, sayAll, warn } from "./support/printable.js";
-import { count } from "./support/wording.js";
+import { say, sayAll, warn } from "./support/printable.js";
 
 interface Options extends Omit<ImportOptions, "types"> {
   readonly type?: readonly string[];
@@ -84,6 +83,7 @@ async function withProgress<T>(work: (onProgress: (progress: ImportProgress) => 
 }
 
 async function check(path: string, file: string, options: CheckOptions, strict = false): Promise<void> {
+  const { checkSchema } = await import("layoutgen");
   const checked = await withProgress((onProgress) => checkSchema(path, file, { ...options, onProgress }));
   const { differences, compared, notCompared, warnings } = checked;
   for (const warning of warnings) warn(`warning: ${warning}`);
@@ -98,6 +98,7 @@ async function check(path: string, file: string, options: CheckOptions, strict =
 }
 
 async function write(file: string, options: ImportOptions): Promise<void> {
+  const { importSchema } = await import("layoutgen");
   const { yaml, schema, warnings } = await withProgress((onProgress) => importSchema(file, { ...options, onProgress }));
   for (const warning of warnings) warn(`warning: ${warning}`);
   if (options.output === undefined) return void process.stdout.write(yaml);
@@ -115,6 +116,7 @@ async function run(file: string, flags: string[], { type: types, check: path, ..
   if (flags.length > 0 && !process.argv.includes("--")) {
     throw new WrongCall(`import takes one file, and "${flags[0]}" is a second; flags for the compiler go after "--"`);
   }
+  const { ImportError } = await import("layoutgen");
   try {
     if (path === undefined) await write(file, { ...options, types, flags });
     else await check(path, file, { ...options, types, flags }, options.strict);

@@ -1,8 +1,9 @@
 import { existsSync, lstatSync, mkdirSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, parse, relative, resolve } from "node:path";
 import type { Command } from "commander";
+import { attempt } from "layoutgen/internal/common";
 import { addExamples } from "./support/examples.js";
-import { attempt, Failure, WrongCall } from "./support/failure.js";
+import { Failure, WrongCall } from "./support/failure.js";
 import { sayAll } from "./support/printable.js";
 
 const jsonSchema = "node_modules/layoutgen/schemas/layoutgen.schema.json";
@@ -31,7 +32,6 @@ topics:
       name: /ticks # the file /dev/shm/ticks
       slot_count: 1024
       on_overflow: block # when the ring is full: block waits, fail throws, drop overwrites the oldest
-    where: [intra_machine, zero_copy]
 `;
 
 export function addInit(program: Command): void {

@@ -1,22 +1,18 @@
 import { clearScreenDown, cursorTo } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Command } from "commander";
-import { watchRegion } from "../tools/inspect/region.js";
-import { watchRing } from "../tools/inspect/ring.js";
-import { chooseTopicOrRegion } from "../tools/open/choose-region.js";
-import { addTopicChoice, type Where } from "../tools/open/choose-topic.js";
+import { addTopicChoice, type Place, splitAddress } from "./support/address.js";
 import { addExamples } from "./support/examples.js";
 import { describeFailure } from "./support/failure.js";
-import { JsonLines } from "./support/json-lines.js";
+import { printJsonLines } from "./support/json-lines.js";
 import { sayAll, warn } from "./support/printable.js";
+import { describeReport } from "./support/report-text.js";
 
-interface InspectOptions extends Where {
+interface InspectOptions extends Place {
   readonly watch?: boolean;
   readonly json?: boolean;
 }
 
-/** A rate takes two looks. These are the times between them. */
-const FIRST_INTERVAL_MS = 200;
 const WATCH_INTERVAL_MS = 500;
 
 export function addInspect(program: Command): void {
@@ -32,23 +28,20 @@ export function addInspect(program: Command): void {
 }
 
 async function inspect(schema: string | undefined, name: string | undefined, options: InspectOptions): Promise<void> {
-  const chosen = await chooseTopicOrRegion(schema, name, options);
-  const look = await ("region" in chosen ? watchRegion(chosen) : watchRing(chosen));
-  const json = new JsonLines();
+  const { inspector } = await import("layoutgen/tools");
+  const look = await inspector(splitAddress(schema, name, options)[0]);
   let trouble: string | undefined;
-  await sleep(FIRST_INTERVAL_MS);
   for (;;) {
     try {
       const report = await look();
       trouble = undefined;
-      if (options.json) json.add(report.json);
-      else show(report.lines, options.watch);
+      if (options.json) await printJsonLines([report]);
+      else show(describeReport(report), options.watch);
     } catch (error) {
       if (!options.watch) throw error;
       // A producer that restarts may remove its ring for a while.
       if (trouble !== (trouble = describeFailure(error))) warn(trouble);
     }
-    await json.flush();
     if (!options.watch) return;
     await sleep(WATCH_INTERVAL_MS);
   }

@@ -1,11 +1,13 @@
 #!/usr/bin/env node
+// Each command loads the library only when it runs, so that --help and --version start at once.
 import { Command, CommanderError } from "commander";
+import { printableLines, version } from "layoutgen/internal/common";
 import { addBridge } from "./bridge.js";
 import { addDecode } from "./decode.js";
 import { addDiff } from "./diff.js";
 import { addEvict } from "./evict.js";
 import { addExplain } from "./explain.js";
-import { addGenerate, startsWithSchemaFolder } from "./generate.js";
+import { addGenerate } from "./generate.js";
 import { addImport } from "./import.js";
 import { addInit } from "./init.js";
 import { addInspect } from "./inspect.js";
@@ -13,9 +15,7 @@ import { addPublish } from "./publish.js";
 import { addRecord } from "./record.js";
 import { addReplay } from "./replay.js";
 import { addOverview } from "./support/examples.js";
-import { reportFailure } from "./support/failure.js";
-import { printableLines } from "./support/printable.js";
-import { version } from "./support/version.js";
+import { reportFailure, withoutCredentials } from "./support/failure.js";
 import { addTail } from "./tail.js";
 
 const program = new Command("layoutgen")
@@ -23,7 +23,7 @@ const program = new Command("layoutgen")
   .usage("<schema or folder...> [options]\n       layoutgen <command> [arguments] [options]")
   .version(version)
   .showHelpAfterError("Add --help to see how to call it.")
-  .configureOutput({ outputError: (text, write) => write(printableLines(text)) })
+  .configureOutput({ outputError: (text, write) => write(printableLines(withoutCredentials(text))) })
   .exitOverride();
 
 addGenerate(program);
@@ -50,7 +50,7 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
 try {
   const words = process.argv.slice(2);
   if (words.length === 0) program.help({ error: true });
-  await program.parseAsync(startsWithSchemaFolder(words) ? ["generate", ...words] : words, { from: "user" });
+  await program.parseAsync(words, { from: "user" });
 } catch (error) {
   if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2;
   else {

@@ -1,8 +1,9 @@
 import { type Command, InvalidArgumentError } from "commander";
-import { addTopicChoice, chooseTopic, type Where, whereIn } from "../tools/open/choose-topic.js";
+import { addTopicChoice, type Place, splitAddress } from "./support/address.js";
 import { addExamples } from "./support/examples.js";
+import { Status } from "./support/status.js";
 
-interface ReplayOptions extends Where {
+interface ReplayOptions extends Place {
   readonly speed: number;
   readonly shutdown?: boolean;
   readonly quiet?: boolean;
@@ -10,7 +11,7 @@ interface ReplayOptions extends Where {
 
 export function addReplay(program: Command): void {
   const command = program.command("replay").argument("<file>", "a recording, or - for standard input");
-  addTopicChoice(command, "without one, it writes a ring like the one that was recorded")
+  addTopicChoice(command, "or give --name or --path, for a ring like the one that was recorded")
     .summary("publish a recording at its original pace")
     .description("Publish a recording's records at their original pace. It waits when the ring is full.")
     .option("--speed <factor>", "how many times as fast as the original, or max", speed, 1)
@@ -36,7 +37,9 @@ async function replay(
   name: string | undefined,
   options: ReplayOptions,
 ): Promise<void> {
-  const { Replay } = await import("../tools/recording/replay.js");
-  const target = schema === undefined ? undefined : await chooseTopic(schema, name, options);
-  await new Replay(file, { ...options, where: whereIn(options), target }).run();
+  const [address, { quiet, ...others }] = splitAddress(schema, name, options);
+  const tools = await import("layoutgen/tools");
+  await new Status(file, "replayed", quiet).show((shown) =>
+    tools.replay(file === "-" ? process.stdin : file, address, { ...others, ...shown }),
+  );
 }

@@ -1,3 +1,4 @@
+import { LayoutError } from "../runtime/records/layout-error.js";
 import type {
   EnumModel,
   LayoutModel,
@@ -10,7 +11,6 @@ import type {
 import { partsOf } from "./model/members.js";
 import { flatten } from "./model/scope.js";
 import { nearest } from "./source/suggest.js";
-import { Failure } from "../cli/support/failure.js";
 
 export type Definition = EnumModel | RecordModel | UnionModel | LayoutModel | TopicModel | RegionModel;
 type Kind = Definition["kind"];
@@ -20,7 +20,7 @@ export function definitionsOf({ enums, records, unions, layouts, topics, regions
   return [...enums, ...records, ...unions, ...layouts, ...topics, ...regions];
 }
 
-function referencesOf(definition: Definition): readonly Definition[] {
+export function referencesOf(definition: Definition): readonly Definition[] {
   switch (definition.kind) {
     case "layout":
       return definition.recordHeader ? [definition.recordHeader] : [];
@@ -61,5 +61,8 @@ export function findDefinition<K extends Kind = Kind>(
   const listed = names.length > 20 ? `${names.slice(0, 20).join(", ")}, …` : names.join(", ") || "none";
   const guess = nearest(name, names);
   const hint = guess === undefined ? `; it has ${listed}` : `; did you mean "${guess}"?`;
-  throw new Failure(`${schema.path} has no ${kinds?.join(" or ") ?? "definition"} named "${name}"${hint}`);
+  throw new LayoutError(
+    "INVALID_ARGUMENT",
+    `${schema.path} has no ${kinds?.join(" or ") ?? "definition"} named "${name}"${hint}`,
+  );
 }

@@ -1,7 +1,4 @@
-import { getSystemErrorMap } from "node:util";
-import { SchemaError } from "../../generator/schema-error.js";
-import { LayoutError } from "../../runtime/records/layout-error.js";
-import { printable, printableLines } from "./printable.js";
+import { OptionError, printable, printableLines } from "layoutgen/internal/common";
 
 /** Bad input or a failed check. Its message is all that the user sees. */
 export class Failure extends Error {}
@@ -9,38 +6,24 @@ export class Failure extends Error {}
 /** A call that no input could make right. */
 export class WrongCall extends Failure {}
 
-/** Why something failed, in words: "permission denied" rather than "EACCES: permission denied, open '…'". */
-export function causeOf(error: unknown): string {
-  if (!(error instanceof Error)) return String(error);
-  const { errno } = error as NodeJS.ErrnoException;
-  return (errno === undefined ? undefined : getSystemErrorMap().get(errno)?.[1]) ?? error.message;
+/** A library option as its flag. Only a ring's name and a path are given for each end of a bridge. */
+function flagOf(option: string, end?: string): string {
+  if (option === "follow") return "--no-follow";
+  return end && (option === "name" || option === "path") ? `--${end}-${option}` : `--${option}`;
 }
 
-/** Runs `action`. If it throws, says what was being done, as in "cannot read a.bin: permission denied". */
-export function attempt<T>(what: string, action: () => T): T {
-  try {
-    return action();
-  } catch (error) {
-    throw new Failure(`cannot ${what}: ${causeOf(error)}`, { cause: error });
-  }
-}
-
-/** Gives nothing if the ring, the socket or the server is not there. */
-export function unlessMissing<T>(opening: Promise<T>): Promise<T | undefined> {
-  return opening.catch((error: unknown) => {
-    if (error instanceof LayoutError && error.code === "RING_NOT_FOUND") return undefined;
-    throw error;
-  });
-}
+/** An error may quote an argument or a line of a schema. The mask is as long, so that carets still point right. */
+export const withoutCredentials = (text: string): string =>
+  text.replace(/(?<=\w:\/\/)[^\s/]+(?=@)/g, (secret) => "*".repeat(secret.length));
 
 export function describeFailure(error: unknown): string {
-  // Schemas that import the same broken file fail with the same report.
-  if (error instanceof AggregateError) return [...new Set(error.errors.map(describeFailure))].join("\n\n");
-  if (error instanceof SchemaError) return printableLines(error.message.trimEnd());
-  return printable(`error: ${error instanceof Error ? error.message : String(error)}`);
+  if (!(error instanceof Error)) return printable(`error: ${String(error)}`);
+  const message = withoutCredentials(error instanceof OptionError ? error.explain(flagOf) : error.message);
+  return error.name === "SchemaError" ? printableLines(message.trimEnd()) : printable(`error: ${message}`);
 }
 
 export function reportFailure(error: unknown): void {
+  const isWrongCall = error instanceof OptionError ? error.code === "INVALID_ARGUMENT" : error instanceof WrongCall;
   process.stderr.write(`${describeFailure(error)}\n`);
-  process.exitCode = error instanceof WrongCall ? 2 : 1;
+  process.exitCode = isWrongCall ? 2 : 1;
 }

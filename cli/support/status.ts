@@ -1,15 +1,21 @@
-import { printable, warn } from "./printable.js";
-import { count } from "./wording.js";
+import { count, printable, size } from "layoutgen/internal/common";
+import type { JobOptions, Progress, ProgressOptions } from "layoutgen/tools";
+import { interruption } from "./interruption.js";
+import { warn } from "./printable.js";
 
-export interface Progress {
-  readonly records: number;
-  /** Such as "12 unconfirmed". */
-  readonly detail?: string | undefined;
-}
-
-const TERMINAL_MS = 1000;
 const LOG_MS = 10_000;
 const ERASE_LINE = "\r\x1b[K";
+
+/** Prints a tool's losses and notices. A command that has itself lost records goes on, and fails in the end. */
+export function listeners(print = warn, note = print): Required<Pick<JobOptions, "onLoss" | "onNotice">> {
+  return {
+    onLoss({ by, reason, message }) {
+      if (by !== "recorder" && reason !== "abandoned") process.exitCode = 1;
+      print(`warning: ${message}`);
+    },
+    onNotice: ({ message, isWarning }) => (isWarning ? print(`warning: ${message}`) : note(message)),
+  };
+}
 
 /** A long command's standard error: one line that a terminal keeps up to date, or a line now and then for a log. */
 export class Status {
@@ -17,12 +23,11 @@ export class Status {
   private readonly verb: string;
   private readonly quiet: boolean;
   private readonly inPlace: boolean;
-  private progress: (() => Progress) | undefined;
-  private timer: NodeJS.Timeout | undefined;
+  private progress: Progress | undefined;
   private losses = 0;
-  private last = { records: 0, at: performance.now() };
+  private shown = { records: 0, at: performance.now() };
 
-  /** `verb` is what was done to the records, such as "forwarded". */
+  /** `verb` is what is done to the records, such as "forwarded". */
   constructor(label: string, verb: string, quiet = false) {
     this.label = label;
     this.verb = verb;
@@ -30,51 +35,55 @@ export class Status {
     this.inPlace = !quiet && process.stderr.isTTY;
   }
 
-  follow(progress: () => Progress): void {
-    this.progress = progress;
-    if (!this.quiet) this.timer = setInterval(() => this.update(progress()), this.inPlace ? TERMINAL_MS : LOG_MS);
-  }
-
-  note(text: string): void {
-    if (!this.quiet) this.tell(text);
-  }
-
-  /** Even when quiet. */
-  tell(text: string): void {
-    this.print(`${this.label}: ${text}`);
-  }
-
-  loss(warning: string): void {
-    this.losses++;
-    this.print(warning);
-  }
-
-  /** Runs something that waits for the other side, and says so if that takes a while. */
-  async waitingFor<T>(what: string, waiting: Promise<T>): Promise<T> {
-    const notice = setTimeout(() => this.note(`waiting for ${what}`), TERMINAL_MS);
-    return waiting.finally(() => clearTimeout(notice));
-  }
-
-  end(): void {
-    clearInterval(this.timer);
-    if (this.progress) this.note(this.describe(this.progress()));
+  /** Runs a tool until it ends or is interrupted. */
+  async show(tool: (options: ProgressOptions) => Promise<unknown>): Promise<void> {
+    const { onLoss, onNotice } = listeners(
+      (line) => this.print(line),
+      (text) => this.note(text),
+    );
+    try {
+      await tool({
+        signal: interruption(),
+        onNotice,
+        onLoss: (loss) => {
+          this.losses++;
+          onLoss!(loss);
+        },
+        onProgress: (progress) => this.update(progress),
+      });
+    } finally {
+      if (this.progress) this.note(this.describe(this.progress));
+    }
   }
 
   private update(progress: Progress): void {
     const now = { records: progress.records, at: performance.now() };
-    const rate = Math.round((1000 * (now.records - this.last.records)) / (now.at - this.last.at));
-    this.last = now;
+    const isFirst = this.progress === undefined;
+    this.progress = progress;
+    if (isFirst) this.shown = now;
+    if (isFirst || (!this.inPlace && now.at - this.shown.at < LOG_MS)) return;
+    const rate = Math.round((1000 * (now.records - this.shown.records)) / (now.at - this.shown.at));
     const text = `${this.describe(progress)}, ${rate.toLocaleString("en-US")}/s`;
+    this.shown = now;
     if (!this.inPlace) return this.note(text);
     // A line that wrapped could not be erased.
     process.stderr.write(ERASE_LINE + printable(`${this.label}: ${text}`).slice(0, (process.stderr.columns || 80) - 1));
   }
 
-  private describe({ records, detail }: Progress): string {
-    const parts = [`${count(records, "record")} ${this.verb}`];
-    if (detail) parts.push(detail);
-    if (this.losses > 0) parts.push(count(this.losses, "loss warning"));
-    return parts.join(", ");
+  private describe({ records, bytes, unconfirmed, share, isHeldUp }: Progress): string {
+    const parts = [
+      `${count(records, "record")} ${this.verb}`,
+      bytes !== undefined && size(bytes),
+      unconfirmed && `${unconfirmed.toLocaleString("en-US")} unconfirmed`,
+      share !== undefined && `${Math.floor(100 * share)}% read`,
+      isHeldUp && "waiting for room",
+      this.losses > 0 && count(this.losses, "loss warning"),
+    ];
+    return parts.filter(Boolean).join(", ");
+  }
+
+  private note(text: string): void {
+    if (!this.quiet) this.print(`${this.label}: ${text}`);
   }
 
   private print(line: string): void {

@@ -5,45 +5,24 @@ import { layoutSettings, regionSettings, type Settings, topicSettings } from "..
 import { breaking, type Change, changed, compareLists, compatible } from "./change.js";
 import { compareCarriedSchemas, upgradedNames } from "./compare-carried.js";
 import { compareFields, compareModels, compareReferences } from "./compare-types.js";
+import { anonymous, identities } from "./identity.js";
 import { fieldsOf } from "./traits.js";
-
-/** Settings in which fields are known by their place, so that renaming one changes nothing. */
-const anonymous = { names: false };
 
 export function compareSchemas(before: Schema, after: Schema): Change[] {
   const [old, now] = [definitionsOf(flatten(before)), definitionsOf(flatten(after))];
   const upgraded = upgradedNames(old, now);
+  const identityOf = identities(old, now);
   return (["enum", "record", "union", "layout", "topic", "region"] as const).flatMap((kind) => {
     const ofKind = (definition: Definition): boolean => definition.kind === kind;
     return compareLists(old.filter(ofKind), now.filter(ofKind), {
       subject: ({ name }) => name,
-      key: shapeOf,
+      key: identityOf,
       compare: (one, other) => compareDefinitions(one, other, upgraded.has(other.name)),
       added: ({ name }) => compatible(name, `${kind} added`),
       // An enum has no bytes but those of the fields that use it, which are compared themselves.
       removed: ({ name }) => (kind === "enum" ? compatible : breaking)(name, `${kind} removed`),
     });
   });
-}
-
-/** Enough of a definition to recognise it under a new name. */
-function shapeOf(definition: Definition): string {
-  switch (definition.kind) {
-    case "enum":
-      return definition.values.map(({ name, value }) => `${name}=${value}`).join();
-    case "record":
-      return [definition.size, ...definition.fields.map(({ offset, type }) => `${offset}+${type.size}`)].join();
-    case "union":
-      return definition.cases.map(({ value }) => value).join();
-    case "layout":
-      return JSON.stringify(layoutSettings(definition, anonymous));
-    case "topic": {
-      const { transport, name, path, sysv, subject } = topicSettings(definition);
-      return [transport, name, path, sysv, subject].join();
-    }
-    case "region":
-      return JSON.stringify([definition.location, definition.at]);
-  }
 }
 
 function compareDefinitions(before: Definition, after: Definition, isUpgraded: boolean): Change[] {

@@ -1,5 +1,5 @@
 import type { Settings } from "./settings.js";
-import { count } from "../../cli/support/wording.js";
+import { count } from "../common/wording.js";
 import { notesOn } from "./areas.js";
 import type { Area, Explanation, RecordExplanation } from "./explanation.js";
 

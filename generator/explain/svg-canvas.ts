@@ -1,4 +1,4 @@
-import { printable } from "../../cli/support/printable.js";
+import { printable } from "../common/printable.js";
 
 export interface TextStyle {
   readonly size?: number;

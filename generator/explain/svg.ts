@@ -1,4 +1,4 @@
-import { count } from "../../cli/support/wording.js";
+import { count } from "../common/wording.js";
 import { notesOn, partsOf } from "./areas.js";
 import type { Area, Field, Hole } from "./explanation.js";
 import type { Outline } from "./outline.js";

@@ -1,4 +1,4 @@
-import { table } from "./table.js";
+import { table } from "../common/table.js";
 import { notesOn, partsOf } from "./areas.js";
 import type { Area } from "./explanation.js";
 import type { Outline } from "./outline.js";

@@ -1,9 +1,7 @@
+import { LayoutError } from "../../runtime/records/layout-error.js";
 import type { Schema } from "../model/model.js";
 import type { OutputFile } from "../output-file.js";
-import { Failure } from "../../cli/support/failure.js";
-
-export const languages = ["ts", "c", "rust"] as const;
-export type Language = (typeof languages)[number];
+import type { Language } from "./languages.js";
 
 export interface EmitOptions {
   readonly lang: readonly Language[];
@@ -21,7 +19,8 @@ export async function emitAll(schemas: readonly Schema[], options: EmitOptions):
         const earlier = outputs.get(file.name);
         if (!earlier) outputs.set(file.name, { file, schema });
         else if (earlier.file.text !== file.text) {
-          throw new Failure(
+          throw new LayoutError(
+            "INVALID_ARGUMENT",
             `${earlier.schema.path} and ${schema.path} would each write a different ${file.name}; ` +
               "rename one of the schemas behind it, or generate them into separate folders",
           );
@@ -32,7 +31,11 @@ export async function emitAll(schemas: readonly Schema[], options: EmitOptions):
   const files = [...outputs.values()].map(({ file }) => file);
   if (!options.rustShared || !options.lang.includes("rust")) return files;
   const clash = outputs.get("mod.rs");
-  if (clash) throw new Failure(`${clash.schema.path} and --rust-shared would each write mod.rs; rename the schema`);
+  if (clash)
+    throw new LayoutError(
+      "INVALID_ARGUMENT",
+      `${clash.schema.path} and the parent of the Rust modules would each write mod.rs; rename the schema`,
+    );
   return [...files, (await import("../emit/rust/module.js")).emitRustParent(schemas)];
 }
 

@@ -8,19 +8,21 @@ import { complain } from "./refusal.js";
 import { didYouMean, nearest } from "./suggest.js";
 import { alternatives, quote } from "./wording.js";
 
-interface Rule {
+export interface Rule {
   readonly $ref?: string;
   readonly title?: string;
   readonly type?: string | string[];
   readonly pattern?: string;
   readonly examples?: string[];
   readonly properties?: Record<string, Rule>;
+  readonly additionalProperties?: Rule | false;
+  readonly items?: Rule;
 }
 
 let validator: ValidateFunction | undefined;
 
-/** ajv copies its list of errors at each `$ref` that fails, which is quadratic, so references are written out first. */
-function compile(): ValidateFunction {
+/** The JSON Schema with its references written out. */
+export function shapeOfSchemas(): Rule {
   const text = readFileSync(packageFile("schemas/layoutgen.schema.json"), "utf8");
   const { definitions, ...root } = JSON.parse(text) as { definitions: Record<string, Rule> };
   const resolve = (rule: Rule): Rule => {
@@ -28,10 +30,14 @@ function compile(): ValidateFunction {
     if (name === undefined) return rule;
     return resolve(key === undefined ? definitions[name]! : definitions[name]!.properties![key]!);
   };
-  const inlined = JSON.stringify(root, (_, rule: Rule) => resolve(rule));
+  return JSON.parse(JSON.stringify(root, (_, rule: Rule) => resolve(rule))) as Rule;
+}
+
+/** ajv copies its list of errors at each `$ref` that fails, which is quadratic, so it is given none. */
+function compile(): ValidateFunction {
   const options = { allErrors: true, allowUnionTypes: true, verbose: true, messages: false };
   const ajv = new Ajv({ ...options, meta: false, validateSchema: false, code: { optimize: false } });
-  return ajv.compile(JSON.parse(inlined) as object);
+  return ajv.compile(shapeOfSchemas());
 }
 
 function plainData(node: Node): unknown {

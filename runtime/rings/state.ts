@@ -10,7 +10,6 @@ export interface RingState extends Progress {
   readonly capacity: number;
   readonly unit: Unit;
   readonly slotSize?: number;
-  readonly inferred?: undefined;
   readonly cursors: { readonly [Role in CursorRole]?: bigint };
   /** How many times it has been replaced, if at all. */
   readonly generation?: number;

@@ -1,6 +1,8 @@
 import { once } from "node:events";
+import { decode } from "layoutgen/tools";
 import { expect, test } from "vitest";
 import { expectNoControls, hostileText, parseLines, workspace } from "../support/cli.js";
+import { all } from "../tools/support.js";
 
 const schema = `
 records:
@@ -30,9 +32,10 @@ const expected = [
 
 test.for(["data", "-"])("prints the records of %s, from --offset up to --limit", async (file) => {
   const cli = workspace({ "s.yaml": schema, data: samples });
-  const decode = (...options) => cli.run(["decode", "s.yaml", "Sample", file, ...options], { input: samples });
-  expect(parseLines(await decode())).toEqual(expected);
-  expect(parseLines(await decode("--offset", "0xc", "--limit", 1))).toEqual([expected[1]]);
+  const input = file === "-" ? Array.from(samples, (byte) => Buffer.of(byte)) : cli.path(file);
+  expect(await all(decode(input, { schema: cli.path("s.yaml"), type: "Sample" }))).toEqual(expected);
+  const call = ["decode", "s.yaml", "Sample", file, "--offset", "0xc", "--limit", 1];
+  expect(parseLines(await cli.run(call, { input: samples }))).toEqual([expected[1]]);
 });
 
 test("variable records may straddle reads, and their text cannot drive the terminal", async () => {

@@ -1,16 +1,18 @@
 import { readFileSync } from "node:fs";
+import { diff } from "layoutgen";
 import { describe, expect, test } from "vitest";
-import { compareSchemas } from "../../dist/generator/diff/compare-schemas.js";
 import { parse } from "../schema/support.js";
 import { fixture, workspace } from "../support/cli.js";
 
 const old = readFileSync(fixture("ticks.yaml"), "utf8");
-const diff = (from, to, ...options) =>
+const command = (from, to, ...options) =>
   workspace({ "old.yaml": old, "new.yaml": old.replace(from, to) }).start(["diff", "old.yaml", "new.yaml", ...options])
     .exited;
 
-test("another spelling is no change", async () => {
-  expect(await diff("bid: u32_le", "bid: U32")).toMatchObject({ code: 0, stdout: "the wire format is unchanged\n" });
+test("the command passes another spelling, and fails a change that breaks", async () => {
+  const { code, stdout } = await command("sell: 1", "sell: 2", "--json");
+  expect([code, JSON.parse(stdout)[0]]).toMatchObject([1, { breaking: true, subject: "Side.sell" }]);
+  expect(await command("bid: u32_le", "bid: U32")).toMatchObject({ code: 0, stdout: "the wire format is unchanged\n" });
 });
 
 test.for([
@@ -21,18 +23,18 @@ test.for([
   ["a moved cursor", "at: 64", "at: 72", "ForeignRing", true],
   ["a new enum value", "sell: 1", "sell: 1, cross: 2", "Side.cross", false],
   ["a renamed field", "bid:", "best_bid:", "L1.bid", false],
-])("%s", async ([, from, to, subject, breaking]) => {
-  const { code, stdout } = await diff(from, to, "--json");
-  expect(JSON.parse(stdout)).toContainEqual(
+])("%s", ([, from, to, subject, breaking]) => {
+  const found = diff(parse(old), parse(old.replace(from, to)));
+  expect(found.changes).toContainEqual(
     expect.objectContaining({ breaking, subject: expect.stringContaining(subject) }),
   );
-  expect(code).toBe(breaking ? 1 : 0);
+  expect(found.breaking).toBe(breaking);
 });
 
 /** The lines for a schema in which each `«old|new»` is one and then the other. */
 function changesOf(marked) {
   const [before, after] = ["$1", "$2"].map((side) => parse(marked.replace(/«(.*?)\|(.*?)»/gs, side)));
-  return compareSchemas(before, after).map(
+  return diff(before, after).changes.map(
     ({ breaking, subject, message }) => `${breaking ? "breaking" : "compatible"} ${subject}: ${message}`,
   );
 }
@@ -70,6 +72,27 @@ test.for(
   ].map(([marked, line]) => ({ marked, line })),
 )("$line", ({ marked, line }) => {
   expect(changesOf(marked)).toEqual([line]);
+});
+
+test("a union's cases are known by their tags, and not by their shapes", () => {
+  const messages = (tag, fields) => `
+records:
+  «OldRow|NewRow»: { fields: { x: u8 } }
+  «Old|New»: { fields: { t: u8, row: «OldRow|NewRow»${fields} } }
+  Kept: { fields: { t: u8 } }
+unions: { U: { tag: t, cases: { 1: Kept, ${tag}: «Old|New» } } }`;
+  const replaced = changesOf(messages("«2|3»", ""));
+  expect(replaced).toEqual(
+    expect.arrayContaining(["breaking Old: record removed", "compatible U.New: added with tag 3"]),
+  );
+  expect(replaced.join()).not.toContain("renamed");
+
+  const renamed = changesOf(messages("2", ""));
+  expect(renamed).toEqual(
+    expect.arrayContaining(["compatible Old: renamed to New", "compatible OldRow: renamed to NewRow"]),
+  );
+  expect(renamed.join()).not.toContain("breaking");
+  expect(changesOf(messages("2", ", y: «u8|u16»"))).toContain("breaking New.y: type changed from u8 to u16_le");
 });
 
 test("fields moved into an inline record, or given a named type, are no change", () => {

@@ -1,4 +1,6 @@
+import { explain } from "layoutgen";
 import { expect, test } from "vitest";
+import { parse } from "../schema/support.js";
 import { expectNoControls, fixture, hostileText, workspace } from "../support/cli.js";
 
 const ticks = fixture("ticks.yaml");
@@ -16,13 +18,13 @@ test("the table has a row for each field, hole and cursor", async () => {
   for (const row of [/16 +4 +qty +u32/, /29 +3 +.*(hole|padding)/, /64 +8 +.*published/]) expect(table).toMatch(row);
 });
 
-test("a ready layout is explained by its name", async () => {
-  expect(await workspace().run(["explain", "layoutgen:agrona"])).toContain("AgronaManyToOne");
-  expect(await workspace().refused(1, ["explain", "layoutgen:aeron"])).toContain("the ready layouts are agrona, ");
+test("a ready layout is explained by its name", () => {
+  expect(explain("layoutgen:agrona").toText()).toContain("AgronaManyToOne");
+  expect(() => explain("layoutgen:aeron")).toThrow("the ready layouts are agrona, ");
 });
 
-test("an unknown name gets a suggestion", async () => {
-  expect(await workspace().refused(1, ["explain", ticks, "Tock"])).toMatch(/"Tock".*did you mean "Tick"/);
+test("an unknown name gets a suggestion", () => {
+  expect(() => explain(ticks, { name: "Tock" })).toThrow(/"Tock".*did you mean "Tick"/);
 });
 
 test.for([[[]], [["--json"]], [["--svg"]]])("docs and constants stay text with %j", async ([options]) => {
@@ -34,7 +36,7 @@ test.for([[[]], [["--json"]], [["--svg"]]])("docs and constants stay text with %
   if (options[0] === "--svg") expect(output).not.toMatch(/<script|&(?!#?\w+;)/);
 });
 
-const explained = (schema, ...args) => workspace({ "s.yaml": schema }).run(["explain", "s.yaml", ...args]);
+const explained = (schema, name) => explain(parse(schema), { name }).toText();
 
 const book = `
 enums: { Mode: { repr: u8, values: { idle: 0, off: 0 } } }
@@ -54,8 +56,8 @@ records:
   Halt: { fields: { why: u8 } }
 unions: { Event: { cases: { 1: Halt, 0x20-0x23: Halt } } }`;
 
-test("a variable record shows every key, and each offset that the data does not move", async () => {
-  const table = await explained(book, "Book");
+test("a variable record shows every key, and each offset that the data does not move", () => {
+  const table = explained(book, "Book");
   for (const row of [
     /byte_length +4 \* words/,
     /venue +string\[4\], const "XCME"/,
@@ -73,16 +75,16 @@ test("a variable record shows every key, and each offset that the data does not 
   }
 });
 
-test("a region shows its counters, and then its record", async () => {
+test("a region shows its counters, and then its record", () => {
   const schema = `
 records: { Car: { fields: { first: u32, speed: f32, last: u32 } } }
 regions: { Cars: { record: Car, sysv: 0xC0FFEE00, count: rest, seqlock: { begin: first, end: last } } }`;
-  expect(await explained(schema, "Cars")).toMatch(
+  expect(explained(schema, "Cars")).toMatch(
     /^region Cars\n.*sysv +0xc0ffee00\n.*seqlock.end +last \(u32_le at 8\)\n\nrecord Car:/s,
   );
 });
 
-test("a layout shows its stamp", async () => {
-  const table = await workspace().run(["explain", "layoutgen:vyukov"]);
+test("a layout shows its stamp", () => {
+  const table = explain("layoutgen:vyukov").toText();
   expect(table).toMatch(/framing.stamp.ready +n \+ 1\n +framing.stamp.free +n\n/);
 });

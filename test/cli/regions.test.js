@@ -1,7 +1,9 @@
+import { inspect, tail } from "layoutgen/tools";
 import { expect, onTestFinished, test } from "vitest";
 import { parseLines, workspace } from "../support/cli.js";
 import { generate } from "../support/generate.js";
 import { scratchRing } from "../support/scratch.js";
+import { all } from "../tools/support.js";
 
 const schema = `
 records:
@@ -27,10 +29,10 @@ const pages = (...words) => workspace({ "s.yaml": schema, clock: Buffer.from(Uin
 
 test("tail needs no schema for a table, and prints its values and then its changes", async () => {
   const { name, set } = await table();
-  const tail = workspace().start(["tail", "--name", name, "--limit", "3"]);
-  await tail.printed("900");
+  const command = workspace().start(["tail", "--name", name, "--limit", "3"]);
+  await command.printed("900");
   set(3, 31);
-  expect(parseLines(await tail.succeeded())).toEqual([
+  expect(parseLines(await command.succeeded())).toEqual([
     { $index: 3, bid: 30, ask: 0 },
     { $index: 900, bid: 90, ask: 0 },
     { $index: 3, bid: 31, ask: 0 },
@@ -39,15 +41,16 @@ test("tail needs no schema for a table, and prints its values and then its chang
 
 test("inspect shows a table's size, use and writer", async () => {
   const { name } = await table();
-  expect(JSON.parse(await workspace().run(["inspect", "--name", name, "--json"]))).toEqual({
+  expect(await inspect({ name })).toEqual({
     ...{ region: name, record: "Quote", lock: "table", count: 1000, recordSize: 8 },
     ...{ written: 2, updates: 2, rate: 0, writer: true, updating: [] },
   });
 });
 
 test("tail prints another program's struct", async () => {
-  const printed = await pages(4, 77).run(["tail", "s.yaml", "Clock", "--no-follow"]);
-  expect(parseLines(printed)).toEqual([{ generation: 4, time: 77 }]);
+  const { path } = pages(4, 77);
+  const address = { schema: path("s.yaml"), topic: "Clock", path: path("clock") };
+  expect(await all(tail(address, { follow: false }))).toEqual([{ generation: 4, time: 77 }]);
 });
 
 test("inspect names a record that was left in mid-update, and a count that it inferred", async () => {

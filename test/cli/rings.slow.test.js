@@ -1,4 +1,5 @@
 import { readFileSync, writeFileSync } from "node:fs";
+import { inspect, publish, tail } from "layoutgen/tools";
 import { describe, expect, test } from "vitest";
 import { expectNoControls, fixture, hostileText, parseLines, toLines, workspace } from "../support/cli.js";
 import { generate } from "../support/generate.js";
@@ -7,6 +8,7 @@ import { projectPath, scratchRing } from "../support/scratch.js";
 import { connect, openReader, openWriter, range, readAll } from "../rings/support/ends.js";
 import { foreignRing, overwrite } from "../rings/support/images.js";
 import { expectedRecords, stageVector } from "../rings/support/vectors.js";
+import { all, linesOf } from "../tools/support.js";
 
 const schema = `
 records:
@@ -25,6 +27,8 @@ const shell = (script) =>
     env: { ...process.env, CLI: projectPath("dist/cli/main.js") },
     cwd: workspace({ "s.yaml": schema }).folder,
   });
+
+const notesAt = (name) => ({ schema: workspace({ "s.yaml": schema }).path("s.yaml"), topic: "Notes", name });
 
 async function ringOf(count, text) {
   const { name, path } = scratchRing();
@@ -59,9 +63,9 @@ describe("tail", () => {
 
   test("reads a ring that another program wrote", async () => {
     const { path, advance } = stageVector("hale-ticks");
-    const tail = () => workspace().run(["tail", fixture("ticks.yaml"), "Ticks", "--path", path, "--no-follow"]);
     advance();
-    const ids = parseLines(await tail()).map(({ id }) => id);
+    const address = { schema: fixture("ticks.yaml"), topic: "Ticks", path };
+    const ids = (await all(tail(address, { follow: false }))).map(({ id }) => id);
     expect(ids.at(-1)).toBe(expectedRecords("hale-ticks").at(-1).id);
   });
 
@@ -71,7 +75,7 @@ describe("tail", () => {
     expect([code, parseLines(stdout), stderr]).toEqual([0, [jsonAt(0)], ""]);
   });
 
-  test("behind a stalled pipe keeps its memory flat, and reports what it lost", async () => {
+  test("behind a stalled pipe keeps its memory flat, reports what it lost, and fails", async () => {
     const { name } = scratchRing();
     const writer = await openWriter(Lossy, { name });
     writer.publish(noteAt(0));
@@ -87,7 +91,7 @@ describe("tail", () => {
     expect(tail.peakMegabytes() - before).toBeLessThan(50);
     writer.shutdown();
     tail.child.stdout.resume();
-    expect((await tail.exited).stderr).toMatch(/lost.* \d[\d,]* bytes/);
+    expect(await tail.exited).toMatchObject({ code: 1, stderr: expect.stringMatching(/lost.* \d[\d,]* bytes/) });
   });
 
   test.for([
@@ -100,7 +104,7 @@ describe("tail", () => {
     const { name, path } = await ringOf(1);
     overwrite(path, Buffer.from(text), 4096);
     overwrite(path, Buffer.from(Uint32Array.of(Buffer.byteLength(text)).buffer), 52);
-    const error = await workspace({ "s.yaml": schema }).refused(1, ["tail", "--name", name]);
+    const error = await all(tail({ name })).catch((error) => error.message);
     expect(error).toMatch(message);
     expectNoControls(error);
   });
@@ -122,29 +126,33 @@ describe("publish", () => {
     const floats =
       "records: { F: { fields: { n: u32, x: f64 } } }\ntopics: { Fs: { payload: F, shm_ring: { on_overflow: block } } }";
     const lines = ["-0", "NaN", "-Infinity", "1.5"].map((x, n) => ({ n: String(n), x }));
-    const { run } = workspace({ "f.yaml": floats });
-    await run(["publish", "f.yaml", "Fs", "--path", "ring"], { input: toLines(lines) });
-    const printed = parseLines(await run(["tail", "--path", "ring", "--no-follow"]));
+    const { path } = workspace({ "f.yaml": floats });
+    await publish(linesOf(lines), { schema: path("f.yaml"), topic: "Fs", path: path("ring") });
+    const printed = await all(tail({ path: path("ring") }, { follow: false }));
     expect(printed).toEqual(["-0", "NaN", "-Infinity", 1.5].map((x, n) => ({ n, x })));
   });
 
-  test("on a socket waits for --readers, and otherwise warns that records go nowhere", async () => {
+  test.for([
+    [[], 1],
+    [["--readers", "2"], 2],
+  ])("on a socket with %j waits for %i readers", async ([options, count]) => {
     const { start, path } = workspace({ "s.yaml": schema });
-    const call = ["publish", "s.yaml", "Socket", "--path", "feed.sock"];
     const input = toLines([jsonAt(0), jsonAt(1)]);
-    expect((await start(call, { input }).exited).stderr).toMatch(/^warning: no reader is connected at line 1.*\n$/);
-    const publish = start([...call, "--readers", "1"], { input });
-    const { reader } = await openReader(Socket, { path: path("feed.sock"), timeout: 60_000 });
-    const notes = [];
-    for await (const note of reader) notes.push(note);
-    expect(notes).toEqual([noteAt(0), noteAt(1)]);
-    expect(await publish.exited).toMatchObject({ code: 0, stderr: "" });
+    const command = start(["publish", "s.yaml", "Socket", "--path", "feed.sock", ...options], { input });
+    await command.printed(/waiting for .* reader/);
+    const read = async () => {
+      const notes = [];
+      for await (const note of (await openReader(Socket, { path: path("feed.sock") })).reader) notes.push(note);
+      expect(notes).toEqual([noteAt(0), noteAt(1)]);
+    };
+    await Promise.all(range(0, count).map(read));
+    await command.succeeded();
   });
 
   test("takes a BOM, CRLF, blank lines and a last line with no end", async () => {
     const { name } = scratchRing();
     const input = `\ufeff${JSON.stringify(jsonAt(0))}\r\n\r\n${JSON.stringify(jsonAt(1))}`;
-    await workspace({ "s.yaml": schema }).run(["publish", "s.yaml", "Notes", "--name", name], { input });
+    await publish([Buffer.from(input)], notesAt(name));
     expect(readAll((await openReader(Notes, { name })).reader)).toEqual([0, 1]);
   });
 
@@ -159,9 +167,7 @@ describe("publish", () => {
   ])("stops at the line %s, and says what it has published", async ([line, message]) => {
     const { name } = scratchRing();
     const input = `${toLines([jsonAt(0)])}${line}\n${toLines([jsonAt(2)])}`;
-    const error = await workspace({ "s.yaml": schema }).refused(1, ["publish", "s.yaml", "Notes", "--name", name], {
-      input,
-    });
+    const error = await publish([Buffer.from(input)], notesAt(name)).catch((error) => error.message);
     expect(error).toMatch(message);
     expect(error).toContain("(1 record published)");
     expect(readAll((await openReader(Notes, { name })).reader)).toEqual([0]);
@@ -205,14 +211,13 @@ describe("on a bus", () => {
   test("inspect shows each consumer's lag, and tail what waits for one", async () => {
     const { name, fast } = await busOf(4);
     fast.poll(() => {}, 3);
-    const { run } = workspace();
-    const { lag, consumers, producers } = JSON.parse(await run(["inspect", "--name", name, "--json"]));
+    const { lag, consumers, producers } = await inspect({ name });
     expect(consumers).toMatchObject([
       { name: "fast", lag: lag / 4, state: "alive" },
       { name: "slow", lag, state: "absent" },
     ]);
     expect([lag > 0, producers]).toMatchObject([true, [{ pid: process.pid }]]);
-    expect(parseLines(await run(["tail", "--name", name, "--consumer", "fast", "--no-follow"]))).toEqual([jsonAt(3)]);
+    expect(await all(tail({ name }, { consumer: "fast", follow: false }))).toEqual([jsonAt(3)]);
     expect(readAll(fast)).toEqual([3]);
   });
 
@@ -226,11 +231,13 @@ describe("on a bus", () => {
     expect(await run(["evict", "--name", name, "slow"])).toBe(`evicted slow from ${name}\n`);
     await run(["publish", "--name", name], { input: toLines([jsonAt(1, "x".repeat(1000))]) });
     expect(readAll(fast)).toEqual([1]);
-    expect(await run(["inspect", "--name", name])).toMatch(/slow .*evicted/);
+    expect(await run(["inspect", "--name", name])).toMatch(
+      /slow .*evicted[^]*magic +0x4C41594F55544731\n +version +2\n/,
+    );
   });
 });
 
-describe.for(["tail", "inspect"])("%s gives one line for", (command) => {
+describe("tail gives one line, and inspect an error, for", () => {
   test.for([
     ["a missing ring", undefined, /does not exist|no ring|not found/],
     ["a wrong magic", foreignRing({ magic: 0xabcdn }), /(?=.*52494E47464D5431)(?=.*ABCD)/i],
@@ -238,8 +245,9 @@ describe.for(["tail", "inspect"])("%s gives one line for", (command) => {
   ])("%s", async ([, image, message]) => {
     const { name, path } = scratchRing();
     if (image) writeFileSync(path, image);
-    const error = await workspace().refused(1, [command, fixture("ticks.yaml"), "Ticks", "--name", name]);
+    const error = await workspace().refused(1, ["tail", fixture("ticks.yaml"), "Ticks", "--name", name]);
     expect(error).toMatch(new RegExp(`^error: .*${name}.*\n$`));
     expect(error).toMatch(message);
+    await expect(inspect({ schema: fixture("ticks.yaml"), topic: "Ticks", name })).rejects.toThrow(message);
   });
 });

@@ -1,9 +1,12 @@
-import { existsSync, readFileSync } from "node:fs";
+import { chmodSync, existsSync, readFileSync, statSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
+import { decode, publish, record, tail } from "layoutgen/tools";
 import { expect, test } from "vitest";
-import { openReader, openWriter, range, readAll, until } from "../rings/support/ends.js";
+import { layoutError, openReader, openWriter, range, readAll, until } from "../rings/support/ends.js";
+import { generate } from "../support/generate.js";
 import { start } from "../support/processes.js";
 import { projectPath } from "../support/scratch.js";
+import { all, linesOf, running } from "../tools/support.js";
 import {
   mcapRecords,
   numbersIn,
@@ -11,6 +14,7 @@ import {
   recorded,
   recordsOf,
   ringOf,
+  SCHEMA,
   studio,
   tickAt,
   ticks,
@@ -18,6 +22,8 @@ import {
 } from "./support.js";
 
 const { Bus, Lossy, Notes, Socket, Ticks } = topics;
+
+const NEWER = SCHEMA.replace("price: f64", "price: f64, size: { repr: u32, default: 1 }");
 
 const unread = async (topic, options) => readAll((await openReader(topic, options)).reader);
 
@@ -44,26 +50,90 @@ test("records of any length are kept, and one larger than a chunk", async () => 
   expect(await decode("day.mcap")).toEqual(notes);
 });
 
-test("an observer consumes nothing, and a consumer no more than its --limit", async () => {
+test("an observer consumes nothing, and a consumer no more than its limit", async () => {
   const { name } = await ringOf(Ticks, ticks(0, 10));
-  const { run, start, path } = studio();
-  const observer = await start(["record", "--name", name, "-n", "5", "-o", "a.mcap"]).exited;
-  expect(observer.stderr).toMatch(/observer, which can lose records[^]*5 records recorded/);
-  await run(["record", "s.yaml", "Ticks", "--name", name, "--consumer", "--limit", "3", "-o", "b.mcap"]);
+  const { at, path } = studio();
+  expect(await record({ name }, path("a.mcap"), { observe: true, limit: 5 })).toEqual({
+    records: 5,
+    bytes: statSync(path("a.mcap")).size,
+  });
+  await record(at("Ticks", { name }), path("b.mcap"), { consumer: true, limit: 3 });
   expect([numbersIn(path("a.mcap")), numbersIn(path("b.mcap"))]).toEqual([range(0, 5), range(0, 3)]);
   expect(await unread(Ticks, { name })).toEqual(range(3, 10));
 });
 
+test("on a lossless ring it must be told which of the two to be", async () => {
+  const { name } = await ringOf(Ticks, ticks(0, 10));
+  const { refused, path } = studio();
+  expect(await refused(2, ["record", "--name", name, "-o", "a"])).toMatch(
+    /lossless ring; give --consumer .* or --observe/,
+  );
+  await expect(record({ name }, path("a"), { consumer: true, observe: true })).rejects.toThrow(/not both/);
+  await expect(record({ name }, path("a"), { observer: true })).rejects.toThrow(/"observer" is unknown/);
+  expect(existsSync(path("a"))).toBe(false);
+});
+
+test("a recording is private, and tells no more of its schema than its records need", async () => {
+  const { at, path, decode } = studio({
+    "day.mcap": "yesterday",
+    "secret-folder/types.yaml": `
+endian: big
+x-note: secret
+types: { Count: { repr: u64, as: number, doc: secret }, Secret: u8 }
+records: { Head: { fields: { n: Count } }, SecretToo: { fields: { n: u8 } } }`,
+    "s.yaml": `# Imported with: layoutgen import /secret/feed.h -- -DKEY=secret
+doc: secret
+imports: [secret-folder/types.yaml]
+records: { Tick: { doc: secret, fields: { head: { repr: Head, inline: true }, doc: { repr: u16, x-a: secret } } } }
+topics:
+  Ticks: { payload: Tick, shm_ring: { path: secret-ring, on_overflow: block, doc: secret } }
+  Other: { payload: Tick, nats: { subject: secret, servers: [secret.invalid] } }`,
+  });
+  chmodSync(path("day.mcap"), 0o644);
+  const address = at("Ticks", { path: path("ring") });
+  await publish(linesOf([{ n: 1, doc: 2 }]), address);
+  for (const file of ["day.mcap", "new.mcap"]) {
+    await record(address, path(file), { observe: true, limit: 1, force: file === "day.mcap" });
+    expect(statSync(path(file)).mode & 0o777).toBe(0o600);
+    expect(readFileSync(path(file), "latin1")).not.toMatch(/secret/i);
+    expect(await decode(file)).toEqual([{ n: 1, doc: 2 }]);
+  }
+});
+
+test("by its place alone, it goes on from a ring that was replaced while its consumer was away", async () => {
+  const { Bus: Newer } = await generate(NEWER);
+  const { name, writer } = await ringOf(Bus, ticks(0, 2));
+  writer.close();
+  const successor = await openWriter(Newer, { name, replace: true });
+  const later = ticks(2, 6).map((tick) => ({ ...tick, size: 50 }));
+  for (const tick of later) successor.publish(tick);
+  successor.shutdown();
+  const { path, decode } = studio();
+  for (const options of [{ consumer: "recorder" }, { consumer: "strategy", follow: false }, {}]) {
+    expect(await all(tail({ name }, options))).toEqual([...ticks(0, 2), ...later]);
+  }
+  await record({ name }, path("day.mcap"), { consumer: "recorder" });
+  expect(await decode("day.mcap")).toEqual([...ticks(0, 2), ...later]);
+});
+
+test("a socket whose writer has fields that the recording would not name is refused", async () => {
+  const { at, path } = studio();
+  await openWriter((await generate(NEWER)).Socket, { path: path("feed.sock") });
+  await expect(record(at("Socket", { path: path("feed.sock") }), path("a"))).rejects.toEqual(
+    layoutError("LAYOUT_MISMATCH", "Tick.size", "newer schema"),
+  );
+});
+
 test("a named consumer resumes where it stopped, and leaves the others theirs", async () => {
   const { name, writer } = await ringOf(Bus, ticks(0, 10));
-  const { start, run, path } = studio();
+  const { start, path } = studio();
   const first = start(["record", "--name", name, "--consumer", "recorder", "-o", "a.mcap"]);
   await until(() => existsSync(path("a.mcap")) && numbersIn(path("a.mcap")).length === 10);
   first.child.kill("SIGINT");
   await first.succeeded();
   for (const tick of ticks(10, 15)) writer.publish(tick);
   writer.shutdown();
-  await run(["record", "--name", name, "--consumer", "recorder", "-o", "b.mcap"]);
+  await record({ name }, path("b.mcap"), { consumer: "recorder" });
   expect((await readIndexed(path("a.mcap"))).messages.length).toBeGreaterThan(0);
   expect(numbersIn(path("b.mcap"))).toEqual(range(10, 15));
   expect(await unread(Bus, { name, consumer: "strategy" })).toEqual(range(0, 15));
@@ -87,7 +157,7 @@ test("a recorder that is killed has in its file all that it consumed", async () 
   expect(left[0]).toBeGreaterThan(15_000);
   expect(left[0]).toBeLessThanOrEqual(kept.length);
   const { stdout, stderr, code } = await start(["decode", "day.mcap"]).exited;
-  expect([code, stdout.split("\n").length - 1]).toEqual([0, kept.length]);
+  expect([code, stdout.split("\n").length - 1]).toEqual([1, kept.length]);
   expect(stderr).toMatch(/^warning: day.mcap was cut short/);
 });
 
@@ -103,7 +173,7 @@ test("when the file can grow no more, what was not written stays in the ring", a
   expect([...kept, ...(await unread(Ticks, { name }))]).toEqual(range(0, 30_000));
 });
 
-test("a loss is recorded in its place, and told again by decode", async () => {
+test("a loss is recorded in its place, fails the command, and is told again by decode", async () => {
   const { name, writer } = await ringOf(Lossy, ticks(0, 1));
   const { start, path } = studio();
   const recorder = start(["record", "--name", name, "--from", "earliest", "-o", "day.mcap"]);
@@ -115,11 +185,37 @@ test("a loss is recorded in its place, and told again by decode", async () => {
   await recorder.printed("lapped");
   writer.publish(tickAt(1001));
   writer.shutdown();
-  await recorder.succeeded();
+  expect((await recorder.exited).code).toBe(1);
   const { messages } = await readIndexed(path("day.mcap"));
   expect(messages.map(({ channelId }) => channelId)).toEqual([1, 2, 1]);
   expect(JSON.parse(Buffer.from(messages[1].data))).toEqual({ reason: "lapped", lost: 1000, unit: "slots" });
   expect((await start(["decode", "day.mcap"]).exited).stderr).toMatch(/the recorder lost 1,000 slots \(lapped\)/);
+});
+
+test("with no onLoss, it completes the file at the first loss and throws", async () => {
+  const { name, writer } = await ringOf(Lossy, []);
+  const { path } = studio();
+  const recorder = running((options) => record({ name }, path("day.mcap"), { ...options, onLoss: undefined }));
+  await recorder.started;
+  for (const tick of ticks(0, 1000)) writer.publish(tick);
+  await expect(recorder.done).rejects.toEqual(layoutError("RECORDS_LOST", "lapped"));
+  expect((await readIndexed(path("day.mcap"))).messages.map(({ channelId }) => channelId)).toContain(2);
+});
+
+test("standard output may be a socket that is slow to take it", async () => {
+  const { name, writer } = await ringOf(Ticks, ticks(0, 60_000));
+  writer.shutdown();
+  const recorder = studio().start(["record", "--name", name, "--consumer", "-o", "-"]);
+  const hex = [];
+  recorder.child.stdout
+    .setEncoding("hex")
+    .on("data", (text) => hex.push(text))
+    .pause();
+  await recorder.printed("recording");
+  await setTimeout(100);
+  recorder.child.stdout.resume();
+  await recorder.succeeded();
+  expect(await all(decode([Buffer.from(hex.join(""), "hex")]))).toEqual(ticks(0, 60_000));
 });
 
 test("a socket can be recorded, into a pipe", async () => {
@@ -135,7 +231,7 @@ test("a socket can be recorded, into a pipe", async () => {
   await recorder.succeeded();
   expect(mcapRecords(path("day.mcap")).at(-1).type).toBe("Footer");
   expect((await readIndexed(path("day.mcap"))).messages.flatMap(({ data }) => recordsOf(data))).toHaveLength(2000);
-  expect(await decode("day.mcap", "--limit", "2")).toEqual(ticks(0, 2));
+  expect(await decode("day.mcap", { limit: 2 })).toEqual(ticks(0, 2));
 });
 
 test("an earlier recording is overwritten only with --force, and a refusal consumes nothing", async () => {
@@ -149,23 +245,26 @@ test("an earlier recording is overwritten only with --force, and a refusal consu
 });
 
 test("a recorder may start first, and then has an overwriting ring from its first record", async () => {
-  const { start, path, refused } = studio();
-  const call = ["record", "s.yaml", "Lossy", "--path", "ring", "-o"];
-  const [recorder, stopped] = [start([...call, "day.mcap"]), start([...call, "never.mcap"])];
-  expect(await refused(1, [...call, "no/day.mcap"])).toMatch(/cannot write no\/day.mcap: no such file/);
-  await Promise.all([recorder.printed("waiting for Lossy"), stopped.printed("waiting for Lossy")]);
-  stopped.child.kill("SIGINT");
-  expect(await stopped.exited).toMatchObject({ code: 1, stderr: expect.stringContaining("nothing was recorded") });
+  const { at, path } = studio();
+  const address = at("Lossy", { path: path("ring") });
+  const [recorder, stopped] = ["day.mcap", "never.mcap"].map((file) =>
+    running((job) => record(address, path(file), job)),
+  );
+  await expect(record(address, path("no/day.mcap"))).rejects.toEqual(layoutError("SYSTEM_ERROR", "no such file"));
+  await until(() => [recorder, stopped].every(({ notices }) => notices.includes("waiting for Lossy")));
+  await expect(stopped.stop()).rejects.toEqual(layoutError("CLOSED", "nothing was recorded"));
   const writer = await openWriter(Lossy, { path: path("ring") });
   for (const tick of ticks(0, 3)) writer.publish(tick);
   writer.shutdown();
-  await recorder.succeeded();
+  await recorder.done;
   expect([numbersIn(path("day.mcap")), existsSync(path("never.mcap"))]).toEqual([[0, 1, 2], false]);
 });
 
 test("an overwriting ring has no consumer to be, and no file is left", async () => {
   const { name } = await ringOf(Lossy, []);
-  const { refused, path } = studio();
-  expect(await refused(2, ["record", "--name", name, "--consumer", "-o", "a"])).toMatch(/needs a lossless ring/);
+  const { path } = studio();
+  await expect(record({ name }, path("a"), { consumer: true })).rejects.toEqual(
+    layoutError("INVALID_ARGUMENT", "`consumer` needs a lossless ring"),
+  );
   expect(existsSync(path("a"))).toBe(false);
 });

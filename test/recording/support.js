@@ -1,9 +1,11 @@
 import { readFileSync } from "node:fs";
 import { McapIndexedReader, McapStreamReader, TempBuffer } from "@mcap/core";
+import { decode, record } from "layoutgen/tools";
 import { openWriter, range } from "../rings/support/ends.js";
-import { parseLines, workspace } from "../support/cli.js";
+import { workspace } from "../support/cli.js";
 import { generate } from "../support/generate.js";
 import { scratchRing } from "../support/scratch.js";
+import { all } from "../tools/support.js";
 
 export const SCHEMA = `
 records:
@@ -20,10 +22,14 @@ export const topics = await generate(SCHEMA);
 export const tickAt = (n) => ({ n, price: n / 4 });
 export const ticks = (from, to) => range(from, to).map(tickAt);
 
-/** A folder with the schema as s.yaml, and a way to print a recording in it. */
+/** A folder with the schema as s.yaml, the address of each of its topics, and a way to read a recording in it. */
 export function studio(files) {
   const folder = workspace({ "s.yaml": SCHEMA, ...files });
-  return { ...folder, decode: async (file, ...more) => parseLines(await folder.run(["decode", file, ...more])) };
+  return {
+    ...folder,
+    at: (topic, where) => ({ schema: folder.path("s.yaml"), topic, ...where }),
+    decode: (file, options) => all(decode(folder.path(file), options)),
+  };
 }
 
 /** A new ring that holds these records. */
@@ -39,8 +45,8 @@ export async function recorded(topic, records) {
   const { name, writer } = await ringOf(topic, records);
   writer.shutdown();
   const folder = studio();
-  await folder.run(["record", "--name", name, "--consumer", "-o", "day.mcap"]);
-  return { ...folder, name };
+  await record({ name }, folder.path("day.mcap"), { consumer: true });
+  return { ...folder, name, file: folder.path("day.mcap") };
 }
 
 /** Every record that the library finds in a file, which may be cut short, with its checksums checked. */
@@ -53,8 +59,9 @@ export function mcapRecords(path) {
 }
 
 /** The channels and messages of a whole file, found through its index as a viewer would. */
-export async function readIndexed(path) {
-  const reader = await McapIndexedReader.Initialize({ readable: new TempBuffer(readFileSync(path)) });
+export async function readIndexed(file) {
+  const readable = new TempBuffer(typeof file === "string" ? readFileSync(file) : file);
+  const reader = await McapIndexedReader.Initialize({ readable });
   const messages = [];
   for await (const message of reader.readMessages()) messages.push(message);
   return { reader, messages };

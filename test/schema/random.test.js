@@ -8,6 +8,8 @@ import { explainDefinition } from "../../dist/generator/explain/explain-definiti
 import { outline } from "../../dist/generator/explain/outline.js";
 import { toSvg } from "../../dist/generator/explain/svg.js";
 import { toText } from "../../dist/generator/explain/text.js";
+import { excerptOf } from "../../dist/generator/excerpt.js";
+import { parseSchema } from "../../dist/generator/load-schema.js";
 import { canonicalSchema } from "../../dist/generator/model/canonical-schema.js";
 import { SchemaError } from "../../dist/generator/schema-error.js";
 import { randomSample, randomSchema, standaloneTypes } from "../support/random-schema.js";
@@ -45,6 +47,16 @@ test("a canonical form is a schema with the same form and the same bytes", () =>
     const again = parse(form).compounds.find(({ name }) => name === model.name);
     expect(canonicalSchema(again)).toBe(form);
     expect(again.size).toBe(model.size);
+  }
+});
+
+test("a recording's excerpt of a schema describes its payload as the whole does", () => {
+  for (const text of texts) {
+    const { name } = standaloneTypes(parse(text)).at(-1);
+    const whole = parse(`${text.slice(0, text.lastIndexOf("}"))},"topics":{"Topic":{"payload":"${name}","unix":{}}}}`);
+    const { source, modules } = excerptOf(whole, whole.topics[0]);
+    const [{ payload }] = parseSchema(source, "the excerpt", { modules }).topics;
+    expect(payload).toEqual(whole.topics[0].payload);
   }
 });
 

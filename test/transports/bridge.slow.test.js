@@ -1,12 +1,14 @@
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
+import { bridge, tail } from "layoutgen/tools";
 import { expect, test } from "vitest";
-import { parseLines, workspace } from "../support/cli.js";
+import { workspace } from "../support/cli.js";
 import { generate } from "../support/generate.js";
 import { startCli } from "../support/processes.js";
 import { scratchFolder, scratchRing } from "../support/scratch.js";
 import { tickAt } from "../support/ticks.js";
+import { all, running } from "../tools/support.js";
 import { startNats } from "./nats-server.js";
 import {
   expectTicks,
@@ -15,21 +17,32 @@ import {
   SCHEMA,
   scratchSocket,
   sendTicks,
+  store,
   take,
   topics,
   until,
+  withCode,
 } from "./topics.js";
 
 const { LossyTicks, RingEvents, RingTicks, StreamTicks, UnixEvents, UnixTicks } = topics;
 
-async function startBridge(args, schema = SCHEMA) {
-  const bridge = startCli(["bridge", schema, ...args]);
-  await bridge.printed(/forwarding|error/);
-  return Object.assign(bridge, {
+const at = (topic, where) => ({ schema: SCHEMA, topic, ...where });
+
+/** In this process. */
+async function cross(source, target, options) {
+  const job = running((shown) => bridge(source, target, { ...shown, ...options }));
+  await job.started;
+  return job;
+}
+
+async function startBridge(args) {
+  const command = startCli(["bridge", SCHEMA, ...args]);
+  await command.printed(/forwarding|error/);
+  return Object.assign(command, {
     async interrupt() {
-      bridge.child.kill("SIGINT");
-      await bridge.succeeded();
-      return bridge.output.stderr;
+      command.child.kill("SIGINT");
+      await command.succeeded();
+      return command.output.stderr;
     },
   });
 }
@@ -50,7 +63,7 @@ test("ring, bridge, stream, bridge, ring: 100,000 records in order across a rest
   await flowing;
 
   expect(await up.interrupt()).toMatch(/RingTicks -> StreamTicks: 100,000 records forwarded\n$/);
-  expect(await down.interrupt()).toMatch(/--from 100001\n.*100,000 records forwarded\n$/);
+  expect(await down.interrupt()).toMatch(/100,000 records forwarded\n$/);
   expect([reader.poll(() => {}), reader.seenLosses]).toEqual([0, []]);
 });
 
@@ -78,35 +91,77 @@ test("a record stays in the ring until the broker has acknowledged it", async (c
   await expectTicks(await openReader(StreamTicks, { servers: server.servers, from: "earliest" }), 0, 110);
 });
 
-test("a bridge that is stopped while its ring is full says where to go on", async (context) => {
+test("a bridge from a stream goes on where it was stopped or killed, with the same call", async (context) => {
   const { servers } = await startNats(context);
   const { name } = scratchRing();
-  const writer = await openWriter(StreamTicks, { servers });
-  await sendTicks(writer, 0, 3000);
-  await writer.drained();
-  const args = ["StreamTicks", "RingTicks", "--to-name", name, "--servers", servers];
-  const first = await startBridge(args);
+  await store(await openWriter(StreamTicks, { servers }), 0, 3000);
+  const ends = [at("StreamTicks", { servers }), at("RingTicks", { name })];
+  const first = await cross(...ends, { from: "earliest" });
   const reader = await openReader(RingTicks, { name });
-  await until(() => expect(reader.stats().lag).toBe(1024));
-  const [, position] = /--from (\d+)/.exec(await first.interrupt());
-  await startBridge([...args, "--from", position]);
-  await expectTicks(reader, 0, 3000);
+  const isFull = () => expect(reader.stats().lag).toBe(1024);
+  await until(isFull);
+  expect(await first.stop()).toEqual({ records: 1024 });
+
+  await expectTicks(reader, 0, 1000);
+  const killed = await startBridge(["StreamTicks", "RingTicks", "--to-name", name, "--servers", servers]);
+  const [, file] = /going on from 1025, as kept in (.*)/.exec(killed.output.stderr);
+  await until(() => expect(JSON.parse(readFileSync(file, "utf8"))).toMatchObject({ stream: "LOG", next: "2025" }));
+  killed.child.kill("SIGKILL");
+  await killed.exited;
+
+  const last = await cross(...ends, { from: "earliest" });
+  await expectTicks(reader, 1000, 3000);
+  await last.stop();
+  expect(reader.poll(() => {})).toBe(0);
+  await cross(...ends, { from: 3000n });
+  await expectTicks(reader, 2999, 3000);
+});
+
+test("it does not start where it could repeat a stream, or pass over a new one's records", async (context) => {
+  const server = await startNats(context);
+  const { servers } = server;
+  const { name } = scratchRing();
+  const source = at("StreamTicks", { servers });
+  await store(await openWriter(StreamTicks, { servers }), 0, 3);
+  const writer = await openWriter(RingTicks, { name });
+  await sendTicks(writer, 0, 1);
+  writer.close();
+  await expect(bridge(source, at("RingTicks", { name }))).rejects.toEqual(
+    withCode("INVALID_ARGUMENT", /already has records/),
+  );
+  const socket = at("UnixTicks", { path: scratchSocket() });
+  await expect(bridge(source, socket)).rejects.toEqual(withCode("INVALID_ARGUMENT", /`from`.*`position`/));
+
+  const { path } = workspace({ notes: "mine" });
+  await expect(bridge(source, socket, { position: path("notes") })).rejects.toEqual(withCode("FILE_EXISTS"));
+  expect(readFileSync(path("notes"), "utf8")).toBe("mine");
+
+  const position = path("position");
+  const first = await cross(source, socket, { position });
+  await expectTicks(await openReader(UnixTicks, { path: socket.path }), 0, 3);
+  await first.stop();
+  for (const count of [1, 10]) {
+    await (await server.streams()).delete("LOG");
+    await setTimeout(5);
+    await store(await openWriter(StreamTicks, { servers }), 0, count);
+    await expect(bridge(source, socket, { position })).rejects.toEqual(withCode("RING_RESET", /was replaced/));
+  }
 });
 
 test("between lossless rings, a stop leaves every record in one or the other", async () => {
   const [near, far] = [scratchRing().name, scratchRing().name];
-  const args = ["RingTicks", "RingTicks", "--from-name", near, "--to-name", far];
+  const ends = [at("RingTicks", { name: near }), at("RingTicks", { name: far })];
   const writer = await openWriter(RingTicks, { name: near });
-  const first = await startBridge(args);
+  const first = await cross(...ends);
   await sendTicks(writer, 0, 1500);
   await until(() => expect(writer.stats().lag).toBe(1500 - 1024));
-  expect(await first.interrupt()).toMatch("1,024 records forwarded");
+  expect(await first.stop()).toEqual({ records: 1024 });
 
   writer.shutdown();
-  const second = await startBridge(args);
+  const second = await cross(...ends);
   const reader = await openReader(RingTicks, { name: far });
   await expectTicks(reader, 0, 1500);
-  await second.succeeded();
+  await second.done;
   expect(reader.finished).toBe(true);
 });
 
@@ -119,10 +174,10 @@ test("a socket gets nothing until it has a reader, and unlisted cases pass throu
   const writer = await openWriter(RingEvents, { name });
   for (const event of events) await writer.send(event);
   writer.shutdown();
-  const bridge = await startBridge(["RingEvents", "UnixEvents", "--from-name", name, "--to-path", path]);
+  const { done } = await cross(at("RingEvents", { name }), at("UnixEvents", { path }));
   await setTimeout(50);
   expect(await take(await openReader(UnixEvents, { path }), Infinity)).toEqual(events);
-  await bridge.succeeded();
+  await done;
 });
 
 test("what a socket's reader left unconfirmed stays in the ring, and goes to the next reader", async () => {
@@ -130,17 +185,16 @@ test("what a socket's reader left unconfirmed stays in the ring, and goes to the
   const writer = await openWriter(RingTicks, { name, slotCount: 2 ** 16 });
   await sendTicks(writer, 0, 60_000);
   writer.shutdown();
-  const bridge = await startBridge(["RingTicks", "UnixTicks", "--from-name", name, "--to-path", path]);
+  const command = await startBridge(["RingTicks", "UnixTicks", "--from-name", name, "--to-path", path]);
   const stalled = await openReader(UnixTicks, { path, bufferSize: 1 });
   await until(() => expect(stalled.stats().lag).toBeGreaterThan(0));
   stalled.close();
-  await bridge.printed("warning");
+  await command.printed("warning");
   // The kernel had taken a few hundred kilobytes at most.
   const ids = (await take(await openReader(UnixTicks, { path }), Infinity)).map(({ id }) => Number(id));
   expect(ids[0]).toBeLessThan(15_000);
   expect(ids).toEqual(Array.from({ length: 60_000 - ids[0] }, (_, n) => ids[0] + n));
-  await bridge.succeeded();
-  expect(bridge.output.stderr).toContain("60,000 records forwarded");
+  expect(await command.exited).toMatchObject({ code: 1, stderr: expect.stringContaining("60,000 records forwarded") });
 });
 
 test("a bridge is one of a ring's named consumers, from where that one had stopped", async () => {
@@ -151,59 +205,84 @@ test("a bridge is one of a ring's named consumers, from where that one had stopp
   const earlier = await openReader(topics.BusTicks, { name: from, consumer: "uplink" });
   await expectTicks(earlier, 0, 40);
   earlier.close();
-  const call = ["BusTicks", "RingTicks", "--consumer", "uplink", "--from-name", from, "--to-name", to];
-  await (await startBridge(call)).succeeded();
+  await bridge(at("BusTicks", { name: from }), at("RingTicks", { name: to }), { consumer: "uplink" });
   await expectTicks(await openReader(RingTicks, { name: to }), 40, 100);
   const { consumers } = await topics.BusTicks.inspect({ name: from });
   expect(consumers.map(({ lag }) => lag)).toEqual([100, 0]);
 });
 
-test("a bridge and a tail follow a ring through an upgrade, and warn that they lack the new field", async () => {
-  const schemaWith = (more) => `
-records: { Quote: { fields: { n: u32 ${more} } } }
+const schemaWith = (field, value = "") => `
+enums: { Side: { repr: u8, values: { buy: 0 ${value} } } }
+records: { Quote: { fields: { n: u32, side: Side ${field} } } }
 topics:
   In: { payload: Quote, shm_ring: { on_overflow: block, consumers: [uplink] } }
+  Socket: { payload: Quote, unix: {} }
+  Log: { payload: Quote, nats: { subject: quotes, stream: QUOTES } }
   Out: { payload: Quote, shm_ring: { on_overflow: block } }`;
-  const [older, newer] = await Promise.all([schemaWith(""), schemaWith(", size: u32")].map((text) => generate(text)));
-  const { start, path } = workspace({ "s.yaml": schemaWith("") });
-  const writer = await openWriter(older.In, { path: path("in") });
-  writer.publish({ n: 0 });
-  const tail = start(["tail", "--path", "in"]);
-  await tail.printed("0");
-  const bridge = start([
-    "bridge",
-    "s.yaml",
-    "In",
-    "Out",
-    "--consumer",
-    "uplink",
-    "--from-path",
-    "in",
-    "--to-path",
-    "out",
-  ]);
-  await writer.drained();
-  writer.publish({ n: 1 });
-  writer.close();
-  const successor = await openWriter(newer.In, { path: path("in"), replace: true });
-  for (const n of [2, 3]) successor.publish({ n, size: 9 });
-  successor.shutdown();
-  const quotes = [0, 1, 2, 3].map((n) => ({ n }));
-  expect(parseLines(await tail.succeeded())).toEqual(quotes);
-  await bridge.succeeded();
-  expect(await take(await openReader(older.Out, { path: path("out") }), 5)).toEqual(quotes);
-  for (const { output } of [tail, bridge]) expect(output.stderr.match(/newer schema/g)).toHaveLength(1);
-  expect(successor.stats().lag).toBe(0);
+const VERSIONS = [
+  schemaWith(""),
+  schemaWith("", ", sell: 1"),
+  schemaWith(", size: { repr: u32, default: 1 }", ", sell: 1"),
+];
+const [older, wider, newer] = await Promise.all(VERSIONS.map(generate));
+
+test("a bridge follows an upgrade until it would drop a field, and a tail prints that field", async () => {
+  const { path } = workspace({ "old.yaml": VERSIONS[0], "new.yaml": VERSIONS[2] });
+  const ends = (file) => ["In", "Out"].map((topic) => ({ schema: path(file), topic, path: path(`${file}.${topic}`) }));
+  const [source, target] = ends("old.yaml");
+  const quotes = [
+    { n: 0, side: 0 },
+    { n: 1, side: 1 },
+    { n: 2, side: 1, size: 9 },
+  ];
+  let writer = await openWriter(older.In, { path: source.path });
+  writer.publish(quotes[0]);
+  const printed = [];
+  const printing = all(tail(source), printed);
+  await until(() => expect(printed).toHaveLength(1));
+  const { done } = await cross(source, target, { consumer: "uplink" });
+  for (const [n, version] of [wider, newer].entries()) {
+    writer.close();
+    writer = await openWriter(version.In, { path: source.path, replace: true });
+    writer.publish(quotes[n + 1]);
+    await until(() => expect(printed).toHaveLength(n + 2));
+  }
+  writer.shutdown();
+  await expect(done).rejects.toEqual(withCode("LAYOUT_MISMATCH", /Quote.size.*dropped/));
+  expect(await printing).toEqual(quotes.map((quote) => ({ ...quote, side: ["buy", "sell"][quote.side] })));
+  expect(await take(await openReader(older.Out, { path: target.path }), 2)).toEqual(quotes.slice(0, 2));
+
+  const [, next] = ends("new.yaml");
+  await bridge({ ...source, schema: next.schema }, next, { consumer: "uplink" });
+  expect(await take(await openReader(newer.Out, { path: next.path }), 5)).toEqual(quotes.slice(2));
+});
+
+test("nor does it drop a field of a socket's writer, or of a stream's", async (context) => {
+  const { servers } = await startNats(context);
+  const { path } = workspace({ "s.yaml": VERSIONS[0] });
+  const end = (topic, where) => ({ schema: path("s.yaml"), topic, ...where });
+  const target = end("Out", { path: path("out") });
+  const refusal = withCode("LAYOUT_MISMATCH", /Quote.size.*dropped/);
+  await openWriter(newer.Socket, { path: path("feed.sock") });
+  await expect(bridge(end("Socket", { path: path("feed.sock") }), target)).rejects.toEqual(refusal);
+
+  for (const [n, version] of [older, newer].entries()) {
+    const writer = await openWriter(version.Log, { servers });
+    await writer.send({ n, side: 0 });
+    await writer.drained();
+  }
+  for (let run = 0; run < 2; run++) await expect(bridge(end("Log", { servers }), target)).rejects.toEqual(refusal);
+  expect(await all(tail(target, { follow: false }))).toEqual([{ n: 0, side: "buy" }]);
 });
 
 test("a bridge from a socket ends when the writer closes", async () => {
   const [{ name }, path] = [scratchRing(), scratchSocket()];
   const writer = await openWriter(UnixTicks, { path });
-  const bridge = await startBridge(["UnixTicks", "LossyTicks", "--from-path", path, "--to-name", name]);
+  const { done } = await cross(at("UnixTicks", { path }), at("LossyTicks", { name }));
   await writer.waitForReaders();
   await sendTicks(writer, 0, 500);
   writer.close();
-  await bridge.succeeded();
+  await done;
   await expectTicks(await openReader(LossyTicks, { name, from: "earliest" }), 0, 500);
 });
 
@@ -231,12 +310,12 @@ test("a bad record in a lossless ring is reported once, and headers are carried"
   const writer = await openWriter(Unchecked, { name: near });
   [7, 7, 0, 7, 0, 7].forEach((mark, n) => writer.publish({ mark, n }, { at: 100 + n }));
 
-  const bridge = await startBridge(["Checked", "Checked", "--from-name", near, "--to-name", far], schema);
+  const { losses } = await cross(...[near, far].map((name) => ({ schema, topic: "Checked", name })));
   await until(() => expect(writer.stats().lag).toBe(0));
   const seen = [];
   (await openReader(Checked, { name: far })).poll(({ n }, { at }) => void seen.push([n, at]));
   expect(seen).toEqual([0, 1, 3, 5].map((n) => [n, 100 + n]));
-  expect((await bridge.interrupt()).match(/warning: lost 1 slot \(corrupt\)/g)).toHaveLength(2);
+  expect(losses).toMatchObject(Array(2).fill({ reason: "corrupt", lost: 1, by: "reader" }));
 });
 
 test("a record that the stream refuses stays in the ring, and the bridge fails", async (context) => {
@@ -245,28 +324,44 @@ test("a record that the stream refuses stays in the ring, and the bridge fails",
   const { name } = scratchRing();
   const writer = await openWriter(RingTicks, { name });
   await sendTicks(writer, 0, 15);
-  const bridge = await startBridge(["RingTicks", "StreamTicks", "--from-name", name, "--servers", server.servers]);
-  expect(await bridge.exited).toMatchObject({ code: 1, stderr: expect.stringMatching("maximum messages") });
+  const { done } = await cross(at("RingTicks", { name }), at("StreamTicks", { servers: server.servers }));
+  await expect(done).rejects.toEqual(withCode("TRANSPORT_FAILED", /maximum messages/));
   expect(await take(await openReader(RingTicks, { name }), 1)).toEqual([tickAt(10)]);
 });
 
 test("a bridge waits for its source, and can be stopped meanwhile", async () => {
-  const places = ["--from-path", scratchSocket(), "--to-name", scratchRing().name];
-  const bridge = startCli(["bridge", SCHEMA, "UnixTicks", "RingTicks", ...places]);
-  await bridge.printed("waiting for UnixTicks");
-  bridge.child.kill("SIGINT");
-  await bridge.succeeded();
+  const job = running((shown) =>
+    bridge(at("UnixTicks", { path: scratchSocket() }), at("RingTicks", { name: scratchRing().name }), shown),
+  );
+  await until(() => expect(job.notices).toContain("waiting for UnixTicks"));
+  expect(await job.stop()).toEqual({ records: 0 });
 });
 
-test.each([
-  [["RingTicks", "UnixBytes"], 1, /RingTicks carries Tick and UnixBytes carries bytes/],
-  [["AdapterTicks", "RingTicks"], 1, /adapter topic/],
-  [["RingTicks", "LossyTicks", "--from-name", "NAME", "--to-path", "PATH"], 1, /go round for ever/],
-  [["UnixTicks", "RingTicks", "--from", "7"], 2, /needs a topic with a stream/],
-  [["RingTicks", "UnixTicks", "--from", "latest"], 2, /would discard/],
-  [["UnixTicks", "RingTicks", "--from-name", "NAME"], 2, /needs a ring/],
-])("bridge %j is refused", async (args, code, message) => {
-  const { name: NAME, path: PATH } = scratchRing();
-  const call = ["bridge", SCHEMA, ...args.map((word) => ({ NAME, PATH })[word] ?? word)];
-  expect(await workspace().refused(code, call)).toMatch(message);
+test.for([
+  ["RingTicks", "UnixBytes", {}, /RingTicks carries Tick and UnixBytes carries bytes/],
+  ["AdapterTicks", "RingTicks", {}, /adapter topic/],
+  ["RingTicks", "LossyTicks", {}, /go round for ever/],
+  ["UnixTicks", "StreamTicks", { from: 7n }, /needs a topic with a stream/],
+  ["RingTicks", "StreamTicks", { from: "latest" }, /would discard/],
+  ["UnixTicks", "StreamTicks", { consumer: "a" }, /needs a lossless ring/],
+])("a bridge from %s to %s with %o is refused", async ([from, to, options, message]) => {
+  const { path } = scratchRing();
+  const end = (topic) => at(topic, topic === "StreamTicks" ? {} : { path });
+  await expect(bridge(end(from), end(to), options)).rejects.toThrow(message);
+});
+
+test("the command names the flag of the end that is wrong, and repeats no password", async () => {
+  const url = "nats://user:sekret@127.0.0.1:1";
+  const { refused } = workspace({
+    "s.yaml": `topics: { A: { payload: bytes, nats: { subject: a, servers: "${url}" } } }`,
+  });
+  const errors = await Promise.all([
+    refused(2, ["bridge", SCHEMA, "UnixTicks", "CoreTicks", "--from-name", "/ticks"]),
+    refused(2, ["bridge", SCHEMA, "CoreTicks", "CoreTicks", "--servers", url]),
+    refused(2, ["bridge", SCHEMA, "CoreTicks", "StreamTicks", `--server=${url}`]),
+    refused(1, ["bridge", "s.yaml", "A", "A"]),
+  ]);
+  expect(errors[0]).toContain("--from-name does not apply to UnixTicks");
+  expect(errors[1]).toContain("--servers holds credentials");
+  expect(errors.join()).not.toContain("sekret");
 });

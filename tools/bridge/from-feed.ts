@@ -1,29 +1,35 @@
-import type { NatsTopic, TopicTypes } from "../../runtime/topics/index.js";
-import { Carrier } from "../forwarding/carrier.js";
-import { describeLoss } from "../../cli/support/describe-loss.js";
-import { type Crossing, isStream } from "./route.js";
+import type { NatsReader, NatsTopic, TopicTypes } from "../../runtime/topics/index.js";
+import { ringOf } from "../open/place-topic.js";
+import { carrierFor, type Crossing, type Route } from "./route.js";
 
-/** Reads a source that reading takes nothing from. Gives whether its producer has finished. */
-export async function fromFeed({ route, destination, status, noteSchema, signal }: Crossing): Promise<boolean> {
+/** Waits for a source that reading takes nothing from. */
+export function openFeed({ route, job }: Crossing, from: Route["from"]): Promise<NatsReader<TopicTypes>> {
   const { model, topic, where } = route.source;
   const opening = (topic as NatsTopic<TopicTypes>).openReader({
     ...where,
-    from: route.start ?? (isStream(model) ? "earliest" : "latest"),
+    from,
     timeout: Infinity,
-    signal,
-    onLoss: (loss) => status.loss(describeLoss(loss)),
+    signal: job.signal,
+    onLoss: (loss) => job.lose(loss),
   });
-  const reader = await status.waitingFor(model.name, opening);
-  status.note("forwarding");
-  const carrier = new Carrier(route.source, destination);
+  return job.waitingFor(model.name, opening);
+}
+
+/** From a source that keeps nothing for a later bridge. Gives whether its producer has finished. */
+export async function fromFeed(crossing: Crossing): Promise<boolean> {
+  const { route, destination, job } = crossing;
+  const reader = await openFeed(crossing, route.from);
+  const carrier = carrierFor(crossing, reader);
+  job.note("forwarding");
   try {
-    await carrier.carry(reader, signal, () => noteSchema(reader));
+    await carrier.carry(job.signal);
+    const { lag: lost, unit } = reader.stats();
+    if (carrier.isHeldUp || (lost > 0 && !ringOf(route.source))) {
+      job.lose({ reason: "reset", lost, unit }, "reader", "stopped with records that were read and not forwarded");
+    }
   } finally {
     reader.close();
   }
   await destination.confirmed();
-  if (isStream(model)) status.tell(`to go on from here, add --from ${reader.position}`);
-  else if (carrier.isHeldUp)
-    status.loss("warning: stopped with records that were read and had no room in the destination");
-  return !signal.aborted;
+  return !job.signal.aborted;
 }

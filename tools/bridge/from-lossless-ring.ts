@@ -1,10 +1,8 @@
-import type { Loss } from "../../runtime/transport/seam.js";
-import type { RingTopic, TopicTypes } from "../../runtime/topics/index.js";
-import { Carrier } from "../forwarding/carrier.js";
-import { describeLoss } from "../../cli/support/describe-loss.js";
-import type { Crossing } from "./route.js";
+import type { Loss, RingReader as AnyRingReader, TopicTypes } from "../../runtime/topics/index.js";
+import { ringOf } from "../open/place-topic.js";
+import { carrierFor, type Crossing } from "./route.js";
 
-type RingReader = Awaited<ReturnType<RingTopic<TopicTypes>["openReader"]>>;
+type RingReader = AnyRingReader<TopicTypes>;
 
 const ignore = (): void => undefined;
 
@@ -13,16 +11,17 @@ const ignore = (): void => undefined;
  * on either side could put the two out of step, so both start afresh after one. Gives whether the producer has finished.
  */
 export async function fromLosslessRing(crossing: Crossing): Promise<boolean> {
-  for (let first = true; !crossing.signal.aborted; first = false) {
+  for (let first = true; !crossing.job.signal.aborted; first = false) {
     if (await untilLoss(crossing, first)) return true;
   }
   return false;
 }
 
 async function untilLoss(crossing: Crossing, first: boolean): Promise<boolean> {
-  const { route, destination, status, noteSchema, signal } = crossing;
+  const { route, destination, job } = crossing;
+  const { signal } = job;
   const { model, where } = route.source;
-  const topic = route.source.topic as RingTopic<TopicTypes>;
+  const topic = ringOf(route.source)!;
   const trouble = new AbortController();
   const readers: RingReader[] = [];
   let inStep = true;
@@ -33,7 +32,7 @@ async function untilLoss(crossing: Crossing, first: boolean): Promise<boolean> {
       // The consumer will come to a bad record in its turn, but it may never see a reset.
       if (!reported && (!observe || loss.reason === "reset")) {
         reported = true;
-        status.loss(describeLoss(loss));
+        job.lose(loss);
       }
       if (!observe || loss.reason === "reset") inStep = false;
       reader.close();
@@ -44,11 +43,13 @@ async function untilLoss(crossing: Crossing, first: boolean): Promise<boolean> {
       consumer: route.consumer,
       from: "earliest",
       observe,
+      // Nothing is overwritten under the observer, since the consumer never passes it.
+      bestEffort: observe,
       timeout: Infinity,
       signal,
       onLoss,
     });
-    const reader = await status.waitingFor(model.name, opening);
+    const reader = await job.waitingFor(model.name, opening);
     readers.push(reader);
     return reader;
   }
@@ -56,7 +57,7 @@ async function untilLoss(crossing: Crossing, first: boolean): Promise<boolean> {
   try {
     const consumer = await open(false);
     const observer = await open(true);
-    if (first) status.note("forwarding");
+    if (first) job.note("forwarding");
 
     const { inDoubt } = destination;
     let consumed = destination.settled;
@@ -86,14 +87,7 @@ async function untilLoss(crossing: Crossing, first: boolean): Promise<boolean> {
     };
 
     try {
-      await new Carrier(route.source, destination).carry(
-        observer,
-        AbortSignal.any([signal, trouble.signal, inDoubt]),
-        () => {
-          noteSchema(observer);
-          afterWriting();
-        },
-      );
+      await carrierFor(crossing, observer).carry(AbortSignal.any([signal, trouble.signal, inDoubt]), afterWriting);
     } catch (error) {
       failure ??= error;
       destination.close();

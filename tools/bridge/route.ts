@@ -1,104 +1,71 @@
-import { resolve } from "node:path";
-import type { TopicModel } from "../../generator/model/model.js";
+import { OptionError } from "../../generator/common/failure.js";
+import { canonicalSchema } from "../../generator/model/canonical-schema.js";
+import { LayoutError } from "../../runtime/topics/index.js";
+import { Carrier } from "../forwarding/carrier.js";
 import type { Destination } from "../forwarding/destination.js";
-import type { ChosenTopic } from "../open/choose-topic.js";
-import { Failure, WrongCall } from "../../cli/support/failure.js";
-import { isLosslessRing, type LoadedTopic, payloadName } from "../open/load-topic.js";
-import type { Status } from "../../cli/support/status.js";
-
-export interface BridgeOptions {
-  readonly from?: "earliest" | "latest" | bigint;
-  readonly fromName?: string;
-  readonly fromPath?: string;
-  readonly toName?: string;
-  readonly toPath?: string;
-  readonly servers?: string;
-  readonly consumer?: string;
-  readonly quiet?: boolean;
-}
+import { type AnyReader, refuseDropping, schemaLentBy } from "../internals.js";
+import type { Job } from "../job.js";
+import { fileAt, type Place } from "../open/address.js";
+import { carriedSchemaOf, isLosslessRing, isStream, payloadName } from "../open/load-topic.js";
+import type { PlacedTopic } from "../open/place-topic.js";
 
 export interface Route {
-  readonly source: ChosenTopic;
-  readonly target: ChosenTopic;
-  readonly start: BridgeOptions["from"];
-  /** Which of the source ring's consumers the bridge is. */
-  readonly consumer: string | undefined;
+  readonly source: PlacedTopic;
+  readonly target: PlacedTopic;
+  readonly from?: "earliest" | "latest" | bigint | undefined;
+  readonly consumer?: string | undefined;
+  readonly position?: string | undefined;
 }
 
 /** What a running bridge works with. */
 export interface Crossing {
   readonly route: Route;
   readonly destination: Destination;
-  readonly status: Status;
-  /** To be called with the source's reader once it has been read. */
-  readonly noteSchema: (reader: object) => void;
-  /** Aborts when the user stops the bridge. */
-  readonly signal: AbortSignal;
+  readonly job: Job;
 }
 
-export function routeOf(source: LoadedTopic, target: LoadedTopic, options: BridgeOptions): Route {
-  const end = (loaded: LoadedTopic, name: string | undefined, path: string | undefined): ChosenTopic => {
-    const servers = loaded.model.transport.kind === "nats" ? options.servers : undefined;
-    const given = Object.entries({ name, path, servers }).filter(([, value]) => value !== undefined);
-    return { ...loaded, where: Object.fromEntries(given) };
-  };
-  return {
-    source: end(source, options.fromName, options.fromPath),
-    target: end(target, options.toName, options.toPath),
-    start: options.from,
-    consumer: options.consumer,
-  };
-}
-
-export const isStream = ({ transport }: TopicModel): boolean =>
-  transport.kind === "nats" && transport.stream !== undefined;
-
-export function checkRoute({ source, target, start, consumer }: Route): void {
-  checkEnd(source, "--from");
-  checkEnd(target, "--to");
+export function checkRoute({ source, target, from: start, consumer, position }: Route): void {
   const [from, to] = [source.model, target.model];
-  if (payloadName(from) !== payloadName(to)) {
-    throw new Failure(
-      `a bridge needs the same payload at both ends, but ${from.name} carries ${payloadName(from)} ` +
-        `and ${to.name} carries ${payloadName(to)}`,
-    );
+  if (canonicalSchema(from.payload) !== canonicalSchema(to.payload)) {
+    const other = `${payloadName(from) === payloadName(to) ? "another " : ""}${payloadName(to)}`;
+    const found = `${from.name} carries ${payloadName(from)} and ${to.name} carries ${other}`;
+    throw new LayoutError("LAYOUT_MISMATCH", `a bridge needs the same payload at both ends, but ${found}`);
   }
-  const address = addressOf(source);
-  if (address !== undefined && address === addressOf(target)) {
-    throw new Failure(`${from.name} and ${to.name} are both at ${address}, so every record would go round for ever`);
+  const address = spellAddress(source);
+  if (address !== undefined && address === spellAddress(target)) {
+    const message = `${from.name} and ${to.name} are both at ${address}, so every record would go round for ever`;
+    throw new LayoutError("INVALID_ARGUMENT", message);
   }
-  if (typeof start === "bigint" && !isStream(from)) {
-    throw new WrongCall(`--from ${start} needs a topic with a stream, and ${from.name} has none`);
-  }
-  if (consumer !== undefined && !isLosslessRing(from)) {
-    throw new WrongCall(`--consumer needs a lossless ring, and ${from.name} is not one`);
-  }
+  const refuse = (name: string, cause: string): never => {
+    throw new OptionError((option) => `${option(name)} ${cause}`);
+  };
+  const lacksStream = `needs a topic with a stream, and ${from.name} has none`;
+  if (typeof start === "bigint" && !isStream(from)) refuse("from", `${start} ${lacksStream}`);
+  if (position !== undefined && !isStream(from)) refuse("position", lacksStream);
+  if (consumer !== undefined && !isLosslessRing(from))
+    refuse("consumer", `needs a lossless ring, and ${from.name} is not one`);
   if (start === "latest" && isLosslessRing(from)) {
-    throw new WrongCall(`--from latest would discard what is waiting in ${from.name}, which is a lossless ring`);
+    refuse("from", `latest would discard what is waiting in ${from.name}, which is a lossless ring`);
   }
 }
 
-function checkEnd({ model: { name, transport }, where }: ChosenTopic, flag: string): void {
-  if (transport.kind === "adapter") {
-    throw new Failure(`${name} is an adapter topic, which only the application that has the adapter can open`);
-  }
-  if (where.name !== undefined && where.path !== undefined) {
-    throw new WrongCall(`give ${flag}-name or ${flag}-path, not both`);
-  }
-  if (where.name !== undefined && transport.kind !== "shm_ring") {
-    throw new WrongCall(`${flag}-name needs a ring, and ${name} is a ${transport.kind} topic`);
-  }
-  if (where.path !== undefined && transport.kind === "nats") {
-    throw new WrongCall(`${flag}-path needs a ring or a socket, and ${name} is a nats topic`);
-  }
-}
-
-function addressOf({ model: { transport }, where }: ChosenTopic): string | undefined {
+/** It is the same for two topics only if they are in one place. */
+export function spellAddress({ model: { transport }, where }: PlacedTopic): string | undefined {
   if (transport.kind === "nats") {
-    return `${transport.subject} on ${where.servers ?? transport.servers?.join(",") ?? "the default server"}`;
+    return `${transport.subject} on ${String(where.servers ?? transport.servers ?? "the default server")}`;
   }
-  const inSchema = transport.kind === "shm_ring" ? transport.location : transport;
-  const { name, path }: ChosenTopic["where"] =
-    Object.keys(where).length > 0 ? where : { ...(inSchema as ChosenTopic["where"]) };
-  return name === undefined ? path && resolve(path) : resolve("/dev/shm", `./${name}`);
+  const file = fileAt({ ...(transport.kind === "unix" && { path: transport.path }), ...where } satisfies Place);
+  return file && (where.offset ? `${file}, offset ${where.offset}` : file);
+}
+
+/** A ring may be replaced by one with more fields. The carrier stops before its first record, which stays there. */
+export function carrierFor({ route: { source }, destination }: Crossing, reader: AnyReader): Carrier {
+  const ours = carriedSchemaOf(source.model);
+  let checked = ours;
+  const check = (): void => {
+    const theirs = schemaLentBy(reader);
+    if (ours !== undefined && theirs !== checked) refuseDropping(source.model.name, ours, "the ring", theirs!);
+    checked = theirs;
+  };
+  return new Carrier({ reader, source, lentAs: source, check }, destination);
 }

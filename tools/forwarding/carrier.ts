@@ -1,9 +1,9 @@
 import { setImmediate, setTimeout } from "node:timers/promises";
 import { canonicalSchema } from "../../generator/model/canonical-schema.js";
+import { isFlat } from "../../generator/model/members.js";
 import type { BytesView } from "../../runtime/records/index.js";
-import type { Batch, Reader, TopicTypes } from "../../runtime/topics/index.js";
-import { type LoadedTopic, recordHeaderOf, specOf } from "../open/load-topic.js";
-import type { GeneratedType } from "../open/run-generated.js";
+import { type AnyReader, drainInto, followInto, type Take, takeBytes, takeEach } from "../internals.js";
+import { headerTypeOf, type LoadedTopic, payloadTypeOf, recordHeaderOf } from "../open/load-topic.js";
 import type { Destination } from "./destination.js";
 
 type Fields = Record<string, unknown>;
@@ -11,84 +11,74 @@ type Fields = Record<string, unknown>;
 /** Room usually comes sooner than the shortest timer. */
 const EAGER_MS = 1;
 
-/** Moves records from a reader to a destination. The reader lends the destination's payload, and what has no room there stays unread. */
+export interface Cargo {
+  readonly reader: AnyReader;
+  /** The topic whose record headers it lends. */
+  readonly source: LoadedTopic;
+  /** The one whose payload it lends, which has the destination's schema. */
+  readonly lentAs: LoadedTopic;
+  /** Comes before each batch, and throws if that must not be written. */
+  readonly check?: () => void;
+}
+
+/** Moves records from a reader to a destination. What has no room there stays unread. */
 export class Carrier {
   /** Whether the last record that it came to had no room. */
   isHeldUp = false;
-  private readonly destination: Destination;
-  private readonly write: (batch: Batch<TopicTypes>) => void;
+  private readonly reader: AnyReader;
+  private readonly forward: Take;
 
-  constructor(source: LoadedTopic, destination: Destination) {
-    this.destination = destination;
-    this.write = batchWriter(source, destination);
+  constructor(cargo: Cargo, destination: Destination) {
+    const write = batchWriter(cargo, destination);
+    this.reader = cargo.reader;
+    this.forward = (batch) => {
+      cargo.check?.();
+      destination.batch(() => void (this.isHeldUp = !write(batch)));
+      return !this.isHeldUp;
+    };
   }
 
   /** Returns when the reader has finished or is closed, or at the signal. */
-  async carry(reader: Reader<TopicTypes>, signal: AbortSignal, afterWriting?: () => void): Promise<void> {
-    while (!signal.aborted) {
-      const pause = new AbortController();
-      const stop = (): void => pause.abort();
-      const forward = (batch: Batch<TopicTypes>): void => {
-        this.forward(batch);
-        afterWriting?.();
-        if (this.isHeldUp) stop();
-      };
-      signal.addEventListener("abort", stop);
-      await reader
-        .subscribeBatches(forward, { signal: pause.signal })
-        .finally(() => signal.removeEventListener("abort", stop));
-      if (!this.isHeldUp) return;
-      await this.catchUp(reader, signal, afterWriting);
-    }
+  async carry(signal: AbortSignal, afterWriting?: () => void): Promise<void> {
+    const forward: Take = (batch) => {
+      const isAll = this.forward(batch);
+      afterWriting?.();
+      return isAll;
+    };
+    while (await followInto(this.reader, forward, signal)) await this.catchUp(signal, afterWriting);
   }
 
   /** Moves all that the reader has, and waits for room as often as it takes, or until the signal. */
-  async catchUp(reader: Reader<TopicTypes>, signal: AbortSignal, afterWriting?: () => void): Promise<void> {
+  async catchUp(signal: AbortSignal, afterWriting?: () => void): Promise<void> {
     for (let movedAt = performance.now(); !signal.aborted;) {
-      this.isHeldUp = false;
-      if (reader.drain(this.forward) > 0) {
+      const { count, isHeldUp } = drainInto(this.reader, this.forward);
+      if (count > 0) {
         movedAt = performance.now();
         afterWriting?.();
       }
-      if (!this.isHeldUp) return;
+      if (!isHeldUp) return;
       await (performance.now() - movedAt < EAGER_MS ? setImmediate() : setTimeout(1));
     }
   }
-
-  private readonly forward = (batch: Batch<TopicTypes>): void => {
-    const { run } = batch;
-    const { stop } = run;
-    this.destination.batch(() => this.write(batch));
-    this.isHeldUp = run.next < stop;
-  };
 }
 
-function batchWriter(source: LoadedTopic, destination: Destination): (batch: Batch<TopicTypes>) => void {
-  const { target } = destination;
-  const headerOf = headerCopier(source, target);
-  const { flat, minSize } = specOf(target).payload;
-  if (flat && !headerOf) return ({ run }) => destination.tryWriteRun(run, minSize);
-
-  const { payload } = target.model;
-  const type = payload.kind === "bytes" ? undefined : (target.generated[payload.name] as GeneratedType);
-  return (batch) => {
-    for (const view of batch) {
-      let isWritten = false;
-      try {
-        isWritten = destination.tryWrite(type?.bytesOf(view) ?? (view as BytesView), headerOf?.(batch.header));
-      } finally {
-        if (!isWritten) batch.run.next--;
-      }
-      if (!isWritten) return;
-    }
-  };
+function batchWriter({ source, lentAs }: Cargo, destination: Destination): Take {
+  const headerOf = headerCopier(source, destination.target);
+  const { payload } = lentAs.model;
+  if (payload.kind === "record" && isFlat(payload) && !headerOf) {
+    return takeBytes((run) => destination.tryWriteRun(run, payload.size));
+  }
+  const type = payloadTypeOf(lentAs);
+  return takeEach((view, header) =>
+    destination.tryWrite(type?.bytesOf(view) ?? (view as BytesView), headerOf?.(header)),
+  );
 }
 
 /** Between rings with the same record header, all of it is kept. Otherwise only a union's tag is. */
 function headerCopier(source: LoadedTopic, target: LoadedTopic): ((header: unknown) => Fields) | undefined {
   const [from, to] = [recordHeaderOf(source.model), recordHeaderOf(target.model)];
   if (from && to && canonicalSchema(from) === canonicalSchema(to)) {
-    const type = source.generated[from.name] as { toObject(view: unknown): Fields };
+    const type = headerTypeOf(source)!;
     return (header) => type.toObject(header);
   }
   const { payload } = source.model;

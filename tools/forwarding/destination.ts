@@ -1,18 +1,16 @@
 import type { BytesView } from "../../runtime/records/index.js";
-import { copy } from "../../runtime/records/memory.js";
 import type {
   MessageWriter,
   NatsTopic,
-  RingTopic,
   RingWriter as AnyRingWriter,
   RingWriterOptions,
   TopicTypes,
   UnixWriter,
 } from "../../runtime/topics/index.js";
-import type { Run } from "../../runtime/transport/run.js";
-import { type ChosenTopic, hasShutdown } from "../open/choose-topic.js";
-import type { Progress, Status } from "../../cli/support/status.js";
-import { count } from "../../cli/support/wording.js";
+import { confirmedBy, type RawRun, tryWriteRun } from "../internals.js";
+import type { Job, Progress } from "../job.js";
+import { hasShutdown } from "../open/load-topic.js";
+import { type PlacedTopic, ringOf } from "../open/place-topic.js";
 
 type RingWriter = AnyRingWriter<TopicTypes>;
 
@@ -21,7 +19,7 @@ const LINGER_MS = 5000;
 
 /** The topic that a bridge or a replay writes. A ring confirms a record by holding it, and others by their own means. */
 export class Destination {
-  readonly target: ChosenTopic;
+  readonly target: PlacedTopic;
   private readonly ring: RingWriter | undefined;
   private readonly messages: MessageWriter<TopicTypes> | undefined;
   private readonly writer: RingWriter | MessageWriter<TopicTypes>;
@@ -33,7 +31,7 @@ export class Destination {
   private lostBeforeDoubt = 0;
   private doubt = new AbortController();
 
-  private constructor(target: ChosenTopic, writer: RingWriter | MessageWriter<TopicTypes>) {
+  private constructor(target: PlacedTopic, writer: RingWriter | MessageWriter<TopicTypes>) {
     const { transport } = target.model;
     this.target = target;
     this.writer = writer;
@@ -42,34 +40,31 @@ export class Destination {
     if (transport.kind === "unix") this.socket = writer as UnixWriter<TopicTypes>;
   }
 
-  static async open(
-    target: ChosenTopic,
-    status: Status,
-    signal: AbortSignal,
-    forRing?: RingWriterOptions,
-  ): Promise<Destination> {
+  /** It is closed at the job's signal, which is what puts a limit on the wait for the last confirmations. */
+  static async open(target: PlacedTopic, job: Job, forRing?: RingWriterOptions): Promise<Destination> {
     const { model, topic, where } = target;
-    if (model.transport.kind === "shm_ring") {
-      return new Destination(target, await (topic as RingTopic<TopicTypes>).openWriter({ ...where, ...forRing }));
-    }
-    let destination: Destination | undefined;
-    const opening = (topic as NatsTopic<TopicTypes>).openWriter({
-      ...where,
-      timeout: Infinity,
-      signal,
-      blockTimeout: LINGER_MS,
-      onLoss: ({ lost }) => {
-        status.loss(`warning: ${lost > 0 ? count(lost, "record") : "some records"} may not have reached ${model.name}`);
-        if (lost > 0) destination?.noteDoubt();
-      },
-    });
-    return (destination = new Destination(target, await status.waitingFor(model.name, opening)));
+    let destination: Destination | undefined = undefined;
+    const opening =
+      ringOf(target)?.openWriter({ ...where, ...forRing }) ??
+      (topic as NatsTopic<TopicTypes>).openWriter({
+        ...where,
+        timeout: Infinity,
+        signal: job.signal,
+        blockTimeout: LINGER_MS,
+        onLoss: (loss) => {
+          job.loseWritten(loss, model.name);
+          if (loss.lost > 0) destination?.noteDoubt();
+        },
+      });
+    destination = new Destination(target, await job.waitingFor<Destination["writer"]>(model.name, opening));
+    // Not from inside a write, in which a loss may stop the job.
+    job.signal.addEventListener("abort", () => queueMicrotask(() => destination.close()));
+    return destination;
   }
 
   progress(): Progress {
-    const { unconfirmed } = this;
-    const detail = unconfirmed > 0 ? `${unconfirmed.toLocaleString("en-US")} unconfirmed` : undefined;
-    return { records: this.messages?.confirmed ?? this.written, detail };
+    const { messages } = this;
+    return messages ? { records: confirmedBy(messages), unconfirmed: this.unconfirmed } : { records: this.written };
   }
 
   get unconfirmed(): number {
@@ -95,7 +90,7 @@ export class Destination {
     const { lost, lag } = this.messages!.stats();
     // A writer that has failed counts its last records as both.
     const abandoned = lost - lag;
-    if (this.messages!.confirmed === this.confirmedAtDoubt) this.returned += abandoned - this.lostBeforeDoubt;
+    if (confirmedBy(this.messages!) === this.confirmedAtDoubt) this.returned += abandoned - this.lostBeforeDoubt;
     this.lostBeforeDoubt = abandoned;
     this.confirmedAtDoubt = undefined;
     this.doubt = new AbortController();
@@ -113,16 +108,12 @@ export class Destination {
     return true;
   }
 
-  /** Writes the first `size` bytes of each of a run's records, and moves `run.next` past those that had room. */
-  tryWriteRun(run: Run, size: number): void {
+  /** Writes the first `size` bytes of each of a run's records, and takes those that had room. */
+  tryWriteRun(run: RawRun, size: number): void {
     if (this.socket?.readers === 0) return;
-    const { outlet } = this.writer;
-    const { data, origin, bounds, next: first, stop } = run;
+    const first = run.next;
     try {
-      for (let at; run.next < stop && (at = outlet.reserve(size, false)) >= 0; run.next++) {
-        copy(data, origin + bounds[2 * run.next]!, outlet.lease.data, at, size);
-        if (outlet.commit(size) === false) break;
-      }
+      tryWriteRun(this.writer, run, size);
     } finally {
       this.written += run.next - first;
     }
@@ -145,7 +136,7 @@ export class Destination {
 
   private noteDoubt(): void {
     if (!this.socket) return;
-    this.confirmedAtDoubt ??= this.socket.confirmed;
+    this.confirmedAtDoubt ??= confirmedBy(this.socket);
     this.doubt.abort();
   }
 }

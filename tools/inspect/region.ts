@@ -1,42 +1,33 @@
-import type { ChosenRegion } from "../open/choose-region.js";
-import { spellPlace } from "../open/choose-topic.js";
-import { table } from "../../generator/explain/table.js";
-import { count } from "../../cli/support/wording.js";
-import { perSecond, type Report, watcher } from "./report.js";
+import type { RegionState } from "../../runtime/topics/index.js";
+import { spellPlace } from "../open/address.js";
+import type { PlacedRegion } from "../open/place-region.js";
+import { looker, perSecond } from "./looks.js";
 
-const LOCKS = {
-  none: "with no lock",
-  counter: "under a seqlock",
-  pair: "under a pair of counters",
-  table: "in a table",
-} as const;
-const MOST_LISTED = 10;
+export interface RegionReport extends RegionState {
+  readonly region: string;
+  readonly record: string;
+  /** What nothing states, and was worked out from the length of the memory. */
+  readonly inferred?: readonly string[];
+  /** Of a table, in updates each second. */
+  readonly rate?: number;
+}
 
-export function watchRegion({ model, region, where }: ChosenRegion): Promise<() => Promise<Report>> {
-  const [place, record] = [spellPlace(where)!, model.record.name];
-  return watcher(
+export function lookAtRegion({ model, region, where }: PlacedRegion): Promise<() => Promise<RegionReport>> {
+  return looker(
     () => region.inspect(where),
     (earlier, later) => {
-      const { lock, count: records, recordSize, writer, written, updates } = later.state;
-      const rate =
-        updates === undefined ? undefined : perSecond((updates - earlier.state.updates!) | 0, earlier, later);
+      const { lock, count, recordSize, writer, written, updates } = later.state;
       // One look often meets an update. Those that both looks meet may have been left by a writer that died.
       const before = new Set(earlier.state.updating);
-      const updating = later.state.updating.filter((index) => before.has(index));
-      const listed = updating.slice(0, MOST_LISTED).join(", ") + (updating.length > MOST_LISTED ? ", …" : "");
-      const rows = [
-        ["size", `${count(records, "record")} of ${count(recordSize, "byte")}`],
-        ...(model.count === "rest" && lock !== "table"
-          ? [["", "count was inferred from the length of the memory"]]
-          : []),
-        ...(written === undefined ? [] : [["written", count(written, "record")]]),
-        ...(rate === undefined ? [] : [["rate", `${count(rate, "update")}/s`]]),
-        ...(writer === undefined ? [] : [["writer", writer ? "present" : "absent"]]),
-        ...(updating.length > 0 ? [["updating", `${listed} (at both of two looks)`]] : []),
-      ];
       return {
-        json: { region: place, record, lock, count: records, recordSize, written, updates, rate, writer, updating },
-        lines: [`${place}: ${record} ${LOCKS[lock]}`, ...table(rows)],
+        ...{ region: spellPlace(where)!, record: model.record.name, lock, count, recordSize },
+        ...(model.count === "rest" && lock !== "table" && { inferred: ["count"] }),
+        ...(updates !== undefined && {
+          ...{ written: written!, updates },
+          rate: perSecond((updates - earlier.state.updates!) | 0, earlier, later),
+        }),
+        writer,
+        updating: later.state.updating.filter((index) => before.has(index)),
       };
     },
   );

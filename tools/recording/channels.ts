@@ -1,11 +1,12 @@
 // What a recording says of its messages, as docs/recording.md specifies. Files that users keep depend on all of it.
 import type { Channel, Schema as McapSchema } from "@mcap/core";
+import { findDefinition } from "../../generator/definitions.js";
+import { type Excerpt, excerptOf } from "../../generator/excerpt.js";
 import { parseSchema } from "../../generator/load-schema.js";
 import { canonicalSchema } from "../../generator/model/canonical-schema.js";
 import type { Schema, TopicModel } from "../../generator/model/model.js";
-import { withImports } from "../../generator/model/scope.js";
 import type { Loss, Sizes } from "../../runtime/topics/index.js";
-import { type LoadedTopic, loadTopics, payloadName, recordHeaderOf } from "../open/load-topic.js";
+import { type LoadedTopic, loadTopic, payloadName, recordHeaderOf } from "../open/load-topic.js";
 import { RUN_ENCODING } from "./runs.js";
 
 export type ChannelSpec = [Omit<Channel, "id" | "schemaId">, Omit<McapSchema, "id">];
@@ -27,13 +28,15 @@ const SIZE_KEYS = { bufferSize: "buffer_size", slotCount: "slot_count", slotSize
 
 export function runChannel(schema: Schema, model: TopicModel, origin: Origin): ChannelSpec {
   const header = recordHeaderOf(model);
-  const imports = withImports(schema).filter((file) => file !== schema && !file.path.startsWith("layoutgen:"));
+  const excerpt = excerptOf(schema, model);
+  // A recording that could not be read again must not be begun.
+  parseExcerpt(excerpt);
   const metadata = Object.entries({
     header_size: header?.size ?? 0,
     header_schema: header && canonicalSchema(header),
     topic: model.name,
-    source: schema.text,
-    ...Object.fromEntries(imports.map(({ moduleName, text }) => [IMPORT_PREFIX + moduleName, text])),
+    source: excerpt.source,
+    ...Object.fromEntries([...excerpt.modules].map(([name, text]) => [IMPORT_PREFIX + name, text])),
     name: origin.name,
     ...Object.fromEntries(Object.entries(SIZE_KEYS).map(([size, key]) => [key, origin[size as keyof Sizes]])),
   }).flatMap(([key, value]) => (value === undefined ? [] : [[key, String(value)] as const]));
@@ -43,13 +46,16 @@ export function runChannel(schema: Schema, model: TopicModel, origin: Origin): C
   ];
 }
 
-/** Anyone may have written the channel. Its schema passes a file's checks, and can import nothing from the disk. */
+/** Anyone may have written it. It passes a file's checks, and can import nothing from the disk. */
+const parseExcerpt = ({ source, modules }: Excerpt): Schema => parseSchema(source, "the recorded schema", { modules });
+
 export async function loadRecordedTopic({ metadata }: Channel): Promise<RecordedTopic> {
   const [source, topic] = [metadata.get("source"), metadata.get("topic")];
   if (source === undefined || topic === undefined) throw new Error("a channel lacks its source or its topic");
   const imports = [...metadata].filter(([key]) => key.startsWith(IMPORT_PREFIX));
   const modules = new Map(imports.map(([key, text]) => [key.slice(IMPORT_PREFIX.length), text]));
-  const [loaded] = await loadTopics(parseSchema(source, "the recorded schema", { modules }), [topic]);
+  const schema = parseExcerpt({ source, modules });
+  const loaded = await loadTopic(schema, findDefinition(schema, topic, ["topic"]));
   const sizes = Object.entries(SIZE_KEYS).filter(([, key]) => metadata.has(key));
   const origin = Object.fromEntries(sizes.map(([size, key]) => [size, Number(metadata.get(key))]));
   return { ...loaded, origin: { ...origin, name: metadata.get("name") } };

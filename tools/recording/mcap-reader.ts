@@ -1,13 +1,15 @@
-import { createReadStream, statSync } from "node:fs";
-import { addAbortSignal } from "node:stream";
 import { crc32 } from "node:zlib";
-import { McapStreamReader, MCAP_MAGIC, type TypedMcapRecords } from "@mcap/core";
-import { causeOf, Failure } from "../../cli/support/failure.js";
+import { McapStreamReader, MCAP_MAGIC, type TypedMcapRecord, type TypedMcapRecords } from "@mcap/core";
+import { causeOf } from "../../generator/common/failure.js";
+import { LayoutError } from "../../runtime/records/index.js";
+import { type Input, InputBytes } from "../open/input.js";
+import { Tally } from "./mcap-tally.js";
 import { LONGEST_MESSAGE } from "./runs.js";
 
 const READ_BYTES = 2 ** 20;
 /** Room for the longest message, in a chunk that another tool has put more into. */
 const LONGEST_RECORD = 2 * LONGEST_MESSAGE;
+const MAGIC = Buffer.from(MCAP_MAGIC);
 
 export type Entry = TypedMcapRecords["Channel" | "Message"];
 
@@ -16,22 +18,23 @@ export class McapReader implements AsyncIterable<Entry> {
   /** How messages name the file. */
   readonly label: string;
   bytesRead = 0;
-  private readonly file: string;
+  private readonly input: InputBytes;
   private readonly signal: AbortSignal;
-  private size = 0;
   // Checksums are left to zlib, which is several times as fast.
   private readonly parser = new McapStreamReader({ includeChunks: true, validateCrcs: false });
+  private readonly tally = new Tally();
   private start = Buffer.alloc(0);
+  private end = Buffer.alloc(0);
 
-  constructor(file: string, signal: AbortSignal = new AbortController().signal) {
-    this.file = file;
+  constructor(input: Input, signal: AbortSignal) {
+    this.input = new InputBytes(input);
     this.signal = signal;
-    this.label = file === "-" ? "standard input" : file;
+    this.label = this.input.label;
   }
 
   /** How much of it has been read, from 0 to 1, unless it is a pipe. */
   get share(): number | undefined {
-    return this.size > 0 ? Math.min(1, this.bytesRead / this.size) : undefined;
+    return this.input.size && Math.min(1, this.bytesRead / this.input.size);
   }
 
   /** Once everything is read: whether the file ended before its footer. */
@@ -39,34 +42,31 @@ export class McapReader implements AsyncIterable<Entry> {
     return !this.parser.done();
   }
 
+  /** It ends early at the signal. */
   async *[Symbol.asyncIterator](): AsyncGenerator<Entry> {
-    for await (const bytes of this.pieces()) {
-      this.take(bytes);
-      for (let entry; (entry = this.nextEntry());) yield entry;
+    for await (const bytes of this.input.chunks(this.signal, { highWaterMark: READ_BYTES })) {
+      if (bytes.length > 0) this.take(bytes);
+      for (let entry; !this.signal.aborted && (entry = this.nextEntry());) yield entry;
     }
-    if (this.bytesRead < MCAP_MAGIC.length) throw this.notMcap();
+    if (this.signal.aborted) return;
+    if (this.bytesRead < MAGIC.length) throw this.refusal("is not an MCAP recording");
+    if (this.isCutShort && this.bytesRead > MAGIC.length && this.end.equals(MAGIC)) {
+      throw this.damage("it is complete, but a part of it states a wrong length");
+    }
   }
 
-  damage(cause: unknown): Failure {
-    return new Failure(`${this.label} is damaged: ${causeOf(cause).replace(/ \[(library=.*|no header)\]$/s, "")}`);
+  damage(cause: unknown): LayoutError {
+    return this.refusal(`is damaged: ${causeOf(cause).replace(/ \[(library=.*|no header)\]$/s, "")}`);
   }
 
-  private async *pieces(): AsyncGenerator<Buffer> {
-    try {
-      const { file, signal } = this;
-      if (file !== "-") this.size = statSync(file).size;
-      yield* addAbortSignal(
-        signal,
-        file === "-" ? process.stdin : createReadStream(file, { highWaterMark: READ_BYTES }),
-      );
-    } catch (error) {
-      throw new Failure(`cannot read ${this.label}: ${causeOf(error)}`);
-    }
+  refusal(cause: string, code: LayoutError["code"] = "CORRUPT_RECORDING"): LayoutError {
+    return new LayoutError(code, `${this.label} ${cause}`);
   }
 
   private take(bytes: Buffer): void {
-    this.start = Buffer.concat([this.start, bytes.subarray(0, MCAP_MAGIC.length - this.start.length)]);
-    if (this.start.some((byte, at) => byte !== MCAP_MAGIC[at])) throw this.notMcap();
+    this.start = Buffer.concat([this.start, bytes.subarray(0, MAGIC.length - this.start.length)]);
+    this.end = Buffer.concat([this.end, bytes.subarray(-MAGIC.length)]).subarray(-MAGIC.length);
+    if (this.start.some((byte, at) => byte !== MAGIC[at])) throw this.refusal("is not an MCAP recording");
     if (this.parser.done()) throw this.damage("it goes on after its footer");
     if (this.parser.bytesRemaining() > LONGEST_RECORD) {
       throw this.damage(`a part of it is longer than the limit of ${LONGEST_RECORD >> 20} MiB`);
@@ -78,27 +78,26 @@ export class McapReader implements AsyncIterable<Entry> {
   private nextEntry(): Entry | undefined {
     try {
       for (let record; (record = this.parser.nextRecord());) {
+        this.check(record);
         if (record.type === "Message" || record.type === "Channel") return record;
-        if (record.type === "Chunk") this.check(record);
       }
       return undefined;
     } catch (error) {
-      throw error instanceof Failure ? error : this.damage(error);
+      throw error instanceof LayoutError ? error : this.damage(error);
     }
   }
 
-  private check({ compression, records, uncompressedCrc }: TypedMcapRecords["Chunk"]): void {
+  private check(record: TypedMcapRecord): void {
+    this.tally.add(record);
+    if (record.type !== "Chunk") return;
+    const { compression, records, uncompressedCrc } = record;
     if (compression !== "") {
-      throw new Failure(
-        `${this.label} is compressed with ${compression}; undo that first, as with \`mcap decompress\``,
+      throw this.refusal(
+        `is compressed with ${compression}; undo that first, as with \`mcap decompress\``,
+        "UNSUPPORTED",
       );
     }
-    if (uncompressedCrc !== 0 && crc32(records) !== uncompressedCrc) {
-      throw this.damage("a chunk does not match its checksum");
-    }
-  }
-
-  private notMcap(): Failure {
-    return new Failure(`${this.label} is not an MCAP recording`);
+    if (uncompressedCrc !== 0 && crc32(records) !== uncompressedCrc)
+      throw new Error("a chunk does not match its checksum");
   }
 }

@@ -1,17 +1,22 @@
 // The library's own writer keeps a chunk in memory until it is full, and every index until the end. A recorder must have
 // each message in the file before it consumes its records, and may run for days, so this uses only the library's records.
-import { closeSync, fdatasyncSync, mkdtempSync, openSync, readSync, rmSync, writeSync, writevSync } from "node:fs";
+import { closeSync, fdatasyncSync, mkdtempSync, openSync, readSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { crc32 } from "node:zlib";
 import { type Channel, McapRecordBuilder, type MessageIndex, type Schema } from "@mcap/core";
+import { version } from "../../generator/package-file.js";
+import { writeAll } from "./write-all.js";
 
 const CHUNK_BYTES = 64 * 1024;
 /** Past this, the indexes of chunks wait for the end in a temporary file. */
 const HELD_INDEX_BYTES = 64 * 1024;
 const PAGE = 4096;
 /** An opcode that MCAP leaves to applications, and that readers pass over. */
-const FILLER = 0x80;
+export const FILLER = 0x80;
+
+/** What the header of such a file names as its library. */
+export const LIBRARY = /^layoutgen \S+$/;
 
 const NO_BYTES = new Uint8Array(0);
 
@@ -28,12 +33,6 @@ interface OpenChunk {
   endTime: bigint;
   size: number;
   crc: number;
-}
-
-function writeAll(fd: number, bytes: Uint8Array, position?: number): void {
-  for (let done = 0; done < bytes.length;) {
-    done += writeSync(fd, bytes, done, bytes.length - done, position === undefined ? null : position + done);
-  }
 }
 
 function setLength(record: Buffer, wholeLength: number): void {
@@ -69,11 +68,11 @@ export class McapWriter {
   private chunkCount = 0;
   private times: [first: bigint, last: bigint] | undefined;
 
-  constructor(fd: number, isFile: boolean, library: string) {
+  constructor(fd: number, isFile: boolean) {
     this.fd = fd;
     this.isFile = isFile;
     this.unwritten.writeMagic();
-    this.unwritten.writeHeader({ profile: "", library });
+    this.unwritten.writeHeader({ profile: "", library: `layoutgen ${version}` });
   }
 
   get size(): number {
@@ -109,7 +108,7 @@ export class McapWriter {
     else {
       // Between these two writes the message follows the chunk, where MCAP allows it too.
       this.append(head, data);
-      writeAll(this.fd, chunk.header, chunk.offset);
+      writeAll(this.fd, [chunk.header], chunk.offset);
     }
 
     if (!chunk.indexes.has(channelId)) chunk.indexes.set(channelId, { channelId, records: [] });
@@ -193,7 +192,7 @@ export class McapWriter {
       uncompressedSize: BigInt(chunk.size),
     });
     if (this.chunkIndexes.length < HELD_INDEX_BYTES) return;
-    writeAll((this.spool ??= openNamelessFile()), this.chunkIndexes.buffer);
+    writeAll((this.spool ??= openNamelessFile()), [this.chunkIndexes.buffer]);
     this.chunkIndexes.reset();
   }
 
@@ -211,11 +210,7 @@ export class McapWriter {
   /** Writes what is unwritten, and then these. */
   private append(...more: Uint8Array[]): void {
     const parts = this.unwritten.length > 0 ? [this.unwritten.buffer, ...more] : more;
-    const length = parts.reduce((sum, part) => sum + part.length, 0);
-    const done = writevSync(this.fd, parts);
-    // Only the next write says why one fell short.
-    if (done < length) writeAll(this.fd, Buffer.concat(parts).subarray(done));
-    this.written += length;
+    this.written += writeAll(this.fd, parts);
     this.unwritten.reset();
   }
 }

@@ -1,32 +1,51 @@
-import { accessSync, closeSync, constants, openSync, statSync } from "node:fs";
+import { accessSync, closeSync, constants, fchmodSync, ftruncateSync, openSync, statSync } from "node:fs";
 import { dirname } from "node:path";
+import { attempt, causeOf, OptionError, reworded } from "../../generator/common/failure.js";
+import { count } from "../../generator/common/wording.js";
 import type { Schema, TopicModel } from "../../generator/model/model.js";
 import type { Loss } from "../../runtime/topics/index.js";
-import type { Run } from "../../runtime/transport/run.js";
-import { attempt, causeOf, Failure, WrongCall } from "../../cli/support/failure.js";
+import type { RawRun } from "../internals.js";
 import { recordHeaderOf } from "../open/load-topic.js";
-import { version } from "../../cli/support/version.js";
-import { count } from "../../cli/support/wording.js";
 import { encodeLoss, lossChannel, type Origin, runChannel } from "./channels.js";
 import { McapWriter } from "./mcap-writer.js";
 import { RunEncoder } from "./runs.js";
 
+/** A file's path, or a descriptor, which stays open. */
+export type Output = string | number;
+
+/** That of a ring, whose records it holds. */
+const MODE = 0o600;
+
 /** Refuses what a recorder must not or cannot write, and leaves no trace. */
-export function checkOutput(file: string, overwrite: boolean): "file" | "pipe" {
-  if (file === "-") {
-    if (process.stdout.isTTY) throw new WrongCall("a recording is binary; name a file, or redirect standard output");
-    return "pipe";
+export function checkOutput(output: Output, overwrite: boolean): "file" | "pipe" {
+  if (typeof output === "number") return "pipe";
+  const found = attempt(`write ${output}`, () => statSync(output, { throwIfNoEntry: false }));
+  if (found?.isFile() && !overwrite) {
+    throw new OptionError(
+      (option) => `${output} exists; choose another name, or add ${option("force")}`,
+      "FILE_EXISTS",
+    );
   }
-  const found = attempt(`write ${file}`, () => statSync(file, { throwIfNoEntry: false }));
-  if (found?.isFile() && !overwrite) throw new Failure(`${file} exists; choose another name, or add --force`);
-  attempt(`write ${file}`, () => accessSync(found ? file : dirname(file), constants.W_OK));
+  attempt(`write ${output}`, () => accessSync(found ? output : dirname(output), constants.W_OK));
   return !found || found.isFile() ? "file" : "pipe";
+}
+
+function openFile(path: string, overwrite: boolean): number {
+  const fd = openSync(path, constants.O_WRONLY | constants.O_CREAT | (overwrite ? 0 : constants.O_EXCL), MODE);
+  try {
+    if (overwrite) fchmodSync(fd, MODE);
+    ftruncateSync(fd);
+    return fd;
+  } catch (error) {
+    closeSync(fd);
+    throw error;
+  }
 }
 
 /** Writes runs and losses to a recording. Whatever a call was given is in the file when it returns. */
 export class Recorder {
   records = 0;
-  private readonly file: string;
+  private readonly output: Output;
   private readonly fd: number;
   private readonly mcap: McapWriter;
   /** Times count from the wall clock at the start, so that setting it changes no pace. */
@@ -35,13 +54,14 @@ export class Recorder {
   private lossChannel: number | undefined;
   private hasFailed = false;
 
-  constructor(file: string, overwrite: boolean) {
-    const isFile = checkOutput(file, overwrite) === "file";
-    this.file = file === "-" ? "standard output" : file;
-    // Node has made descriptor 1 one that does not wait for room, so standard output is opened anew.
-    const flags = !isFile ? "a" : overwrite ? "w" : "wx";
-    this.fd = attempt(`write ${this.file}`, () => openSync(file === "-" ? "/dev/stdout" : file, flags));
-    this.mcap = new McapWriter(this.fd, isFile, `layoutgen ${version}`);
+  constructor(output: Output, overwrite: boolean) {
+    const isFile = checkOutput(output, overwrite) === "file";
+    this.output = output;
+    this.fd =
+      typeof output === "number"
+        ? output
+        : attempt(`write ${output}`, () => (isFile ? openFile(output, overwrite) : openSync(output, "a")));
+    this.mcap = new McapWriter(this.fd, isFile);
   }
 
   get size(): number {
@@ -55,8 +75,8 @@ export class Recorder {
     this.runs = { channel: this.write(() => this.mcap.addChannel(...spec)), encoder };
   }
 
-  /** Writes at most `limit` of the records that the run lends, and moves `run.next` past each only once it is written. */
-  addRun(run: Run, limit: number): void {
+  /** Writes at most `limit` of the run's records, and takes each only once it is written. */
+  addRun(run: RawRun, limit: number): void {
     const { channel, encoder } = this.runs!;
     const time = this.now();
     const stop = Math.min(run.stop, run.next + limit);
@@ -77,8 +97,11 @@ export class Recorder {
 
   /** After a write that failed, the file is left as it is. */
   close(): void {
-    if (!this.hasFailed) this.write(() => this.mcap.end());
-    closeSync(this.fd);
+    try {
+      if (!this.hasFailed) this.write(() => this.mcap.end());
+    } finally {
+      if (this.fd !== this.output) closeSync(this.fd);
+    }
   }
 
   private now(): bigint {
@@ -90,8 +113,9 @@ export class Recorder {
       return step();
     } catch (error) {
       this.hasFailed = true;
+      const label = typeof this.output === "string" ? this.output : "the output";
       const kept = count(this.records, "record");
-      throw new Failure(`cannot write ${this.file}: ${causeOf(error)}; the recording is cut short after ${kept}`);
+      throw reworded(error, `cannot write ${label}: ${causeOf(error)}; the recording is cut short after ${kept}`);
     }
   }
 }

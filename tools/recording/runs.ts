@@ -1,9 +1,7 @@
 // The message encoding `layoutgen.run.v1`, which docs/recording.md specifies: a count, a size, and that many records.
 import type { Upgrade } from "../../runtime/evolution/upgrade.js";
-import { copy } from "../../runtime/records/memory.js";
-import { Run } from "../../runtime/transport/run.js";
-import { Scratch } from "../../runtime/transport/scratch.js";
-import type { Backlog, Source } from "../../runtime/transport/seam.js";
+import { LayoutError } from "../../runtime/records/index.js";
+import { copy, type RawRun, type RunSupply, Scratch } from "../internals.js";
 
 export const RUN_ENCODING = "layoutgen.run.v1";
 /** A longer message is never written, so a reader need not hold more. */
@@ -26,7 +24,7 @@ export class RunEncoder {
   }
 
   /** Takes records from `run.next` on, up to `stop` at most. The message is valid until the next call. */
-  encode(run: Run, stop: number): { message: Uint8Array; count: number } {
+  encode(run: RawRun, stop: number): { message: Uint8Array; count: number } {
     const { headerSize } = this;
     const { data: source, origin, bounds, next: first } = run;
     const size = bounds[2 * first + 1]! - bounds[2 * first]!;
@@ -43,7 +41,8 @@ export class RunEncoder {
     }
     const count = end - first;
     total += PREAMBLE + (varies ? LENGTH * count : 0);
-    if (total > LONGEST_MESSAGE) throw new Error(`a record is longer than the limit of ${LONGEST_MESSAGE >> 20} MiB`);
+    if (total > LONGEST_MESSAGE)
+      throw new LayoutError("OUT_OF_RANGE", `a record is longer than the limit of ${LONGEST_MESSAGE >> 20} MiB`);
 
     const data = this.scratch.reserve(total);
     data.setUint32(0, count, true);
@@ -68,11 +67,11 @@ export class RunEncoder {
   }
 }
 
-/** Gives a reader the records of one message at a time. */
-export class RunSource implements Source {
-  readonly run: Run = new Run();
-  readonly unit = "records";
-  readonly volatile = false;
+type Found = Parameters<RunSupply["find"]>[1];
+
+/** Finds the records of one message at a time. */
+export class RunDecoder implements RunSupply {
+  left = 0;
   /** For a reader whose schema is newer than the recording's. */
   upgrade: Upgrade | undefined;
   private readonly headerSize: number;
@@ -80,7 +79,6 @@ export class RunSource implements Source {
   private readonly message = new Scratch();
   private readonly upgraded = new Scratch();
   private size = 0;
-  private left = 0;
   private at = 0;
 
   constructor(headerSize: number) {
@@ -100,11 +98,10 @@ export class RunSource implements Source {
     }
   }
 
-  read(limit: number): boolean {
-    const { run, headerSize } = this;
+  find(count: number, run: Found): void {
+    const { headerSize } = this;
     const { data } = this.message;
     const { bounds } = run;
-    const count = Math.min(limit, this.left);
     const varies = this.size === VARYING;
     const size = this.size | 0;
     const before = varies ? LENGTH + headerSize : headerSize;
@@ -116,31 +113,14 @@ export class RunSource implements Source {
       bounds[2 * record + 1] = at += length;
     }
     run.data = data;
-    run.count = count;
     run.shortest = shortest;
-    if (this.upgrade) this.bringUpToDate(this.upgrade);
-    return count > 0;
+    if (this.upgrade) this.bringUpToDate(count, run, this.upgrade);
   }
 
-  release(count: number): void {
+  pass(count: number): void {
     this.at = this.endOf(count, Infinity);
     this.left -= count;
   }
-
-  backlog(): Backlog {
-    return { lag: this.left, capacity: this.left };
-  }
-
-  isFinished(): boolean {
-    return this.left === 0;
-  }
-
-  extentOf = (): number => 1;
-  isIntact = (): boolean => true;
-  whenReadable = (): Promise<void> => Promise.resolve();
-  begin(): void {}
-  interrupt(): void {}
-  close(): void {}
 
   /** Where the next `count` records end, or `Infinity` if one of their lengths lies past `limit`. */
   private endOf(count: number, limit: number): number {
@@ -154,10 +134,10 @@ export class RunSource implements Source {
     return at;
   }
 
-  private bringUpToDate(upgrade: Upgrade): void {
-    const { run, headerSize, upgraded } = this;
+  private bringUpToDate(count: number, run: Found, upgrade: Upgrade): void {
+    const { headerSize, upgraded } = this;
     const { data, bounds } = run;
-    for (let record = 0, at = 0; record < run.count; record++) {
+    for (let record = 0, at = 0; record < count; record++) {
       const start = bounds[2 * record]!;
       const length = bounds[2 * record + 1]! - start;
       run.data = upgraded.reserve(at + headerSize + length + upgrade.growth);

@@ -3,7 +3,15 @@ import type { ReaderOptions } from "../options.js";
 import type { TopicSpec, TopicTypes } from "../payload.js";
 import { Reader } from "../reader.js";
 
-type NumberedInbox = Inbox & { readonly position: number };
+/** By the server's clock, in Unix milliseconds. They tell a stream from an earlier one of its name. */
+export interface StreamDates {
+  readonly firstSequence: number;
+  readonly first: number;
+  /** Of the latest message that the reader knows of. */
+  readonly latest: number;
+}
+
+type NumberedInbox = Inbox & { readonly position: number; readonly dates?: StreamDates };
 
 export class NatsReader<T extends TopicTypes> extends Reader<T> {
   private readonly inbox: NumberedInbox;
@@ -20,5 +28,10 @@ export class NatsReader<T extends TopicTypes> extends Reader<T> {
    */
   get position(): bigint {
     return BigInt(this.inbox.position);
+  }
+
+  /** @internal */
+  get dates(): StreamDates | undefined {
+    return this.inbox.dates;
   }
 }

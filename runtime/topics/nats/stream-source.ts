@@ -9,6 +9,7 @@ import { Wakeup } from "../wakeup.js";
 import { Gaps } from "./gaps.js";
 import type { NatsReaderOptions } from "./options.js";
 import { Puller, type Stored } from "./puller.js";
+import type { StreamDates } from "./reader.js";
 import { KnownSchemas } from "./schemas.js";
 import type { Stream } from "./stream.js";
 
@@ -54,6 +55,12 @@ export class StreamSource extends Inbox {
   /** The sequence number of the record that is lent, or else the one to go on from. */
   get position(): number {
     return this.sequences[this.nextRecord - this.sequencesFrom] ?? this.wanted;
+  }
+
+  get dates(): StreamDates {
+    const { first_seq, first_ts, last_ts } = this.info.state;
+    const latest = Math.max(Date.parse(last_ts), this.last?.time ?? 0);
+    return { firstSequence: first_seq, first: Date.parse(first_ts), latest };
   }
 
   protected override resume(): void {

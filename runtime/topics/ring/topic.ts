@@ -8,7 +8,7 @@ import { removeRetired } from "../../rings/open/own/generations.js";
 import { planGeometry } from "../../rings/open/plan.js";
 import { evictConsumer } from "../../rings/open/stored-schema.js";
 import { RingSource } from "../../rings/source.js";
-import { type RingState, stateOf } from "../../rings/state.js";
+import { stateOf } from "../../rings/state.js";
 import { RingSink } from "../../rings/sink.js";
 import { keepTrying } from "../keep-trying.js";
 import { LossLog } from "../loss-log.js";
@@ -25,9 +25,10 @@ import {
   type RingWriterOptions,
 } from "./options.js";
 import { RingReader } from "./reader.js";
+import { type JudgedState, Verdicts } from "./verdicts.js";
 import { BaseRingWriter, type RingWriter } from "./writer.js";
 
-export interface RingSnapshot extends RingState {
+export interface RingSnapshot extends JudgedState {
   /** The fields of the ring's header, as a plain object. */
   readonly header: Readonly<Record<string, unknown>>;
 }
@@ -57,6 +58,7 @@ export function ringTopic<T extends TopicTypes>(spec: RingTopicSpec<T>): RingTop
     if (!value || layout.ownFormat) return;
     throw new LayoutError("UNSUPPORTED", `${name}: ${key} is only for layoutgen's own format, and this has a layout`);
   };
+  const verdicts = new Verdicts();
   return {
     name,
     spec,
@@ -104,7 +106,8 @@ export function ringTopic<T extends TopicTypes>(spec: RingTopicSpec<T>): RingTop
       const look = { ...options, prefault: false };
       const ring = await keepTrying(options, async () => attachReader(spec, location, "observer", look));
       try {
-        return { ...stateOf(ring), header: new HeaderView(ring, spec.ringHeader, "View").toObject() };
+        const state = await verdicts.judge(location.subject, () => stateOf(ring), options.peerTimeout);
+        return { ...state, header: new HeaderView(ring, spec.ringHeader, "View").toObject() };
       } finally {
         ring.close();
       }

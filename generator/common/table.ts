@@ -1,5 +1,5 @@
 import Table from "cli-table3";
-import { printable } from "../../cli/support/printable.js";
+import { printable } from "./printable.js";
 
 const lines = "top top-mid top-left top-right bottom bottom-mid bottom-left bottom-right left-mid mid mid-mid right";
 const chars = { ...Object.fromEntries(lines.split(" ").map((line) => [line, ""])), "right-mid": "" };

@@ -1,9 +1,3 @@
-/** What one look at a ring or a region shows. */
-export interface Report {
-  readonly json: object;
-  readonly lines: readonly string[];
-}
-
 export interface Sample<State> {
   readonly state: State;
   /** By `performance.now()`. */
@@ -11,7 +5,7 @@ export interface Sample<State> {
 }
 
 /** Takes a first look, and gives a function that reports each later one. A rate takes two looks. */
-export async function watcher<State>(
+export async function looker<State, Report>(
   look: () => Promise<State>,
   report: (earlier: Sample<State>, later: Sample<State>) => Report,
 ): Promise<() => Promise<Report>> {

@@ -1,11 +1,13 @@
-// tail, inspect, record and replay on each dialect of ring, and at each kind of place.
+// tail, inspect, record, replay and bridge on each dialect of ring, and at each kind of place.
 import { closeSync, openSync, readFileSync } from "node:fs";
+import { bridge, inspect, record, replay, tail } from "layoutgen/tools";
 import { expect, test } from "vitest";
 import { scratchKey } from "../regions/support.js";
-import { connect, openReader, openWriter, publishRange, range, readAll } from "../rings/support/ends.js";
+import { connect, openReader, openWriter, publishRange, range, readAll, until } from "../rings/support/ends.js";
 import { overwrite } from "../rings/support/images.js";
 import { parseLines, workspace } from "../support/cli.js";
 import { generate } from "../support/generate.js";
+import { all, running } from "./support.js";
 
 const cursors = (rest) =>
   `{ published: { at: 0, repr: atomic_u32, ${rest} }, consumed: { at: 8, repr: atomic_u32, ${rest} } }`;
@@ -39,7 +41,13 @@ topics:
   Bpf: ${on("BpfRing", "buffer_size: 4096")}`;
 const topics = await generate(schema);
 
-const numbers = (printed) => parseLines(printed).map(({ n }) => n);
+const waitingIn = async (address) => (await all(tail(address, { follow: false }))).map(({ n }) => n);
+
+/** A folder with the schema, and the address of a topic in its file "ring", or in another. */
+function placeOf(topic, files) {
+  const folder = workspace({ "s.yaml": schema, ...files });
+  return { ...folder, at: (file = "ring") => ({ schema: folder.path("s.yaml"), topic, path: folder.path(file) }) };
+}
 
 test.for([
   ["Vyukov", { capacity: 8, lag: 5, unit: "slots" }],
@@ -48,42 +56,41 @@ test.for([
   ["Pipewire", { capacity: 128, lag: 60, unit: "bytes" }],
   ["Portaudio", { capacity: 7, lag: 5, unit: "slots" }],
   ["VarQueue", { capacity: 128, lag: 80, unit: "bytes" }],
-])("what waits across the end of a ring of %s is shown, recorded and replayed", async ([name, state]) => {
-  const { runAll, path } = workspace({ "s.yaml": schema });
+])("what waits across the end of a ring of %s is shown, recorded, replayed and bridged", async ([name, state]) => {
+  const { at, path } = placeOf(name);
   const { writer, reader } = await connect(topics[name], { where: { path: path("ring") } });
   for (const first of [0, 4, 8]) {
     publishRange(writer, first, first + 4);
     readAll(reader);
   }
   publishRange(writer, 12, 17);
+  reader.close();
   const before = readFileSync(path("ring"));
-  const ring = ["s.yaml", name, "--path", "ring"];
-  const [tail, inspect] = await runAll(
-    ["tail", ...ring, "--no-follow"],
-    ["inspect", ...ring, "--json"],
-    ["record", ...ring, "--limit", 5, "-o", "day.mcap"],
-    ["replay", "day.mcap", "--path", "copy"],
-  );
-  expect(numbers(tail)).toEqual(range(12, 17));
-  expect(JSON.parse(inspect)).toMatchObject({ ...state, used: state.lag, rate: { published: 0, consumed: 0 } });
-  expect(JSON.parse(inspect)).not.toHaveProperty("inferred");
+  expect(await waitingIn(at())).toEqual(range(12, 17));
+  expect(await inspect(at())).toMatchObject({ ...state, used: state.lag, rate: { published: 0, consumed: 0 } });
   expect(readFileSync(path("ring"))).toEqual(before);
-  expect(readAll((await openReader(topics[name], { path: path("copy") })).reader)).toEqual(range(12, 17));
+  await record(at(), path("day.mcap"), { consumer: true, limit: 5 });
+  await replay(path("day.mcap"), { path: path("copy") });
+  expect(await waitingIn(at("copy"))).toEqual(range(12, 17));
+
+  const crossing = running((job) => bridge(at(), { ...at("far"), topic: "Own" }, job));
+  const far = (await openReader(topics.Own, { path: path("far"), timeout: 60_000 })).reader;
+  const arrived = [];
+  for (const first of [17, 21, 25, 29, 33]) {
+    await until(() => writer.stats().lag === 0);
+    publishRange(writer, first, first + 4);
+    await until(() => arrived.push(...readAll(far)) === first - 13);
+  }
+  expect([arrived, crossing.losses]).toEqual([range(17, 37), []]);
 });
 
-test("so is the last lap of an overwriting ring that has only stamps", async () => {
-  const { runAll, path } = workspace({ "s.yaml": schema });
+test("the last lap of an overwriting ring that has only stamps is shown, recorded and replayed", async () => {
+  const { at, path } = placeOf("Flux");
   publishRange(await openWriter(topics.Flux, { path: path("ring") }), 0, 21);
-  const ring = ["s.yaml", "Flux", "--path", "ring"];
-  const [tail, inspect, , , copy] = await runAll(
-    ["tail", ...ring, "--no-follow"],
-    ["inspect", ...ring, "--json"],
-    ["record", ...ring, "--from", "earliest", "--limit", 8, "-o", "day.mcap"],
-    ["replay", "day.mcap", "--path", "copy"],
-    ["tail", "s.yaml", "Flux", "--path", "copy", "--no-follow"],
-  );
-  expect([numbers(tail), numbers(copy)]).toEqual([range(13, 21), range(13, 21)]);
-  expect(JSON.parse(inspect)).toMatchObject({ capacity: 8, used: 8, overflow: "lap_detect" });
+  await record(at(), path("day.mcap"), { from: "earliest", limit: 8 });
+  await replay(path("day.mcap"), { path: path("copy") });
+  expect([await waitingIn(at()), await waitingIn(at("copy"))]).toEqual([range(13, 21), range(13, 21)]);
+  expect(await inspect(at())).toMatchObject({ capacity: 8, used: 8, overflow: "lap_detect" });
 });
 
 test("a BPF ring is shown up to a busy record, and is replayed into our own format, since only a kernel writes it", async () => {
@@ -94,39 +101,36 @@ test("a BPF ring is shown up to a busy record, and is replayed into our own form
     image.writeUInt32LE(n, 8192 + 24 * n + 8);
   });
   image.writeUInt32LE(5 * 24, 4096);
-  const ring = ["s.yaml", "Bpf", "--path", "ring"];
-  const [tail, inspect, , , copy] = await workspace({ "s.yaml": schema, ring: image }).runAll(
-    ["tail", ...ring, "--no-follow"],
-    ["inspect", ...ring],
-    ["record", ...ring, "--consumer", "--limit", 2, "-o", "day.mcap"],
-    ["replay", "day.mcap", "--path", "copy"],
-    ["tail", "--path", "copy", "--no-follow"],
-  );
-  expect([numbers(tail), numbers(copy)]).toEqual([
-    [0, 2],
-    [0, 2],
-  ]);
-  expect(inspect).toMatch(/Item in BpfRing[^]*lag +120 bytes/);
+  const { at, path } = placeOf("Bpf", { ring: image });
+  expect(await waitingIn(at())).toEqual([0, 2]);
+  expect(await inspect(at())).toMatchObject({ layout: "BpfRing", lag: 120, unit: "bytes" });
+  await record(at(), path("day.mcap"), { consumer: true, limit: 2 });
+  await replay(path("day.mcap"), { path: path("copy") });
+  expect(await waitingIn({ path: path("copy") })).toEqual([0, 2]);
 });
 
 test("a ring is found by a System V key, and by a descriptor", async () => {
-  const { run, runAll, path } = workspace();
+  const { run, path } = workspace();
   const sysv = scratchKey();
   publishRange(await openWriter(topics.Own, { sysv }), 0, 2);
-  const [tail, inspect] = await runAll(["tail", "--sysv", sysv, "--no-follow"], ["inspect", "--sysv", sysv]);
-  expect([numbers(tail), inspect]).toEqual([[0, 1], expect.stringContaining(`segment 0x${sysv.toString(16)}: Item`)]);
+  expect(await waitingIn({ sysv })).toEqual([0, 1]);
+  expect(await run(["inspect", "--sysv", sysv])).toContain(`segment 0x${sysv.toString(16)}: Item`);
 
   publishRange(await openWriter(topics.Own, { path: path("ring") }), 5, 7);
   const fd = openSync(path("ring"), "r");
   const printed = run(["tail", "--fd", 3, "--no-follow"], { stdio: ["ignore", "pipe", "pipe", fd] });
   closeSync(fd);
-  expect(numbers(await printed)).toEqual([5, 6]);
+  expect(parseLines(await printed)).toMatchObject([{ n: 5 }, { n: 6 }]);
 });
 
 test("at cursors that no ring has, tail names the keys that may be wrong", async () => {
-  const { start, path } = workspace({ "s.yaml": schema });
+  const { at, path } = placeOf("Shaq");
   await openWriter(topics.Shaq, { path: path("ring") });
   overwrite(path("ring"), Buffer.of(96), 64);
-  const { stdout, stderr } = await start(["tail", "s.yaml", "Shaq", "--path", "ring", "--no-follow"]).exited;
-  expect([stdout, stderr]).toEqual(["", expect.stringMatching(/slot_count.*unit|unit.*slot_count/)]);
+  await expect(waitingIn(at())).rejects.toThrow(/slot_count.*unit|unit.*slot_count/);
+});
+
+test("a ring that cannot show a lap is not recorded by an observer", async () => {
+  const { at, path } = placeOf("Portaudio");
+  await expect(record(at(), path("day.mcap"), { observe: true })).rejects.toThrow(/miss or tear.*give `consumer`/);
 });

@@ -1,0 +1,2 @@
+export const languages = ["ts", "c", "rust"] as const;
+export type Language = (typeof languages)[number];

@@ -1,0 +1,19 @@
+// The entry point `layoutgen/tools`. Nothing here prints or exits.
+export { type ErrorCode, LayoutError } from "../runtime/records/index.js";
+export { bridge, type BridgeOptions } from "./bridge/bridge.js";
+export { inspect, inspector, type Report } from "./inspect/inspect.js";
+export type { RegionReport } from "./inspect/region.js";
+export type { PeerReport, RingReport } from "./inspect/ring.js";
+export type { JobOptions, Notice, Progress, ProgressOptions, ToolLoss } from "./job.js";
+export { decode, type DecodeOptions } from "./json/decode.js";
+export { publish, type PublishOptions } from "./json/publish.js";
+export { tail, type TailOptions } from "./json/tail.js";
+export type { Address, Place } from "./open/address.js";
+export type { Input } from "./open/input.js";
+export { openStored, type StoredOptions, type StoredTopic, type StoredTypes } from "./open/open-stored.js";
+export { record, type RecordOptions } from "./recording/record.js";
+export type { Output } from "./recording/recorder.js";
+export { replay, type ReplayOptions } from "./replay/replay.js";
+
+/** @internal */
+export { isHungUp } from "./internals.js";

@@ -1,0 +1,188 @@
+// All that the tools need of the runtime beyond its entry points. No other file of tools/ may import those parts, or
+// touch a member that is marked internal.
+import type { Upgrade } from "../runtime/evolution/upgrade.js";
+import type { RecordShape } from "../runtime/records/codec.js";
+import { copy } from "../runtime/records/memory.js";
+import { cuttable } from "../runtime/records/record.js";
+import { Cutter } from "../runtime/records/stream.js";
+import { UnionCodec } from "../runtime/records/union-codec.js";
+import type { Batch, Loss, MessageWriter, NatsReader, TopicTypes, Writer } from "../runtime/topics/index.js";
+import { LossLog } from "../runtime/topics/loss-log.js";
+import { upgradeFrom, type WithSchema } from "../runtime/topics/messages/peer-schema.js";
+import { natsTopic } from "../runtime/topics/nats/topic.js";
+import type { HeaderRecord, NatsTopicSpec } from "../runtime/topics/payload.js";
+import { Reader } from "../runtime/topics/reader.js";
+import { unixTopic } from "../runtime/topics/unix/topic.js";
+import { Run } from "../runtime/transport/run.js";
+import type { Source } from "../runtime/transport/seam.js";
+
+export { readStoredTable } from "../runtime/regions/table-format.js";
+export { blindSpotOf } from "../runtime/rings/open/cursors.js";
+export { readStoredRing, type StoredRing } from "../runtime/rings/open/stored-schema.js";
+export { isHungUp } from "../runtime/storage/system.js";
+export { refuseDropping } from "../runtime/topics/messages/peer-schema.js";
+export { Scratch } from "../runtime/transport/scratch.js";
+export { copy };
+
+export type AnyReader = Reader<TopicTypes>;
+
+/** Record i's payload lies in `data` from `origin + bounds[2 * i]` to `origin + bounds[2 * i + 1]`, after its header. */
+export interface RawRun {
+  readonly data: DataView;
+  readonly origin: number;
+  readonly bounds: ArrayLike<number>;
+  /** The first record that has not been taken. Whoever takes records moves it. */
+  next: number;
+  readonly stop: number;
+}
+
+/** Takes a batch's first records, and tells whether that was all. Just those are consumed, even if it then throws. */
+export type Take = (batch: Batch<TopicTypes>) => boolean;
+
+export const takeBytes =
+  (take: (run: RawRun) => void): Take =>
+  ({ run }) => {
+    const { stop } = run;
+    take(run);
+    return run.next >= stop;
+  };
+
+/** Takes records until `accept` gives false or throws. `bytes` gives a payload whole, with what its view does not know. */
+export const takeEach =
+  (accept: (view: unknown, header: unknown, bytes: () => Uint8Array) => boolean): Take =>
+  (batch) => {
+    const { run } = batch;
+    const bytes = (): Uint8Array => {
+      const [start, end] = [run.bounds[2 * run.next - 2]!, run.bounds[2 * run.next - 1]!];
+      return new Uint8Array(run.data.buffer, run.data.byteOffset + run.origin + start, end - start);
+    };
+    for (const view of batch) {
+      let isTaken = false;
+      try {
+        isTaken = accept(view, batch.header, bytes);
+      } finally {
+        if (!isTaken) run.next--;
+      }
+      if (!isTaken) return false;
+    }
+    return true;
+  };
+
+/** Keeps a failure from the reader, which would otherwise leave unread what had been taken before it. */
+class Taking {
+  isHeldUp = false;
+  private failure: { readonly error: unknown } | undefined;
+
+  offer(batch: Batch<TopicTypes>, take: Take): void {
+    try {
+      this.isHeldUp ||= !take(batch);
+    } catch (error) {
+      this.isHeldUp = true;
+      this.failure = { error };
+    }
+  }
+
+  outcome(): boolean {
+    if (this.failure) throw this.failure.error;
+    return this.isHeldUp;
+  }
+}
+
+/** Offers the records that are there now. It is held up if one of them was not taken. */
+export function drainInto(reader: AnyReader, take: Take, limit?: number): { count: number; isHeldUp: boolean } {
+  const taking = new Taking();
+  const count = reader.drain((batch) => taking.offer(batch, take), limit);
+  return { count, isHeldUp: taking.outcome() };
+}
+
+/** Offers records as they come. True once one was not taken, and false at the signal or the reader's end. */
+export async function followInto(reader: AnyReader, take: Take, signal: AbortSignal): Promise<boolean> {
+  if (signal.aborted) return false;
+  const taking = new Taking();
+  const pause = new AbortController();
+  const stop = (): void => pause.abort();
+  const offer = (batch: Batch<TopicTypes>): void => {
+    taking.offer(batch, take);
+    if (taking.isHeldUp) stop();
+  };
+  signal.addEventListener("abort", stop);
+  await reader
+    .subscribeBatches(offer, { signal: pause.signal })
+    .finally(() => signal.removeEventListener("abort", stop));
+  return taking.outcome();
+}
+
+/** Writes the first `size` bytes of each of a run's records, and takes those that had room. */
+export function tryWriteRun({ outlet }: Writer<TopicTypes>, run: RawRun, size: number): void {
+  const { data, origin, bounds, stop } = run;
+  for (let at; run.next < stop && (at = outlet.reserve(size, false)) >= 0; run.next++) {
+    copy(data, origin + bounds[2 * run.next]!, outlet.lease.data, at, size);
+    if (outlet.commit(size) === false) break;
+  }
+}
+
+/** Records that are in memory already. */
+export interface RunSupply {
+  readonly left: number;
+  /** Says where the next `count` records are, with an origin of 0. */
+  find(count: number, into: { data: DataView; readonly bounds: Record<number, number>; shortest: number }): void;
+  pass(count: number): void;
+}
+
+/** A reader that lends such records as the payload of one generated topic, with the record header of another. */
+export function readerOf(
+  supply: RunSupply,
+  topic: unknown,
+  headerOf: unknown,
+  onLoss: (loss: Loss) => void,
+): AnyReader {
+  const run = new Run();
+  const nothing = (): void => undefined;
+  const source: Source = {
+    run,
+    unit: "records",
+    volatile: false,
+    read(limit) {
+      supply.find((run.count = Math.min(limit, supply.left)), run);
+      return run.count > 0;
+    },
+    release: (count) => supply.pass(count),
+    backlog: () => ({ lag: supply.left, capacity: supply.left }),
+    isFinished: () => supply.left === 0,
+    extentOf: () => 1,
+    isIntact: () => true,
+    whenReadable: () => Promise.resolve(),
+    ...{ begin: nothing, interrupt: nothing, close: nothing },
+  };
+  const spec = specOf(topic);
+  const losses = new LossLog({ topic: spec.name, unit: source.unit, lossless: false, onLoss });
+  return new Reader(spec, source, losses, { recordHeader: specOf(headerOf).recordHeader });
+}
+
+type AnySpec = NatsTopicSpec<TopicTypes> & { readonly recordHeader?: HeaderRecord };
+
+const specOf = (topic: unknown): AnySpec => (topic as { spec: AnySpec }).spec;
+
+/** The same generated topic, whose readers refuse a writer with fields that they do not know. */
+export function needingEveryField(topic: unknown, kind: "unix" | "nats"): unknown {
+  const spec = { ...specOf(topic), needsEveryField: true };
+  return kind === "unix" ? unixTopic(spec) : natsTopic(spec);
+}
+
+/** What a recording's records need before `reader` can take them, if anything. Throws if it would misread them. */
+export const upgradeOfRecording = (schema: string, reader: WithSchema): Upgrade | undefined =>
+  upgradeFrom(schema, reader, "the recording");
+
+/** On a ring of layoutgen's own format: the canonical schema of the records as they are lent. */
+export const schemaLentBy = (reader: AnyReader): string | undefined => (reader as { schema?: string }).schema;
+
+/** How many records the transport has confirmed. */
+export const confirmedBy = (writer: MessageWriter<TopicTypes>): number => writer.confirmed;
+
+export const datesOf = (reader: NatsReader<TopicTypes>): NonNullable<NatsReader<TopicTypes>["dates"]> => reader.dates!;
+
+/** Finds the records of a generated record or union in chunks of bytes. */
+export function cutterOf(type: object): Cutter {
+  const codec = Reflect.get(type, "$codec") as RecordShape | UnionCodec;
+  return new Cutter(codec instanceof UnionCodec ? codec : cuttable(codec));
+}
