@@ -1,4 +1,5 @@
-// The entry point `layoutgen/tools`. Nothing here prints or exits.
+// The entry point `layoutgen/tools`. Nothing here prints or exits. A file format's library is loaded only by the calls
+// that need it.
 export { type ErrorCode, LayoutError } from "../runtime/records/index.js";
 export { bridge, type BridgeOptions } from "./bridge/bridge.js";
 export { inspect, inspector, type Report } from "./inspect/inspect.js";

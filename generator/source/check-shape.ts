@@ -19,12 +19,40 @@ export interface Rule {
   readonly items?: Rule;
 }
 
+type JsonSchema = Rule & { readonly definitions: Record<string, Rule> };
+
+const OPTIONS = {
+  allowUnionTypes: true,
+  messages: false,
+  meta: false,
+  validateSchema: false,
+  code: { optimize: false },
+};
+
+let sections: { readonly ajv: Ajv; readonly rules: Record<string, Rule> } | undefined;
 let validator: ValidateFunction | undefined;
+
+const readJsonSchema = (): JsonSchema =>
+  JSON.parse(readFileSync(packageFile("schemas/layoutgen.schema.json"), "utf8")) as JsonSchema;
+
+/** Compiling is most of the time that a schema takes to load, so this compiles only the rules that the document uses. */
+function isSound(document: unknown): boolean {
+  if (!sections) {
+    const { definitions, properties = {} } = readJsonSchema();
+    const ajv = new Ajv({ ...OPTIONS, inlineRefs: false }).addSchema({ definitions, $defs: properties }, "schema");
+    sections = { ajv, rules: properties };
+  }
+  const { ajv, rules } = sections;
+  if (typeof document !== "object" || document === null || Array.isArray(document)) return false;
+  return Object.entries(document).every(
+    ([key, value]) =>
+      key.startsWith("x-") || (Object.hasOwn(rules, key) && ajv.getSchema(`schema#/$defs/${key}`)!(value) === true),
+  );
+}
 
 /** The JSON Schema with its references written out. */
 export function shapeOfSchemas(): Rule {
-  const text = readFileSync(packageFile("schemas/layoutgen.schema.json"), "utf8");
-  const { definitions, ...root } = JSON.parse(text) as { definitions: Record<string, Rule> };
+  const { definitions, ...root } = readJsonSchema();
   const resolve = (rule: Rule): Rule => {
     const [, , name, , key] = rule.$ref?.split("/") ?? [];
     if (name === undefined) return rule;
@@ -35,9 +63,7 @@ export function shapeOfSchemas(): Rule {
 
 /** ajv copies its list of errors at each `$ref` that fails, which is quadratic, so it is given none. */
 function compile(): ValidateFunction {
-  const options = { allErrors: true, allowUnionTypes: true, verbose: true, messages: false };
-  const ajv = new Ajv({ ...options, meta: false, validateSchema: false, code: { optimize: false } });
-  return ajv.compile(shapeOfSchemas());
+  return new Ajv({ ...OPTIONS, allErrors: true, verbose: true }).compile(shapeOfSchemas());
 }
 
 function plainData(node: Node): unknown {
@@ -89,8 +115,8 @@ function complainOfKey(mapping: Mapping, label: string, key: string, rule: Rule)
 
 /** Reports what has the wrong shape, and marks it so that later checks pass over it. */
 export function checkShape(root: Node): void {
-  validator ??= compile();
-  if (validator(plainData(root))) return;
+  const document = plainData(root);
+  if (isSound(document) || (validator ??= compile())(document)) return;
   const errors = validator.errors!;
   validator.errors = null;
   // A key that is misspelt is not also missing, so missing ones come last.

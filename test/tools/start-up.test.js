@@ -35,7 +35,7 @@ test("the compiler is loaded only for a schema that is new, an import's change i
       .exited;
     return {
       stdout,
-      loads: ["commander", "ajv", "ts-morph"].filter((name) => stderr.includes(`node_modules/${name}/`)),
+      loads: ["commander", "ajv", "ts-morph", "@mcap/core"].filter((name) => stderr.includes(`node_modules/${name}/`)),
     };
   }
   const decode = () => run("decode", "s.yaml", "Tick", "data");

@@ -7,7 +7,7 @@ import { type AnyReader, cutterOf } from "../internals.js";
 import { checkCount, Job, type JobOptions } from "../job.js";
 import { type Input, InputBytes } from "../open/input.js";
 import { type GeneratedType, runGenerated } from "../open/run-generated.js";
-import { type Feed, Playback } from "../recording/playback.js";
+import type { Feed } from "../recording/playback.js";
 import { inSteps, JSON_STEP, JsonCodec } from "./json-codec.js";
 
 export interface DecodeOptions extends JobOptions {
@@ -42,6 +42,7 @@ type Decoder = AsyncGenerator<unknown[], boolean>;
 
 async function* decodeRecording(input: Input, { offset, limit = Infinity, headers }: DecodeOptions, job: Job): Decoder {
   if (offset) throw new OptionError((option) => `${option("offset")} does not apply to a recording`);
+  const { Playback } = await import("../recording/playback.js");
   let current: { feed: Feed; codec: JsonCodec; reader: AnyReader } | undefined;
   let left = limit;
   for await (const { feed } of new Playback(input, job)) {

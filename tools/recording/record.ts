@@ -8,7 +8,7 @@ import { carriedSchemaOf, isLosslessRing, isOwnRing } from "../open/load-topic.j
 import { keepingEveryField, type PlacedTopic, ringOf, topicAt } from "../open/place-topic.js";
 import { schemaWithTopic } from "../open/stored-schema.js";
 import type { Origin } from "./channels.js";
-import { checkOutput, type Output, Recorder } from "./recorder.js";
+import type { Output, Recorder } from "./recorder.js";
 
 export interface RecordOptions extends ProgressOptions {
   /** Read a lossless ring as this consumer, or with `true` as the one of a ring that names none, and so lose nothing. */
@@ -31,6 +31,7 @@ export function record(address: Address, output: Output, options: RecordOptions 
     const placed = keepingEveryField(await topicAt(address, { consumer }));
     checkCount("limit", limit);
     checkRole(placed, options);
+    const { checkOutput, Recorder } = await import("./recorder.js");
     checkOutput(output, force);
     let recorder: Recorder | undefined;
     // A reader reports losses only while it is read, by which time the file is open.

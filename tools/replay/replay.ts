@@ -8,7 +8,7 @@ import { type Address, type Place, placeIn, spellPlace } from "../open/address.j
 import type { Input } from "../open/input.js";
 import { isOwnRing, type LoadedTopic } from "../open/load-topic.js";
 import { checkCanShutDown, type PlacedTopic, topicAt } from "../open/place-topic.js";
-import { type Feed, Playback } from "../recording/playback.js";
+import type { Feed, Playback } from "../recording/playback.js";
 import { ringFor, successorOf, type Target } from "./target.js";
 
 export interface ReplayOptions extends ProgressOptions {
@@ -34,6 +34,7 @@ export function replay(input: Input, address: Address, options: ReplayOptions = 
       );
     }
     const given = address.schema === undefined ? undefined : await topicAt(address);
+    const { Playback } = await import("../recording/playback.js");
     await new Replay(new Playback(input, job), given, where, options, job).run();
   });
 }
