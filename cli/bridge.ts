@@ -4,7 +4,7 @@ import type { Address, BridgeOptions } from "layoutgen/tools";
 import { addExamples } from "./support/examples.js";
 import { Status } from "./support/status.js";
 
-interface Options extends Pick<BridgeOptions, "from" | "consumer" | "position"> {
+interface Options extends Pick<BridgeOptions, "from" | "consumer" | "position" | "dropHeaders"> {
   readonly fromName?: string;
   readonly fromPath?: string;
   readonly toName?: string;
@@ -27,6 +27,7 @@ export function addBridge(program: Command): void {
     .option("--from <start>", "earliest, latest or a stream's sequence number; earliest for a lossless source", start)
     .option("--consumer <name>", "which of the source ring's consumers to be, if it names them")
     .option("--position <file>", "where a bridge from a stream keeps its position; beside the ring by default")
+    .option("--drop-headers", "go ahead although the destination has no place for the source's record headers")
     .addOption(new Option("--from-name <name>", "the source ring's shared-memory name").conflicts("fromPath"))
     .option("--from-path <path>", "the source's file or socket")
     .addOption(new Option("--to-name <name>", "the destination ring's shared-memory name").conflicts("toPath"))

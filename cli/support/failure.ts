@@ -9,7 +9,8 @@ export class WrongCall extends Failure {}
 /** A library option as its flag. Only a ring's name and a path are given for each end of a bridge. */
 function flagOf(option: string, end?: string): string {
   if (option === "follow") return "--no-follow";
-  return end && (option === "name" || option === "path") ? `--${end}-${option}` : `--${option}`;
+  if (end && (option === "name" || option === "path")) return `--${end}-${option}`;
+  return `--${option.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
 }
 
 /** An error may quote an argument or a line of a schema. The mask is as long, so that carets still point right. */

@@ -1,22 +1,10 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect } from "vitest";
-import { startCli, startScript } from "./processes.js";
+import { startCli } from "./processes.js";
 import { projectPath, scratchFolder } from "./scratch.js";
 
 export const fixture = (file) => projectPath(`test/fixtures/schemas/${file}`);
-
-const IN_TURN = `
-  const [node, main, calls] = process.argv;
-  process.execArgv = [];
-  process.setMaxListeners(0);
-  process.stdout.setMaxListeners(0);
-  for (const [turn, args] of JSON.parse(calls).entries()) {
-    process.argv = [node, main, ...args.map(String)];
-    await import(main + "?" + turn);
-    if (process.exitCode) break;
-    process.stdout.write("\\0");
-  }`;
 
 /** A scratch folder that holds `files`, with ways to run the command line in it. */
 export function workspace(files = {}) {
@@ -35,11 +23,6 @@ export function workspace(files = {}) {
     start,
     /** Gives the output of a call that must succeed. */
     run: (args, options) => start(args, options).succeeded(),
-    /** Gives the outputs of several such calls. They share a process, since starting one costs more than most calls. */
-    async runAll(...calls) {
-      const script = startScript(IN_TURN, [projectPath("dist/cli/main.js"), JSON.stringify(calls)], { cwd: folder });
-      return (await script.succeeded()).split("\0").slice(0, -1);
-    },
     /** Gives standard error of a call that must exit with `code`, and without a stack trace. */
     async refused(code, args, options) {
       const result = await start(args, options).exited;

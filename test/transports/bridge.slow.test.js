@@ -286,7 +286,7 @@ test("a bridge from a socket ends when the writer closes", async () => {
   await expectTicks(await openReader(LossyTicks, { name, from: "earliest" }), 0, 500);
 });
 
-test("a bad record in a lossless ring is reported once, and headers are carried", async () => {
+test("a bad record in a lossless ring is reported once, and headers are carried or given up by name", async () => {
   const text = `
     records:
       Stamp: { fields: { at: u32 } }
@@ -302,6 +302,7 @@ test("a bad record in a lossless ring is reported once, and headers are carried"
         framing: { kind: slots, record_header: Stamp }
     topics:
       Checked: { payload: Marked, shm_ring: { layout: Slots, on_overflow: block } }
+      Plain: { payload: Marked, shm_ring: { on_overflow: block } }
       Unchecked: { payload: Unmarked, shm_ring: { layout: Slots, on_overflow: block } }`;
   const schema = join(scratchFolder(), "marked.yaml");
   writeFileSync(schema, text);
@@ -310,12 +311,22 @@ test("a bad record in a lossless ring is reported once, and headers are carried"
   const writer = await openWriter(Unchecked, { name: near });
   [7, 7, 0, 7, 0, 7].forEach((mark, n) => writer.publish({ mark, n }, { at: 100 + n }));
 
-  const { losses } = await cross(...[near, far].map((name) => ({ schema, topic: "Checked", name })));
+  const toPlain = [
+    { schema, topic: "Checked", name: near },
+    { schema, topic: "Plain", name: scratchRing().name },
+  ];
+  await expect(bridge(...toPlain)).rejects.toThrow(/no place for at of Checked's record header.*`dropHeaders`/);
+  const { losses, stop } = await cross(...[near, far].map((name) => ({ schema, topic: "Checked", name })));
   await until(() => expect(writer.stats().lag).toBe(0));
   const seen = [];
   (await openReader(Checked, { name: far })).poll(({ n }, { at }) => void seen.push([n, at]));
   expect(seen).toEqual([0, 1, 3, 5].map((n) => [n, 100 + n]));
   expect(losses).toMatchObject(Array(2).fill({ reason: "corrupt", lost: 1, by: "reader" }));
+
+  await stop();
+  writer.publish({ mark: 7, n: 6 }, { at: 106 });
+  await cross(...toPlain, { dropHeaders: true });
+  expect(await all(tail(toPlain[1], { limit: 1 }))).toEqual([{ mark: 7, n: 6 }]);
 });
 
 test("a record that the stream refuses stays in the ring, and the bridge fails", async (context) => {

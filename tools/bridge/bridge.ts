@@ -16,11 +16,13 @@ export interface BridgeOptions extends ProgressOptions {
   readonly consumer?: string | undefined;
   /** The file in which a bridge from a stream keeps its position. Default: one beside the destination's ring. */
   readonly position?: string | undefined;
+  /** Go ahead although the target has no place for what the source's record headers say. */
+  readonly dropHeaders?: boolean | undefined;
 }
 
 /** Forwards encoded payloads until the signal, or until the producer has finished. */
 export function bridge(source: Address, target: Address, options: BridgeOptions = {}): Promise<Progress> {
-  return Job.run("bridge", options, ["from", "consumer", "position"], async (job) => {
+  return Job.run("bridge", options, ["from", "consumer", "position", "dropHeaders"], async (job) => {
     const route = {
       ...options,
       source: keepingEveryField(await endAt(source, "from")),

@@ -3,6 +3,7 @@ import { canonicalSchema } from "../../generator/model/canonical-schema.js";
 import { LayoutError } from "../../runtime/topics/index.js";
 import { Carrier } from "../forwarding/carrier.js";
 import type { Destination } from "../forwarding/destination.js";
+import { droppedHeaderFields } from "../forwarding/headers.js";
 import { type AnyReader, refuseDropping, schemaLentBy } from "../internals.js";
 import type { Job } from "../job.js";
 import { fileAt, type Place } from "../open/address.js";
@@ -15,6 +16,7 @@ export interface Route {
   readonly from?: "earliest" | "latest" | bigint | undefined;
   readonly consumer?: string | undefined;
   readonly position?: string | undefined;
+  readonly dropHeaders?: boolean | undefined;
 }
 
 /** What a running bridge works with. */
@@ -24,7 +26,7 @@ export interface Crossing {
   readonly job: Job;
 }
 
-export function checkRoute({ source, target, from: start, consumer, position }: Route): void {
+export function checkRoute({ source, target, from: start, consumer, position, dropHeaders }: Route): void {
   const [from, to] = [source.model, target.model];
   if (canonicalSchema(from.payload) !== canonicalSchema(to.payload)) {
     const other = `${payloadName(from) === payloadName(to) ? "another " : ""}${payloadName(to)}`;
@@ -35,6 +37,13 @@ export function checkRoute({ source, target, from: start, consumer, position }: 
   if (address !== undefined && address === spellAddress(target)) {
     const message = `${from.name} and ${to.name} are both at ${address}, so every record would go round for ever`;
     throw new LayoutError("INVALID_ARGUMENT", message);
+  }
+  const dropped = droppedHeaderFields(from, to).join(", ");
+  if (dropped && !dropHeaders) {
+    throw new OptionError(
+      (option) =>
+        `${to.name} has no place for ${dropped} of ${from.name}'s record header; to do without, give ${option("dropHeaders")}`,
+    );
   }
   const refuse = (name: string, cause: string): never => {
     throw new OptionError((option) => `${option(name)} ${cause}`);

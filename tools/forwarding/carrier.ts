@@ -1,12 +1,10 @@
 import { setImmediate, setTimeout } from "node:timers/promises";
-import { canonicalSchema } from "../../generator/model/canonical-schema.js";
 import { isFlat } from "../../generator/model/members.js";
 import type { BytesView } from "../../runtime/records/index.js";
 import { type AnyReader, drainInto, followInto, type Take, takeBytes, takeEach } from "../internals.js";
-import { headerTypeOf, type LoadedTopic, payloadTypeOf, recordHeaderOf } from "../open/load-topic.js";
+import { type LoadedTopic, payloadTypeOf } from "../open/load-topic.js";
 import type { Destination } from "./destination.js";
-
-type Fields = Record<string, unknown>;
+import { headerCopier } from "./headers.js";
 
 /** Room usually comes sooner than the shortest timer. */
 const EAGER_MS = 1;
@@ -72,17 +70,4 @@ function batchWriter({ source, lentAs }: Cargo, destination: Destination): Take 
   return takeEach((view, header) =>
     destination.tryWrite(type?.bytesOf(view) ?? (view as BytesView), headerOf?.(header)),
   );
-}
-
-/** Between rings with the same record header, all of it is kept. Otherwise only a union's tag is. */
-function headerCopier(source: LoadedTopic, target: LoadedTopic): ((header: unknown) => Fields) | undefined {
-  const [from, to] = [recordHeaderOf(source.model), recordHeaderOf(target.model)];
-  if (from && to && canonicalSchema(from) === canonicalSchema(to)) {
-    const type = headerTypeOf(source)!;
-    return (header) => type.toObject(header);
-  }
-  const { payload } = source.model;
-  if (payload.kind !== "union" || payload.tag.in !== "header") return undefined;
-  const { name } = payload.tag;
-  return (header) => ({ [name]: (header as Fields)[name] });
 }
