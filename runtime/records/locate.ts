@@ -1,6 +1,4 @@
 // Turns the bytes that a caller passes into a lease and a range.
-import type { BytesEditor } from "./bytes-editor.js";
-import type { BytesView } from "./bytes-view.js";
 import { LayoutError } from "./layout-error.js";
 import { Lease, Memory } from "./lease.js";
 import { LentBytes } from "./lent.js";
@@ -9,8 +7,12 @@ import { describe, refuseBounds, refuseRange, refuseType } from "./refusals.js";
 
 type Buffered = ArrayBufferView | ArrayBufferLike;
 
-export type Bytes = Buffered | BytesView;
-export type WritableBytes = Buffered | BytesEditor;
+/** A `BytesView` and a `BytesEditor`, which build on this file. */
+type Viewed = LentBytes & { readonly $writable: boolean; toBytes(): Uint8Array };
+type Edited = Viewed & { set(bytes: Bytes): number };
+
+export type Bytes = Buffered | Viewed;
+export type WritableBytes = Buffered | Edited;
 
 /** Shared by all calls, so take what is needed from it at once. */
 export interface Span {

@@ -1,7 +1,19 @@
 import { sleep } from "../host/host.js";
 import { nap, type SharedMemory } from "../memory/shared-memory.js";
+import type { Source } from "../transport/seam.js";
 import { type Idle, LONGEST_SLEEP_MS, LOOKS_PER_CLOCK, SPIN_MS } from "./idle.js";
-import type { RingSource } from "./source.js";
+import type { Lifecycle } from "./lifecycle.js";
+import type { Subscriber } from "./protocols/protocol.js";
+
+/** What waiting needs of a ring's source. */
+interface RingSource extends Pick<Source, "run" | "isFinished"> {
+  readonly lifecycle: Lifecycle;
+  readonly subscriber: Subscriber;
+  readonly isStale: boolean;
+  readonly closed: boolean;
+  hasNews(): boolean;
+  checkSoon(): void;
+}
 
 /** How long `idle: "spin"` holds the thread before the event loop gets a look in. */
 const SPIN_TURN_MS = 0.25;

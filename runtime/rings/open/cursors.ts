@@ -2,11 +2,21 @@
 import { type Cursor, cursorAt, type Escort } from "../../memory/cursor.js";
 import { fence } from "../../memory/ordering.js";
 import type { Position } from "../../memory/position.js";
-import { nap } from "../../memory/shared-memory.js";
-import { LayoutError } from "../../records/layout-error.js";
-import type { CursorRole, FrameField, RingLayout } from "../layout.js";
-import type { Ring } from "../ring.js";
-import { claimsAsItPublishes } from "./geometry.js";
+import { nap, type SharedMemory } from "../../memory/shared-memory.js";
+import { type ErrorCode, LayoutError } from "../../records/layout-error.js";
+import type { CursorRole, FrameField, Place, RingLayout } from "../layout.js";
+import { claimsAsItPublishes, type Geometry } from "./geometry.js";
+
+/** What cursors need of their ring, which makes them through this file. */
+interface Ring {
+  readonly layout: RingLayout;
+  readonly geometry: Geometry;
+  readonly data: SharedMemory;
+  locate(place: Place): { readonly region: SharedMemory; readonly at: number };
+  cursor(role: CursorRole): Cursor | undefined;
+  wasTruncated(): boolean;
+  error(code: ErrorCode, predicate: string): LayoutError;
+}
 
 /** How long a producer that restarts may take between zeroing its own cursor and the consumer's, in ms. */
 const RESTART_MS = 50;

@@ -1,5 +1,5 @@
 import type { LengthProtocolSpec } from "../../layout.js";
-import type { ProtocolRules } from "../rules.js";
+import type { ProtocolRules } from "../protocol-rules.js";
 
 export const lengthRules = ({ clear }: LengthProtocolSpec): ProtocolRules => ({
   atomicWord: { name: "length", size: 4 },

@@ -1,6 +1,6 @@
 import { isPowerOfTwo } from "../../integers.js";
 import type { StampProtocolSpec } from "../../layout.js";
-import type { ProtocolRules } from "../rules.js";
+import type { ProtocolRules } from "../protocol-rules.js";
 
 export const stampRules = ({ field, counts, scale, ready, unready }: StampProtocolSpec): ProtocolRules => ({
   atomicWord: { name: "stamp", size: field.size },
