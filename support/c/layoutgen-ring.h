@@ -36,6 +36,8 @@
 
 #include "ring/files.h"
 
+#include "ring/pulse.h"
+
 #include "ring/waiting.h"
 
 #include "ring/claims.h"
@@ -55,6 +57,8 @@
 #include "ring/create.h"
 
 #include "ring/attach.h"
+
+#include "ring/take-over.h"
 
 #include "ring/generations.h"
 

@@ -36,8 +36,9 @@ export function emitTable({ region, name, path, count, schema }: OwnTable, names
       "store",
       [end, "uint64_t index", `const ${record} *record`],
       [
-        `uint8_t *slot = layoutgen_begin_update(&end->table, index, ${size});`,
-        "if (!slot) return layoutgen_refuse_access(&end->table, index);",
+        `layoutgen_status status = layoutgen_begin_update(&end->table, index, ${size});`,
+        "if (status != LAYOUTGEN_OK) return status;",
+        "uint8_t *slot = layoutgen_slot_at(&end->table, index);",
         `${names.of(region.record, "encode")}(record, layoutgen_record_in(slot), ${size});`,
         "layoutgen_end_update(&end->table, slot);",
         "return LAYOUTGEN_OK;",

@@ -30,14 +30,14 @@ class WriterFunctions {
       `layoutgen_status status = layoutgen_claim_slot(${this.#ring}, ${mayWait}, &slot);`,
     ];
     const seal = needsSealing(record) && this.#names.of(record, "seal");
-    const commit = "return layoutgen_commit_slot(&writer->ring);";
+    const publish = "return layoutgen_publish_slot(&writer->ring);";
     return [
       ...this.#withTry("publish", [`const ${type} *record`], (mayWait) => [
         claim(mayWait),
         UNLESS_FAILED,
         `memcpy(slot, record, ${size});`,
         seal && `${seal}(slot);`,
-        commit,
+        publish,
       ]),
       ...this.#withTry("publish_bytes", BYTES, (mayWait) => [
         this.#checkWhole(record, [
@@ -48,7 +48,7 @@ class WriterFunctions {
         claim(mayWait),
         UNLESS_FAILED,
         `memcpy(slot, bytes, ${size});`,
-        commit,
+        publish,
       ]),
       ...this.#withTry("claim", [`${type} **record`], (mayWait) => [
         claim(mayWait),
@@ -59,7 +59,7 @@ class WriterFunctions {
       this.#function(
         "commit",
         [],
-        [seal && `if (writer->ring.reserved) ${seal}(layoutgen_at_position(${this.#ring}));`, commit],
+        [seal && `if (writer->ring.reserved) ${seal}(layoutgen_at_position(${this.#ring}));`, "return layoutgen_commit_slot(&writer->ring);"],
       ),
     ];
   }

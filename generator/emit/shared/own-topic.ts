@@ -16,11 +16,14 @@ export interface OwnTopic {
   readonly schema: string;
   readonly consumers: readonly string[];
   readonly hasManyProducers: boolean;
-  /** With a `count` of 0 for those that go at the end. */
   readonly fallbacks: readonly Required<Fallback>[];
 }
 
 const NO_PLACE = { at: 0, stride: 0, size: 0, tag: "", tagAt: 0 };
+
+/** With every member given, and a `count` of 0 for those that go at the end. */
+export const ownFallbacksOf = (payload: PayloadModel): Required<Fallback>[] =>
+  fallbacksOf(payload).map((each) => ({ ...NO_PLACE, count: each.at === undefined ? 0 : 1, ...each }));
 
 /** Bytes given in hex, as the escapes of a string in C or Rust. */
 export const hexEscapes = (hex: string): string => hex.replace(/../g, "\\x$&");
@@ -48,7 +51,7 @@ export function ownTopicsOf({ topics }: Schema): OwnTopic[] {
       schema,
       consumers: transport.consumers ?? [],
       hasManyProducers: transport.producers === "many",
-      fallbacks: fallbacksOf(payload).map((each) => ({ ...NO_PLACE, count: each.at === undefined ? 0 : 1, ...each })),
+      fallbacks: ownFallbacksOf(payload),
     };
   });
 }

@@ -66,8 +66,6 @@ static inline layoutgen_status layoutgen_map(layoutgen_ring *ring, int file) {
   if (mapping == MAP_FAILED) return layoutgen_system_error(ring, "map", ring->path);
   ring->header = (uint8_t *)mapping;
   ring->mapped_size = (size_t)about.st_size;
-  ring->device = about.st_dev;
-  ring->inode = about.st_ino;
   ring->mode = about.st_mode & 0777;
   uint8_t header[LAYOUTGEN_PUBLISHED_AT];
   layoutgen_status status = layoutgen_check_header(ring, (uint8_t *)memcpy(header, mapping, sizeof header));
@@ -78,9 +76,9 @@ static inline layoutgen_status layoutgen_map(layoutgen_ring *ring, int file) {
         mmap(mapping, layoutgen_file_size(header), access, MAP_SHARED | MAP_FIXED | LAYOUTGEN_MAP_POPULATE, file, 0);
     if (mapping == MAP_FAILED) return layoutgen_system_error(ring, "map", ring->path);
   }
-  if (ring->role != LAYOUTGEN_WRITER && ring->role != LAYOUTGEN_CONSUMER) return LAYOUTGEN_OK;
-  ring->lock = layoutgen_reopen(file);
-  return ring->lock < 0 ? layoutgen_system_error(ring, "lock", ring->path) : LAYOUTGEN_OK;
+  bool locks = ring->role == LAYOUTGEN_WRITER || ring->role == LAYOUTGEN_CONSUMER;
+  ring->pulse = layoutgen_new_pulse(ring->path, &about, locks ? file : -1);
+  return ring->pulse ? LAYOUTGEN_OK : layoutgen_system_error(ring, "start a heartbeat for", ring->path);
 }
 
 /* Maps and checks the ring in this file. Whether or not that works, layoutgen_detach undoes it. */
@@ -99,30 +97,28 @@ static inline layoutgen_status layoutgen_attach(layoutgen_ring *ring, const char
 }
 
 static inline void layoutgen_detach(layoutgen_ring *ring) {
-  if (ring->pulse) layoutgen_stop_pulse(ring->pulse);
+  if (ring->pulse) layoutgen_free_pulse(ring->pulse);
   if (ring->header) munmap(ring->header, ring->mapped_size);
-  if (ring->lock >= 0) close(ring->lock);
   layoutgen_free_upgrade(ring->upgrade);
   free(ring->copy);
   ring->pulse = NULL;
   ring->upgrade = NULL;
   ring->header = ring->copy = NULL;
-  ring->lock = -1;
   ring->limit = ring->capacity = ring->reserved = 0;
   ring->index = 0;
 }
 
 static inline layoutgen_status layoutgen_take_lock(layoutgen_ring *ring, uint64_t at, const char *holder) {
-  if (layoutgen_set_lock(ring->lock, F_WRLCK, at)) return LAYOUTGEN_OK;
-  if (errno != EAGAIN && errno != EACCES) return layoutgen_system_error(ring, "lock", ring->path);
-  return LAYOUTGEN_ERROR(ring, LAYOUTGEN_RING_BUSY, "%s already has %s%s", ring->path, holder, ring->consumer);
+  if (layoutgen_lock_role(ring->pulse, (int64_t)at)) return LAYOUTGEN_OK;
+  return layoutgen_report_lock(layoutgen_ring_subject(ring), ring->pulse, holder, ring->consumer);
 }
 
 static inline layoutgen_status layoutgen_lock_writer(layoutgen_ring *ring) {
   if (!ring->seat_count) return layoutgen_take_lock(ring, LAYOUTGEN_LOCK_WRITER, "a writer");
   layoutgen_status status = LAYOUTGEN_RING_BUSY;
   for (unsigned seat = 0; seat < ring->seat_count && status == LAYOUTGEN_RING_BUSY; seat++) {
-    status = layoutgen_take_lock(ring, LAYOUTGEN_LOCK_SEAT + (ring->index = seat), "as many producers as it can take");
+    status = layoutgen_take_lock(ring, LAYOUTGEN_LOCK_SEAT + seat, "as many producers as it can take");
+    if (status == LAYOUTGEN_OK) ring->index = seat;
   }
   return status;
 }

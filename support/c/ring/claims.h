@@ -85,7 +85,7 @@ static inline void layoutgen_clear_seat(layoutgen_ring *ring, unsigned index) {
 
 /* For an end that an open claim may be holding up. A producer that is only stopped still has its lock. */
 LAYOUTGEN_OUT_OF_LINE bool layoutgen_recover_claims(layoutgen_ring *ring) {
-  if (!ring->seat_count || ring->lock < 0) return false;
+  if (!ring->seat_count || ring->pulse->lock < 0) return false;
   int64_t now = layoutgen_now_us(LAYOUTGEN_CLOCK_MONOTONIC);
   if (now < ring->next_recovery_us) return false;
   ring->next_recovery_us = now + 10000;
@@ -94,9 +94,9 @@ LAYOUTGEN_OUT_OF_LINE bool layoutgen_recover_claims(layoutgen_ring *ring) {
     uint8_t *seat = layoutgen_seat(ring, index);
     if (ring->role == LAYOUTGEN_WRITER && index == ring->index) continue;
     if (LAYOUTGEN_ACQUIRE(uint64_t, seat, SEAT_FROM) >= LAYOUTGEN_ACQUIRE(uint64_t, seat, SEAT_TO)) continue;
-    if (!layoutgen_set_lock(ring->lock, F_WRLCK, LAYOUTGEN_LOCK_SEAT + index)) continue;
+    if (!layoutgen_set_lock(ring->pulse->lock, F_WRLCK, LAYOUTGEN_LOCK_SEAT + index)) continue;
     layoutgen_clear_seat(ring, index);
-    layoutgen_set_lock(ring->lock, F_UNLCK, LAYOUTGEN_LOCK_SEAT + index);
+    layoutgen_set_lock(ring->pulse->lock, F_UNLCK, LAYOUTGEN_LOCK_SEAT + index);
     has_recovered = true;
   }
   return has_recovered;
@@ -110,5 +110,6 @@ static inline void layoutgen_sit_down(layoutgen_ring *ring) {
   }
   layoutgen_clear_seat(ring, ring->index);
   LAYOUTGEN_RELEASE(uint32_t, layoutgen_seat(ring, ring->index), SEAT_PID, (uint32_t)getpid());
+  ring->pulse->seat = layoutgen_seat(ring, ring->index);
   ring->committed = LAYOUTGEN_WORD(uint64_t, layoutgen_seat(ring, ring->index), SEAT_FROM);
 }

@@ -35,7 +35,7 @@ static inline uint64_t layoutgen_lag(const layoutgen_ring *ring) {
 
 /** Gives the room of all that has been read back to the writer. Polling and closing do so too. */
 static inline void layoutgen_release(layoutgen_ring *ring) {
-  if (!ring->header || ring->role != LAYOUTGEN_CONSUMER) return;
+  if (!ring->header || ring->role != LAYOUTGEN_CONSUMER || layoutgen_own(ring) != LAYOUTGEN_OK) return;
   uint8_t *entry = layoutgen_entry(ring->header, ring->index);
   /* An idle consumer must not keep taking the cache line from the writer. */
   if (LAYOUTGEN_ACQUIRE(uint64_t, entry, ENTRY_CONSUMED) == ring->position) return;

@@ -1,29 +1,10 @@
 /* ---- Heartbeats and peers ---- */
 
-/* Whether another file has the ring's name. While the name is free, the ring may still be in use. */
-static inline bool layoutgen_names_another(const char *path, uint64_t device, uint64_t inode) {
-  struct stat file;
-  return stat(path, &file) == 0 && (file.st_ino != inode || file.st_dev != device);
-}
-
-static inline bool layoutgen_has_lost_name(const layoutgen_ring *ring) {
-  return layoutgen_names_another(ring->path, ring->device, ring->inode);
-}
-
-static inline void layoutgen_beat(layoutgen_pulse *pulse) {
-  int64_t unix_ms = layoutgen_now_us(LAYOUTGEN_CLOCK_REALTIME) / 1000,
-          now = layoutgen_now_us(LAYOUTGEN_CLOCK_MONOTONIC);
-  if (pulse->heartbeat) __atomic_store_n(pulse->heartbeat, unix_ms, __ATOMIC_RELEASE);
-  if (now < __atomic_load_n(&pulse->next_look_us, __ATOMIC_RELAXED)) return;
-  __atomic_store_n(&pulse->next_look_us, now + 400000, __ATOMIC_RELAXED);
-  if (layoutgen_names_another(pulse->path, pulse->device, pulse->inode)) {
-    __atomic_store_n(&pulse->orphaned, 1, __ATOMIC_RELEASE);
-  }
-}
+static inline bool layoutgen_has_lost_name(const layoutgen_ring *ring) { return layoutgen_names_another(ring->pulse); }
 
 /** Renews this side's heartbeat. With `manual_heartbeat`, call it about every 100 ms; waits do so themselves. */
 static inline void layoutgen_heartbeat(layoutgen_ring *ring) {
-  if (ring->pulse) layoutgen_beat(ring->pulse);
+  if (ring->header && layoutgen_own(ring) == LAYOUTGEN_OK) layoutgen_beat(ring->pulse);
 }
 
 static inline void layoutgen_beat_unless_threaded(layoutgen_ring *ring) {
@@ -38,55 +19,15 @@ static inline bool layoutgen_back_off(layoutgen_ring *ring, layoutgen_waiting *w
   return allowance >= 0;
 }
 
-static inline void *layoutgen_keep_beating(void *argument) {
-  layoutgen_pulse *pulse = (layoutgen_pulse *)argument;
-  while (!__atomic_load_n(&pulse->stop, __ATOMIC_ACQUIRE)) {
-    layoutgen_beat(pulse);
-    layoutgen_sleep_on(&pulse->stop, 0, 100000);
-  }
-  return NULL;
-}
-
-static inline layoutgen_pulse *layoutgen_new_pulse(const char *path, uint64_t device, uint64_t inode) {
-  layoutgen_pulse *pulse = (layoutgen_pulse *)calloc(1, sizeof *pulse);
-  if (!pulse) return NULL;
-  pulse->path = path;
-  pulse->device = device;
-  pulse->inode = inode;
-  return pulse;
-}
-
-/* A thread keeps the clock off the hot path, and keeps a side alive while it waits for something else. */
-static inline bool layoutgen_run_pulse(layoutgen_pulse *pulse) {
-  /* The program's signals must not land on this thread. */
-  uint64_t all[16], previous[16];
-  memset(all, 0xFF, sizeof all);
-  layoutgen_sigmask(LAYOUTGEN_SIG_SETMASK, all, previous);
-  int failure = pthread_create(&pulse->thread, NULL, layoutgen_keep_beating, pulse);
-  layoutgen_sigmask(LAYOUTGEN_SIG_SETMASK, previous, NULL);
-  errno = failure;
-  return pulse->has_thread = failure == 0;
-}
-
 static inline layoutgen_status layoutgen_start_pulse(layoutgen_ring *ring) {
-  layoutgen_pulse *pulse = ring->pulse = layoutgen_new_pulse(ring->path, ring->device, ring->inode);
-  if (!pulse) return layoutgen_system_error(ring, "start a heartbeat for", ring->path);
+  layoutgen_pulse *pulse = ring->pulse;
   if (ring->role == LAYOUTGEN_OBSERVER) return LAYOUTGEN_OK;
   pulse->heartbeat = ring->role == LAYOUTGEN_WRITER
                          ? LAYOUTGEN_WORD(int64_t, ring->header, PRODUCER_HEARTBEAT)
                          : LAYOUTGEN_WORD(int64_t, layoutgen_entry(ring->header, ring->index), ENTRY_HEARTBEAT);
   layoutgen_beat(pulse);
-  if (ring->options.manual_heartbeat || layoutgen_run_pulse(pulse)) return LAYOUTGEN_OK;
+  if (ring->options.manual_heartbeat || layoutgen_start_thread(pulse)) return LAYOUTGEN_OK;
   return layoutgen_system_error(ring, "start a heartbeat for", ring->path);
-}
-
-static inline void layoutgen_stop_pulse(layoutgen_pulse *pulse) {
-  if (pulse->has_thread) {
-    __atomic_store_n(&pulse->stop, 1, __ATOMIC_RELEASE);
-    layoutgen_wake_all(&pulse->stop);
-    pthread_join(pulse->thread, NULL);
-  }
-  free(pulse);
 }
 
 /* Says that this end is open, or no longer. The readers of an overwriting ring share a status, and leave it set. */
@@ -144,7 +85,8 @@ static inline bool layoutgen_is_peer_alive(const layoutgen_ring *ring) {
 }
 
 static inline layoutgen_status layoutgen_wait_for_peer(layoutgen_ring *ring, int64_t timeout_ms) {
-  if (!ring->header) return layoutgen_closed(ring);
+  layoutgen_status status = layoutgen_own(ring);
+  if (status != LAYOUTGEN_OK) return status;
   layoutgen_waiting waiting = layoutgen_start_waiting(timeout_ms);
   while (!layoutgen_is_peer_alive(ring)) {
     if (layoutgen_back_off(ring, &waiting, false)) continue;
@@ -158,7 +100,7 @@ static inline bool layoutgen_is_shutdown(const layoutgen_ring *ring) {
 }
 
 static inline bool layoutgen_is_orphaned(const layoutgen_ring *ring) {
-  return __atomic_load_n(&ring->pulse->orphaned, __ATOMIC_RELAXED) != 0;
+  return layoutgen_alerts(ring->pulse) & LAYOUTGEN_ORPHANED;
 }
 
 static inline layoutgen_status layoutgen_reset(layoutgen_ring *ring) {

@@ -28,6 +28,18 @@ enum {
   LAYOUTGEN_PATH_MAX = 4096
 };
 
+/* ThreadSanitizer ends a child that starts a thread. */
+#if defined(__has_feature)
+#if __has_feature(thread_sanitizer)
+#define LAYOUTGEN_CHILD_MAY_START_THREADS false
+#endif
+#elif defined(__SANITIZE_THREAD__)
+#define LAYOUTGEN_CHILD_MAY_START_THREADS false
+#endif
+#ifndef LAYOUTGEN_CHILD_MAY_START_THREADS
+#define LAYOUTGEN_CHILD_MAY_START_THREADS true
+#endif
+
 static inline int64_t layoutgen_now_us(int clock) {
   struct timespec now;
   layoutgen_clock_gettime(clock, &now);
@@ -53,6 +65,15 @@ static inline bool layoutgen_set_lock(int file, short type, uint64_t at) {
   range.l_len = 1;
   return fcntl(file, LAYOUTGEN_F_OFD_SETLK, &range) == 0;
 }
+
+static inline void layoutgen_unlock_all(int file) {
+  struct flock everything;
+  memset(&everything, 0, sizeof everything);
+  everything.l_type = F_UNLCK;
+  fcntl(file, LAYOUTGEN_F_OFD_SETLK, &everything);
+}
+
+static inline pid_t layoutgen_session(void) { return (pid_t)layoutgen_syscall(SYS_getsid, 0L); }
 
 static inline bool layoutgen_read_at(int file, void *bytes, size_t size, long offset) {
   return layoutgen_syscall(SYS_pread64, (long)file, bytes, size, offset) == (long)size;

@@ -67,12 +67,15 @@ static inline layoutgen_status layoutgen_join(layoutgen_ring *ring, bool follows
   return status;
 }
 
-/* Leaves the ring, and keeps the path. */
+/* Leaves the ring, and keeps the path. A child that has not used the end has no say in it, unless it is a daemon. */
 static inline void layoutgen_leave(layoutgen_ring *ring) {
-  ring->reserved = 0;
-  layoutgen_flush(ring);
-  layoutgen_release(ring);
-  layoutgen_announce(ring, false);
+  if (layoutgen_is_inherited(ring->pulse) && layoutgen_is_in_daemon(ring->pulse)) layoutgen_take_over(ring);
+  if (!layoutgen_is_inherited(ring->pulse)) {
+    ring->reserved = 0;
+    layoutgen_flush(ring);
+    layoutgen_release(ring);
+    layoutgen_announce(ring, false);
+  }
   layoutgen_detach(ring);
 }
 
@@ -101,7 +104,6 @@ static inline void layoutgen_prepare(layoutgen_ring *ring, const layoutgen_topic
                                      const layoutgen_options *options) {
   memset(ring, 0, sizeof *ring);
   ring->topic = topic;
-  ring->lock = -1;
   if (options) ring->options = *options;
   if (ring->options.block_timeout_ms == 0) ring->options.block_timeout_ms = LAYOUTGEN_FOREVER;
   if (ring->options.peer_timeout_ms <= 0) ring->options.peer_timeout_ms = 5000;

@@ -109,7 +109,8 @@ static inline layoutgen_status layoutgen_skip_lap(layoutgen_ring *ring) {
 
 /* Moves the window to the next run of records: live if nothing can overwrite them, and otherwise a checked copy. */
 LAYOUTGEN_OUT_OF_LINE layoutgen_status layoutgen_next_run(layoutgen_ring *ring) {
-  if (!ring->header) return layoutgen_closed(ring);
+  layoutgen_status status = layoutgen_own(ring);
+  if (status != LAYOUTGEN_OK) return status;
   layoutgen_pace(ring);
   ring->is_streaming = false;
   for (;;) {
@@ -117,7 +118,7 @@ LAYOUTGEN_OUT_OF_LINE layoutgen_status layoutgen_next_run(layoutgen_ring *ring) 
     ring->limit = ring->position;
     layoutgen_release(ring);
     layoutgen_return(ring);
-    layoutgen_status status = layoutgen_load_frontier(ring, &frontier);
+    status = layoutgen_load_frontier(ring, &frontier);
     if (status != LAYOUTGEN_OK) return status;
     if (frontier == ring->position) {
       if ((status = layoutgen_look_further(ring)) == LAYOUTGEN_OK) continue;
@@ -154,9 +155,14 @@ LAYOUTGEN_OUT_OF_LINE layoutgen_status layoutgen_next_run(layoutgen_ring *ring) 
   }
 }
 
+/* After a fork, the parent may give the run's memory back to the writer. */
+static inline bool layoutgen_is_in_run(const layoutgen_ring *ring) {
+  return ring->position < ring->limit && !layoutgen_is_inherited(ring->pulse);
+}
+
 static inline layoutgen_status layoutgen_take_slot(layoutgen_ring *ring, const layoutgen_topic *topic,
                                                    const void **slot) {
-  if (LAYOUTGEN_RARELY(ring->position >= ring->limit)) {
+  if (LAYOUTGEN_RARELY(!layoutgen_is_in_run(ring))) {
     layoutgen_status status = layoutgen_next_run(ring);
     *slot = NULL;
     if (status != LAYOUTGEN_OK) return status;
@@ -169,7 +175,7 @@ static inline layoutgen_status layoutgen_take_slot(layoutgen_ring *ring, const l
 static inline layoutgen_status layoutgen_take_frame(layoutgen_ring *ring, const layoutgen_topic *topic,
                                                     layoutgen_slice *payload) {
   for (;;) {
-    if (ring->position < ring->limit) {
+    if (layoutgen_is_in_run(ring)) {
       const uint8_t *frame = layoutgen_at_position(ring, topic);
       uint64_t length = layoutgen_length_at(frame);
       if (length <= ring->limit - ring->position - LAYOUTGEN_PREFIX_SIZE) {

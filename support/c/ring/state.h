@@ -59,21 +59,6 @@ typedef enum layoutgen_role {
   LAYOUTGEN_OBSERVER
 } layoutgen_role;
 
-/* What an end keeps doing while the program is busy with something else. It stays in place when the end is moved. */
-typedef struct layoutgen_pulse {
-  /* Set once another file has the ring's name. */
-  uint32_t orphaned;
-  uint32_t stop;
-  bool has_thread;
-  pthread_t thread;
-  int64_t *heartbeat;
-  const char *path;
-  uint64_t device, inode;
-  int64_t next_look_us;
-  /* The other side's heartbeat at the last look, and by the monotonic clock, that look and the heartbeat's time. */
-  int64_t peer_heartbeat, peer_looked_ms, peer_heard_ms;
-} layoutgen_pulse;
-
 /** One end of a ring, for one thread at a time. Read the documented members, and leave the others alone. */
 typedef struct layoutgen_ring {
   /** Where the next record starts. Like `capacity` and `lost`, it counts slots for flat records, else bytes. */
@@ -85,7 +70,7 @@ typedef struct layoutgen_ring {
   uint8_t *header;
   /* Where a writer commits: `published`, or its seat's `from`. */
   uint64_t *committed;
-  layoutgen_pulse *pulse;
+  struct layoutgen_pulse *pulse;
   uint64_t reserved;
   /* How to read records of another schema, if the ring has one. */
   struct layoutgen_upgrade *upgrade;
@@ -115,8 +100,6 @@ typedef struct layoutgen_ring {
   uint64_t room_end, batched, last_batch;
   int64_t next_recovery_us;
   char *path;
-  uint64_t device, inode;
   unsigned mode;
-  int lock;
   bool has_shut_down;
 } layoutgen_ring;

@@ -43,7 +43,8 @@ LAYOUTGEN_OUT_OF_LINE layoutgen_status layoutgen_await_news(layoutgen_ring *ring
 
 /** Waits until a poll has something to say. The last record read is no longer valid afterwards. */
 static inline layoutgen_status layoutgen_wait(layoutgen_ring *ring, int64_t timeout_ms) {
-  if (!ring->header) return layoutgen_closed(ring);
+  layoutgen_status status = layoutgen_own(ring);
+  if (status != LAYOUTGEN_OK) return status;
   layoutgen_release(ring);
   layoutgen_waiting waiting = layoutgen_start_waiting(timeout_ms);
   return layoutgen_await_news(ring, &waiting);

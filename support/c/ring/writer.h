@@ -17,7 +17,7 @@ static inline void layoutgen_settle(layoutgen_ring *ring) {
 }
 
 static inline void layoutgen_flush(layoutgen_ring *ring) {
-  if (!ring->header || ring->role != LAYOUTGEN_WRITER) return;
+  if (!ring->header || ring->role != LAYOUTGEN_WRITER || layoutgen_own(ring) != LAYOUTGEN_OK) return;
   if (!ring->seat_count || (ring->reserved && ring->limit))
     layoutgen_publish_to(ring, ring->position);
   else
@@ -38,7 +38,8 @@ static inline void layoutgen_end_batch(layoutgen_ring *ring) {
 
 /** Tells readers that nothing more will come, and refuses further writes. Either side may call it. */
 static inline layoutgen_status layoutgen_shutdown(layoutgen_ring *ring) {
-  if (!ring->header) return layoutgen_closed(ring);
+  layoutgen_status status = layoutgen_own(ring);
+  if (status != LAYOUTGEN_OK) return status;
   if (ring->role == LAYOUTGEN_OBSERVER) {
     return LAYOUTGEN_ERROR(ring, LAYOUTGEN_INVALID_ARGUMENT, "an observer cannot shut the ring down");
   }
@@ -53,7 +54,8 @@ static inline layoutgen_status layoutgen_shutdown(layoutgen_ring *ring) {
 
 /** Waits until the consumers are done with all that this writer wrote. On an overwriting ring there is no wait. */
 static inline layoutgen_status layoutgen_wait_until_drained(layoutgen_ring *ring, int64_t timeout_ms) {
-  if (!ring->header) return layoutgen_closed(ring);
+  layoutgen_status status = layoutgen_own(ring);
+  if (status != LAYOUTGEN_OK) return status;
   layoutgen_flush(ring);
   layoutgen_waiting waiting = layoutgen_start_waiting(timeout_ms);
   for (;;) {
@@ -189,9 +191,10 @@ static inline layoutgen_status layoutgen_claim_window(layoutgen_ring *ring, uint
 }
 
 LAYOUTGEN_OUT_OF_LINE layoutgen_status layoutgen_make_room(layoutgen_ring *ring, uint64_t size, bool may_wait) {
-  if (!ring->header) return layoutgen_closed(ring);
+  layoutgen_status status = layoutgen_own(ring);
+  if (status != LAYOUTGEN_OK) return status;
   ring->reserved = 0;
-  layoutgen_status status = layoutgen_check_writable(ring, ring->has_shut_down);
+  status = layoutgen_check_writable(ring, ring->has_shut_down);
   if (status != LAYOUTGEN_OK) return layoutgen_flush(ring), status;
   return (ring->seat_count ? layoutgen_claim_window : layoutgen_move_window)(ring, size, may_wait);
 }
@@ -199,7 +202,7 @@ LAYOUTGEN_OUT_OF_LINE layoutgen_status layoutgen_make_room(layoutgen_ring *ring,
 /* The hot paths take the topic again: generated code passes a constant, so every test of it folds away. */
 static inline layoutgen_status layoutgen_reserve(layoutgen_ring *ring, const layoutgen_topic *topic, uint64_t size,
                                                  bool may_wait) {
-  if (LAYOUTGEN_RARELY(ring->position + size > ring->limit || layoutgen_is_orphaned(ring))) {
+  if (LAYOUTGEN_RARELY(ring->position + size > ring->limit || layoutgen_alerts(ring->pulse))) {
     layoutgen_status status = layoutgen_make_room(ring, size, may_wait);
     if (status != LAYOUTGEN_OK) return status;
   }
@@ -224,13 +227,23 @@ static inline layoutgen_status layoutgen_claim_slot(layoutgen_ring *ring, const 
   return status;
 }
 
-static inline layoutgen_status layoutgen_commit_slot(layoutgen_ring *ring) {
-  if (LAYOUTGEN_RARELY(ring->reserved == 0)) {
-    return LAYOUTGEN_ERROR(ring, LAYOUTGEN_INVALID_ARGUMENT, "cannot commit a slot that was not claimed");
-  }
+/* For a slot that this very call has claimed. */
+static inline layoutgen_status layoutgen_publish_slot(layoutgen_ring *ring) {
   ring->reserved = 0;
   layoutgen_advance(ring, 1);
   return LAYOUTGEN_OK;
+}
+
+/* What was claimed before a fork is the parent's to commit. */
+static inline bool layoutgen_has_claim(const layoutgen_ring *ring) {
+  return !LAYOUTGEN_RARELY(ring->reserved == 0) && !layoutgen_is_inherited(ring->pulse);
+}
+
+static inline layoutgen_status layoutgen_commit_slot(layoutgen_ring *ring) {
+  if (LAYOUTGEN_RARELY(!layoutgen_has_claim(ring))) {
+    return LAYOUTGEN_ERROR(ring, LAYOUTGEN_INVALID_ARGUMENT, "cannot commit a slot that was not claimed");
+  }
+  return layoutgen_publish_slot(ring);
 }
 
 static inline layoutgen_status layoutgen_claim_frame(layoutgen_ring *ring, const layoutgen_topic *topic, size_t length,
@@ -252,7 +265,7 @@ static inline layoutgen_status layoutgen_claim_frame(layoutgen_ring *ring, const
 
 static inline layoutgen_status layoutgen_commit_frame(layoutgen_ring *ring, const layoutgen_topic *topic,
                                                       size_t length) {
-  if (LAYOUTGEN_RARELY(ring->reserved == 0 || length > ring->reserved - LAYOUTGEN_PREFIX_SIZE)) {
+  if (LAYOUTGEN_RARELY(!layoutgen_has_claim(ring) || length > ring->reserved - LAYOUTGEN_PREFIX_SIZE)) {
     return LAYOUTGEN_ERROR(ring, LAYOUTGEN_OUT_OF_RANGE, "cannot commit %zu bytes that were not claimed", length);
   }
   ring->reserved = 0;

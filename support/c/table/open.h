@@ -32,8 +32,7 @@ typedef struct layoutgen_table {
   uint32_t *seen;
   uint64_t next;
   uint32_t seen_updates;
-  /* The writer's descriptor, or -1. */
-  int lock;
+  bool writes;
 
   /** The cause of the last error. */
   char error[512];
@@ -54,6 +53,10 @@ static inline layoutgen_subject layoutgen_table_subject(layoutgen_table *table) 
 
 static inline layoutgen_status layoutgen_table_failed(layoutgen_table *table, const char *action) {
   return layoutgen_report_errno(layoutgen_table_subject(table), action, table->path);
+}
+
+static inline layoutgen_status layoutgen_table_busy(layoutgen_table *table) {
+  return layoutgen_report_lock(layoutgen_table_subject(table), table->pulse, "a writer", "");
 }
 
 static inline uint8_t *layoutgen_slot_at(const layoutgen_table *table, uint64_t index) {
@@ -142,23 +145,19 @@ static inline layoutgen_status layoutgen_map_table(layoutgen_table *table, int f
   table->mapped_size = (size_t)about.st_size;
   layoutgen_status status = layoutgen_check_table(table, count);
   if (status != LAYOUTGEN_OK) return status;
-  table->pulse = layoutgen_new_pulse(path, about.st_dev, about.st_ino);
-  if (!table->pulse || !layoutgen_run_pulse(table->pulse)) return layoutgen_table_failed(table, "watch");
-  if (!writes) return LAYOUTGEN_OK;
-  table->lock = layoutgen_reopen(file);
-  if (table->lock < 0) return layoutgen_table_failed(table, "lock");
-  if (layoutgen_set_lock(table->lock, F_WRLCK, LAYOUTGEN_TABLE_LOCK_WRITER)) return layoutgen_recover_table(table);
-  if (errno != EAGAIN && errno != EACCES) return layoutgen_table_failed(table, "lock");
-  return LAYOUTGEN_TABLE_ERROR(table, LAYOUTGEN_RING_BUSY, "%s already has a writer", path);
+  table->writes = writes;
+  table->pulse = layoutgen_new_pulse(path, &about, writes ? file : -1);
+  if (!table->pulse) return layoutgen_table_failed(table, "watch");
+  if (writes && !layoutgen_lock_role(table->pulse, LAYOUTGEN_TABLE_LOCK_WRITER)) return layoutgen_table_busy(table);
+  if (!layoutgen_start_thread(table->pulse)) return layoutgen_table_failed(table, "watch");
+  return writes ? layoutgen_recover_table(table) : LAYOUTGEN_OK;
 }
 
 static inline void layoutgen_detach_table(layoutgen_table *table) {
-  if (table->pulse) layoutgen_stop_pulse(table->pulse);
+  if (table->pulse) layoutgen_free_pulse(table->pulse);
   if (table->mapping) munmap(table->mapping, table->mapped_size);
-  if (table->lock >= 0) close(table->lock);
   table->pulse = NULL;
   table->mapping = NULL;
-  table->lock = -1;
   table->count = 0;
 }
 
@@ -201,7 +200,6 @@ static inline layoutgen_status layoutgen_locate_table(layoutgen_table *table, co
                                                       const layoutgen_table_options *options) {
   memset(table, 0, sizeof *table);
   table->region = region;
-  table->lock = -1;
   table->path = (char *)malloc(LAYOUTGEN_PATH_MAX);
   if (!table->path) return layoutgen_report_errno(layoutgen_table_subject(table), "allocate", "a path");
   bool overridden = options && (options->name || options->path);

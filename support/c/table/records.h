@@ -1,30 +1,42 @@
 /* ---- Tables: reading and updating ---- */
 
-static inline bool layoutgen_can_reach(const layoutgen_table *table, uint64_t index) {
-  return index < table->count && !__atomic_load_n(&table->pulse->orphaned, __ATOMIC_RELAXED);
+/* For an end that came through a fork. The parent may have died in an update. */
+static inline layoutgen_status layoutgen_take_over_table(layoutgen_table *table) {
+  if (!layoutgen_regain_lock(table->pulse, true)) return layoutgen_table_busy(table);
+  layoutgen_status status = table->writes ? layoutgen_recover_table(table) : LAYOUTGEN_OK;
+  if (status != LAYOUTGEN_OK) return status;
+  return layoutgen_resume_pulse(table->pulse) ? LAYOUTGEN_OK : layoutgen_table_failed(table, "watch");
 }
 
-LAYOUTGEN_OUT_OF_LINE layoutgen_status layoutgen_refuse_access(layoutgen_table *table, uint64_t index) {
+LAYOUTGEN_OUT_OF_LINE layoutgen_status layoutgen_examine_access(layoutgen_table *table, uint64_t index) {
   if (table->count == 0) return LAYOUTGEN_TABLE_ERROR(table, LAYOUTGEN_CLOSED, "the table is not open");
   if (index >= table->count) {
     return LAYOUTGEN_TABLE_ERROR(table, LAYOUTGEN_OUT_OF_BOUNDS, "there is no record %" PRIu64 " among %" PRIu64, index,
                                  table->count);
   }
-  if (layoutgen_can_reach(table, index)) {
-    return LAYOUTGEN_TABLE_ERROR(table, LAYOUTGEN_INVALID_ARGUMENT, "this end was opened as a reader");
-  }
+  layoutgen_status status = layoutgen_is_inherited(table->pulse) ? layoutgen_take_over_table(table) : LAYOUTGEN_OK;
+  if (status != LAYOUTGEN_OK || !layoutgen_alerts(table->pulse)) return status;
   return LAYOUTGEN_TABLE_ERROR(table, LAYOUTGEN_RING_RESET, "%s was replaced; open it again", table->path);
 }
 
-/* Gives the slot, whose record the caller writes before layoutgen_end_update; or NULL for layoutgen_refuse_access. */
-static inline uint8_t *layoutgen_begin_update(layoutgen_table *table, uint64_t index, size_t record_size) {
-  if (LAYOUTGEN_RARELY(!layoutgen_can_reach(table, index) || table->lock < 0)) return NULL;
+static inline layoutgen_status layoutgen_reach(layoutgen_table *table, uint64_t index) {
+  bool is_in_doubt = index >= table->count || layoutgen_alerts(table->pulse);
+  return LAYOUTGEN_RARELY(is_in_doubt) ? layoutgen_examine_access(table, index) : LAYOUTGEN_OK;
+}
+
+/* If this works, the caller writes the slot's record and then calls layoutgen_end_update. */
+static inline layoutgen_status layoutgen_begin_update(layoutgen_table *table, uint64_t index, size_t record_size) {
+  layoutgen_status status = layoutgen_reach(table, index);
+  if (status != LAYOUTGEN_OK) return status;
+  if (LAYOUTGEN_RARELY(!table->writes)) {
+    return LAYOUTGEN_TABLE_ERROR(table, LAYOUTGEN_INVALID_ARGUMENT, "this end was opened as a reader");
+  }
   uint8_t *slot = layoutgen_slot_at(table, index);
   layoutgen_copy_slot(layoutgen_slot_at(table, table->count), slot, record_size);
   __atomic_store_n(layoutgen_sequence_in(slot), *layoutgen_sequence_in(slot) | 1, __ATOMIC_RELEASE);
   __atomic_thread_fence(__ATOMIC_RELEASE);
   __atomic_store_n(layoutgen_written_in(slot), 1, __ATOMIC_RELAXED);
-  return slot;
+  return LAYOUTGEN_OK;
 }
 
 /* What a reader saw at the start of a slot. */
@@ -70,9 +82,10 @@ LAYOUTGEN_OUT_OF_LINE layoutgen_status layoutgen_keep_copying(layoutgen_table *t
 
 static inline layoutgen_status layoutgen_copy_record(layoutgen_table *table, uint64_t index, layoutgen_head *head,
                                                      void *record, size_t size) {
-  if (LAYOUTGEN_RARELY(!layoutgen_can_reach(table, index))) return layoutgen_refuse_access(table, index);
+  layoutgen_status status = layoutgen_reach(table, index);
+  if (status != LAYOUTGEN_OK) return status;
   if (LAYOUTGEN_RARELY(!layoutgen_try_copy(layoutgen_slot_at(table, index), head, record, size))) {
-    layoutgen_status status = layoutgen_keep_copying(table, index, head, record, size);
+    status = layoutgen_keep_copying(table, index, head, record, size);
     if (status != LAYOUTGEN_OK) return status;
   }
   return head->written ? LAYOUTGEN_OK : LAYOUTGEN_EMPTY;
@@ -108,8 +121,9 @@ static inline layoutgen_status layoutgen_next_change(layoutgen_table *table, uin
     memset(table->seen, 1, table->count * sizeof *table->seen);
     table->seen_updates = __atomic_load_n(table->updates, __ATOMIC_RELAXED) - 1;
   }
-  while (layoutgen_can_reach(table, 0)) {
-    layoutgen_status status = layoutgen_find_change(table, index, record, size);
+  for (;;) {
+    layoutgen_status status = layoutgen_reach(table, 0);
+    if (status == LAYOUTGEN_OK) status = layoutgen_find_change(table, index, record, size);
     if (status != LAYOUTGEN_EMPTY) return status;
     uint32_t updates = __atomic_load_n(table->updates, __ATOMIC_ACQUIRE);
     if (updates != table->seen_updates) {
@@ -121,5 +135,4 @@ static inline layoutgen_status layoutgen_next_change(layoutgen_table *table, uin
     if (allowance < 0) return LAYOUTGEN_EMPTY;
     if (allowance > 0) layoutgen_nap(&waiting);
   }
-  return layoutgen_refuse_access(table, 0);
 }

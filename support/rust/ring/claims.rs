@@ -2,7 +2,6 @@
 
 use super::end::{End, Role};
 use super::format::*;
-use super::linux::set_lock;
 use std::sync::atomic::fence;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
 use std::time::{Duration, Instant};
@@ -63,8 +62,8 @@ impl End {
 
     /// Claims from the position in `claimed` up to `to`, unless another producer has moved it.
     pub(super) fn try_claim(&self, claimed: u64, to: u64) -> bool {
-        let (seat, from) = (self.seat(self.index), claimed & POSITION_MASK);
-        let ours = ((self.index as u64) << LIMIT_POSITION_BITS) | to;
+        let (seat, from) = (self.seat(self.index.get()), claimed & POSITION_MASK);
+        let ours = ((self.index.get() as u64) << LIMIT_POSITION_BITS) | to;
         self.confirm(claimed);
         seat.u64(SEAT_FROM_FIELD).store(from, Release);
         seat.u64(SEAT_TO_FIELD).store(to, Release);
@@ -108,7 +107,7 @@ impl End {
         }
         self.batched
             .set(self.batched.get().saturating_sub(end - self.position));
-        self.seat(self.index)
+        self.seat(self.index.get())
             .u64(SEAT_FROM_FIELD)
             .store(end, Release);
         self.wake_sleepers();
@@ -136,7 +135,7 @@ impl End {
     /// For an end that an open claim may be holding up. A producer that is only stopped still has its lock.
     #[cold]
     pub(super) fn recover_claims(&self) -> bool {
-        let lock = match &self.lock {
+        let lock = match &self.pulse.lock {
             Some(lock) if self.seat_count > 0 && Instant::now() >= self.next_recovery.get() => {
                 lock
             }
@@ -146,14 +145,14 @@ impl End {
             .set(Instant::now() + Duration::from_millis(10));
         let mut has_recovered = false;
         for index in (0..self.seats_used())
-            .filter(|&index| self.role != Role::Writer || index != self.index)
+            .filter(|&index| self.role != Role::Writer || index != self.index.get())
         {
             let (seat, at) = (self.seat(index), LOCK_SEAT + index as u64);
             let is_open =
                 seat.u64(SEAT_FROM_FIELD).load(Relaxed) < seat.u64(SEAT_TO_FIELD).load(Relaxed);
-            if is_open && set_lock(lock, at, true).is_ok() {
+            if is_open && lock.set(at, true).is_ok() {
                 self.clear_seat(index);
-                has_recovered |= set_lock(lock, at, false).is_ok();
+                has_recovered |= lock.set(at, false).is_ok();
             }
         }
         has_recovered
@@ -163,7 +162,10 @@ impl End {
     pub(super) fn sit_down(&self) {
         self.header
             .u32(SEATS_USED_FIELD)
-            .fetch_max(self.index as u32 + 1, SeqCst);
-        self.clear_seat(self.index);
+            .fetch_max(self.index.get() as u32 + 1, SeqCst);
+        self.clear_seat(self.index.get());
+        self.pulse
+            .seat
+            .store(self.seat(self.index.get()).0, Relaxed);
     }
 }

@@ -57,17 +57,19 @@ impl End {
     pub(super) fn release(&self) {
         // An idle consumer must not keep taking the cache line from the writer.
         if self.role == Role::Consumer
-            && self.consumed(self.index).load(Acquire) != self.position
+            && self.own().is_ok()
+            && self.consumed(self.index.get()).load(Acquire) != self.position
         {
-            self.consumed(self.index).store(self.position, Release);
+            self.consumed(self.index.get())
+                .store(self.position, Release);
         }
     }
 
     /// An evicted consumer that reads again holds writers up again. What it lost shows when it checks its copy.
     pub(super) fn come_back(&self) {
-        if self.role == Role::Consumer && self.is_evicted(self.index) {
+        if self.role == Role::Consumer && self.is_evicted(self.index.get()) {
             self.header
-                .u32(ENTRY_EVICTED_FIELD.of_consumer(self.index))
+                .u32(ENTRY_EVICTED_FIELD.of_consumer(self.index.get()))
                 .store(0, Release);
             fence(SeqCst);
         }

@@ -3,21 +3,21 @@
 use super::file::{check_header, create, draft_header};
 use super::format::*;
 use super::generations::sweep;
-use super::linux::{self, wake_readers, Mapping};
-use super::pulse::{Beater, Pulse, Sighting};
+use super::linux::{wake_readers, Mapping};
+use super::peers::Sighting;
+use super::pulse::OpenPulse;
 use super::records::{Code, Error, Result};
 use super::system::{failed, open_file};
 use super::upgrade::Upgrade;
 use super::waiting::Waiting;
 use super::{Bus, Options, Spec};
 use std::cell::Cell;
-use std::fs::{File, OpenOptions};
-use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
+use std::fs::File;
+use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
-use std::sync::Arc;
+use std::thread;
 use std::time::{Duration, Instant};
-use std::{io, thread};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Role {
@@ -85,7 +85,7 @@ pub struct End {
     pub(super) window_start: u64,
     pub(super) window: *mut u8,
     pub(super) header: Words,
-    pub(super) pulse: Arc<Pulse>,
+    pub(super) pulse: OpenPulse,
     pub(super) capacity: u64,
     /// Bytes in one cursor unit of the ring, whose slots may be of another schema.
     pub(super) unit: u64,
@@ -101,15 +101,13 @@ pub struct End {
     pub(super) generation: u64,
     pub(super) mode: u32,
     /// Of this end's entry, or of its seat.
-    pub(super) index: usize,
+    pub(super) index: Cell<usize>,
     /// For one of many producers: how much this batch has claimed and not given up.
     pub(super) batched: Cell<u64>,
     pub(super) next_recovery: Cell<Instant>,
     pub(super) peer: Cell<Option<Sighting>>,
     pub(super) has_shut_down: Cell<bool>,
-    beater: Option<Beater>,
     has_joined: bool,
-    pub(super) lock: Option<File>,
 }
 
 // SAFETY: its pointers lead only into memory that it owns.
@@ -140,10 +138,7 @@ impl End {
             &file,
             about.len(),
         )?;
-        // Locks get a descriptor of their own, because a mapping would keep them alive.
-        let lock = (writes || role == Role::Consumer)
-            .then(|| OpenOptions::new().write(true).open(linux::same_file(&file)));
-        let lock = lock.transpose().map_err(failed(spec, "lock", path))?;
+        let lockable = (writes || role == Role::Consumer).then_some(&file);
         let mapping = Mapping::new(
             &file,
             header.file_size() as usize,
@@ -161,14 +156,7 @@ impl End {
             window_start: 0,
             window: data,
             header: mapping.header,
-            pulse: Arc::new(Pulse {
-                is_orphaned: false.into(),
-                mapping,
-                path: request.path.into(),
-                file_id: (about.dev(), about.ino()),
-                started: Instant::now(),
-                next_look_ms: 0.into(),
-            }),
+            pulse: OpenPulse::new(mapping, request.path, &about, lockable),
             capacity: header.get(spec.capacity_field()),
             unit: header.get(SLOT_SIZE_FIELD).max(1),
             data,
@@ -181,42 +169,29 @@ impl End {
             seat_count: header.get(SEAT_COUNT_FIELD) as usize,
             generation: header.get(GENERATION_FIELD),
             mode: about.mode() & 0o777,
-            index: 0,
+            index: Cell::new(0),
             batched: Cell::new(0),
             next_recovery: Cell::new(Instant::now()),
             peer: Cell::new(None),
             has_shut_down: Cell::new(false),
-            beater: None,
             has_joined: false,
-            lock,
         })
     }
 
     pub(super) fn take_lock(&self, at: u64, holder: &str) -> Result<()> {
-        let (spec, path) = (self.spec, &self.pulse.path);
-        self.lock
-            .iter()
-            .try_for_each(|lock| linux::set_lock(lock, at, true))
-            .map_err(|cause| match cause.raw_os_error() {
-                Some(linux::EAGAIN | linux::EACCES) => {
-                    error!(spec, RingBusy, "{} already has {holder}", path.display())
-                }
-                _ => failed(spec, "lock", path)(cause),
-            })
+        let locked = self.pulse.lock_role(at);
+        locked.map_err(|cause| self.pulse.refusal(self.spec, holder, cause))
     }
 
     /// Tells the other side that this one is here.
     pub(super) fn join(&mut self) -> Result<()> {
-        if self.role == Role::Observer {
+        let Some(field) = self.heartbeat_field() else {
             return Ok(());
-        }
+        };
+        self.pulse.heartbeat.get_or_init(|| field);
         if !self.options.manual_heartbeat {
-            let beater = Beater::start(self.pulse.clone(), self.heartbeat_field());
-            self.beater = Some(beater.map_err(failed(
-                self.spec,
-                "start a heartbeat for",
-                &self.pulse.path,
-            ))?);
+            let started = self.pulse.start_thread();
+            started.map_err(failed(self.spec, "start a heartbeat for", &self.pulse.path))?;
         }
         self.heartbeat();
         self.announce(true);
@@ -238,6 +213,7 @@ impl End {
 
     /// Tells readers that nothing more will come, and refuses further writes. Either side may call it.
     pub fn shutdown(&self) -> Result<()> {
+        self.own()?;
         match self.role {
             Role::Observer => {
                 return Err(error!(
@@ -264,7 +240,7 @@ impl End {
 
     #[inline]
     pub(super) fn is_orphaned(&self) -> bool {
-        self.pulse.is_orphaned.load(Relaxed)
+        self.pulse.is_orphaned()
     }
 
     pub(super) fn reset(&self) -> Error {
@@ -292,7 +268,7 @@ impl End {
     }
 
     pub(super) fn beat_unless_threaded(&self) {
-        if self.beater.is_none() {
+        if !self.pulse.has_thread() {
             self.heartbeat();
         }
     }
@@ -353,6 +329,9 @@ impl End {
     }
 
     pub(super) fn flush(&self) {
+        if self.own().is_err() {
+            return;
+        }
         if self.seat_count > 0 {
             self.settle();
         } else {
@@ -363,10 +342,11 @@ impl End {
 
 impl Drop for End {
     fn drop(&mut self) {
-        if let Some(beater) = self.beater.take() {
-            beater.stop();
+        // A child that has not used the end has no say in it, unless it is a daemon.
+        if self.has_joined && self.pulse.is_inherited() && self.pulse.is_in_daemon() {
+            let _ = self.own();
         }
-        if self.has_joined {
+        if self.has_joined && !self.pulse.is_inherited() {
             if self.role == Role::Writer {
                 self.flush();
             }

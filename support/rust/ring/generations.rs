@@ -127,28 +127,24 @@ impl End {
             .map(|(key, _)| key)
     }
 
-    fn lock_writer(&mut self) -> Result<()> {
+    pub(super) fn lock_writer(&self) -> Result<()> {
         if self.seat_count == 0 {
             return self.take_lock(LOCK_WRITER, "a writer");
         }
+        let mut seat = 0;
         loop {
-            match self.take_lock(
-                LOCK_SEAT + self.index as u64,
-                "as many producers as it can take",
-            ) {
-                Err(error)
-                    if error.code == Code::RingBusy && self.index + 1 < self.seat_count =>
-                {
-                    self.index += 1
+            match self.take_lock(LOCK_SEAT + seat as u64, "as many producers as it can take") {
+                Err(error) if error.code == Code::RingBusy && seat + 1 < self.seat_count => {
+                    seat += 1
                 }
-                result => return result,
+                result => return result.map(|()| self.index.set(seat)),
             }
         }
     }
 
     /// Gives nothing if the name now leads to another ring than the one that was attached.
     pub(super) fn attach_writer(request: Request<'_>) -> Result<Option<Self>> {
-        let mut end = Self::attach(request, request.path)?;
+        let end = Self::attach(request, request.path)?;
         match end.disagreement() {
             Some(_) if request.options.replace => end.replace().map(|()| None),
             Some(key) => {
@@ -190,7 +186,7 @@ impl End {
             .find(is_needed);
         let file =
             retired.map_or_else(|| path.into(), |generation| retired_path(path, generation));
-        let mut end = Self::attach(request, &file)?;
+        let end = Self::attach(request, &file)?;
         let is_stale = end.generation != retired.unwrap_or(present);
         if retired.is_some() && (is_stale || !end.is_retired()) {
             return Err(error!(
@@ -201,13 +197,13 @@ impl End {
             ));
         }
         if role == Role::Consumer && !is_stale {
-            end.index = find_consumer(spec, path, &end.names, name)?;
+            end.index.set(find_consumer(spec, path, &end.names, name)?);
             let holder = if name.is_empty() {
                 "a consumer".into()
             } else {
                 format!("the consumer {name}")
             };
-            end.take_lock(LOCK_CONSUMER + end.index as u64, &holder)?;
+            end.take_lock(LOCK_CONSUMER + end.index.get() as u64, &holder)?;
         }
         Ok(Some(end).filter(|_| !is_stale))
     }

@@ -3,20 +3,26 @@
 use super::format::Words;
 use std::ffi::{c_char, c_int, c_long, c_void, CString};
 use std::fs::File;
+use std::io::Write;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::io::AsRawFd;
 use std::path::Path;
-use std::sync::atomic::{AtomicU32, Ordering::Release};
+use std::sync::atomic::Ordering::{Relaxed, Release};
+use std::sync::atomic::{AtomicI32, AtomicU32};
 use std::time::Duration;
 use std::{io, ptr};
 
 /// As large as any C library's `sigset_t`.
 type Signals = [u64; 16];
+type Handler = extern "C" fn();
+type Body = unsafe extern "C" fn(*mut c_void) -> *mut c_void;
 
 // The program may declare these too, with types of its own.
 #[allow(clashing_extern_declarations)]
 unsafe extern "C" {
+    fn close(file: c_int) -> c_int;
     fn fcntl(file: c_int, command: c_int, ...) -> c_int;
+    safe fn getsid(process: c_int) -> c_int;
     fn linkat(
         at: c_int,
         from: *const c_char,
@@ -33,7 +39,16 @@ unsafe extern "C" {
         offset: i64,
     ) -> *mut c_void;
     fn munmap(at: *mut c_void, size: usize) -> c_int;
+    fn open(path: *const c_char, flags: c_int, ...) -> c_int;
     safe fn posix_fallocate(file: c_int, offset: i64, size: i64) -> c_int;
+    safe fn pthread_atfork(before: Handler, in_parent: Handler, in_child: Handler) -> c_int;
+    fn pthread_create(
+        thread: *mut usize,
+        options: *const c_void,
+        body: Body,
+        argument: *mut c_void,
+    ) -> c_int;
+    fn pthread_join(thread: usize, result: *mut *mut c_void) -> c_int;
     fn pthread_sigmask(how: c_int, mask: *const Signals, previous: *mut Signals) -> c_int;
     fn syscall(number: c_long, ...) -> c_long;
 }
@@ -55,6 +70,8 @@ const FUTEX_WAIT: c_long = 0;
 const FUTEX_WAKE: c_long = 1;
 const MAP_SHARED: c_int = 1;
 const MAP_POPULATE: c_int = 0x8000;
+const O_WRONLY: c_int = 1;
+const O_CLOEXEC: c_int = 0o2000000;
 const PROT_READ: c_int = 1;
 const PROT_WRITE: c_int = 2;
 const SIG_SETMASK: c_int = 2;
@@ -66,7 +83,6 @@ pub const O_TMPFILE: i32 = by_target(0o20200000, 0o20040000);
 pub const EPERM: i32 = 1;
 pub const ENOENT: i32 = 2;
 pub const EINTR: i32 = 4;
-pub const EAGAIN: i32 = 11;
 pub const EACCES: i32 = 13;
 pub const EISDIR: i32 = 21;
 pub const EFBIG: i32 = 27;
@@ -83,8 +99,11 @@ fn checked(result: c_int) -> io::Result<()> {
     }
 }
 
-pub fn same_file(file: &File) -> String {
-    format!("/proc/self/fd/{}", file.as_raw_fd())
+/// A path to an open file. It allocates nothing, since a child may find the allocator locked.
+fn same_file(file: c_int) -> [u8; 32] {
+    let mut path = [0; 32];
+    let _ = write!(&mut path[..], "/proc/self/fd/{file}");
+    path
 }
 
 /// Sets a file's size, and sets its pages aside where the file system can.
@@ -101,13 +120,13 @@ pub fn reserve(file: &File, size: u64) -> io::Result<()> {
 
 /// Names an unnamed file.
 pub fn link(file: &File, path: &Path) -> io::Result<()> {
-    let from = CString::new(same_file(file))?;
+    let from = same_file(file.as_raw_fd());
     let to = CString::new(path.as_os_str().as_bytes())?;
     // SAFETY: both strings outlive the call.
     checked(unsafe {
         linkat(
             AT_FDCWD,
-            from.as_ptr(),
+            from.as_ptr().cast(),
             AT_FDCWD,
             to.as_ptr(),
             AT_SYMLINK_FOLLOW,
@@ -115,27 +134,69 @@ pub fn link(file: &File, path: &Path) -> io::Result<()> {
     })
 }
 
-/// Takes or gives up the lock on one byte. It lasts no longer than the descriptor.
-pub fn set_lock(file: &File, offset: u64, is_held: bool) -> io::Result<()> {
-    #[repr(C)]
-    struct Flock {
-        kind: i16,
-        whence: i16,
-        start: i64,
-        length: i64,
-        pid: i32,
+/// Locks get a descriptor of their own, because a mapping would keep them alive. A negative one is why there is none.
+pub struct Lock(AtomicI32);
+
+impl Lock {
+    fn reopen(file: c_int) -> c_int {
+        // SAFETY: the path ends in a NUL, and outlives the call.
+        match unsafe { open(same_file(file).as_ptr().cast(), O_WRONLY | O_CLOEXEC) } {
+            -1 => -io::Error::last_os_error().raw_os_error().unwrap_or(EPERM),
+            reopened => reopened,
+        }
     }
 
-    let kind = if is_held { F_WRLCK } else { F_UNLCK };
-    let range = Flock {
-        kind,
-        whence: 0,
-        start: offset as i64,
-        length: 1,
-        pid: 0,
-    };
-    // SAFETY: the range outlives the call.
-    checked(unsafe { fcntl(file.as_raw_fd(), F_OFD_SETLK, &raw const range) })
+    pub fn on(file: &File) -> Self {
+        Self(Self::reopen(file.as_raw_fd()).into())
+    }
+
+    /// Exchanges the descriptor for one that shares no locks with it.
+    pub fn renew(&self) {
+        let shared = self.0.load(Relaxed);
+        if shared >= 0 {
+            drop(Self(self.0.swap(Self::reopen(shared), Relaxed).into()));
+        }
+    }
+
+    /// Takes or gives up the lock on one byte. If another has it, the error is `WouldBlock`.
+    pub fn set(&self, at: u64, is_held: bool) -> io::Result<()> {
+        self.control(if is_held { F_WRLCK } else { F_UNLCK }, at as i64, 1)
+    }
+
+    pub fn clear(&self) {
+        let _ = self.control(F_UNLCK, 0, 0);
+    }
+
+    fn control(&self, kind: i16, start: i64, length: i64) -> io::Result<()> {
+        /// Its kind, whence, start, length and process.
+        #[repr(C)]
+        struct Flock(i16, i16, i64, i64, i32);
+
+        let (file, range) = (self.0.load(Relaxed), Flock(kind, 0, start, length, 0));
+        if file < 0 {
+            return Err(io::Error::from_raw_os_error(-file));
+        }
+        // SAFETY: the range outlives the call.
+        checked(unsafe { fcntl(file, F_OFD_SETLK, &raw const range) })
+    }
+}
+
+impl Drop for Lock {
+    fn drop(&mut self) {
+        let file = *self.0.get_mut();
+        if file >= 0 {
+            // SAFETY: the descriptor is this lock's alone.
+            unsafe { close(file) };
+        }
+    }
+}
+
+pub fn session() -> i32 {
+    getsid(0)
+}
+
+pub fn watch_forks(before: Handler, in_parent: Handler, in_child: Handler) {
+    pthread_atfork(before, in_parent, in_child);
 }
 
 /// Sleeps while the word holds the value.
@@ -164,15 +225,30 @@ pub fn wake_readers(waiter: &AtomicU32) {
     wake_all(waiter);
 }
 
-/// A thread that `body` starts inherits the blocked signals.
-pub fn without_signals<R>(body: impl FnOnce() -> R) -> R {
-    let mut previous = [0; 16];
-    // SAFETY: the masks outlive the call.
-    unsafe { pthread_sigmask(SIG_SETMASK, &[u64::MAX; 16], &mut previous) };
-    let result = body();
-    // SAFETY: likewise.
-    unsafe { pthread_sigmask(SIG_SETMASK, &previous, ptr::null_mut()) };
-    result
+/// Starts a thread on which no signal lands. It is none of `std`'s, whose locks a child may find held.
+///
+/// # Safety
+/// The argument suits the body until the thread is joined.
+pub unsafe fn start_thread(body: Body, argument: *mut c_void) -> io::Result<usize> {
+    let (mut thread, mut previous) = (0, [0; 16]);
+    // SAFETY: the masks outlive the calls.
+    let failure = unsafe {
+        pthread_sigmask(SIG_SETMASK, &[u64::MAX; 16], &mut previous);
+        let failure = pthread_create(&mut thread, ptr::null(), body, argument);
+        pthread_sigmask(SIG_SETMASK, &previous, ptr::null_mut());
+        failure
+    };
+    match failure {
+        0 => Ok(thread),
+        cause => Err(io::Error::from_raw_os_error(cause)),
+    }
+}
+
+/// # Safety
+/// This process started the thread, and has not joined it.
+pub unsafe fn join_thread(thread: usize) {
+    // SAFETY: the caller says so.
+    unsafe { pthread_join(thread, ptr::null_mut()) };
 }
 
 pub(super) struct Mapping {

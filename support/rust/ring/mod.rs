@@ -45,6 +45,8 @@ mod json;
 
 mod linux;
 
+mod peers;
+
 mod pulse;
 
 mod reader;
@@ -54,6 +56,8 @@ mod system;
 mod table;
 
 mod table_format;
+
+mod take_over;
 
 mod topic;
 

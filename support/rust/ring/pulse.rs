@@ -1,46 +1,94 @@
-//! Heartbeats and peers.
+//! An end's lock and its thread, and what a fork does to them.
+//!
+//! A child gets a copy of each end, but neither the lock nor the thread: the parent may go on, or die and be replaced.
+//! The child takes an end over with its first call on it. A daemon may make no call for a long time, so a thread looks
+//! on for a second after the fork, and takes the lock if the child starts a session and the parent exits.
 
-use super::end::{End, Role};
 use super::format::*;
-use super::linux::{without_signals, Mapping};
-use super::records::Result;
+use super::linux::{self, Lock, Mapping};
+use super::records::{Code, Error};
+use super::system::failed;
+use std::cell::Cell;
+use std::ffi::c_void;
+use std::fmt::Display;
+use std::fs::{self, File, Metadata};
+use std::mem::ManuallyDrop;
 use std::os::unix::fs::MetadataExt;
-use std::path::PathBuf;
+use std::os::unix::process::parent_id;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use std::sync::atomic::{AtomicBool, AtomicU64};
-use std::sync::{mpsc, Arc};
-use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
-use std::{fs, io, thread};
+use std::sync::atomic::{AtomicBool, AtomicI32, AtomicPtr, AtomicU32, AtomicU64, AtomicUsize};
+use std::sync::{Arc, Mutex, MutexGuard, Once, OnceLock, PoisonError};
+use std::time::{Duration, Instant, UNIX_EPOCH};
+use std::{io, process, ptr};
 
-fn unix_milliseconds() -> i64 {
-    SystemTime::now()
-        .duration_since(UNIX_EPOCH)
+/// Another file has the name.
+const ORPHANED: u32 = 1;
+/// This process got the end through a fork, and has yet to take it over.
+const INHERITED: u32 = 2;
+const NO_LOCK: u64 = u64::MAX;
+
+pub(super) fn unix_milliseconds() -> i64 {
+    UNIX_EPOCH
+        .elapsed()
         .map_or(0, |time| time.as_millis() as i64)
 }
 
-/// What an end keeps doing while the program is busy with something else.
+/// It has no mutex, since a child would find one held by a thread that it does not have.
 pub(super) struct Pulse {
-    /// Set once another file has the ring's name.
-    pub is_orphaned: AtomicBool,
+    alerts: AtomicU32,
     pub mapping: Mapping,
     pub path: PathBuf,
-    pub file_id: (u64, u64),
-    pub started: Instant,
-    pub next_look_ms: AtomicU64,
+    pub lock: Option<Lock>,
+    /// The byte that this end's role locks.
+    lock_at: AtomicU64,
+    pub seat: AtomicPtr<u8>,
+    pub heartbeat: OnceLock<Field>,
+    file_id: (u64, u64),
+    started: Instant,
+    next_look_ms: AtomicU64,
+    wants_thread: AtomicBool,
+    /// A `pthread_t`, or 0.
+    thread: AtomicUsize,
+    stop: AtomicU32,
+    /// For a child: its parent, the session in which the end was last used, and how long it still waits.
+    parent: AtomicU32,
+    session: AtomicI32,
+    naps_left: AtomicU32,
 }
 
 impl Pulse {
-    /// Whether another file has the ring's name. While the name is free, the ring may still be in use.
+    #[inline]
+    pub(super) fn has_alerts(&self) -> bool {
+        self.alerts.load(Relaxed) != 0
+    }
+
+    #[inline]
+    pub(super) fn is_orphaned(&self) -> bool {
+        self.alerts.load(Relaxed) & ORPHANED != 0
+    }
+
+    #[inline]
+    pub(super) fn is_inherited(&self) -> bool {
+        self.alerts.load(Relaxed) & INHERITED != 0
+    }
+
+    /// For an inherited end.
+    pub(super) fn is_in_daemon(&self) -> bool {
+        linux::session() != self.session.load(Relaxed)
+    }
+
+    /// Whether another file has the name. While the name is free, the ring or table may still be in use.
     pub(super) fn has_lost_name(&self) -> bool {
         matches!(fs::metadata(&self.path), Ok(file) if (file.dev(), file.ino()) != self.file_id)
     }
 
-    fn now_ms(&self) -> u64 {
+    pub(super) fn now_ms(&self) -> u64 {
         self.started.elapsed().as_millis() as u64
     }
 
-    fn beat(&self, heartbeat: Option<Field>) {
-        if let Some(field) = heartbeat {
+    pub(super) fn beat(&self) {
+        if let Some(&field) = self.heartbeat.get() {
             self.mapping
                 .header
                 .i64(field)
@@ -50,148 +98,235 @@ impl Pulse {
         if now >= self.next_look_ms.load(Relaxed) {
             self.next_look_ms.store(now + 400, Relaxed);
             if self.has_lost_name() {
-                self.is_orphaned.store(true, Release);
+                self.alerts.fetch_or(ORPHANED, Release);
             }
+        }
+    }
+
+    /// Takes the lock of this end's role.
+    pub(super) fn lock_role(&self, at: u64) -> io::Result<()> {
+        if let Some(lock) = self.lock.as_ref().filter(|_| at != NO_LOCK) {
+            lock.set(at, true)?;
+            self.lock_at.store(at, Relaxed);
+        }
+        Ok(())
+    }
+
+    pub(super) fn unlock(&self) {
+        self.lock.iter().for_each(Lock::clear);
+    }
+
+    /// For a lock that could not be taken.
+    pub(super) fn refusal(
+        &self,
+        subject: &impl Display,
+        holder: &str,
+        cause: io::Error,
+    ) -> Error {
+        if cause.kind() != io::ErrorKind::WouldBlock {
+            return failed(subject, "lock", &self.path)(cause);
+        }
+        let advice = match self.is_inherited() {
+            true => "; after a fork, the parent must close the end or exit",
+            false => "",
+        };
+        let place = self.path.display();
+        error!(subject, RingBusy, "{place} already has {holder}{advice}")
+    }
+
+    /// A moment of the second for which a child waits for its parent to go. It gives false once that is over.
+    fn await_parent(&self) -> bool {
+        let Some(left) = self.naps_left.load(Relaxed).checked_sub(1) else {
+            return false;
+        };
+        self.naps_left.store(left, Relaxed);
+        linux::sleep_on(&self.stop, 0, Duration::from_millis(2));
+        true
+    }
+
+    fn succeed_parent(&self) -> bool {
+        let is_due = || self.is_in_daemon() && parent_id() != self.parent.load(Relaxed);
+        while !(is_due() && self.lock_role(self.lock_at.load(Relaxed)).is_ok()) {
+            if self.stop.load(Acquire) != 0 || !self.await_parent() {
+                return false;
+            }
+        }
+        let seat = Words(self.seat.load(Relaxed));
+        if seat.0.is_null() {
+            return true;
+        }
+        // Others can clear the parent's open claim only while its lock is free.
+        if seat.u64(SEAT_FROM_FIELD).load(Acquire) < seat.u64(SEAT_TO_FIELD).load(Acquire) {
+            self.unlock();
+            return false;
+        }
+        seat.u32(SEAT_PID_FIELD).store(process::id(), Release);
+        true
+    }
+
+    /// A thread keeps the clock off the hot path, and keeps a side alive while it waits for something else.
+    pub(super) fn start_thread(&self) -> io::Result<()> {
+        unsafe extern "C" fn keep_beating(pulse: *mut c_void) -> *mut c_void {
+            // SAFETY: an `OpenPulse` joins the thread before it lets go.
+            let pulse = unsafe { &*pulse.cast::<Pulse>() };
+            let is_ours = !pulse.is_inherited() || pulse.succeed_parent();
+            while is_ours && pulse.stop.load(Acquire) == 0 {
+                pulse.beat();
+                linux::sleep_on(&pulse.stop, 0, Duration::from_millis(100));
+            }
+            ptr::null_mut()
+        }
+
+        self.wants_thread.store(true, Relaxed);
+        // SAFETY: as above.
+        let thread =
+            unsafe { linux::start_thread(keep_beating, ptr::from_ref(self).cast_mut().cast()) };
+        thread.map(|thread| self.thread.store(thread, Relaxed))
+    }
+
+    pub(super) fn has_thread(&self) -> bool {
+        self.thread.load(Relaxed) != 0
+    }
+
+    fn stop_thread(&self) {
+        let thread = self.thread.swap(0, Relaxed);
+        if thread != 0 {
+            self.stop.store(1, Release);
+            linux::wake_all(&self.stop);
+            // SAFETY: it was started in this process, and nothing else joins it.
+            unsafe { linux::join_thread(thread) };
+            self.stop.store(0, Relaxed);
+        }
+    }
+
+    /// The first step in taking an end over.
+    pub(super) fn regain_lock(&self, may_wait: bool) -> io::Result<()> {
+        self.stop_thread();
+        loop {
+            match self.lock_role(self.lock_at.load(Relaxed)) {
+                Err(cause)
+                    if cause.kind() == io::ErrorKind::WouldBlock
+                        && may_wait
+                        && self.await_parent() => {}
+                result => return result,
+            }
+        }
+    }
+
+    /// The last step.
+    pub(super) fn resume(&self) -> io::Result<()> {
+        self.alerts.fetch_and(!INHERITED, Relaxed);
+        self.next_look_ms.store(0, Relaxed);
+        self.beat();
+        match self.wants_thread.load(Relaxed) {
+            true => self.start_thread(),
+            false => Ok(()),
+        }
+    }
+
+    fn inherit(&self) {
+        self.alerts.fetch_or(INHERITED, Relaxed);
+        self.stop.store(0, Relaxed);
+        self.thread.store(0, Relaxed);
+        self.parent.store(FORKER.load(Relaxed), Relaxed);
+        self.naps_left.store(500, Relaxed);
+        // A lock lasts while any copy of its descriptor does. The child needs another now, before it gives up its rights.
+        self.lock.iter().for_each(Lock::renew);
+        if self.wants_thread.load(Relaxed)
+            && (self.heartbeat.get().is_some() || self.lock.is_some())
+        {
+            let _ = self.start_thread();
         }
     }
 }
 
-/// A thread keeps the clock off the hot path, and keeps a side alive while it waits for something else.
-pub(super) struct Beater {
-    stop: mpsc::SyncSender<()>,
-    thread: thread::JoinHandle<()>,
+type Pulses = MutexGuard<'static, Vec<Arc<Pulse>>>;
+
+pub(super) fn open_pulses() -> Pulses {
+    static OPEN: Mutex<Vec<Arc<Pulse>>> = Mutex::new(Vec::new());
+    OPEN.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-impl Beater {
-    pub(super) fn start(pulse: Arc<Pulse>, heartbeat: Option<Field>) -> io::Result<Self> {
-        let (stop, stopped) = mpsc::sync_channel(1);
-        let beat = move || {
-            while stopped.recv_timeout(Duration::from_millis(100))
-                == Err(mpsc::RecvTimeoutError::Timeout)
-            {
-                pulse.beat(heartbeat);
-            }
-        };
-        // The program's signals must not land on this thread.
-        let thread = without_signals(|| {
-            thread::Builder::new()
-                .name("layoutgen-pulse".into())
-                .spawn(beat)
-        })?;
-        Ok(Self { stop, thread })
-    }
+/// A child cannot ask for its parent, which may be gone already.
+static FORKER: AtomicU32 = AtomicU32::new(0);
 
-    pub(super) fn stop(self) {
-        drop(self.stop);
-        let _ = self.thread.join();
-    }
+thread_local! {
+    static HELD_OVER_FORK: Cell<Option<ManuallyDrop<Pulses>>> = const { Cell::new(None) };
 }
 
-/// The other side's heartbeat at the last look, and by the monotonic clock, that look and the heartbeat's time.
-#[derive(Clone, Copy)]
-pub(super) struct Sighting {
-    heartbeat: i64,
-    looked_ms: i64,
-    heard_ms: i64,
-}
-
-impl End {
-    pub(super) fn heartbeat_field(&self) -> Option<Field> {
-        match self.role {
-            Role::Writer => Some(PRODUCER_HEARTBEAT_FIELD),
-            Role::Consumer | Role::Reader => {
-                Some(ENTRY_HEARTBEAT_FIELD.of_consumer(self.index))
-            }
-            Role::Observer => None,
+extern "C" fn before_fork() {
+    let pulses = open_pulses();
+    FORKER.store(process::id(), Relaxed);
+    for pulse in pulses.iter() {
+        if !pulse.is_inherited() {
+            pulse.session.store(linux::session(), Relaxed);
         }
     }
+    HELD_OVER_FORK.set(Some(ManuallyDrop::new(pulses)));
+}
 
-    /// Renews this side's heartbeat. With `manual_heartbeat`, call it about every 100 ms; waits do so themselves.
-    pub fn heartbeat(&self) {
-        self.pulse.beat(self.heartbeat_field());
+extern "C" fn in_parent() {
+    drop(HELD_OVER_FORK.take().map(ManuallyDrop::into_inner));
+}
+
+extern "C" fn in_child() {
+    if let Some(pulses) = HELD_OVER_FORK.take().map(ManuallyDrop::into_inner) {
+        pulses.iter().for_each(|pulse| pulse.inherit());
     }
+}
 
-    /// Says that this end is open, or no longer. The readers of an overwriting ring share a status, and leave it set.
-    pub(super) fn announce(&self, is_open: bool) {
-        let status = u32::from(is_open);
-        match self.role {
-            Role::Writer if self.seat_count > 0 => self
-                .seat(self.index)
-                .u32(SEAT_PID_FIELD)
-                .store(status * std::process::id(), Release),
-            Role::Writer => self
-                .header
-                .u32(PRODUCER_STATUS_FIELD)
-                .store(status, Release),
-            Role::Observer => {}
-            Role::Reader if !is_open => {}
-            _ => self
-                .header
-                .u32(ENTRY_STATUS_FIELD.of_consumer(self.index))
-                .store(status, Release),
-        }
+/// Dropping it stops the thread, and gives the lock and the mapping up.
+pub(super) struct OpenPulse(Arc<Pulse>);
+
+impl OpenPulse {
+    /// If the end is to take locks, `lockable` is its file.
+    pub(super) fn new(
+        mapping: Mapping,
+        path: &Path,
+        about: &Metadata,
+        lockable: Option<&File>,
+    ) -> Self {
+        static WATCH: Once = Once::new();
+        WATCH.call_once(|| linux::watch_forks(before_fork, in_parent, in_child));
+        let mut pulses = open_pulses();
+        let pulse = Arc::new(Pulse {
+            alerts: 0.into(),
+            mapping,
+            path: path.into(),
+            lock: lockable.map(Lock::on),
+            lock_at: NO_LOCK.into(),
+            seat: AtomicPtr::default(),
+            heartbeat: OnceLock::new(),
+            file_id: (about.dev(), about.ino()),
+            started: Instant::now(),
+            next_look_ms: 0.into(),
+            wants_thread: false.into(),
+            thread: 0.into(),
+            stop: 0.into(),
+            parent: 0.into(),
+            session: 0.into(),
+            naps_left: 0.into(),
+        });
+        pulses.push(pulse.clone());
+        Self(pulse)
     }
+}
 
-    /// Whether any producer is open, and their heartbeat.
-    fn producers(&self) -> (bool, i64) {
-        let is_seated = |index| self.seat(index).u32(SEAT_PID_FIELD).load(Acquire) != 0;
-        let is_open = self.header.u32(PRODUCER_STATUS_FIELD).load(Acquire) == 1
-            || (0..self.seats_used()).any(is_seated);
-        (
-            is_open,
-            self.header.i64(PRODUCER_HEARTBEAT_FIELD).load(Acquire),
-        )
+impl std::ops::Deref for OpenPulse {
+    type Target = Pulse;
+
+    #[inline]
+    fn deref(&self) -> &Pulse {
+        &self.0
     }
+}
 
-    /// Whether every consumer that is not evicted is open, and the oldest of their heartbeats.
-    fn consumers(&self) -> (bool, i64) {
-        let each = (0..self.names.len())
-            .filter(|&index| !self.is_evicted(index))
-            .map(|index| {
-                let is_open = self
-                    .header
-                    .u32(ENTRY_STATUS_FIELD.of_consumer(index))
-                    .load(Acquire)
-                    == 1;
-                (
-                    is_open,
-                    self.header
-                        .i64(ENTRY_HEARTBEAT_FIELD.of_consumer(index))
-                        .load(Acquire),
-                )
-            });
-        each.min().unwrap_or_default()
-    }
-
-    /// Whether the other side is open, with a heartbeat that changed within `peer_timeout`.
-    pub fn is_peer_alive(&self) -> bool {
-        let (is_open, heartbeat) = if self.role == Role::Writer {
-            self.consumers()
-        } else {
-            self.producers()
-        };
-        let now = self.pulse.now_ms() as i64;
-        // The wall clock can jump, so it only says when the change came between the last look and this one.
-        let by_wall_clock = now - (unix_milliseconds() - heartbeat.max(0)).max(0);
-        let heard_ms = match self.peer.get() {
-            Some(last) if last.heartbeat == heartbeat => last.heard_ms,
-            Some(last) => by_wall_clock.max(last.looked_ms),
-            None => by_wall_clock,
-        };
-        self.peer.set(Some(Sighting {
-            heartbeat,
-            looked_ms: now,
-            heard_ms,
-        }));
-        is_open
-            && (now - heard_ms) as u128
-                <= self
-                    .options
-                    .peer_timeout
-                    .map_or(5000, |timeout| timeout.as_millis())
-    }
-
-    pub fn wait_for_peer(&self, timeout: Duration) -> Result<()> {
-        self.wait_until(timeout, "no peer came", || Ok(self.is_peer_alive()))
+impl Drop for OpenPulse {
+    fn drop(&mut self) {
+        self.stop_thread();
+        let mut pulses = open_pulses();
+        pulses.retain(|pulse| !Arc::ptr_eq(pulse, &self.0));
+        // A child that has only just been made still has a copy of the descriptor.
+        self.unlock();
     }
 }

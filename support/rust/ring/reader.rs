@@ -118,7 +118,7 @@ impl<T: Topic> Reader<T> {
     fn first_position(&self, follows: bool) -> Result<u64> {
         // In this order, `consumed` cannot have passed `published`.
         let consumed = match self.role {
-            Role::Consumer => Some(self.consumed(self.index).load(Acquire)),
+            Role::Consumer => Some(self.consumed(self.index.get()).load(Acquire)),
             _ if follows => return Ok(0),
             _ => self.slowest().map(|(consumed, _)| consumed),
         };
@@ -230,7 +230,8 @@ impl<T: Topic> Reader<T> {
     #[inline]
     fn find(&mut self) -> Result<Option<u64>> {
         loop {
-            if self.position < self.limit.get() {
+            // After a fork, the parent may give the run's memory back to the writer.
+            if self.position < self.limit.get() && !self.pulse.is_inherited() {
                 if T::SPEC.has_slots() {
                     return Ok(Some(T::SPEC.slot_size));
                 }
@@ -434,6 +435,7 @@ impl<T: Topic> Reader<T> {
     /// Moves the window to the next run of records: live if nothing can overwrite them, and otherwise a checked copy.
     #[inline(never)]
     fn next_run(&mut self) -> Result<bool> {
+        self.own()?;
         self.pace();
         loop {
             self.limit.set(self.position);

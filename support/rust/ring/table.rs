@@ -1,21 +1,20 @@
 //! Tables of latest values. The package's docs/table-format.md has the format.
 
 use super::format::Header;
-use super::linux::{self, Mapping};
-use super::pulse::{Beater, Pulse};
+use super::linux::Mapping;
+use super::pulse::{open_pulses, OpenPulse};
 use super::records::{Code, Error, Flat, Plain, Result};
 use super::system::{create_whole, failed, find, open_file, remove_file};
 use super::table_format::*;
 use super::waiting::Waiting;
-use std::fs::{File, OpenOptions};
+use std::fs::File;
 use std::marker::PhantomData;
 use std::ops::Deref;
-use std::os::unix::fs::{FileExt, MetadataExt};
+use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{fence, AtomicU32, AtomicU64};
-use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 use std::{fmt, hint, io, slice, thread};
 
 /// A table as its schema describes it.
@@ -57,13 +56,12 @@ pub trait Table: Sized {
     const REGION: &'static Region;
 
     fn open_reader(options: &TableOptions) -> Result<TableReader<Self>> {
-        Ok(keep_trying(options, false)?.0)
+        keep_trying(options, false)
     }
 
     /// Creates the table, or resumes one that exists and matches.
     fn open_writer(options: &TableOptions) -> Result<TableWriter<Self>> {
-        let (reader, file) = keep_trying(options, true)?;
-        TableWriter::new(reader, &file)
+        keep_trying(options, true).map(|reader| TableWriter { reader })
     }
 
     /// Deletes the table, if it is there.
@@ -150,26 +148,23 @@ fn attach<T: Table>(
     path: &Path,
     options: &TableOptions,
     writes: bool,
-) -> Result<(TableReader<T>, File)> {
+) -> Result<TableReader<T>> {
     let region = T::REGION;
     let asked = options.count.or(region.count);
     let create = || create::<T>(path, asked.unwrap_or(0), options.mode.unwrap_or(0o600));
     let (file, about) = open_file(region, path, writes, writes.then_some(create))?;
     let (count, size) = check::<T>(path, &file, about.len(), asked)?;
     let mapping = Mapping::new(&file, size as usize, writes, false);
-    let pulse = Arc::new(Pulse {
-        is_orphaned: false.into(),
-        mapping: mapping.map_err(failed(region, "map", path))?,
-        path: path.into(),
-        file_id: (about.dev(), about.ino()),
-        started: Instant::now(),
-        next_look_ms: 0.into(),
-    });
-    let beater = Beater::start(pulse.clone(), None).map_err(failed(region, "watch", path))?;
+    let mapping = mapping.map_err(failed(region, "map", path))?;
+    let pulse = OpenPulse::new(mapping, path, &about, writes.then_some(&file));
+    let locked = pulse.lock_role(LOCK_WRITER);
+    locked.map_err(|cause| pulse.refusal(region, "a writer", cause))?;
+    pulse
+        .start_thread()
+        .map_err(failed(region, "watch", path))?;
     let patience = options.update_timeout.unwrap_or(Duration::from_secs(1));
     let reader = TableReader {
         pulse,
-        beater: Some(beater),
         count,
         patience_ms: patience.as_millis(),
         seen: Vec::new(),
@@ -177,13 +172,11 @@ fn attach<T: Table>(
         seen_updates: None,
         table: PhantomData,
     };
-    Ok((reader, file))
+    reader.recover()?;
+    Ok(reader)
 }
 
-fn keep_trying<T: Table>(
-    options: &TableOptions,
-    writes: bool,
-) -> Result<(TableReader<T>, File)> {
+fn keep_trying<T: Table>(options: &TableOptions, writes: bool) -> Result<TableReader<T>> {
     let path = locate(T::REGION, options)?;
     let mut waiting = Waiting::new(options.timeout);
     loop {
@@ -234,8 +227,7 @@ impl Slot<'_> {
 
 /// Dropping it closes it, and leaves the table in place.
 pub struct TableReader<T> {
-    pulse: Arc<Pulse>,
-    beater: Option<Beater>,
+    pulse: OpenPulse,
     count: usize,
     patience_ms: u128,
     /// For following changes: each record's last sequence, the next record of this pass, and `updates` at its start.
@@ -329,14 +321,63 @@ impl<T: Table> TableReader<T> {
                 OutOfBounds, "there is no record {index} among {count}"
             ));
         }
-        if self.pulse.is_orphaned.load(Relaxed) {
-            let place = self.pulse.path.display();
-            return Err(error!(
-                region,
-                RingReset, "{place} was replaced; open it again"
-            ));
+        if self.pulse.has_alerts() {
+            self.heed_alerts()?;
         }
         Ok(self.slot(index))
+    }
+
+    /// Takes over an end that came through a fork, and refuses one that was replaced.
+    #[cold]
+    fn heed_alerts(&self) -> Result<()> {
+        let (region, pulse) = (T::REGION, &self.pulse);
+        // Several threads may share a table, and only one of them may take it over.
+        let _turn = open_pulses();
+        if pulse.is_inherited() {
+            let locked = pulse.regain_lock(true);
+            locked.map_err(|cause| pulse.refusal(region, "a writer", cause))?;
+            self.recover()?;
+            pulse
+                .resume()
+                .map_err(failed(region, "watch", &pulse.path))?;
+        }
+        if !pulse.is_orphaned() {
+            return Ok(());
+        }
+        let place = pulse.path.display();
+        Err(error!(
+            region,
+            RingReset, "{place} was replaced; open it again"
+        ))
+    }
+
+    /// For a writer that has just got the lock: gives the record that a dead one was changing its last whole value again.
+    fn recover(&self) -> Result<()> {
+        if self.pulse.lock.is_none() {
+            return Ok(());
+        }
+        let slots = (0..self.count).map(|index| self.slot(index));
+        let mut unfinished = slots.filter(|slot| slot.sequence.load(Acquire) & 1 == 1);
+        let Some(slot) = unfinished.next() else {
+            return Ok(());
+        };
+        if unfinished.next().is_some() {
+            let place = self.pulse.path.display();
+            return Err(error!(
+                T::REGION,
+                CorruptRing, "{place} has more than one unfinished update; remove it"
+            ));
+        }
+        slot.copy_from(&self.slot(self.count));
+        self.end_update(&slot);
+        Ok(())
+    }
+
+    #[inline]
+    fn end_update(&self, slot: &Slot<'_>) {
+        for counter in [slot.sequence, self.updates()] {
+            counter.store(counter.load(Relaxed).wrapping_add(1), Release);
+        }
     }
 
     #[inline]
@@ -383,55 +424,12 @@ impl<T: Table> TableReader<T> {
     }
 }
 
-impl<T> Drop for TableReader<T> {
-    fn drop(&mut self) {
-        if let Some(beater) = self.beater.take() {
-            beater.stop();
-        }
-    }
-}
-
 /// A table's one writer, which can also take snapshots.
 pub struct TableWriter<T> {
     reader: TableReader<T>,
-    _lock: File,
 }
 
 impl<T: Table> TableWriter<T> {
-    fn new(reader: TableReader<T>, file: &File) -> Result<Self> {
-        let (region, path) = (T::REGION, reader.pulse.path.clone());
-        let place = path.display();
-        // Locks get a descriptor of their own, because a mapping would keep them alive.
-        let lock = OpenOptions::new().write(true).open(linux::same_file(file));
-        let _lock = lock.map_err(failed(region, "lock", &path))?;
-        linux::set_lock(&_lock, LOCK_WRITER, true).map_err(|cause| {
-            match cause.raw_os_error() {
-                Some(linux::EAGAIN | linux::EACCES) => {
-                    error!(region, RingBusy, "{place} already has a writer")
-                }
-                _ => failed(region, "lock", &path)(cause),
-            }
-        })?;
-        let writer = Self { reader, _lock };
-        let slots = (0..writer.count).map(|index| writer.slot(index));
-        let unfinished = slots.filter(|slot| slot.sequence.load(Acquire) & 1 == 1);
-        match &unfinished.take(2).collect::<Vec<_>>()[..] {
-            [] => {}
-            // The record that a dead writer was changing gets its last whole value again.
-            [slot] => {
-                slot.copy_from(&writer.slot(writer.count));
-                writer.end_update(slot);
-            }
-            _ => {
-                return Err(error!(
-                    region,
-                    CorruptRing, "{place} has more than one unfinished update; remove it"
-                ))
-            }
-        }
-        Ok(writer)
-    }
-
     /// Replaces a record.
     #[inline]
     pub fn store(&mut self, index: usize, record: &T::Record) -> Result<()> {
@@ -458,13 +456,6 @@ impl<T: Table> TableWriter<T> {
         let mut record = self.snapshot(index)?.unwrap_or_else(Flat::blank);
         change(&mut record);
         self.store(index, &record)
-    }
-
-    #[inline]
-    fn end_update(&self, slot: &Slot<'_>) {
-        for counter in [slot.sequence, self.updates()] {
-            counter.store(counter.load(Relaxed).wrapping_add(1), Release);
-        }
     }
 }
 

@@ -67,7 +67,7 @@ impl End {
 
     fn sleep_until_woken(&self, allowance: Duration) {
         // With a value of its own, a consumer does not take another's flag for the one that the writer has just cleared.
-        let (waiter, flag) = (self.header.u32(WAITER_FIELD), self.index as u32 + 1);
+        let (waiter, flag) = (self.header.u32(WAITER_FIELD), self.index.get() as u32 + 1);
         waiter.store(flag, Relaxed);
         fence(SeqCst);
         // The writer has no fence between its store and its look at `waiter`, so it may just have missed us.

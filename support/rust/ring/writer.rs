@@ -20,7 +20,7 @@ struct Loan<'a> {
 impl Drop for Loan<'_> {
     #[inline]
     fn drop(&mut self) {
-        if self.settles {
+        if self.settles && !self.end.pulse.is_inherited() {
             self.end.settle();
         }
     }
@@ -131,6 +131,7 @@ impl<T: Topic> Writer<T> {
 
     /// Waits until the consumers are done with all that this writer wrote. On an overwriting ring there is no wait.
     pub fn wait_until_drained(&self, timeout: Duration) -> Result<()> {
+        self.own()?;
         self.flush();
         self.wait_until(timeout, "the ring was not drained", || {
             let was_left =
@@ -169,7 +170,7 @@ impl<T: Topic> Writer<T> {
                 frame_size(length)
             }
         };
-        if (self.position + units(length) > self.limit.get() || self.is_orphaned())
+        if (self.position + units(length) > self.limit.get() || self.pulse.has_alerts())
             && !self.make_room(units(length), may_wait)?
         {
             return Ok(false);
@@ -186,6 +187,13 @@ impl<T: Topic> Writer<T> {
             settles: T::BUS.many_producers && !self.batching,
         };
         let used = fill(&mut frame[prefix as usize..])? as u64;
+        if loan.end.pulse.is_inherited() {
+            return Err(error!(
+                spec,
+                InvalidArgument,
+                "a record that was begun before a fork is the parent's to publish"
+            ));
+        }
         if used > length {
             return Err(error!(
                 spec,
@@ -223,6 +231,7 @@ impl<T: Topic> Writer<T> {
 
     #[inline(never)]
     fn make_room(&mut self, size: u64, may_wait: bool) -> Result<bool> {
+        self.own()?;
         if self.batching {
             self.flush();
         }

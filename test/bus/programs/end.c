@@ -6,8 +6,11 @@
 //   open writer|replacer|reader|creator|observer [CONSUMER]
 //   put RECORD, try RECORD, forward BYTES, try-forward BYTES,
 //   get TIMEOUT, begin, end, drain TIMEOUT, alive, lost, shutdown, evict CONSUMER, close, unroot
+//
+// It also takes the commands of processes.h. For TOPIC "Top" it is an end of that table, with open, put, get and close.
 #include "newer.h"
 #include "older.h"
+#include "processes.h"
 
 static char command[16], argument[4096], consumer[64];
 static uint8_t bytes[2048];
@@ -16,8 +19,11 @@ static bool is(const char *text, const char *word) { return strcmp(text, word) =
 
 static bool next_command(void) {
   char line[4200];
-  argument[0] = consumer[0] = '\0';
-  return fgets(line, sizeof line, stdin) && sscanf(line, "%15s %4095s %63s", command, argument, consumer) > 0;
+  do {
+    argument[0] = consumer[0] = '\0';
+    if (!fgets(line, sizeof line, stdin) || sscanf(line, "%15s %4095s %63s", command, argument, consumer) < 1) return false;
+  } while (manage_processes(command));
+  return true;
 }
 
 static size_t from_hex(void) {
@@ -94,6 +100,21 @@ static layoutgen_status obey(layoutgen_ring *ring) {
 TOPICS(SERVE, older)
 TOPICS(SERVE, newer)
 
+static void serve_table(const char *name) {
+  static older_Top_table top;
+  for (; next_command(); fflush(stdout)) {
+    const layoutgen_table_options options = {.name = name};
+    layoutgen_status status = LAYOUTGEN_OK;
+    older_Quote quote;
+    top.table.error[0] = '\0';
+    if (is(command, "open")) status = (is(argument, "writer") ? older_Top_open_writer : older_Top_open_reader)(&top, &options);
+    if (is(command, "put") && older_Quote_decode(&quote, bytes, from_hex()) == LAYOUTGEN_OK) status = older_Top_store(&top, 0, &quote);
+    if (is(command, "get") && (status = older_Top_snapshot(&top, 0, &quote)) == LAYOUTGEN_OK) sprintf(top.table.error, "%u", quote.n);
+    if (is(command, "close")) layoutgen_close_table(&top.table);
+    printf("%s %s\n", layoutgen_status_name(status), top.table.error);
+  }
+}
+
 #define CHOOSE(Topic, Record, LENT) \
   if (is(topic, #Topic)) serve_##Topic(argv[3]);
 
@@ -101,6 +122,7 @@ int main(int argc, char **argv) {
   char topic[64];
   if (argc != 4) return 2;
   snprintf(topic, sizeof topic, "%s_%s", argv[1], argv[2]);
+  if (is(argv[2], "Top")) serve_table(argv[3]);
   TOPICS(CHOOSE, older)
   TOPICS(CHOOSE, newer)
 }

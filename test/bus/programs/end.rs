@@ -3,6 +3,7 @@
 mod newer;
 #[path = "generated/older.rs"]
 mod older;
+mod processes;
 
 use std::time::Duration;
 
@@ -19,6 +20,9 @@ fn unroot() -> String {
 
 fn next_command() -> [String; 3] {
     let line = std::io::stdin().lines().next().unwrap_or_else(|| std::process::exit(0)).unwrap();
+    if processes::manage(&line) {
+        return next_command();
+    }
     let mut words = line.split(' ').map(String::from);
     [(); 3].map(|()| words.next().unwrap_or_default())
 }
@@ -104,6 +108,29 @@ macro_rules! serve {
     }};
 }
 
+fn serve_table(name: &str) {
+    use older::{records::*, ring::*, Quote, Top};
+    let options = TableOptions { name: Some(name.into()), ..Default::default() };
+    let (mut writer, mut reader) = (None, None);
+    loop {
+        let [command, argument, _] = next_command();
+        let result = match (&*command, &*argument) {
+            ("open", "writer") => Top::open_writer(&options).map(|end| writer = Some(end)).map(|()| String::new()),
+            ("open", _) => Top::open_reader(&options).map(|end| reader = Some(end)).map(|()| String::new()),
+            ("put", hex) => writer.as_mut().unwrap().store(0, &Quote::decode(&from_hex(hex)).unwrap()).map(|()| String::new()),
+            ("get", _) => reader.as_ref().unwrap().snapshot(0).map(|quote| quote.unwrap().n.to_string()),
+            _ => {
+                (writer, reader) = (None, None);
+                Ok(String::new())
+            }
+        };
+        match result {
+            Ok(text) => println!("OK {text}"),
+            Err(Error { code, message }) => println!("{code:?} {message}"),
+        }
+    }
+}
+
 macro_rules! choose {
     ($version:ident, $topic:expr, $name:expr) => {
         match $topic {
@@ -120,6 +147,7 @@ macro_rules! choose {
 fn main() {
     let args: Vec<String> = std::env::args().collect();
     match &*args[1] {
+        _ if args[2] == "Top" => serve_table(&args[3]),
         "older" => choose!(older, &*args[2], &*args[3]),
         _ => choose!(newer, &*args[2], &*args[3]),
     }

@@ -18,3 +18,6 @@ topics:
   Orders: { payload: Quote, shm_ring: { on_overflow: fail, slot_count: 64, consumers: [a, b], producers: many } }
   Notes: { payload: Note, shm_ring: { on_overflow: fail, buffer_size: 1000, producers: many } }
   Events: { payload: Event, shm_ring: { on_overflow: fail, buffer_size: 128, consumers: [a, b] } }
+
+regions:
+  Top: { record: Quote, count: 1, seqlock: true }

@@ -1,5 +1,6 @@
 import { beforeEach, describe } from "vitest";
 import { requireTools } from "../../support/tools.js";
+import { testForking } from "./forking.js";
 import { testForwarding } from "./forwarding.js";
 import { testFrozenRings } from "./frozen.js";
 import { testLifecycle } from "./lifecycle.js";
@@ -17,5 +18,7 @@ export function testEnds(language) {
   describe("many producers", () => testProducers(language));
   describe("upgrades", () => testUpgrades(language));
   describe("frozen rings", () => testFrozenRings(language));
-  if (language !== "Node") describe("publishing encoded bytes", () => testForwarding(language));
+  if (language === "Node") return;
+  describe("forking", () => testForking(language));
+  describe("publishing encoded bytes", () => testForwarding(language));
 }
