@@ -25,8 +25,11 @@ test.for(programs)(
   async ([release, language], context) => {
     const [compiler, ...flags] = COMPILERS[language];
     requireTools(context, compiler);
-    const { folder, path, run } = workspace();
+    const { folder, path, run, write } = workspace();
     cpSync(join(FROZEN, release), folder, { recursive: true });
+    // The upgrade step for a record that is larger than the ring's owner allows: a larger ring.
+    const schema = readFileSync(path("schema.yaml"), "utf8");
+    write("schema.yaml", schema.replace(/(?<=AgronaOneToOne.*buffer_size: )512/, "1024"));
     await run(["schema.yaml", "--lang", language, "-o", language]);
     await start(compiler, [...flags, "-o", path("program")], { cwd: path(language) }).succeeded();
     const printed = await start(path("program"), [folder]).succeeded();

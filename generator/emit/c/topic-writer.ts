@@ -59,7 +59,10 @@ class WriterFunctions {
       this.#function(
         "commit",
         [],
-        [seal && `if (writer->ring.reserved) ${seal}(layoutgen_at_position(${this.#ring}));`, "return layoutgen_commit_slot(&writer->ring);"],
+        [
+          seal && `if (writer->ring.reserved) ${seal}(layoutgen_at_position(${this.#ring}));`,
+          "return layoutgen_commit_slot(&writer->ring);",
+        ],
       ),
     ];
   }

@@ -1,5 +1,4 @@
 // Types the support file's ring for one topic. The protocol is all there.
-import { isFlat } from "../../model/members.js";
 import { type Code, paragraphs } from "../shared/code.js";
 import { hexEscapes, type OwnTopic } from "../shared/own-topic.js";
 import { docLines } from "../shared/user-text.js";

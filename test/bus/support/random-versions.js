@@ -67,15 +67,15 @@ function editOnce(schema, dice) {
     () => chosen && (chosen[0] = name),
     () => chosen && (chosen[1] = dice.pick([...FIXED, ...VARIABLE])),
     () => holder && (holder.bits[name] = dice.between(0, 23)),
-    () => holder && delete holder.bits[dice.pick(Object.keys(holder.bits))],
+    () => holder && (holder.bits[dice.pick(Object.keys(holder.bits))] = undefined),
     () => holder && (holder.bits[dice.pick(Object.keys(holder.bits))] = dice.between(0, 7)),
     () => (record.size = dice.pick([16, 64, 256])),
     () => (record.align = dice.pick([1, 8])),
-    () => sized && ["byte_length", "block_length", "min_block_length"].forEach((key) => delete sized[key]),
+    () => sized && ["byte_length", "block_length", "min_block_length"].forEach((key) => (sized[key] = undefined)),
     () => (values.values[dice.pick([name, "blue", "on"])] = values.repr === "char" ? "\\" : dice.between(2, 9)),
     () => (values.repr = dice.pick(["u8", "i8"])),
     () => (union.cases[dice.pick([2, 9, tag])] = dice.pick(Object.keys(schema.records))),
-    () => delete union.cases[tag],
+    () => (union.cases[tag] = undefined),
     () => delete union.byte_length,
     () => {
       // The same name for another kind of definition, of the same size.
