@@ -126,9 +126,11 @@ test("it does not start where it could repeat a stream, or pass over a new one's
   const writer = await openWriter(RingTicks, { name });
   await sendTicks(writer, 0, 1);
   writer.close();
-  await expect(bridge(source, at("RingTicks", { name }))).rejects.toEqual(
-    withCode("INVALID_ARGUMENT", /already has records/),
-  );
+  for (const options of [{}, { position: workspace({ empty: "" }).path("empty") }]) {
+    await expect(bridge(source, at("RingTicks", { name }), options)).rejects.toEqual(
+      withCode("INVALID_ARGUMENT", /already has records/),
+    );
+  }
   const socket = at("UnixTicks", { path: scratchSocket() });
   await expect(bridge(source, socket)).rejects.toEqual(withCode("INVALID_ARGUMENT", /`from`.*`position`/));
 

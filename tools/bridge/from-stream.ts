@@ -1,6 +1,6 @@
 // A stream keeps its records and knows no reader, so the bridge keeps its own position, or it would repeat them all.
 import { createHash } from "node:crypto";
-import { existsSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { OptionError } from "../../generator/common/failure.js";
 import { LayoutError, type NatsReader, type TopicTypes } from "../../runtime/topics/index.js";
 import { datesOf, followInto } from "../internals.js";
@@ -30,8 +30,8 @@ function usualFile(route: Route): string | undefined {
 export async function positionFileFor(route: Route): Promise<string | undefined> {
   const { source, target, position, from } = route;
   const file = position ?? usualFile(route);
-  if (from !== undefined || position !== undefined || (file !== undefined && existsSync(file))) return file;
-  const ring = file && (await unlessMissing(() => ringOf(target)!.inspect(target.where)));
+  if (from !== undefined || (file !== undefined && existsSync(file) && statSync(file).size > 0)) return file;
+  const ring = file && (await unlessMissing(() => ringOf(target)?.inspect(target.where)));
   if (file && !(ring && (ring.generation || ring.next || Object.values(ring.cursors).some(Boolean)))) return file;
   const cause = file ? "already has records, and no position is kept for it" : "has no place for a position";
   throw new OptionError(

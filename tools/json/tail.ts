@@ -123,7 +123,7 @@ async function* records(reader: Reader, placed: PlacedTopic, options: TailOption
       lent = { schema: wanted, type: newer && payloadTypeOf(newer) };
     } else if (count === 0 && left > 0 && !(follow && (await followInto(reader, () => false, job.signal)))) break;
   }
-  if (follow && reader.finished) job.note("the producer has finished");
+  if (follow && left > 0 && reader.finished) job.note("the producer has finished");
 }
 
 /** Gives a test of whether the record that is lent was published after now. */
