@@ -113,12 +113,9 @@ export async function followInto(reader: AnyReader, take: Take, signal: AbortSig
 }
 
 /** Writes the first `size` bytes of each of a run's records, and takes those that had room. */
-export function tryWriteRun({ outlet }: Writer<TopicTypes>, run: RawRun, size: number): void {
+export function tryWriteRun(writer: Writer<TopicTypes>, run: RawRun, size: number): void {
   const { data, origin, bounds, stop } = run;
-  for (let at; run.next < stop && (at = outlet.reserve(size, false)) >= 0; run.next++) {
-    copy(data, origin + bounds[2 * run.next]!, outlet.lease.data, at, size);
-    if (outlet.commit(size) === false) break;
-  }
+  while (run.next < stop && writer.tryPublishFrom(data, origin + bounds[2 * run.next]!, size)) run.next++;
 }
 
 /** Records that are in memory already. */
@@ -138,15 +135,22 @@ export function readerOf(
 ): AnyReader {
   const run = new Run();
   const nothing = (): void => undefined;
+  let passed = 0;
+  const consume = (count: number): void => {
+    supply.pass(count - passed);
+    passed = count;
+  };
   const source: Source = {
     run,
     unit: "records",
     volatile: false,
     read(limit) {
+      passed = 0;
       supply.find((run.count = Math.min(limit, supply.left)), run);
       return run.count > 0;
     },
-    release: (count) => supply.pass(count),
+    consume,
+    release: consume,
     backlog: () => ({ lag: supply.left, capacity: supply.left }),
     isFinished: () => supply.left === 0,
     extentOf: () => 1,
@@ -156,7 +160,7 @@ export function readerOf(
   };
   const spec = specOf(topic);
   const losses = new LossLog({ topic: spec.name, unit: source.unit, lossless: false, onLoss });
-  return new Reader(spec, source, losses, { recordHeader: specOf(headerOf).recordHeader });
+  return new Reader(spec, source, losses, specOf(headerOf).recordHeader);
 }
 
 type AnySpec = NatsTopicSpec<TopicTypes> & { readonly recordHeader?: HeaderRecord };

@@ -1,4 +1,4 @@
-// Usage: run WORKLOAD [PATH [checkViews]]
+// Usage: run WORKLOAD [PATH]
 //
 // Prints the ns for each record in the best of many passes: through a ring at PATH, or else by hand.
 import { byHand } from "./by-hand.js";
@@ -7,8 +7,8 @@ import { throughRings } from "./through-rings.js";
 
 const ROUNDS = 400;
 
-const [name, path, checkViews] = process.argv.slice(2) as [string, string?, string?];
-const passes = path === undefined ? byHand[name]!() : await throughRings[name]!(path, checkViews !== undefined);
+const [name, path] = process.argv.slice(2) as [string, string?];
+const passes = path === undefined ? byHand[name]!() : await throughRings[name]!(path);
 const best = { write: Infinity, read: Infinity };
 for (let round = 0; round < ROUNDS; round++) {
   for (const pass of ["write", "read"] as const) {

@@ -70,7 +70,6 @@ export const recordKinds = (): Suite =>
     { label: "a tick as objects", contender: "tickObjects", against: "tick", write: 1.5, read: 1.5 },
     { label: "five levels as objects", contender: "bookObjects", against: "book", write: 1.5, read: 1.5 },
     { label: "`writeMany` and `for await`", contender: "awaited", against: "plain" },
-    { label: "a reader with `checkViews`", contender: "plain checkViews", against: "plain" },
   ]);
 
 export function nestedGroups(): Suite {

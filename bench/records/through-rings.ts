@@ -6,19 +6,19 @@ const { Book, Books, Envelopes, Events, Logs, Packeds, Plain, Plains, Swappeds, 
 
 interface Topic<Writer, Reader> {
   openWriter(options: { path: string }): Promise<Writer>;
-  openReader(options: { path: string; checkViews: boolean }): Promise<Reader>;
+  openReader(options: { path: string }): Promise<Reader>;
 }
 
-type Workload = (path: string, checkViews: boolean) => Promise<Passes>;
+type Workload = (path: string) => Promise<Passes>;
 
 function through<Writer extends { batch(body: () => void): void }, Batch>(
   topic: Topic<Writer, { drain(handler: (batch: Batch) => undefined): number }>,
   write: (writer: Writer) => void,
   read: (batch: Batch) => number,
 ): Workload {
-  return async (path, checkViews) => {
+  return async (path) => {
     const writer = await topic.openWriter({ path });
-    const reader = await topic.openReader({ path, checkViews });
+    const reader = await topic.openReader({ path });
     const body = (): void => write(writer);
     const handler = (batch: Batch): undefined => void (total[0]! += read(batch));
     return {

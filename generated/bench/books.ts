@@ -138,9 +138,8 @@ export class BookEditor {
   }
 
   set seq(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[at >> 2] = value;
-    else Book$seq$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("Book.seq", value);
+    this.$lease.data.setUint32(this.$at, value, true);
   }
 
   /** `count: u32_le` */
@@ -149,9 +148,8 @@ export class BookEditor {
   }
 
   set count(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 1] = value;
-    else Book$count$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("Book.count", value);
+    this.$lease.data.setUint32(this.$at + 4, value, true);
   }
 
   /** `bid: f64_le` */
@@ -160,9 +158,8 @@ export class BookEditor {
   }
 
   set bid(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && at === (at & -8)) this.$lease.memory.f64[(at >> 3) + 1] = value;
-    else Book$bid$set(this, value);
+    if (typeof value !== "number") $refuse$number("Book.bid", value);
+    this.$lease.data.setFloat64(this.$at + 8, value, true);
   }
 
   /** `ask: f64_le` */
@@ -171,9 +168,8 @@ export class BookEditor {
   }
 
   set ask(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && at === (at & -8)) this.$lease.memory.f64[(at >> 3) + 2] = value;
-    else Book$ask$set(this, value);
+    if (typeof value !== "number") $refuse$number("Book.ask", value);
+    this.$lease.data.setFloat64(this.$at + 16, value, true);
   }
 
   /** `last: f64_le` */
@@ -182,9 +178,8 @@ export class BookEditor {
   }
 
   set last(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && at === (at & -8)) this.$lease.memory.f64[(at >> 3) + 3] = value;
-    else Book$last$set(this, value);
+    if (typeof value !== "number") $refuse$number("Book.last", value);
+    this.$lease.data.setFloat64(this.$at + 24, value, true);
   }
 
   /** `high: f64_le` */
@@ -193,9 +188,8 @@ export class BookEditor {
   }
 
   set high(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && at === (at & -8)) this.$lease.memory.f64[(at >> 3) + 4] = value;
-    else Book$high$set(this, value);
+    if (typeof value !== "number") $refuse$number("Book.high", value);
+    this.$lease.data.setFloat64(this.$at + 32, value, true);
   }
 
   /** `low: f64_le` */
@@ -204,9 +198,8 @@ export class BookEditor {
   }
 
   set low(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && at === (at & -8)) this.$lease.memory.f64[(at >> 3) + 5] = value;
-    else Book$low$set(this, value);
+    if (typeof value !== "number") $refuse$number("Book.low", value);
+    this.$lease.data.setFloat64(this.$at + 40, value, true);
   }
 
   /** `open: f64_le` */
@@ -215,9 +208,8 @@ export class BookEditor {
   }
 
   set open(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && at === (at & -8)) this.$lease.memory.f64[(at >> 3) + 6] = value;
-    else Book$open$set(this, value);
+    if (typeof value !== "number") $refuse$number("Book.open", value);
+    this.$lease.data.setFloat64(this.$at + 48, value, true);
   }
 
   /** `volume: f64_le` */
@@ -226,29 +218,18 @@ export class BookEditor {
   }
 
   set volume(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && at === (at & -8)) this.$lease.memory.f64[(at >> 3) + 7] = value;
-    else Book$volume$set(this, value);
+    if (typeof value !== "number") $refuse$number("Book.volume", value);
+    this.$lease.data.setFloat64(this.$at + 56, value, true);
   }
 }
 
-const Book$seq$set: $.Setter = (view, value) => $.setU32("Book.seq", view, view.$at, value);
+function $refuseU32(field: string, value: unknown): never {
+  $.refuseInteger(field, value, 0, 4294967295);
+}
 
-const Book$count$set: $.Setter = (view, value) => $.setU32("Book.count", view, view.$at + 4, value);
-
-const Book$bid$set: $.Setter = (view, value) => $.setF64("Book.bid", view, view.$at + 8, value);
-
-const Book$ask$set: $.Setter = (view, value) => $.setF64("Book.ask", view, view.$at + 16, value);
-
-const Book$last$set: $.Setter = (view, value) => $.setF64("Book.last", view, view.$at + 24, value);
-
-const Book$high$set: $.Setter = (view, value) => $.setF64("Book.high", view, view.$at + 32, value);
-
-const Book$low$set: $.Setter = (view, value) => $.setF64("Book.low", view, view.$at + 40, value);
-
-const Book$open$set: $.Setter = (view, value) => $.setF64("Book.open", view, view.$at + 48, value);
-
-const Book$volume$set: $.Setter = (view, value) => $.setF64("Book.volume", view, view.$at + 56, value);
+function $refuse$number(field: string, value: unknown): never {
+  $.refuseType(field, "a number", value);
+}
 
 function Book$read(data: DataView, at: number): Book {
   return {
@@ -267,31 +248,31 @@ function Book$read(data: DataView, at: number): Book {
 function Book$write(data: DataView, at: number, value: BookInput): void {
   $.checkObject("Book", value);
   const $seq = value.seq;
-  if (typeof $seq !== "number" || ($seq >>> 0) !== $seq) $.refuseInteger("Book.seq", $seq, 0, 4294967295);
+  if (typeof $seq !== "number" || ($seq >>> 0) !== $seq) $refuseU32("Book.seq", $seq);
   data.setUint32(at, $seq, true);
   const $count = value.count;
-  if (typeof $count !== "number" || ($count >>> 0) !== $count) $.refuseInteger("Book.count", $count, 0, 4294967295);
+  if (typeof $count !== "number" || ($count >>> 0) !== $count) $refuseU32("Book.count", $count);
   data.setUint32(at + 4, $count, true);
   const $bid = value.bid;
-  if (typeof $bid !== "number") $.refuseType("Book.bid", "a number", $bid);
+  if (typeof $bid !== "number") $refuse$number("Book.bid", $bid);
   data.setFloat64(at + 8, $bid, true);
   const $ask = value.ask;
-  if (typeof $ask !== "number") $.refuseType("Book.ask", "a number", $ask);
+  if (typeof $ask !== "number") $refuse$number("Book.ask", $ask);
   data.setFloat64(at + 16, $ask, true);
   const $last = value.last;
-  if (typeof $last !== "number") $.refuseType("Book.last", "a number", $last);
+  if (typeof $last !== "number") $refuse$number("Book.last", $last);
   data.setFloat64(at + 24, $last, true);
   const $high = value.high;
-  if (typeof $high !== "number") $.refuseType("Book.high", "a number", $high);
+  if (typeof $high !== "number") $refuse$number("Book.high", $high);
   data.setFloat64(at + 32, $high, true);
   const $low = value.low;
-  if (typeof $low !== "number") $.refuseType("Book.low", "a number", $low);
+  if (typeof $low !== "number") $refuse$number("Book.low", $low);
   data.setFloat64(at + 40, $low, true);
   const $open = value.open;
-  if (typeof $open !== "number") $.refuseType("Book.open", "a number", $open);
+  if (typeof $open !== "number") $refuse$number("Book.open", $open);
   data.setFloat64(at + 48, $open, true);
   const $volume = value.volume;
-  if (typeof $volume !== "number") $.refuseType("Book.volume", "a number", $volume);
+  if (typeof $volume !== "number") $refuse$number("Book.volume", $volume);
   data.setFloat64(at + 56, $volume, true);
 }
 

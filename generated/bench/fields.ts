@@ -92,9 +92,8 @@ export class LevelEditor {
   }
 
   set price(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && at === (at & -8)) this.$lease.memory.f64[at >> 3] = value;
-    else Level$price$set(this, value);
+    if (typeof value !== "number") $refuse$number("Level.price", value);
+    this.$lease.data.setFloat64(this.$at, value, true);
   }
 
   /** `seq: u32_le` */
@@ -103,9 +102,8 @@ export class LevelEditor {
   }
 
   set seq(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 2] = value;
-    else Level$seq$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("Level.seq", value);
+    this.$lease.data.setUint32(this.$at + 8, value, true);
   }
 
   /** `qty: u32_le` */
@@ -114,9 +112,8 @@ export class LevelEditor {
   }
 
   set qty(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 3] = value;
-    else Level$qty$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("Level.qty", value);
+    this.$lease.data.setUint32(this.$at + 12, value, true);
   }
 
   /** `venue: u32_le` */
@@ -125,19 +122,18 @@ export class LevelEditor {
   }
 
   set venue(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 4] = value;
-    else Level$venue$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("Level.venue", value);
+    this.$lease.data.setUint32(this.$at + 16, value, true);
   }
 }
 
-const Level$price$set: $.Setter = (view, value) => $.setF64("Level.price", view, view.$at, value);
+function $refuse$number(field: string, value: unknown): never {
+  $.refuseType(field, "a number", value);
+}
 
-const Level$seq$set: $.Setter = (view, value) => $.setU32("Level.seq", view, view.$at + 8, value);
-
-const Level$qty$set: $.Setter = (view, value) => $.setU32("Level.qty", view, view.$at + 12, value);
-
-const Level$venue$set: $.Setter = (view, value) => $.setU32("Level.venue", view, view.$at + 16, value);
+function $refuseU32(field: string, value: unknown): never {
+  $.refuseInteger(field, value, 0, 4294967295);
+}
 
 function Level$read(data: DataView, at: number): Level {
   return {
@@ -151,16 +147,16 @@ function Level$read(data: DataView, at: number): Level {
 function Level$write(data: DataView, at: number, value: LevelInput): void {
   $.checkObject("Level", value);
   const $price = value.price;
-  if (typeof $price !== "number") $.refuseType("Level.price", "a number", $price);
+  if (typeof $price !== "number") $refuse$number("Level.price", $price);
   data.setFloat64(at, $price, true);
   const $seq = value.seq;
-  if (typeof $seq !== "number" || ($seq >>> 0) !== $seq) $.refuseInteger("Level.seq", $seq, 0, 4294967295);
+  if (typeof $seq !== "number" || ($seq >>> 0) !== $seq) $refuseU32("Level.seq", $seq);
   data.setUint32(at + 8, $seq, true);
   const $qty = value.qty;
-  if (typeof $qty !== "number" || ($qty >>> 0) !== $qty) $.refuseInteger("Level.qty", $qty, 0, 4294967295);
+  if (typeof $qty !== "number" || ($qty >>> 0) !== $qty) $refuseU32("Level.qty", $qty);
   data.setUint32(at + 12, $qty, true);
   const $venue = value.venue;
-  if (typeof $venue !== "number" || ($venue >>> 0) !== $venue) $.refuseInteger("Level.venue", $venue, 0, 4294967295);
+  if (typeof $venue !== "number" || ($venue >>> 0) !== $venue) $refuseU32("Level.venue", $venue);
   data.setUint32(at + 16, $venue, true);
   data.setUint32(at + 20, 0, true);
 }
@@ -274,13 +270,13 @@ export class BigintTimeEditor {
   }
 
   set time(value: bigint | number) {
-    const at = this.$at;
-    if (typeof value === "bigint" && BigInt.asUintN(64, value) === value && at === (at & -8)) this.$lease.memory.u64[at >> 3] = value;
-    else BigintTime$time$set(this, value);
+    if (typeof value === "bigint" && BigInt.asUintN(64, value) === value) {
+      this.$lease.data.setBigUint64(this.$at, value, true);
+    } else {
+      $.setSafeUint64("BigintTime.time", this.$lease.data, this.$at, true, value);
+    }
   }
 }
-
-const BigintTime$time$set: $.Setter = (view, value) => $.setU64("BigintTime.time", view, view.$at, value);
 
 function BigintTime$read(data: DataView, at: number): BigintTime {
   return { time: data.getBigUint64(at, true) };
@@ -405,18 +401,9 @@ export class NumberTimeEditor {
   }
 
   set time(value: number | bigint) {
-    const at = this.$at;
-    if (typeof value === "number" && Number.isSafeInteger(value) && value >= 0 && at === (at & -4)) {
-      const words = this.$lease.memory.u32;
-      const low = at >> 2;
-      words[low] = value;
-      words[low + 1] = value / 2 ** 32;
-    }
-    else NumberTime$time$set(this, value);
+    $.setSafeUint64("NumberTime.time", this.$lease.data, this.$at, true, value);
   }
 }
-
-const NumberTime$time$set: $.Setter = (view, value) => $.setU64("NumberTime.time", view, view.$at, value);
 
 function NumberTime$read(data: DataView, at: number): NumberTime {
   return { time: $.getSafeUint64("NumberTime.time", data, at, true) };

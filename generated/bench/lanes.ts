@@ -102,9 +102,8 @@ export class Quote0Editor {
   }
 
   set seq(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[at >> 2] = value;
-    else Quote0$seq$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("Quote0.seq", value);
+    this.$lease.data.setUint32(this.$at, value, true);
   }
 
   /** `time: { repr: u64_le, as: number }` */
@@ -113,14 +112,7 @@ export class Quote0Editor {
   }
 
   set time(value: number | bigint) {
-    const at = this.$at;
-    if (typeof value === "number" && Number.isSafeInteger(value) && value >= 0 && at === (at & -4)) {
-      const words = this.$lease.memory.u32;
-      const low = (at >> 2) + 1;
-      words[low] = value;
-      words[low + 1] = value / 2 ** 32;
-    }
-    else Quote0$time$set(this, value);
+    $.setSafeUint64("Quote0.time", this.$lease.data, this.$at + 4, true, value);
   }
 
   /** `price: f64_le` */
@@ -129,9 +121,8 @@ export class Quote0Editor {
   }
 
   set price(value: number) {
-    const at = this.$at + 12;
-    if (typeof value === "number" && at === (at & -8)) this.$lease.memory.f64[at >> 3] = value;
-    else Quote0$price$set(this, value);
+    if (typeof value !== "number") $refuse$number("Quote0.price", value);
+    this.$lease.data.setFloat64(this.$at + 12, value, true);
   }
 
   /** `qty: u32_le` */
@@ -140,9 +131,8 @@ export class Quote0Editor {
   }
 
   set qty(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 5] = value;
-    else Quote0$qty$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("Quote0.qty", value);
+    this.$lease.data.setUint32(this.$at + 20, value, true);
   }
 
   /** `venue: u32_le` */
@@ -151,21 +141,18 @@ export class Quote0Editor {
   }
 
   set venue(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 6] = value;
-    else Quote0$venue$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("Quote0.venue", value);
+    this.$lease.data.setUint32(this.$at + 24, value, true);
   }
 }
 
-const Quote0$seq$set: $.Setter = (view, value) => $.setU32("Quote0.seq", view, view.$at, value);
+function $refuseU32(field: string, value: unknown): never {
+  $.refuseInteger(field, value, 0, 4294967295);
+}
 
-const Quote0$time$set: $.Setter = (view, value) => $.setU64("Quote0.time", view, view.$at + 4, value);
-
-const Quote0$price$set: $.Setter = (view, value) => $.setF64("Quote0.price", view, view.$at + 12, value);
-
-const Quote0$qty$set: $.Setter = (view, value) => $.setU32("Quote0.qty", view, view.$at + 20, value);
-
-const Quote0$venue$set: $.Setter = (view, value) => $.setU32("Quote0.venue", view, view.$at + 24, value);
+function $refuse$number(field: string, value: unknown): never {
+  $.refuseType(field, "a number", value);
+}
 
 function Quote0$read(data: DataView, at: number): Quote0 {
   return {
@@ -180,18 +167,18 @@ function Quote0$read(data: DataView, at: number): Quote0 {
 function Quote0$write(data: DataView, at: number, value: Quote0Input): void {
   $.checkObject("Quote0", value);
   const $seq = value.seq;
-  if (typeof $seq !== "number" || ($seq >>> 0) !== $seq) $.refuseInteger("Quote0.seq", $seq, 0, 4294967295);
+  if (typeof $seq !== "number" || ($seq >>> 0) !== $seq) $refuseU32("Quote0.seq", $seq);
   data.setUint32(at, $seq, true);
   const $time = value.time;
   $.setSafeUint64("Quote0.time", data, at + 4, true, $time);
   const $price = value.price;
-  if (typeof $price !== "number") $.refuseType("Quote0.price", "a number", $price);
+  if (typeof $price !== "number") $refuse$number("Quote0.price", $price);
   data.setFloat64(at + 12, $price, true);
   const $qty = value.qty;
-  if (typeof $qty !== "number" || ($qty >>> 0) !== $qty) $.refuseInteger("Quote0.qty", $qty, 0, 4294967295);
+  if (typeof $qty !== "number" || ($qty >>> 0) !== $qty) $refuseU32("Quote0.qty", $qty);
   data.setUint32(at + 20, $qty, true);
   const $venue = value.venue;
-  if (typeof $venue !== "number" || ($venue >>> 0) !== $venue) $.refuseInteger("Quote0.venue", $venue, 0, 4294967295);
+  if (typeof $venue !== "number" || ($venue >>> 0) !== $venue) $refuseU32("Quote0.venue", $venue);
   data.setUint32(at + 24, $venue, true);
   data.setUint32(at + 28, 0, true);
 }
@@ -341,9 +328,8 @@ export class Quote1Editor {
   }
 
   set seq(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[at >> 2] = value;
-    else Quote1$seq$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("Quote1.seq", value);
+    this.$lease.data.setUint32(this.$at, value, true);
   }
 
   /** `time: { repr: u64_le, as: number }` */
@@ -352,14 +338,7 @@ export class Quote1Editor {
   }
 
   set time(value: number | bigint) {
-    const at = this.$at;
-    if (typeof value === "number" && Number.isSafeInteger(value) && value >= 0 && at === (at & -4)) {
-      const words = this.$lease.memory.u32;
-      const low = (at >> 2) + 1;
-      words[low] = value;
-      words[low + 1] = value / 2 ** 32;
-    }
-    else Quote1$time$set(this, value);
+    $.setSafeUint64("Quote1.time", this.$lease.data, this.$at + 4, true, value);
   }
 
   /** `price: f64_le` */
@@ -368,9 +347,8 @@ export class Quote1Editor {
   }
 
   set price(value: number) {
-    const at = this.$at + 12;
-    if (typeof value === "number" && at === (at & -8)) this.$lease.memory.f64[at >> 3] = value;
-    else Quote1$price$set(this, value);
+    if (typeof value !== "number") $refuse$number("Quote1.price", value);
+    this.$lease.data.setFloat64(this.$at + 12, value, true);
   }
 
   /** `qty: u32_le` */
@@ -379,9 +357,8 @@ export class Quote1Editor {
   }
 
   set qty(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 5] = value;
-    else Quote1$qty$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("Quote1.qty", value);
+    this.$lease.data.setUint32(this.$at + 20, value, true);
   }
 
   /** `venue: u32_le` */
@@ -390,21 +367,10 @@ export class Quote1Editor {
   }
 
   set venue(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 6] = value;
-    else Quote1$venue$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("Quote1.venue", value);
+    this.$lease.data.setUint32(this.$at + 24, value, true);
   }
 }
-
-const Quote1$seq$set: $.Setter = (view, value) => $.setU32("Quote1.seq", view, view.$at, value);
-
-const Quote1$time$set: $.Setter = (view, value) => $.setU64("Quote1.time", view, view.$at + 4, value);
-
-const Quote1$price$set: $.Setter = (view, value) => $.setF64("Quote1.price", view, view.$at + 12, value);
-
-const Quote1$qty$set: $.Setter = (view, value) => $.setU32("Quote1.qty", view, view.$at + 20, value);
-
-const Quote1$venue$set: $.Setter = (view, value) => $.setU32("Quote1.venue", view, view.$at + 24, value);
 
 function Quote1$read(data: DataView, at: number): Quote1 {
   return {
@@ -419,18 +385,18 @@ function Quote1$read(data: DataView, at: number): Quote1 {
 function Quote1$write(data: DataView, at: number, value: Quote1Input): void {
   $.checkObject("Quote1", value);
   const $seq = value.seq;
-  if (typeof $seq !== "number" || ($seq >>> 0) !== $seq) $.refuseInteger("Quote1.seq", $seq, 0, 4294967295);
+  if (typeof $seq !== "number" || ($seq >>> 0) !== $seq) $refuseU32("Quote1.seq", $seq);
   data.setUint32(at, $seq, true);
   const $time = value.time;
   $.setSafeUint64("Quote1.time", data, at + 4, true, $time);
   const $price = value.price;
-  if (typeof $price !== "number") $.refuseType("Quote1.price", "a number", $price);
+  if (typeof $price !== "number") $refuse$number("Quote1.price", $price);
   data.setFloat64(at + 12, $price, true);
   const $qty = value.qty;
-  if (typeof $qty !== "number" || ($qty >>> 0) !== $qty) $.refuseInteger("Quote1.qty", $qty, 0, 4294967295);
+  if (typeof $qty !== "number" || ($qty >>> 0) !== $qty) $refuseU32("Quote1.qty", $qty);
   data.setUint32(at + 20, $qty, true);
   const $venue = value.venue;
-  if (typeof $venue !== "number" || ($venue >>> 0) !== $venue) $.refuseInteger("Quote1.venue", $venue, 0, 4294967295);
+  if (typeof $venue !== "number" || ($venue >>> 0) !== $venue) $refuseU32("Quote1.venue", $venue);
   data.setUint32(at + 24, $venue, true);
   data.setUint32(at + 28, 0, true);
 }
@@ -580,9 +546,8 @@ export class Quote2Editor {
   }
 
   set seq(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[at >> 2] = value;
-    else Quote2$seq$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("Quote2.seq", value);
+    this.$lease.data.setUint32(this.$at, value, true);
   }
 
   /** `time: { repr: u64_le, as: number }` */
@@ -591,14 +556,7 @@ export class Quote2Editor {
   }
 
   set time(value: number | bigint) {
-    const at = this.$at;
-    if (typeof value === "number" && Number.isSafeInteger(value) && value >= 0 && at === (at & -4)) {
-      const words = this.$lease.memory.u32;
-      const low = (at >> 2) + 1;
-      words[low] = value;
-      words[low + 1] = value / 2 ** 32;
-    }
-    else Quote2$time$set(this, value);
+    $.setSafeUint64("Quote2.time", this.$lease.data, this.$at + 4, true, value);
   }
 
   /** `price: f64_le` */
@@ -607,9 +565,8 @@ export class Quote2Editor {
   }
 
   set price(value: number) {
-    const at = this.$at + 12;
-    if (typeof value === "number" && at === (at & -8)) this.$lease.memory.f64[at >> 3] = value;
-    else Quote2$price$set(this, value);
+    if (typeof value !== "number") $refuse$number("Quote2.price", value);
+    this.$lease.data.setFloat64(this.$at + 12, value, true);
   }
 
   /** `qty: u32_le` */
@@ -618,9 +575,8 @@ export class Quote2Editor {
   }
 
   set qty(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 5] = value;
-    else Quote2$qty$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("Quote2.qty", value);
+    this.$lease.data.setUint32(this.$at + 20, value, true);
   }
 
   /** `venue: u32_le` */
@@ -629,21 +585,10 @@ export class Quote2Editor {
   }
 
   set venue(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 6] = value;
-    else Quote2$venue$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("Quote2.venue", value);
+    this.$lease.data.setUint32(this.$at + 24, value, true);
   }
 }
-
-const Quote2$seq$set: $.Setter = (view, value) => $.setU32("Quote2.seq", view, view.$at, value);
-
-const Quote2$time$set: $.Setter = (view, value) => $.setU64("Quote2.time", view, view.$at + 4, value);
-
-const Quote2$price$set: $.Setter = (view, value) => $.setF64("Quote2.price", view, view.$at + 12, value);
-
-const Quote2$qty$set: $.Setter = (view, value) => $.setU32("Quote2.qty", view, view.$at + 20, value);
-
-const Quote2$venue$set: $.Setter = (view, value) => $.setU32("Quote2.venue", view, view.$at + 24, value);
 
 function Quote2$read(data: DataView, at: number): Quote2 {
   return {
@@ -658,18 +603,18 @@ function Quote2$read(data: DataView, at: number): Quote2 {
 function Quote2$write(data: DataView, at: number, value: Quote2Input): void {
   $.checkObject("Quote2", value);
   const $seq = value.seq;
-  if (typeof $seq !== "number" || ($seq >>> 0) !== $seq) $.refuseInteger("Quote2.seq", $seq, 0, 4294967295);
+  if (typeof $seq !== "number" || ($seq >>> 0) !== $seq) $refuseU32("Quote2.seq", $seq);
   data.setUint32(at, $seq, true);
   const $time = value.time;
   $.setSafeUint64("Quote2.time", data, at + 4, true, $time);
   const $price = value.price;
-  if (typeof $price !== "number") $.refuseType("Quote2.price", "a number", $price);
+  if (typeof $price !== "number") $refuse$number("Quote2.price", $price);
   data.setFloat64(at + 12, $price, true);
   const $qty = value.qty;
-  if (typeof $qty !== "number" || ($qty >>> 0) !== $qty) $.refuseInteger("Quote2.qty", $qty, 0, 4294967295);
+  if (typeof $qty !== "number" || ($qty >>> 0) !== $qty) $refuseU32("Quote2.qty", $qty);
   data.setUint32(at + 20, $qty, true);
   const $venue = value.venue;
-  if (typeof $venue !== "number" || ($venue >>> 0) !== $venue) $.refuseInteger("Quote2.venue", $venue, 0, 4294967295);
+  if (typeof $venue !== "number" || ($venue >>> 0) !== $venue) $refuseU32("Quote2.venue", $venue);
   data.setUint32(at + 24, $venue, true);
   data.setUint32(at + 28, 0, true);
 }
@@ -819,9 +764,8 @@ export class Quote3Editor {
   }
 
   set seq(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[at >> 2] = value;
-    else Quote3$seq$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("Quote3.seq", value);
+    this.$lease.data.setUint32(this.$at, value, true);
   }
 
   /** `time: { repr: u64_le, as: number }` */
@@ -830,14 +774,7 @@ export class Quote3Editor {
   }
 
   set time(value: number | bigint) {
-    const at = this.$at;
-    if (typeof value === "number" && Number.isSafeInteger(value) && value >= 0 && at === (at & -4)) {
-      const words = this.$lease.memory.u32;
-      const low = (at >> 2) + 1;
-      words[low] = value;
-      words[low + 1] = value / 2 ** 32;
-    }
-    else Quote3$time$set(this, value);
+    $.setSafeUint64("Quote3.time", this.$lease.data, this.$at + 4, true, value);
   }
 
   /** `price: f64_le` */
@@ -846,9 +783,8 @@ export class Quote3Editor {
   }
 
   set price(value: number) {
-    const at = this.$at + 12;
-    if (typeof value === "number" && at === (at & -8)) this.$lease.memory.f64[at >> 3] = value;
-    else Quote3$price$set(this, value);
+    if (typeof value !== "number") $refuse$number("Quote3.price", value);
+    this.$lease.data.setFloat64(this.$at + 12, value, true);
   }
 
   /** `qty: u32_le` */
@@ -857,9 +793,8 @@ export class Quote3Editor {
   }
 
   set qty(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 5] = value;
-    else Quote3$qty$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("Quote3.qty", value);
+    this.$lease.data.setUint32(this.$at + 20, value, true);
   }
 
   /** `venue: u32_le` */
@@ -868,21 +803,10 @@ export class Quote3Editor {
   }
 
   set venue(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 6] = value;
-    else Quote3$venue$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("Quote3.venue", value);
+    this.$lease.data.setUint32(this.$at + 24, value, true);
   }
 }
-
-const Quote3$seq$set: $.Setter = (view, value) => $.setU32("Quote3.seq", view, view.$at, value);
-
-const Quote3$time$set: $.Setter = (view, value) => $.setU64("Quote3.time", view, view.$at + 4, value);
-
-const Quote3$price$set: $.Setter = (view, value) => $.setF64("Quote3.price", view, view.$at + 12, value);
-
-const Quote3$qty$set: $.Setter = (view, value) => $.setU32("Quote3.qty", view, view.$at + 20, value);
-
-const Quote3$venue$set: $.Setter = (view, value) => $.setU32("Quote3.venue", view, view.$at + 24, value);
 
 function Quote3$read(data: DataView, at: number): Quote3 {
   return {
@@ -897,18 +821,18 @@ function Quote3$read(data: DataView, at: number): Quote3 {
 function Quote3$write(data: DataView, at: number, value: Quote3Input): void {
   $.checkObject("Quote3", value);
   const $seq = value.seq;
-  if (typeof $seq !== "number" || ($seq >>> 0) !== $seq) $.refuseInteger("Quote3.seq", $seq, 0, 4294967295);
+  if (typeof $seq !== "number" || ($seq >>> 0) !== $seq) $refuseU32("Quote3.seq", $seq);
   data.setUint32(at, $seq, true);
   const $time = value.time;
   $.setSafeUint64("Quote3.time", data, at + 4, true, $time);
   const $price = value.price;
-  if (typeof $price !== "number") $.refuseType("Quote3.price", "a number", $price);
+  if (typeof $price !== "number") $refuse$number("Quote3.price", $price);
   data.setFloat64(at + 12, $price, true);
   const $qty = value.qty;
-  if (typeof $qty !== "number" || ($qty >>> 0) !== $qty) $.refuseInteger("Quote3.qty", $qty, 0, 4294967295);
+  if (typeof $qty !== "number" || ($qty >>> 0) !== $qty) $refuseU32("Quote3.qty", $qty);
   data.setUint32(at + 20, $qty, true);
   const $venue = value.venue;
-  if (typeof $venue !== "number" || ($venue >>> 0) !== $venue) $.refuseInteger("Quote3.venue", $venue, 0, 4294967295);
+  if (typeof $venue !== "number" || ($venue >>> 0) !== $venue) $refuseU32("Quote3.venue", $venue);
   data.setUint32(at + 24, $venue, true);
   data.setUint32(at + 28, 0, true);
 }
@@ -1058,9 +982,8 @@ export class Quote4Editor {
   }
 
   set seq(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[at >> 2] = value;
-    else Quote4$seq$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("Quote4.seq", value);
+    this.$lease.data.setUint32(this.$at, value, true);
   }
 
   /** `time: { repr: u64_le, as: number }` */
@@ -1069,14 +992,7 @@ export class Quote4Editor {
   }
 
   set time(value: number | bigint) {
-    const at = this.$at;
-    if (typeof value === "number" && Number.isSafeInteger(value) && value >= 0 && at === (at & -4)) {
-      const words = this.$lease.memory.u32;
-      const low = (at >> 2) + 1;
-      words[low] = value;
-      words[low + 1] = value / 2 ** 32;
-    }
-    else Quote4$time$set(this, value);
+    $.setSafeUint64("Quote4.time", this.$lease.data, this.$at + 4, true, value);
   }
 
   /** `price: f64_le` */
@@ -1085,9 +1001,8 @@ export class Quote4Editor {
   }
 
   set price(value: number) {
-    const at = this.$at + 12;
-    if (typeof value === "number" && at === (at & -8)) this.$lease.memory.f64[at >> 3] = value;
-    else Quote4$price$set(this, value);
+    if (typeof value !== "number") $refuse$number("Quote4.price", value);
+    this.$lease.data.setFloat64(this.$at + 12, value, true);
   }
 
   /** `qty: u32_le` */
@@ -1096,9 +1011,8 @@ export class Quote4Editor {
   }
 
   set qty(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 5] = value;
-    else Quote4$qty$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("Quote4.qty", value);
+    this.$lease.data.setUint32(this.$at + 20, value, true);
   }
 
   /** `venue: u32_le` */
@@ -1107,21 +1021,10 @@ export class Quote4Editor {
   }
 
   set venue(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 6] = value;
-    else Quote4$venue$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("Quote4.venue", value);
+    this.$lease.data.setUint32(this.$at + 24, value, true);
   }
 }
-
-const Quote4$seq$set: $.Setter = (view, value) => $.setU32("Quote4.seq", view, view.$at, value);
-
-const Quote4$time$set: $.Setter = (view, value) => $.setU64("Quote4.time", view, view.$at + 4, value);
-
-const Quote4$price$set: $.Setter = (view, value) => $.setF64("Quote4.price", view, view.$at + 12, value);
-
-const Quote4$qty$set: $.Setter = (view, value) => $.setU32("Quote4.qty", view, view.$at + 20, value);
-
-const Quote4$venue$set: $.Setter = (view, value) => $.setU32("Quote4.venue", view, view.$at + 24, value);
 
 function Quote4$read(data: DataView, at: number): Quote4 {
   return {
@@ -1136,18 +1039,18 @@ function Quote4$read(data: DataView, at: number): Quote4 {
 function Quote4$write(data: DataView, at: number, value: Quote4Input): void {
   $.checkObject("Quote4", value);
   const $seq = value.seq;
-  if (typeof $seq !== "number" || ($seq >>> 0) !== $seq) $.refuseInteger("Quote4.seq", $seq, 0, 4294967295);
+  if (typeof $seq !== "number" || ($seq >>> 0) !== $seq) $refuseU32("Quote4.seq", $seq);
   data.setUint32(at, $seq, true);
   const $time = value.time;
   $.setSafeUint64("Quote4.time", data, at + 4, true, $time);
   const $price = value.price;
-  if (typeof $price !== "number") $.refuseType("Quote4.price", "a number", $price);
+  if (typeof $price !== "number") $refuse$number("Quote4.price", $price);
   data.setFloat64(at + 12, $price, true);
   const $qty = value.qty;
-  if (typeof $qty !== "number" || ($qty >>> 0) !== $qty) $.refuseInteger("Quote4.qty", $qty, 0, 4294967295);
+  if (typeof $qty !== "number" || ($qty >>> 0) !== $qty) $refuseU32("Quote4.qty", $qty);
   data.setUint32(at + 20, $qty, true);
   const $venue = value.venue;
-  if (typeof $venue !== "number" || ($venue >>> 0) !== $venue) $.refuseInteger("Quote4.venue", $venue, 0, 4294967295);
+  if (typeof $venue !== "number" || ($venue >>> 0) !== $venue) $refuseU32("Quote4.venue", $venue);
   data.setUint32(at + 24, $venue, true);
   data.setUint32(at + 28, 0, true);
 }
@@ -1297,9 +1200,8 @@ export class Quote5Editor {
   }
 
   set seq(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[at >> 2] = value;
-    else Quote5$seq$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("Quote5.seq", value);
+    this.$lease.data.setUint32(this.$at, value, true);
   }
 
   /** `time: { repr: u64_le, as: number }` */
@@ -1308,14 +1210,7 @@ export class Quote5Editor {
   }
 
   set time(value: number | bigint) {
-    const at = this.$at;
-    if (typeof value === "number" && Number.isSafeInteger(value) && value >= 0 && at === (at & -4)) {
-      const words = this.$lease.memory.u32;
-      const low = (at >> 2) + 1;
-      words[low] = value;
-      words[low + 1] = value / 2 ** 32;
-    }
-    else Quote5$time$set(this, value);
+    $.setSafeUint64("Quote5.time", this.$lease.data, this.$at + 4, true, value);
   }
 
   /** `price: f64_le` */
@@ -1324,9 +1219,8 @@ export class Quote5Editor {
   }
 
   set price(value: number) {
-    const at = this.$at + 12;
-    if (typeof value === "number" && at === (at & -8)) this.$lease.memory.f64[at >> 3] = value;
-    else Quote5$price$set(this, value);
+    if (typeof value !== "number") $refuse$number("Quote5.price", value);
+    this.$lease.data.setFloat64(this.$at + 12, value, true);
   }
 
   /** `qty: u32_le` */
@@ -1335,9 +1229,8 @@ export class Quote5Editor {
   }
 
   set qty(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 5] = value;
-    else Quote5$qty$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("Quote5.qty", value);
+    this.$lease.data.setUint32(this.$at + 20, value, true);
   }
 
   /** `venue: u32_le` */
@@ -1346,21 +1239,10 @@ export class Quote5Editor {
   }
 
   set venue(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 6] = value;
-    else Quote5$venue$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("Quote5.venue", value);
+    this.$lease.data.setUint32(this.$at + 24, value, true);
   }
 }
-
-const Quote5$seq$set: $.Setter = (view, value) => $.setU32("Quote5.seq", view, view.$at, value);
-
-const Quote5$time$set: $.Setter = (view, value) => $.setU64("Quote5.time", view, view.$at + 4, value);
-
-const Quote5$price$set: $.Setter = (view, value) => $.setF64("Quote5.price", view, view.$at + 12, value);
-
-const Quote5$qty$set: $.Setter = (view, value) => $.setU32("Quote5.qty", view, view.$at + 20, value);
-
-const Quote5$venue$set: $.Setter = (view, value) => $.setU32("Quote5.venue", view, view.$at + 24, value);
 
 function Quote5$read(data: DataView, at: number): Quote5 {
   return {
@@ -1375,18 +1257,18 @@ function Quote5$read(data: DataView, at: number): Quote5 {
 function Quote5$write(data: DataView, at: number, value: Quote5Input): void {
   $.checkObject("Quote5", value);
   const $seq = value.seq;
-  if (typeof $seq !== "number" || ($seq >>> 0) !== $seq) $.refuseInteger("Quote5.seq", $seq, 0, 4294967295);
+  if (typeof $seq !== "number" || ($seq >>> 0) !== $seq) $refuseU32("Quote5.seq", $seq);
   data.setUint32(at, $seq, true);
   const $time = value.time;
   $.setSafeUint64("Quote5.time", data, at + 4, true, $time);
   const $price = value.price;
-  if (typeof $price !== "number") $.refuseType("Quote5.price", "a number", $price);
+  if (typeof $price !== "number") $refuse$number("Quote5.price", $price);
   data.setFloat64(at + 12, $price, true);
   const $qty = value.qty;
-  if (typeof $qty !== "number" || ($qty >>> 0) !== $qty) $.refuseInteger("Quote5.qty", $qty, 0, 4294967295);
+  if (typeof $qty !== "number" || ($qty >>> 0) !== $qty) $refuseU32("Quote5.qty", $qty);
   data.setUint32(at + 20, $qty, true);
   const $venue = value.venue;
-  if (typeof $venue !== "number" || ($venue >>> 0) !== $venue) $.refuseInteger("Quote5.venue", $venue, 0, 4294967295);
+  if (typeof $venue !== "number" || ($venue >>> 0) !== $venue) $refuseU32("Quote5.venue", $venue);
   data.setUint32(at + 24, $venue, true);
   data.setUint32(at + 28, 0, true);
 }
@@ -1536,9 +1418,8 @@ export class Quote6Editor {
   }
 
   set seq(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[at >> 2] = value;
-    else Quote6$seq$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("Quote6.seq", value);
+    this.$lease.data.setUint32(this.$at, value, true);
   }
 
   /** `time: { repr: u64_le, as: number }` */
@@ -1547,14 +1428,7 @@ export class Quote6Editor {
   }
 
   set time(value: number | bigint) {
-    const at = this.$at;
-    if (typeof value === "number" && Number.isSafeInteger(value) && value >= 0 && at === (at & -4)) {
-      const words = this.$lease.memory.u32;
-      const low = (at >> 2) + 1;
-      words[low] = value;
-      words[low + 1] = value / 2 ** 32;
-    }
-    else Quote6$time$set(this, value);
+    $.setSafeUint64("Quote6.time", this.$lease.data, this.$at + 4, true, value);
   }
 
   /** `price: f64_le` */
@@ -1563,9 +1437,8 @@ export class Quote6Editor {
   }
 
   set price(value: number) {
-    const at = this.$at + 12;
-    if (typeof value === "number" && at === (at & -8)) this.$lease.memory.f64[at >> 3] = value;
-    else Quote6$price$set(this, value);
+    if (typeof value !== "number") $refuse$number("Quote6.price", value);
+    this.$lease.data.setFloat64(this.$at + 12, value, true);
   }
 
   /** `qty: u32_le` */
@@ -1574,9 +1447,8 @@ export class Quote6Editor {
   }
 
   set qty(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 5] = value;
-    else Quote6$qty$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("Quote6.qty", value);
+    this.$lease.data.setUint32(this.$at + 20, value, true);
   }
 
   /** `venue: u32_le` */
@@ -1585,21 +1457,10 @@ export class Quote6Editor {
   }
 
   set venue(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 6] = value;
-    else Quote6$venue$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("Quote6.venue", value);
+    this.$lease.data.setUint32(this.$at + 24, value, true);
   }
 }
-
-const Quote6$seq$set: $.Setter = (view, value) => $.setU32("Quote6.seq", view, view.$at, value);
-
-const Quote6$time$set: $.Setter = (view, value) => $.setU64("Quote6.time", view, view.$at + 4, value);
-
-const Quote6$price$set: $.Setter = (view, value) => $.setF64("Quote6.price", view, view.$at + 12, value);
-
-const Quote6$qty$set: $.Setter = (view, value) => $.setU32("Quote6.qty", view, view.$at + 20, value);
-
-const Quote6$venue$set: $.Setter = (view, value) => $.setU32("Quote6.venue", view, view.$at + 24, value);
 
 function Quote6$read(data: DataView, at: number): Quote6 {
   return {
@@ -1614,18 +1475,18 @@ function Quote6$read(data: DataView, at: number): Quote6 {
 function Quote6$write(data: DataView, at: number, value: Quote6Input): void {
   $.checkObject("Quote6", value);
   const $seq = value.seq;
-  if (typeof $seq !== "number" || ($seq >>> 0) !== $seq) $.refuseInteger("Quote6.seq", $seq, 0, 4294967295);
+  if (typeof $seq !== "number" || ($seq >>> 0) !== $seq) $refuseU32("Quote6.seq", $seq);
   data.setUint32(at, $seq, true);
   const $time = value.time;
   $.setSafeUint64("Quote6.time", data, at + 4, true, $time);
   const $price = value.price;
-  if (typeof $price !== "number") $.refuseType("Quote6.price", "a number", $price);
+  if (typeof $price !== "number") $refuse$number("Quote6.price", $price);
   data.setFloat64(at + 12, $price, true);
   const $qty = value.qty;
-  if (typeof $qty !== "number" || ($qty >>> 0) !== $qty) $.refuseInteger("Quote6.qty", $qty, 0, 4294967295);
+  if (typeof $qty !== "number" || ($qty >>> 0) !== $qty) $refuseU32("Quote6.qty", $qty);
   data.setUint32(at + 20, $qty, true);
   const $venue = value.venue;
-  if (typeof $venue !== "number" || ($venue >>> 0) !== $venue) $.refuseInteger("Quote6.venue", $venue, 0, 4294967295);
+  if (typeof $venue !== "number" || ($venue >>> 0) !== $venue) $refuseU32("Quote6.venue", $venue);
   data.setUint32(at + 24, $venue, true);
   data.setUint32(at + 28, 0, true);
 }
@@ -1775,9 +1636,8 @@ export class Quote7Editor {
   }
 
   set seq(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[at >> 2] = value;
-    else Quote7$seq$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("Quote7.seq", value);
+    this.$lease.data.setUint32(this.$at, value, true);
   }
 
   /** `time: { repr: u64_le, as: number }` */
@@ -1786,14 +1646,7 @@ export class Quote7Editor {
   }
 
   set time(value: number | bigint) {
-    const at = this.$at;
-    if (typeof value === "number" && Number.isSafeInteger(value) && value >= 0 && at === (at & -4)) {
-      const words = this.$lease.memory.u32;
-      const low = (at >> 2) + 1;
-      words[low] = value;
-      words[low + 1] = value / 2 ** 32;
-    }
-    else Quote7$time$set(this, value);
+    $.setSafeUint64("Quote7.time", this.$lease.data, this.$at + 4, true, value);
   }
 
   /** `price: f64_le` */
@@ -1802,9 +1655,8 @@ export class Quote7Editor {
   }
 
   set price(value: number) {
-    const at = this.$at + 12;
-    if (typeof value === "number" && at === (at & -8)) this.$lease.memory.f64[at >> 3] = value;
-    else Quote7$price$set(this, value);
+    if (typeof value !== "number") $refuse$number("Quote7.price", value);
+    this.$lease.data.setFloat64(this.$at + 12, value, true);
   }
 
   /** `qty: u32_le` */
@@ -1813,9 +1665,8 @@ export class Quote7Editor {
   }
 
   set qty(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 5] = value;
-    else Quote7$qty$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("Quote7.qty", value);
+    this.$lease.data.setUint32(this.$at + 20, value, true);
   }
 
   /** `venue: u32_le` */
@@ -1824,21 +1675,10 @@ export class Quote7Editor {
   }
 
   set venue(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 6] = value;
-    else Quote7$venue$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("Quote7.venue", value);
+    this.$lease.data.setUint32(this.$at + 24, value, true);
   }
 }
-
-const Quote7$seq$set: $.Setter = (view, value) => $.setU32("Quote7.seq", view, view.$at, value);
-
-const Quote7$time$set: $.Setter = (view, value) => $.setU64("Quote7.time", view, view.$at + 4, value);
-
-const Quote7$price$set: $.Setter = (view, value) => $.setF64("Quote7.price", view, view.$at + 12, value);
-
-const Quote7$qty$set: $.Setter = (view, value) => $.setU32("Quote7.qty", view, view.$at + 20, value);
-
-const Quote7$venue$set: $.Setter = (view, value) => $.setU32("Quote7.venue", view, view.$at + 24, value);
 
 function Quote7$read(data: DataView, at: number): Quote7 {
   return {
@@ -1853,18 +1693,18 @@ function Quote7$read(data: DataView, at: number): Quote7 {
 function Quote7$write(data: DataView, at: number, value: Quote7Input): void {
   $.checkObject("Quote7", value);
   const $seq = value.seq;
-  if (typeof $seq !== "number" || ($seq >>> 0) !== $seq) $.refuseInteger("Quote7.seq", $seq, 0, 4294967295);
+  if (typeof $seq !== "number" || ($seq >>> 0) !== $seq) $refuseU32("Quote7.seq", $seq);
   data.setUint32(at, $seq, true);
   const $time = value.time;
   $.setSafeUint64("Quote7.time", data, at + 4, true, $time);
   const $price = value.price;
-  if (typeof $price !== "number") $.refuseType("Quote7.price", "a number", $price);
+  if (typeof $price !== "number") $refuse$number("Quote7.price", $price);
   data.setFloat64(at + 12, $price, true);
   const $qty = value.qty;
-  if (typeof $qty !== "number" || ($qty >>> 0) !== $qty) $.refuseInteger("Quote7.qty", $qty, 0, 4294967295);
+  if (typeof $qty !== "number" || ($qty >>> 0) !== $qty) $refuseU32("Quote7.qty", $qty);
   data.setUint32(at + 20, $qty, true);
   const $venue = value.venue;
-  if (typeof $venue !== "number" || ($venue >>> 0) !== $venue) $.refuseInteger("Quote7.venue", $venue, 0, 4294967295);
+  if (typeof $venue !== "number" || ($venue >>> 0) !== $venue) $refuseU32("Quote7.venue", $venue);
   data.setUint32(at + 24, $venue, true);
   data.setUint32(at + 28, 0, true);
 }
@@ -1929,79 +1769,38 @@ export interface Lane0 {
   ringHeaderEditor: $topics.LayoutgenSlots$HeaderEditor;
 }
 
-class Lane0$Lender implements $topics.Lender<Lane0> {
-  declare readonly run: $topics.Run;
-  declare readonly header: undefined;
-  declare readonly view: Quote0View;
+const Quote0View$class = Quote0View;
 
-  constructor(run: $topics.Run, header: undefined) {
-    this.run = run;
-    this.header = header;
-    this.view = new Quote0View(run.lease, 0, 32);
-  }
-
-  lend(handler: $topics.Handler<Lane0>): void {
-    const { run, header, view } = this;
-    const { origin, bounds } = run;
+function Lane0$lend(run: $topics.Run, handler: $topics.Handler<Lane0>): void {
+  const { origin, bounds } = run;
+  const lease = new $.Lease(run.data);
+  try {
     while (run.next < run.stop) {
-      view.$at = origin + bounds[2 * run.next++]!;
-      const result = handler(view, header);
+      const index = run.next++;
+      const start = origin + bounds[2 * index]!;
+      const result = handler(new Quote0View$class(lease, start, start + 32), undefined);
       if (result !== undefined) $topics.refusePromise(result);
     }
-  }
-
-  next(): $.Step<Quote0View> {
-    const { run, view } = this;
-    const { origin, bounds } = run;
-    const done = run.next >= run.stop;
-    let value: Quote0View | undefined;
-    if (!done) {
-      view.$at = origin + bounds[2 * run.next++]!;
-      value = view;
-    }
-    return { done, value } as $.Step<Quote0View>;
+  } finally {
+    lease.revoke();
   }
 }
 
-function Lane0$inPlace(outlet: $topics.RingOutlet, header: undefined): Lane0["inPlace"] {
-  type Fill$ = (record: Quote0Editor, header: undefined) => $topics.NotPromise;
-  const { lease } = outlet;
-  const editor = new Quote0Editor(lease, 0, 32);
-  function put(fill: Fill$, insist: boolean): boolean {
-    const at = outlet.reserve(32, insist);
-    if (at < 0) return false;
-    try {
-      if (outlet.isZeroed !== true) $.zero(lease.data, at, 32);
-      editor.$at = at;
-      const result = fill(editor, header);
-      if (result !== undefined) $topics.refusePromise(result);
-    } catch (error) {
-      outlet.abort();
-      throw error;
-    }
-    return outlet.commit(32) !== false;
+class Lane0$Iterator {
+  declare batch: $topics.LentRun;
+
+  constructor(batch: $topics.LentRun) {
+    this.batch = batch;
   }
-  function putMany(count: number, fill: (record: typeof editor, index: number) => $topics.NotPromise): void {
-    $.checkLength("Lane0: count", count, 0);
-    for (let first = 0, index = 0; index < count; first = index) {
-      const stop = first + outlet.reserveMany(32, count - first);
-      const { stride } = outlet;
-      try {
-        for (let { at } = outlet; index < stop; index++, at += stride) {
-          editor.$at = at;
-          const result = fill(editor, index);
-          if (result !== undefined) $topics.refusePromise(result);
-        }
-      } finally {
-        outlet.commitMany(index - first);
-      }
-    }
+
+  next(): $.Step<Quote0View> {
+    const { run, lease } = this.batch;
+    const { origin, bounds, next: index } = run;
+    const done = index >= run.stop;
+    if (!done) run.next = index + 1;
+    const start = origin + bounds[2 * index]!;
+    return { done, value: new Quote0View$class(done ? $.NO_LEASE : lease, start, start + 32) } as $.Step<Quote0View>;
   }
-  return {
-    write: (fill) => void put(fill, true),
-    tryWrite: (fill) => put(fill, false),
-    writeMany: (count, fill) => outlet.batch(() => putMany(count, fill)),
-  };
 }
 
 const Lane0$payload: $topics.Payload<Lane0> = {
@@ -2009,12 +1808,77 @@ const Lane0$payload: $topics.Payload<Lane0> = {
   minSize: 32,
   maxSize: 32,
   flat: true,
-  toObject: Quote0$toObject,
+  lend: Lane0$lend,
+  iterate: (batch) => new Lane0$Iterator(batch),
+  copy: (data, start) => Quote0$read(data, start),
   sizeOf: () => 32,
-  store: (lease, at, _size, value) => Quote0$write(lease.data, at, value),
-  lender: (run, header) => new Lane0$Lender(run, header),
-  inPlace: Lane0$inPlace,
+  store: (data, at, _size, value) => Quote0$write(data, at, value),
 };
+
+const Quote0Editor$class = Quote0Editor;
+
+function Lane0$inPlace(sink: $topics.RingSink): Lane0["inPlace"] {
+  type Fill$ = (record: Quote0Editor, second: never) => $topics.NotPromise;
+  const lend = $.outOfLine((fill: Fill$, at: number, index: number | undefined): number => {
+    const data = sink.data;
+    const lease = new $.Lease(data);
+    try {
+      data.setFloat64(at, 0, true);
+      data.setFloat64(at + 8, 0, true);
+      data.setFloat64(at + 16, 0, true);
+      data.setFloat64(at + 24, 0, true);
+      const editor = new Quote0Editor$class(lease, at, at + 32);
+      const result = fill(editor, index as never);
+      if (result !== undefined) $topics.refusePromise(result);
+      lease.revoke();
+      return 32;
+    } catch (error) {
+      lease.revoke();
+      sink.abort();
+      throw error;
+    }
+  });
+  function put(fill: Fill$, insist: boolean, index?: number): boolean {
+    const at = sink.reserve(32, insist);
+    if (at < 0) return false;
+    lend(fill, at, index);
+    return sink.commit(32, insist);
+  }
+  return {
+    write: (fill) => void put(fill, true),
+    tryWrite: (fill) => put(fill, false),
+    writeMany(count, fill) {
+      $.checkLength("Lane0: count", count, 0);
+      sink.batch(() => {
+        for (let index = 0; index < count; index++) put(fill, true, index);
+      });
+    },
+  };
+}
+
+function Lane0$writing(sink: $topics.RingSink): $topics.Writing<Lane0> {
+  function put(value: Lane0["input"], header: Lane0["headerInput"] | undefined, insist: boolean): boolean {
+    if (header !== undefined) sink.refuseHeader();
+    const at = sink.reserve(32, insist);
+    if (at < 0) return false;
+    try {
+      const data = sink.data;
+      Quote0$write(data, at, value);
+    } catch (error) {
+      sink.abort();
+      throw error;
+    }
+    return sink.commit(32, insist);
+  }
+  return {
+    put,
+    calls: {
+      publish: (value, header) => void put(value, header, true),
+      tryPublish: (value, header) => put(value, header, false),
+      ...Lane0$inPlace(sink),
+    },
+  };
+}
 
 export const Lane0: $topics.RingTopic<Lane0> = /* @__PURE__ */ $topics.ringTopic({
   name: "Lane0",
@@ -2025,6 +1889,7 @@ export const Lane0: $topics.RingTopic<Lane0> = /* @__PURE__ */ $topics.ringTopic
   slotCount: 1024,
   zeroCopy: true,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote0\",\"records\":{\"Quote0\":{\"size\":32,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"time\":{\"repr\":\"u64_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":12},\"qty\":{\"repr\":\"u32_le\",\"at\":20},\"venue\":{\"repr\":\"u32_le\",\"at\":24}}}}}",
+  writing: Lane0$writing,
 });
 
 /** What `Lane0.openReader` gives. */
@@ -2046,79 +1911,38 @@ export interface Lane1 {
   ringHeaderEditor: $topics.LayoutgenSlots$HeaderEditor;
 }
 
-class Lane1$Lender implements $topics.Lender<Lane1> {
-  declare readonly run: $topics.Run;
-  declare readonly header: undefined;
-  declare readonly view: Quote1View;
+const Quote1View$class = Quote1View;
 
-  constructor(run: $topics.Run, header: undefined) {
-    this.run = run;
-    this.header = header;
-    this.view = new Quote1View(run.lease, 0, 32);
-  }
-
-  lend(handler: $topics.Handler<Lane1>): void {
-    const { run, header, view } = this;
-    const { origin, bounds } = run;
+function Lane1$lend(run: $topics.Run, handler: $topics.Handler<Lane1>): void {
+  const { origin, bounds } = run;
+  const lease = new $.Lease(run.data);
+  try {
     while (run.next < run.stop) {
-      view.$at = origin + bounds[2 * run.next++]!;
-      const result = handler(view, header);
+      const index = run.next++;
+      const start = origin + bounds[2 * index]!;
+      const result = handler(new Quote1View$class(lease, start, start + 32), undefined);
       if (result !== undefined) $topics.refusePromise(result);
     }
-  }
-
-  next(): $.Step<Quote1View> {
-    const { run, view } = this;
-    const { origin, bounds } = run;
-    const done = run.next >= run.stop;
-    let value: Quote1View | undefined;
-    if (!done) {
-      view.$at = origin + bounds[2 * run.next++]!;
-      value = view;
-    }
-    return { done, value } as $.Step<Quote1View>;
+  } finally {
+    lease.revoke();
   }
 }
 
-function Lane1$inPlace(outlet: $topics.RingOutlet, header: undefined): Lane1["inPlace"] {
-  type Fill$ = (record: Quote1Editor, header: undefined) => $topics.NotPromise;
-  const { lease } = outlet;
-  const editor = new Quote1Editor(lease, 0, 32);
-  function put(fill: Fill$, insist: boolean): boolean {
-    const at = outlet.reserve(32, insist);
-    if (at < 0) return false;
-    try {
-      if (outlet.isZeroed !== true) $.zero(lease.data, at, 32);
-      editor.$at = at;
-      const result = fill(editor, header);
-      if (result !== undefined) $topics.refusePromise(result);
-    } catch (error) {
-      outlet.abort();
-      throw error;
-    }
-    return outlet.commit(32) !== false;
+class Lane1$Iterator {
+  declare batch: $topics.LentRun;
+
+  constructor(batch: $topics.LentRun) {
+    this.batch = batch;
   }
-  function putMany(count: number, fill: (record: typeof editor, index: number) => $topics.NotPromise): void {
-    $.checkLength("Lane1: count", count, 0);
-    for (let first = 0, index = 0; index < count; first = index) {
-      const stop = first + outlet.reserveMany(32, count - first);
-      const { stride } = outlet;
-      try {
-        for (let { at } = outlet; index < stop; index++, at += stride) {
-          editor.$at = at;
-          const result = fill(editor, index);
-          if (result !== undefined) $topics.refusePromise(result);
-        }
-      } finally {
-        outlet.commitMany(index - first);
-      }
-    }
+
+  next(): $.Step<Quote1View> {
+    const { run, lease } = this.batch;
+    const { origin, bounds, next: index } = run;
+    const done = index >= run.stop;
+    if (!done) run.next = index + 1;
+    const start = origin + bounds[2 * index]!;
+    return { done, value: new Quote1View$class(done ? $.NO_LEASE : lease, start, start + 32) } as $.Step<Quote1View>;
   }
-  return {
-    write: (fill) => void put(fill, true),
-    tryWrite: (fill) => put(fill, false),
-    writeMany: (count, fill) => outlet.batch(() => putMany(count, fill)),
-  };
 }
 
 const Lane1$payload: $topics.Payload<Lane1> = {
@@ -2126,12 +1950,77 @@ const Lane1$payload: $topics.Payload<Lane1> = {
   minSize: 32,
   maxSize: 32,
   flat: true,
-  toObject: Quote1$toObject,
+  lend: Lane1$lend,
+  iterate: (batch) => new Lane1$Iterator(batch),
+  copy: (data, start) => Quote1$read(data, start),
   sizeOf: () => 32,
-  store: (lease, at, _size, value) => Quote1$write(lease.data, at, value),
-  lender: (run, header) => new Lane1$Lender(run, header),
-  inPlace: Lane1$inPlace,
+  store: (data, at, _size, value) => Quote1$write(data, at, value),
 };
+
+const Quote1Editor$class = Quote1Editor;
+
+function Lane1$inPlace(sink: $topics.RingSink): Lane1["inPlace"] {
+  type Fill$ = (record: Quote1Editor, second: never) => $topics.NotPromise;
+  const lend = $.outOfLine((fill: Fill$, at: number, index: number | undefined): number => {
+    const data = sink.data;
+    const lease = new $.Lease(data);
+    try {
+      data.setFloat64(at, 0, true);
+      data.setFloat64(at + 8, 0, true);
+      data.setFloat64(at + 16, 0, true);
+      data.setFloat64(at + 24, 0, true);
+      const editor = new Quote1Editor$class(lease, at, at + 32);
+      const result = fill(editor, index as never);
+      if (result !== undefined) $topics.refusePromise(result);
+      lease.revoke();
+      return 32;
+    } catch (error) {
+      lease.revoke();
+      sink.abort();
+      throw error;
+    }
+  });
+  function put(fill: Fill$, insist: boolean, index?: number): boolean {
+    const at = sink.reserve(32, insist);
+    if (at < 0) return false;
+    lend(fill, at, index);
+    return sink.commit(32, insist);
+  }
+  return {
+    write: (fill) => void put(fill, true),
+    tryWrite: (fill) => put(fill, false),
+    writeMany(count, fill) {
+      $.checkLength("Lane1: count", count, 0);
+      sink.batch(() => {
+        for (let index = 0; index < count; index++) put(fill, true, index);
+      });
+    },
+  };
+}
+
+function Lane1$writing(sink: $topics.RingSink): $topics.Writing<Lane1> {
+  function put(value: Lane1["input"], header: Lane1["headerInput"] | undefined, insist: boolean): boolean {
+    if (header !== undefined) sink.refuseHeader();
+    const at = sink.reserve(32, insist);
+    if (at < 0) return false;
+    try {
+      const data = sink.data;
+      Quote1$write(data, at, value);
+    } catch (error) {
+      sink.abort();
+      throw error;
+    }
+    return sink.commit(32, insist);
+  }
+  return {
+    put,
+    calls: {
+      publish: (value, header) => void put(value, header, true),
+      tryPublish: (value, header) => put(value, header, false),
+      ...Lane1$inPlace(sink),
+    },
+  };
+}
 
 export const Lane1: $topics.RingTopic<Lane1> = /* @__PURE__ */ $topics.ringTopic({
   name: "Lane1",
@@ -2142,6 +2031,7 @@ export const Lane1: $topics.RingTopic<Lane1> = /* @__PURE__ */ $topics.ringTopic
   slotCount: 1024,
   zeroCopy: true,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote1\",\"records\":{\"Quote1\":{\"size\":32,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"time\":{\"repr\":\"u64_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":12},\"qty\":{\"repr\":\"u32_le\",\"at\":20},\"venue\":{\"repr\":\"u32_le\",\"at\":24}}}}}",
+  writing: Lane1$writing,
 });
 
 /** What `Lane1.openReader` gives. */
@@ -2163,79 +2053,38 @@ export interface Lane2 {
   ringHeaderEditor: $topics.LayoutgenSlots$HeaderEditor;
 }
 
-class Lane2$Lender implements $topics.Lender<Lane2> {
-  declare readonly run: $topics.Run;
-  declare readonly header: undefined;
-  declare readonly view: Quote2View;
+const Quote2View$class = Quote2View;
 
-  constructor(run: $topics.Run, header: undefined) {
-    this.run = run;
-    this.header = header;
-    this.view = new Quote2View(run.lease, 0, 32);
-  }
-
-  lend(handler: $topics.Handler<Lane2>): void {
-    const { run, header, view } = this;
-    const { origin, bounds } = run;
+function Lane2$lend(run: $topics.Run, handler: $topics.Handler<Lane2>): void {
+  const { origin, bounds } = run;
+  const lease = new $.Lease(run.data);
+  try {
     while (run.next < run.stop) {
-      view.$at = origin + bounds[2 * run.next++]!;
-      const result = handler(view, header);
+      const index = run.next++;
+      const start = origin + bounds[2 * index]!;
+      const result = handler(new Quote2View$class(lease, start, start + 32), undefined);
       if (result !== undefined) $topics.refusePromise(result);
     }
-  }
-
-  next(): $.Step<Quote2View> {
-    const { run, view } = this;
-    const { origin, bounds } = run;
-    const done = run.next >= run.stop;
-    let value: Quote2View | undefined;
-    if (!done) {
-      view.$at = origin + bounds[2 * run.next++]!;
-      value = view;
-    }
-    return { done, value } as $.Step<Quote2View>;
+  } finally {
+    lease.revoke();
   }
 }
 
-function Lane2$inPlace(outlet: $topics.RingOutlet, header: undefined): Lane2["inPlace"] {
-  type Fill$ = (record: Quote2Editor, header: undefined) => $topics.NotPromise;
-  const { lease } = outlet;
-  const editor = new Quote2Editor(lease, 0, 32);
-  function put(fill: Fill$, insist: boolean): boolean {
-    const at = outlet.reserve(32, insist);
-    if (at < 0) return false;
-    try {
-      if (outlet.isZeroed !== true) $.zero(lease.data, at, 32);
-      editor.$at = at;
-      const result = fill(editor, header);
-      if (result !== undefined) $topics.refusePromise(result);
-    } catch (error) {
-      outlet.abort();
-      throw error;
-    }
-    return outlet.commit(32) !== false;
+class Lane2$Iterator {
+  declare batch: $topics.LentRun;
+
+  constructor(batch: $topics.LentRun) {
+    this.batch = batch;
   }
-  function putMany(count: number, fill: (record: typeof editor, index: number) => $topics.NotPromise): void {
-    $.checkLength("Lane2: count", count, 0);
-    for (let first = 0, index = 0; index < count; first = index) {
-      const stop = first + outlet.reserveMany(32, count - first);
-      const { stride } = outlet;
-      try {
-        for (let { at } = outlet; index < stop; index++, at += stride) {
-          editor.$at = at;
-          const result = fill(editor, index);
-          if (result !== undefined) $topics.refusePromise(result);
-        }
-      } finally {
-        outlet.commitMany(index - first);
-      }
-    }
+
+  next(): $.Step<Quote2View> {
+    const { run, lease } = this.batch;
+    const { origin, bounds, next: index } = run;
+    const done = index >= run.stop;
+    if (!done) run.next = index + 1;
+    const start = origin + bounds[2 * index]!;
+    return { done, value: new Quote2View$class(done ? $.NO_LEASE : lease, start, start + 32) } as $.Step<Quote2View>;
   }
-  return {
-    write: (fill) => void put(fill, true),
-    tryWrite: (fill) => put(fill, false),
-    writeMany: (count, fill) => outlet.batch(() => putMany(count, fill)),
-  };
 }
 
 const Lane2$payload: $topics.Payload<Lane2> = {
@@ -2243,12 +2092,77 @@ const Lane2$payload: $topics.Payload<Lane2> = {
   minSize: 32,
   maxSize: 32,
   flat: true,
-  toObject: Quote2$toObject,
+  lend: Lane2$lend,
+  iterate: (batch) => new Lane2$Iterator(batch),
+  copy: (data, start) => Quote2$read(data, start),
   sizeOf: () => 32,
-  store: (lease, at, _size, value) => Quote2$write(lease.data, at, value),
-  lender: (run, header) => new Lane2$Lender(run, header),
-  inPlace: Lane2$inPlace,
+  store: (data, at, _size, value) => Quote2$write(data, at, value),
 };
+
+const Quote2Editor$class = Quote2Editor;
+
+function Lane2$inPlace(sink: $topics.RingSink): Lane2["inPlace"] {
+  type Fill$ = (record: Quote2Editor, second: never) => $topics.NotPromise;
+  const lend = $.outOfLine((fill: Fill$, at: number, index: number | undefined): number => {
+    const data = sink.data;
+    const lease = new $.Lease(data);
+    try {
+      data.setFloat64(at, 0, true);
+      data.setFloat64(at + 8, 0, true);
+      data.setFloat64(at + 16, 0, true);
+      data.setFloat64(at + 24, 0, true);
+      const editor = new Quote2Editor$class(lease, at, at + 32);
+      const result = fill(editor, index as never);
+      if (result !== undefined) $topics.refusePromise(result);
+      lease.revoke();
+      return 32;
+    } catch (error) {
+      lease.revoke();
+      sink.abort();
+      throw error;
+    }
+  });
+  function put(fill: Fill$, insist: boolean, index?: number): boolean {
+    const at = sink.reserve(32, insist);
+    if (at < 0) return false;
+    lend(fill, at, index);
+    return sink.commit(32, insist);
+  }
+  return {
+    write: (fill) => void put(fill, true),
+    tryWrite: (fill) => put(fill, false),
+    writeMany(count, fill) {
+      $.checkLength("Lane2: count", count, 0);
+      sink.batch(() => {
+        for (let index = 0; index < count; index++) put(fill, true, index);
+      });
+    },
+  };
+}
+
+function Lane2$writing(sink: $topics.RingSink): $topics.Writing<Lane2> {
+  function put(value: Lane2["input"], header: Lane2["headerInput"] | undefined, insist: boolean): boolean {
+    if (header !== undefined) sink.refuseHeader();
+    const at = sink.reserve(32, insist);
+    if (at < 0) return false;
+    try {
+      const data = sink.data;
+      Quote2$write(data, at, value);
+    } catch (error) {
+      sink.abort();
+      throw error;
+    }
+    return sink.commit(32, insist);
+  }
+  return {
+    put,
+    calls: {
+      publish: (value, header) => void put(value, header, true),
+      tryPublish: (value, header) => put(value, header, false),
+      ...Lane2$inPlace(sink),
+    },
+  };
+}
 
 export const Lane2: $topics.RingTopic<Lane2> = /* @__PURE__ */ $topics.ringTopic({
   name: "Lane2",
@@ -2259,6 +2173,7 @@ export const Lane2: $topics.RingTopic<Lane2> = /* @__PURE__ */ $topics.ringTopic
   slotCount: 1024,
   zeroCopy: true,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote2\",\"records\":{\"Quote2\":{\"size\":32,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"time\":{\"repr\":\"u64_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":12},\"qty\":{\"repr\":\"u32_le\",\"at\":20},\"venue\":{\"repr\":\"u32_le\",\"at\":24}}}}}",
+  writing: Lane2$writing,
 });
 
 /** What `Lane2.openReader` gives. */
@@ -2280,79 +2195,38 @@ export interface Lane3 {
   ringHeaderEditor: $topics.LayoutgenSlots$HeaderEditor;
 }
 
-class Lane3$Lender implements $topics.Lender<Lane3> {
-  declare readonly run: $topics.Run;
-  declare readonly header: undefined;
-  declare readonly view: Quote3View;
+const Quote3View$class = Quote3View;
 
-  constructor(run: $topics.Run, header: undefined) {
-    this.run = run;
-    this.header = header;
-    this.view = new Quote3View(run.lease, 0, 32);
-  }
-
-  lend(handler: $topics.Handler<Lane3>): void {
-    const { run, header, view } = this;
-    const { origin, bounds } = run;
+function Lane3$lend(run: $topics.Run, handler: $topics.Handler<Lane3>): void {
+  const { origin, bounds } = run;
+  const lease = new $.Lease(run.data);
+  try {
     while (run.next < run.stop) {
-      view.$at = origin + bounds[2 * run.next++]!;
-      const result = handler(view, header);
+      const index = run.next++;
+      const start = origin + bounds[2 * index]!;
+      const result = handler(new Quote3View$class(lease, start, start + 32), undefined);
       if (result !== undefined) $topics.refusePromise(result);
     }
-  }
-
-  next(): $.Step<Quote3View> {
-    const { run, view } = this;
-    const { origin, bounds } = run;
-    const done = run.next >= run.stop;
-    let value: Quote3View | undefined;
-    if (!done) {
-      view.$at = origin + bounds[2 * run.next++]!;
-      value = view;
-    }
-    return { done, value } as $.Step<Quote3View>;
+  } finally {
+    lease.revoke();
   }
 }
 
-function Lane3$inPlace(outlet: $topics.RingOutlet, header: undefined): Lane3["inPlace"] {
-  type Fill$ = (record: Quote3Editor, header: undefined) => $topics.NotPromise;
-  const { lease } = outlet;
-  const editor = new Quote3Editor(lease, 0, 32);
-  function put(fill: Fill$, insist: boolean): boolean {
-    const at = outlet.reserve(32, insist);
-    if (at < 0) return false;
-    try {
-      if (outlet.isZeroed !== true) $.zero(lease.data, at, 32);
-      editor.$at = at;
-      const result = fill(editor, header);
-      if (result !== undefined) $topics.refusePromise(result);
-    } catch (error) {
-      outlet.abort();
-      throw error;
-    }
-    return outlet.commit(32) !== false;
+class Lane3$Iterator {
+  declare batch: $topics.LentRun;
+
+  constructor(batch: $topics.LentRun) {
+    this.batch = batch;
   }
-  function putMany(count: number, fill: (record: typeof editor, index: number) => $topics.NotPromise): void {
-    $.checkLength("Lane3: count", count, 0);
-    for (let first = 0, index = 0; index < count; first = index) {
-      const stop = first + outlet.reserveMany(32, count - first);
-      const { stride } = outlet;
-      try {
-        for (let { at } = outlet; index < stop; index++, at += stride) {
-          editor.$at = at;
-          const result = fill(editor, index);
-          if (result !== undefined) $topics.refusePromise(result);
-        }
-      } finally {
-        outlet.commitMany(index - first);
-      }
-    }
+
+  next(): $.Step<Quote3View> {
+    const { run, lease } = this.batch;
+    const { origin, bounds, next: index } = run;
+    const done = index >= run.stop;
+    if (!done) run.next = index + 1;
+    const start = origin + bounds[2 * index]!;
+    return { done, value: new Quote3View$class(done ? $.NO_LEASE : lease, start, start + 32) } as $.Step<Quote3View>;
   }
-  return {
-    write: (fill) => void put(fill, true),
-    tryWrite: (fill) => put(fill, false),
-    writeMany: (count, fill) => outlet.batch(() => putMany(count, fill)),
-  };
 }
 
 const Lane3$payload: $topics.Payload<Lane3> = {
@@ -2360,12 +2234,77 @@ const Lane3$payload: $topics.Payload<Lane3> = {
   minSize: 32,
   maxSize: 32,
   flat: true,
-  toObject: Quote3$toObject,
+  lend: Lane3$lend,
+  iterate: (batch) => new Lane3$Iterator(batch),
+  copy: (data, start) => Quote3$read(data, start),
   sizeOf: () => 32,
-  store: (lease, at, _size, value) => Quote3$write(lease.data, at, value),
-  lender: (run, header) => new Lane3$Lender(run, header),
-  inPlace: Lane3$inPlace,
+  store: (data, at, _size, value) => Quote3$write(data, at, value),
 };
+
+const Quote3Editor$class = Quote3Editor;
+
+function Lane3$inPlace(sink: $topics.RingSink): Lane3["inPlace"] {
+  type Fill$ = (record: Quote3Editor, second: never) => $topics.NotPromise;
+  const lend = $.outOfLine((fill: Fill$, at: number, index: number | undefined): number => {
+    const data = sink.data;
+    const lease = new $.Lease(data);
+    try {
+      data.setFloat64(at, 0, true);
+      data.setFloat64(at + 8, 0, true);
+      data.setFloat64(at + 16, 0, true);
+      data.setFloat64(at + 24, 0, true);
+      const editor = new Quote3Editor$class(lease, at, at + 32);
+      const result = fill(editor, index as never);
+      if (result !== undefined) $topics.refusePromise(result);
+      lease.revoke();
+      return 32;
+    } catch (error) {
+      lease.revoke();
+      sink.abort();
+      throw error;
+    }
+  });
+  function put(fill: Fill$, insist: boolean, index?: number): boolean {
+    const at = sink.reserve(32, insist);
+    if (at < 0) return false;
+    lend(fill, at, index);
+    return sink.commit(32, insist);
+  }
+  return {
+    write: (fill) => void put(fill, true),
+    tryWrite: (fill) => put(fill, false),
+    writeMany(count, fill) {
+      $.checkLength("Lane3: count", count, 0);
+      sink.batch(() => {
+        for (let index = 0; index < count; index++) put(fill, true, index);
+      });
+    },
+  };
+}
+
+function Lane3$writing(sink: $topics.RingSink): $topics.Writing<Lane3> {
+  function put(value: Lane3["input"], header: Lane3["headerInput"] | undefined, insist: boolean): boolean {
+    if (header !== undefined) sink.refuseHeader();
+    const at = sink.reserve(32, insist);
+    if (at < 0) return false;
+    try {
+      const data = sink.data;
+      Quote3$write(data, at, value);
+    } catch (error) {
+      sink.abort();
+      throw error;
+    }
+    return sink.commit(32, insist);
+  }
+  return {
+    put,
+    calls: {
+      publish: (value, header) => void put(value, header, true),
+      tryPublish: (value, header) => put(value, header, false),
+      ...Lane3$inPlace(sink),
+    },
+  };
+}
 
 export const Lane3: $topics.RingTopic<Lane3> = /* @__PURE__ */ $topics.ringTopic({
   name: "Lane3",
@@ -2376,6 +2315,7 @@ export const Lane3: $topics.RingTopic<Lane3> = /* @__PURE__ */ $topics.ringTopic
   slotCount: 1024,
   zeroCopy: true,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote3\",\"records\":{\"Quote3\":{\"size\":32,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"time\":{\"repr\":\"u64_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":12},\"qty\":{\"repr\":\"u32_le\",\"at\":20},\"venue\":{\"repr\":\"u32_le\",\"at\":24}}}}}",
+  writing: Lane3$writing,
 });
 
 /** What `Lane3.openReader` gives. */
@@ -2397,79 +2337,38 @@ export interface Lane4 {
   ringHeaderEditor: $topics.LayoutgenSlots$HeaderEditor;
 }
 
-class Lane4$Lender implements $topics.Lender<Lane4> {
-  declare readonly run: $topics.Run;
-  declare readonly header: undefined;
-  declare readonly view: Quote4View;
+const Quote4View$class = Quote4View;
 
-  constructor(run: $topics.Run, header: undefined) {
-    this.run = run;
-    this.header = header;
-    this.view = new Quote4View(run.lease, 0, 32);
-  }
-
-  lend(handler: $topics.Handler<Lane4>): void {
-    const { run, header, view } = this;
-    const { origin, bounds } = run;
+function Lane4$lend(run: $topics.Run, handler: $topics.Handler<Lane4>): void {
+  const { origin, bounds } = run;
+  const lease = new $.Lease(run.data);
+  try {
     while (run.next < run.stop) {
-      view.$at = origin + bounds[2 * run.next++]!;
-      const result = handler(view, header);
+      const index = run.next++;
+      const start = origin + bounds[2 * index]!;
+      const result = handler(new Quote4View$class(lease, start, start + 32), undefined);
       if (result !== undefined) $topics.refusePromise(result);
     }
-  }
-
-  next(): $.Step<Quote4View> {
-    const { run, view } = this;
-    const { origin, bounds } = run;
-    const done = run.next >= run.stop;
-    let value: Quote4View | undefined;
-    if (!done) {
-      view.$at = origin + bounds[2 * run.next++]!;
-      value = view;
-    }
-    return { done, value } as $.Step<Quote4View>;
+  } finally {
+    lease.revoke();
   }
 }
 
-function Lane4$inPlace(outlet: $topics.RingOutlet, header: undefined): Lane4["inPlace"] {
-  type Fill$ = (record: Quote4Editor, header: undefined) => $topics.NotPromise;
-  const { lease } = outlet;
-  const editor = new Quote4Editor(lease, 0, 32);
-  function put(fill: Fill$, insist: boolean): boolean {
-    const at = outlet.reserve(32, insist);
-    if (at < 0) return false;
-    try {
-      if (outlet.isZeroed !== true) $.zero(lease.data, at, 32);
-      editor.$at = at;
-      const result = fill(editor, header);
-      if (result !== undefined) $topics.refusePromise(result);
-    } catch (error) {
-      outlet.abort();
-      throw error;
-    }
-    return outlet.commit(32) !== false;
+class Lane4$Iterator {
+  declare batch: $topics.LentRun;
+
+  constructor(batch: $topics.LentRun) {
+    this.batch = batch;
   }
-  function putMany(count: number, fill: (record: typeof editor, index: number) => $topics.NotPromise): void {
-    $.checkLength("Lane4: count", count, 0);
-    for (let first = 0, index = 0; index < count; first = index) {
-      const stop = first + outlet.reserveMany(32, count - first);
-      const { stride } = outlet;
-      try {
-        for (let { at } = outlet; index < stop; index++, at += stride) {
-          editor.$at = at;
-          const result = fill(editor, index);
-          if (result !== undefined) $topics.refusePromise(result);
-        }
-      } finally {
-        outlet.commitMany(index - first);
-      }
-    }
+
+  next(): $.Step<Quote4View> {
+    const { run, lease } = this.batch;
+    const { origin, bounds, next: index } = run;
+    const done = index >= run.stop;
+    if (!done) run.next = index + 1;
+    const start = origin + bounds[2 * index]!;
+    return { done, value: new Quote4View$class(done ? $.NO_LEASE : lease, start, start + 32) } as $.Step<Quote4View>;
   }
-  return {
-    write: (fill) => void put(fill, true),
-    tryWrite: (fill) => put(fill, false),
-    writeMany: (count, fill) => outlet.batch(() => putMany(count, fill)),
-  };
 }
 
 const Lane4$payload: $topics.Payload<Lane4> = {
@@ -2477,12 +2376,77 @@ const Lane4$payload: $topics.Payload<Lane4> = {
   minSize: 32,
   maxSize: 32,
   flat: true,
-  toObject: Quote4$toObject,
+  lend: Lane4$lend,
+  iterate: (batch) => new Lane4$Iterator(batch),
+  copy: (data, start) => Quote4$read(data, start),
   sizeOf: () => 32,
-  store: (lease, at, _size, value) => Quote4$write(lease.data, at, value),
-  lender: (run, header) => new Lane4$Lender(run, header),
-  inPlace: Lane4$inPlace,
+  store: (data, at, _size, value) => Quote4$write(data, at, value),
 };
+
+const Quote4Editor$class = Quote4Editor;
+
+function Lane4$inPlace(sink: $topics.RingSink): Lane4["inPlace"] {
+  type Fill$ = (record: Quote4Editor, second: never) => $topics.NotPromise;
+  const lend = $.outOfLine((fill: Fill$, at: number, index: number | undefined): number => {
+    const data = sink.data;
+    const lease = new $.Lease(data);
+    try {
+      data.setFloat64(at, 0, true);
+      data.setFloat64(at + 8, 0, true);
+      data.setFloat64(at + 16, 0, true);
+      data.setFloat64(at + 24, 0, true);
+      const editor = new Quote4Editor$class(lease, at, at + 32);
+      const result = fill(editor, index as never);
+      if (result !== undefined) $topics.refusePromise(result);
+      lease.revoke();
+      return 32;
+    } catch (error) {
+      lease.revoke();
+      sink.abort();
+      throw error;
+    }
+  });
+  function put(fill: Fill$, insist: boolean, index?: number): boolean {
+    const at = sink.reserve(32, insist);
+    if (at < 0) return false;
+    lend(fill, at, index);
+    return sink.commit(32, insist);
+  }
+  return {
+    write: (fill) => void put(fill, true),
+    tryWrite: (fill) => put(fill, false),
+    writeMany(count, fill) {
+      $.checkLength("Lane4: count", count, 0);
+      sink.batch(() => {
+        for (let index = 0; index < count; index++) put(fill, true, index);
+      });
+    },
+  };
+}
+
+function Lane4$writing(sink: $topics.RingSink): $topics.Writing<Lane4> {
+  function put(value: Lane4["input"], header: Lane4["headerInput"] | undefined, insist: boolean): boolean {
+    if (header !== undefined) sink.refuseHeader();
+    const at = sink.reserve(32, insist);
+    if (at < 0) return false;
+    try {
+      const data = sink.data;
+      Quote4$write(data, at, value);
+    } catch (error) {
+      sink.abort();
+      throw error;
+    }
+    return sink.commit(32, insist);
+  }
+  return {
+    put,
+    calls: {
+      publish: (value, header) => void put(value, header, true),
+      tryPublish: (value, header) => put(value, header, false),
+      ...Lane4$inPlace(sink),
+    },
+  };
+}
 
 export const Lane4: $topics.RingTopic<Lane4> = /* @__PURE__ */ $topics.ringTopic({
   name: "Lane4",
@@ -2493,6 +2457,7 @@ export const Lane4: $topics.RingTopic<Lane4> = /* @__PURE__ */ $topics.ringTopic
   slotCount: 1024,
   zeroCopy: true,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote4\",\"records\":{\"Quote4\":{\"size\":32,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"time\":{\"repr\":\"u64_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":12},\"qty\":{\"repr\":\"u32_le\",\"at\":20},\"venue\":{\"repr\":\"u32_le\",\"at\":24}}}}}",
+  writing: Lane4$writing,
 });
 
 /** What `Lane4.openReader` gives. */
@@ -2514,79 +2479,38 @@ export interface Lane5 {
   ringHeaderEditor: $topics.LayoutgenSlots$HeaderEditor;
 }
 
-class Lane5$Lender implements $topics.Lender<Lane5> {
-  declare readonly run: $topics.Run;
-  declare readonly header: undefined;
-  declare readonly view: Quote5View;
+const Quote5View$class = Quote5View;
 
-  constructor(run: $topics.Run, header: undefined) {
-    this.run = run;
-    this.header = header;
-    this.view = new Quote5View(run.lease, 0, 32);
-  }
-
-  lend(handler: $topics.Handler<Lane5>): void {
-    const { run, header, view } = this;
-    const { origin, bounds } = run;
+function Lane5$lend(run: $topics.Run, handler: $topics.Handler<Lane5>): void {
+  const { origin, bounds } = run;
+  const lease = new $.Lease(run.data);
+  try {
     while (run.next < run.stop) {
-      view.$at = origin + bounds[2 * run.next++]!;
-      const result = handler(view, header);
+      const index = run.next++;
+      const start = origin + bounds[2 * index]!;
+      const result = handler(new Quote5View$class(lease, start, start + 32), undefined);
       if (result !== undefined) $topics.refusePromise(result);
     }
-  }
-
-  next(): $.Step<Quote5View> {
-    const { run, view } = this;
-    const { origin, bounds } = run;
-    const done = run.next >= run.stop;
-    let value: Quote5View | undefined;
-    if (!done) {
-      view.$at = origin + bounds[2 * run.next++]!;
-      value = view;
-    }
-    return { done, value } as $.Step<Quote5View>;
+  } finally {
+    lease.revoke();
   }
 }
 
-function Lane5$inPlace(outlet: $topics.RingOutlet, header: undefined): Lane5["inPlace"] {
-  type Fill$ = (record: Quote5Editor, header: undefined) => $topics.NotPromise;
-  const { lease } = outlet;
-  const editor = new Quote5Editor(lease, 0, 32);
-  function put(fill: Fill$, insist: boolean): boolean {
-    const at = outlet.reserve(32, insist);
-    if (at < 0) return false;
-    try {
-      if (outlet.isZeroed !== true) $.zero(lease.data, at, 32);
-      editor.$at = at;
-      const result = fill(editor, header);
-      if (result !== undefined) $topics.refusePromise(result);
-    } catch (error) {
-      outlet.abort();
-      throw error;
-    }
-    return outlet.commit(32) !== false;
+class Lane5$Iterator {
+  declare batch: $topics.LentRun;
+
+  constructor(batch: $topics.LentRun) {
+    this.batch = batch;
   }
-  function putMany(count: number, fill: (record: typeof editor, index: number) => $topics.NotPromise): void {
-    $.checkLength("Lane5: count", count, 0);
-    for (let first = 0, index = 0; index < count; first = index) {
-      const stop = first + outlet.reserveMany(32, count - first);
-      const { stride } = outlet;
-      try {
-        for (let { at } = outlet; index < stop; index++, at += stride) {
-          editor.$at = at;
-          const result = fill(editor, index);
-          if (result !== undefined) $topics.refusePromise(result);
-        }
-      } finally {
-        outlet.commitMany(index - first);
-      }
-    }
+
+  next(): $.Step<Quote5View> {
+    const { run, lease } = this.batch;
+    const { origin, bounds, next: index } = run;
+    const done = index >= run.stop;
+    if (!done) run.next = index + 1;
+    const start = origin + bounds[2 * index]!;
+    return { done, value: new Quote5View$class(done ? $.NO_LEASE : lease, start, start + 32) } as $.Step<Quote5View>;
   }
-  return {
-    write: (fill) => void put(fill, true),
-    tryWrite: (fill) => put(fill, false),
-    writeMany: (count, fill) => outlet.batch(() => putMany(count, fill)),
-  };
 }
 
 const Lane5$payload: $topics.Payload<Lane5> = {
@@ -2594,12 +2518,77 @@ const Lane5$payload: $topics.Payload<Lane5> = {
   minSize: 32,
   maxSize: 32,
   flat: true,
-  toObject: Quote5$toObject,
+  lend: Lane5$lend,
+  iterate: (batch) => new Lane5$Iterator(batch),
+  copy: (data, start) => Quote5$read(data, start),
   sizeOf: () => 32,
-  store: (lease, at, _size, value) => Quote5$write(lease.data, at, value),
-  lender: (run, header) => new Lane5$Lender(run, header),
-  inPlace: Lane5$inPlace,
+  store: (data, at, _size, value) => Quote5$write(data, at, value),
 };
+
+const Quote5Editor$class = Quote5Editor;
+
+function Lane5$inPlace(sink: $topics.RingSink): Lane5["inPlace"] {
+  type Fill$ = (record: Quote5Editor, second: never) => $topics.NotPromise;
+  const lend = $.outOfLine((fill: Fill$, at: number, index: number | undefined): number => {
+    const data = sink.data;
+    const lease = new $.Lease(data);
+    try {
+      data.setFloat64(at, 0, true);
+      data.setFloat64(at + 8, 0, true);
+      data.setFloat64(at + 16, 0, true);
+      data.setFloat64(at + 24, 0, true);
+      const editor = new Quote5Editor$class(lease, at, at + 32);
+      const result = fill(editor, index as never);
+      if (result !== undefined) $topics.refusePromise(result);
+      lease.revoke();
+      return 32;
+    } catch (error) {
+      lease.revoke();
+      sink.abort();
+      throw error;
+    }
+  });
+  function put(fill: Fill$, insist: boolean, index?: number): boolean {
+    const at = sink.reserve(32, insist);
+    if (at < 0) return false;
+    lend(fill, at, index);
+    return sink.commit(32, insist);
+  }
+  return {
+    write: (fill) => void put(fill, true),
+    tryWrite: (fill) => put(fill, false),
+    writeMany(count, fill) {
+      $.checkLength("Lane5: count", count, 0);
+      sink.batch(() => {
+        for (let index = 0; index < count; index++) put(fill, true, index);
+      });
+    },
+  };
+}
+
+function Lane5$writing(sink: $topics.RingSink): $topics.Writing<Lane5> {
+  function put(value: Lane5["input"], header: Lane5["headerInput"] | undefined, insist: boolean): boolean {
+    if (header !== undefined) sink.refuseHeader();
+    const at = sink.reserve(32, insist);
+    if (at < 0) return false;
+    try {
+      const data = sink.data;
+      Quote5$write(data, at, value);
+    } catch (error) {
+      sink.abort();
+      throw error;
+    }
+    return sink.commit(32, insist);
+  }
+  return {
+    put,
+    calls: {
+      publish: (value, header) => void put(value, header, true),
+      tryPublish: (value, header) => put(value, header, false),
+      ...Lane5$inPlace(sink),
+    },
+  };
+}
 
 export const Lane5: $topics.RingTopic<Lane5> = /* @__PURE__ */ $topics.ringTopic({
   name: "Lane5",
@@ -2610,6 +2599,7 @@ export const Lane5: $topics.RingTopic<Lane5> = /* @__PURE__ */ $topics.ringTopic
   slotCount: 1024,
   zeroCopy: true,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote5\",\"records\":{\"Quote5\":{\"size\":32,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"time\":{\"repr\":\"u64_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":12},\"qty\":{\"repr\":\"u32_le\",\"at\":20},\"venue\":{\"repr\":\"u32_le\",\"at\":24}}}}}",
+  writing: Lane5$writing,
 });
 
 /** What `Lane5.openReader` gives. */
@@ -2631,79 +2621,38 @@ export interface Lane6 {
   ringHeaderEditor: $topics.LayoutgenSlots$HeaderEditor;
 }
 
-class Lane6$Lender implements $topics.Lender<Lane6> {
-  declare readonly run: $topics.Run;
-  declare readonly header: undefined;
-  declare readonly view: Quote6View;
+const Quote6View$class = Quote6View;
 
-  constructor(run: $topics.Run, header: undefined) {
-    this.run = run;
-    this.header = header;
-    this.view = new Quote6View(run.lease, 0, 32);
-  }
-
-  lend(handler: $topics.Handler<Lane6>): void {
-    const { run, header, view } = this;
-    const { origin, bounds } = run;
+function Lane6$lend(run: $topics.Run, handler: $topics.Handler<Lane6>): void {
+  const { origin, bounds } = run;
+  const lease = new $.Lease(run.data);
+  try {
     while (run.next < run.stop) {
-      view.$at = origin + bounds[2 * run.next++]!;
-      const result = handler(view, header);
+      const index = run.next++;
+      const start = origin + bounds[2 * index]!;
+      const result = handler(new Quote6View$class(lease, start, start + 32), undefined);
       if (result !== undefined) $topics.refusePromise(result);
     }
-  }
-
-  next(): $.Step<Quote6View> {
-    const { run, view } = this;
-    const { origin, bounds } = run;
-    const done = run.next >= run.stop;
-    let value: Quote6View | undefined;
-    if (!done) {
-      view.$at = origin + bounds[2 * run.next++]!;
-      value = view;
-    }
-    return { done, value } as $.Step<Quote6View>;
+  } finally {
+    lease.revoke();
   }
 }
 
-function Lane6$inPlace(outlet: $topics.RingOutlet, header: undefined): Lane6["inPlace"] {
-  type Fill$ = (record: Quote6Editor, header: undefined) => $topics.NotPromise;
-  const { lease } = outlet;
-  const editor = new Quote6Editor(lease, 0, 32);
-  function put(fill: Fill$, insist: boolean): boolean {
-    const at = outlet.reserve(32, insist);
-    if (at < 0) return false;
-    try {
-      if (outlet.isZeroed !== true) $.zero(lease.data, at, 32);
-      editor.$at = at;
-      const result = fill(editor, header);
-      if (result !== undefined) $topics.refusePromise(result);
-    } catch (error) {
-      outlet.abort();
-      throw error;
-    }
-    return outlet.commit(32) !== false;
+class Lane6$Iterator {
+  declare batch: $topics.LentRun;
+
+  constructor(batch: $topics.LentRun) {
+    this.batch = batch;
   }
-  function putMany(count: number, fill: (record: typeof editor, index: number) => $topics.NotPromise): void {
-    $.checkLength("Lane6: count", count, 0);
-    for (let first = 0, index = 0; index < count; first = index) {
-      const stop = first + outlet.reserveMany(32, count - first);
-      const { stride } = outlet;
-      try {
-        for (let { at } = outlet; index < stop; index++, at += stride) {
-          editor.$at = at;
-          const result = fill(editor, index);
-          if (result !== undefined) $topics.refusePromise(result);
-        }
-      } finally {
-        outlet.commitMany(index - first);
-      }
-    }
+
+  next(): $.Step<Quote6View> {
+    const { run, lease } = this.batch;
+    const { origin, bounds, next: index } = run;
+    const done = index >= run.stop;
+    if (!done) run.next = index + 1;
+    const start = origin + bounds[2 * index]!;
+    return { done, value: new Quote6View$class(done ? $.NO_LEASE : lease, start, start + 32) } as $.Step<Quote6View>;
   }
-  return {
-    write: (fill) => void put(fill, true),
-    tryWrite: (fill) => put(fill, false),
-    writeMany: (count, fill) => outlet.batch(() => putMany(count, fill)),
-  };
 }
 
 const Lane6$payload: $topics.Payload<Lane6> = {
@@ -2711,12 +2660,77 @@ const Lane6$payload: $topics.Payload<Lane6> = {
   minSize: 32,
   maxSize: 32,
   flat: true,
-  toObject: Quote6$toObject,
+  lend: Lane6$lend,
+  iterate: (batch) => new Lane6$Iterator(batch),
+  copy: (data, start) => Quote6$read(data, start),
   sizeOf: () => 32,
-  store: (lease, at, _size, value) => Quote6$write(lease.data, at, value),
-  lender: (run, header) => new Lane6$Lender(run, header),
-  inPlace: Lane6$inPlace,
+  store: (data, at, _size, value) => Quote6$write(data, at, value),
 };
+
+const Quote6Editor$class = Quote6Editor;
+
+function Lane6$inPlace(sink: $topics.RingSink): Lane6["inPlace"] {
+  type Fill$ = (record: Quote6Editor, second: never) => $topics.NotPromise;
+  const lend = $.outOfLine((fill: Fill$, at: number, index: number | undefined): number => {
+    const data = sink.data;
+    const lease = new $.Lease(data);
+    try {
+      data.setFloat64(at, 0, true);
+      data.setFloat64(at + 8, 0, true);
+      data.setFloat64(at + 16, 0, true);
+      data.setFloat64(at + 24, 0, true);
+      const editor = new Quote6Editor$class(lease, at, at + 32);
+      const result = fill(editor, index as never);
+      if (result !== undefined) $topics.refusePromise(result);
+      lease.revoke();
+      return 32;
+    } catch (error) {
+      lease.revoke();
+      sink.abort();
+      throw error;
+    }
+  });
+  function put(fill: Fill$, insist: boolean, index?: number): boolean {
+    const at = sink.reserve(32, insist);
+    if (at < 0) return false;
+    lend(fill, at, index);
+    return sink.commit(32, insist);
+  }
+  return {
+    write: (fill) => void put(fill, true),
+    tryWrite: (fill) => put(fill, false),
+    writeMany(count, fill) {
+      $.checkLength("Lane6: count", count, 0);
+      sink.batch(() => {
+        for (let index = 0; index < count; index++) put(fill, true, index);
+      });
+    },
+  };
+}
+
+function Lane6$writing(sink: $topics.RingSink): $topics.Writing<Lane6> {
+  function put(value: Lane6["input"], header: Lane6["headerInput"] | undefined, insist: boolean): boolean {
+    if (header !== undefined) sink.refuseHeader();
+    const at = sink.reserve(32, insist);
+    if (at < 0) return false;
+    try {
+      const data = sink.data;
+      Quote6$write(data, at, value);
+    } catch (error) {
+      sink.abort();
+      throw error;
+    }
+    return sink.commit(32, insist);
+  }
+  return {
+    put,
+    calls: {
+      publish: (value, header) => void put(value, header, true),
+      tryPublish: (value, header) => put(value, header, false),
+      ...Lane6$inPlace(sink),
+    },
+  };
+}
 
 export const Lane6: $topics.RingTopic<Lane6> = /* @__PURE__ */ $topics.ringTopic({
   name: "Lane6",
@@ -2727,6 +2741,7 @@ export const Lane6: $topics.RingTopic<Lane6> = /* @__PURE__ */ $topics.ringTopic
   slotCount: 1024,
   zeroCopy: true,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote6\",\"records\":{\"Quote6\":{\"size\":32,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"time\":{\"repr\":\"u64_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":12},\"qty\":{\"repr\":\"u32_le\",\"at\":20},\"venue\":{\"repr\":\"u32_le\",\"at\":24}}}}}",
+  writing: Lane6$writing,
 });
 
 /** What `Lane6.openReader` gives. */
@@ -2748,79 +2763,38 @@ export interface Lane7 {
   ringHeaderEditor: $topics.LayoutgenSlots$HeaderEditor;
 }
 
-class Lane7$Lender implements $topics.Lender<Lane7> {
-  declare readonly run: $topics.Run;
-  declare readonly header: undefined;
-  declare readonly view: Quote7View;
+const Quote7View$class = Quote7View;
 
-  constructor(run: $topics.Run, header: undefined) {
-    this.run = run;
-    this.header = header;
-    this.view = new Quote7View(run.lease, 0, 32);
-  }
-
-  lend(handler: $topics.Handler<Lane7>): void {
-    const { run, header, view } = this;
-    const { origin, bounds } = run;
+function Lane7$lend(run: $topics.Run, handler: $topics.Handler<Lane7>): void {
+  const { origin, bounds } = run;
+  const lease = new $.Lease(run.data);
+  try {
     while (run.next < run.stop) {
-      view.$at = origin + bounds[2 * run.next++]!;
-      const result = handler(view, header);
+      const index = run.next++;
+      const start = origin + bounds[2 * index]!;
+      const result = handler(new Quote7View$class(lease, start, start + 32), undefined);
       if (result !== undefined) $topics.refusePromise(result);
     }
-  }
-
-  next(): $.Step<Quote7View> {
-    const { run, view } = this;
-    const { origin, bounds } = run;
-    const done = run.next >= run.stop;
-    let value: Quote7View | undefined;
-    if (!done) {
-      view.$at = origin + bounds[2 * run.next++]!;
-      value = view;
-    }
-    return { done, value } as $.Step<Quote7View>;
+  } finally {
+    lease.revoke();
   }
 }
 
-function Lane7$inPlace(outlet: $topics.RingOutlet, header: undefined): Lane7["inPlace"] {
-  type Fill$ = (record: Quote7Editor, header: undefined) => $topics.NotPromise;
-  const { lease } = outlet;
-  const editor = new Quote7Editor(lease, 0, 32);
-  function put(fill: Fill$, insist: boolean): boolean {
-    const at = outlet.reserve(32, insist);
-    if (at < 0) return false;
-    try {
-      if (outlet.isZeroed !== true) $.zero(lease.data, at, 32);
-      editor.$at = at;
-      const result = fill(editor, header);
-      if (result !== undefined) $topics.refusePromise(result);
-    } catch (error) {
-      outlet.abort();
-      throw error;
-    }
-    return outlet.commit(32) !== false;
+class Lane7$Iterator {
+  declare batch: $topics.LentRun;
+
+  constructor(batch: $topics.LentRun) {
+    this.batch = batch;
   }
-  function putMany(count: number, fill: (record: typeof editor, index: number) => $topics.NotPromise): void {
-    $.checkLength("Lane7: count", count, 0);
-    for (let first = 0, index = 0; index < count; first = index) {
-      const stop = first + outlet.reserveMany(32, count - first);
-      const { stride } = outlet;
-      try {
-        for (let { at } = outlet; index < stop; index++, at += stride) {
-          editor.$at = at;
-          const result = fill(editor, index);
-          if (result !== undefined) $topics.refusePromise(result);
-        }
-      } finally {
-        outlet.commitMany(index - first);
-      }
-    }
+
+  next(): $.Step<Quote7View> {
+    const { run, lease } = this.batch;
+    const { origin, bounds, next: index } = run;
+    const done = index >= run.stop;
+    if (!done) run.next = index + 1;
+    const start = origin + bounds[2 * index]!;
+    return { done, value: new Quote7View$class(done ? $.NO_LEASE : lease, start, start + 32) } as $.Step<Quote7View>;
   }
-  return {
-    write: (fill) => void put(fill, true),
-    tryWrite: (fill) => put(fill, false),
-    writeMany: (count, fill) => outlet.batch(() => putMany(count, fill)),
-  };
 }
 
 const Lane7$payload: $topics.Payload<Lane7> = {
@@ -2828,12 +2802,77 @@ const Lane7$payload: $topics.Payload<Lane7> = {
   minSize: 32,
   maxSize: 32,
   flat: true,
-  toObject: Quote7$toObject,
+  lend: Lane7$lend,
+  iterate: (batch) => new Lane7$Iterator(batch),
+  copy: (data, start) => Quote7$read(data, start),
   sizeOf: () => 32,
-  store: (lease, at, _size, value) => Quote7$write(lease.data, at, value),
-  lender: (run, header) => new Lane7$Lender(run, header),
-  inPlace: Lane7$inPlace,
+  store: (data, at, _size, value) => Quote7$write(data, at, value),
 };
+
+const Quote7Editor$class = Quote7Editor;
+
+function Lane7$inPlace(sink: $topics.RingSink): Lane7["inPlace"] {
+  type Fill$ = (record: Quote7Editor, second: never) => $topics.NotPromise;
+  const lend = $.outOfLine((fill: Fill$, at: number, index: number | undefined): number => {
+    const data = sink.data;
+    const lease = new $.Lease(data);
+    try {
+      data.setFloat64(at, 0, true);
+      data.setFloat64(at + 8, 0, true);
+      data.setFloat64(at + 16, 0, true);
+      data.setFloat64(at + 24, 0, true);
+      const editor = new Quote7Editor$class(lease, at, at + 32);
+      const result = fill(editor, index as never);
+      if (result !== undefined) $topics.refusePromise(result);
+      lease.revoke();
+      return 32;
+    } catch (error) {
+      lease.revoke();
+      sink.abort();
+      throw error;
+    }
+  });
+  function put(fill: Fill$, insist: boolean, index?: number): boolean {
+    const at = sink.reserve(32, insist);
+    if (at < 0) return false;
+    lend(fill, at, index);
+    return sink.commit(32, insist);
+  }
+  return {
+    write: (fill) => void put(fill, true),
+    tryWrite: (fill) => put(fill, false),
+    writeMany(count, fill) {
+      $.checkLength("Lane7: count", count, 0);
+      sink.batch(() => {
+        for (let index = 0; index < count; index++) put(fill, true, index);
+      });
+    },
+  };
+}
+
+function Lane7$writing(sink: $topics.RingSink): $topics.Writing<Lane7> {
+  function put(value: Lane7["input"], header: Lane7["headerInput"] | undefined, insist: boolean): boolean {
+    if (header !== undefined) sink.refuseHeader();
+    const at = sink.reserve(32, insist);
+    if (at < 0) return false;
+    try {
+      const data = sink.data;
+      Quote7$write(data, at, value);
+    } catch (error) {
+      sink.abort();
+      throw error;
+    }
+    return sink.commit(32, insist);
+  }
+  return {
+    put,
+    calls: {
+      publish: (value, header) => void put(value, header, true),
+      tryPublish: (value, header) => put(value, header, false),
+      ...Lane7$inPlace(sink),
+    },
+  };
+}
 
 export const Lane7: $topics.RingTopic<Lane7> = /* @__PURE__ */ $topics.ringTopic({
   name: "Lane7",
@@ -2844,6 +2883,7 @@ export const Lane7: $topics.RingTopic<Lane7> = /* @__PURE__ */ $topics.ringTopic
   slotCount: 1024,
   zeroCopy: true,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote7\",\"records\":{\"Quote7\":{\"size\":32,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"time\":{\"repr\":\"u64_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":12},\"qty\":{\"repr\":\"u32_le\",\"at\":20},\"venue\":{\"repr\":\"u32_le\",\"at\":24}}}}}",
+  writing: Lane7$writing,
 });
 
 /** What `Lane7.openReader` gives. */

@@ -111,9 +111,8 @@ export class QuoteEditor {
   }
 
   set seq(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[at >> 2] = value;
-    else Quote$seq$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("Quote.seq", value);
+    this.$lease.data.setUint32(this.$at, value, true);
   }
 
   /** `time: { repr: u64_le, as: number }` */
@@ -122,14 +121,7 @@ export class QuoteEditor {
   }
 
   set time(value: number | bigint) {
-    const at = this.$at;
-    if (typeof value === "number" && Number.isSafeInteger(value) && value >= 0 && at === (at & -4)) {
-      const words = this.$lease.memory.u32;
-      const low = (at >> 2) + 1;
-      words[low] = value;
-      words[low + 1] = value / 2 ** 32;
-    }
-    else Quote$time$set(this, value);
+    $.setSafeUint64("Quote.time", this.$lease.data, this.$at + 4, true, value);
   }
 
   /** `price: f64_le` */
@@ -138,9 +130,8 @@ export class QuoteEditor {
   }
 
   set price(value: number) {
-    const at = this.$at + 12;
-    if (typeof value === "number" && at === (at & -8)) this.$lease.memory.f64[at >> 3] = value;
-    else Quote$price$set(this, value);
+    if (typeof value !== "number") $refuse$number("Quote.price", value);
+    this.$lease.data.setFloat64(this.$at + 12, value, true);
   }
 
   /** `qty: u32_le` */
@@ -149,9 +140,8 @@ export class QuoteEditor {
   }
 
   set qty(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 5] = value;
-    else Quote$qty$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("Quote.qty", value);
+    this.$lease.data.setUint32(this.$at + 20, value, true);
   }
 
   /** `venue: u32_le` */
@@ -160,21 +150,18 @@ export class QuoteEditor {
   }
 
   set venue(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 6] = value;
-    else Quote$venue$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("Quote.venue", value);
+    this.$lease.data.setUint32(this.$at + 24, value, true);
   }
 }
 
-const Quote$seq$set: $.Setter = (view, value) => $.setU32("Quote.seq", view, view.$at, value);
+function $refuseU32(field: string, value: unknown): never {
+  $.refuseInteger(field, value, 0, 4294967295);
+}
 
-const Quote$time$set: $.Setter = (view, value) => $.setU64("Quote.time", view, view.$at + 4, value);
-
-const Quote$price$set: $.Setter = (view, value) => $.setF64("Quote.price", view, view.$at + 12, value);
-
-const Quote$qty$set: $.Setter = (view, value) => $.setU32("Quote.qty", view, view.$at + 20, value);
-
-const Quote$venue$set: $.Setter = (view, value) => $.setU32("Quote.venue", view, view.$at + 24, value);
+function $refuse$number(field: string, value: unknown): never {
+  $.refuseType(field, "a number", value);
+}
 
 function Quote$read(data: DataView, at: number): Quote {
   return {
@@ -189,18 +176,18 @@ function Quote$read(data: DataView, at: number): Quote {
 function Quote$write(data: DataView, at: number, value: QuoteInput): void {
   $.checkObject("Quote", value);
   const $seq = value.seq;
-  if (typeof $seq !== "number" || ($seq >>> 0) !== $seq) $.refuseInteger("Quote.seq", $seq, 0, 4294967295);
+  if (typeof $seq !== "number" || ($seq >>> 0) !== $seq) $refuseU32("Quote.seq", $seq);
   data.setUint32(at, $seq, true);
   const $time = value.time;
   $.setSafeUint64("Quote.time", data, at + 4, true, $time);
   const $price = value.price;
-  if (typeof $price !== "number") $.refuseType("Quote.price", "a number", $price);
+  if (typeof $price !== "number") $refuse$number("Quote.price", $price);
   data.setFloat64(at + 12, $price, true);
   const $qty = value.qty;
-  if (typeof $qty !== "number" || ($qty >>> 0) !== $qty) $.refuseInteger("Quote.qty", $qty, 0, 4294967295);
+  if (typeof $qty !== "number" || ($qty >>> 0) !== $qty) $refuseU32("Quote.qty", $qty);
   data.setUint32(at + 20, $qty, true);
   const $venue = value.venue;
-  if (typeof $venue !== "number" || ($venue >>> 0) !== $venue) $.refuseInteger("Quote.venue", $venue, 0, 4294967295);
+  if (typeof $venue !== "number" || ($venue >>> 0) !== $venue) $refuseU32("Quote.venue", $venue);
   data.setUint32(at + 24, $venue, true);
 }
 
@@ -350,9 +337,8 @@ export class Quote256Editor {
   }
 
   set seq(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[at >> 2] = value;
-    else Quote256$seq$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("Quote256.seq", value);
+    this.$lease.data.setUint32(this.$at, value, true);
   }
 
   /** `time: { repr: u64_le, as: number }` */
@@ -361,14 +347,7 @@ export class Quote256Editor {
   }
 
   set time(value: number | bigint) {
-    const at = this.$at;
-    if (typeof value === "number" && Number.isSafeInteger(value) && value >= 0 && at === (at & -4)) {
-      const words = this.$lease.memory.u32;
-      const low = (at >> 2) + 1;
-      words[low] = value;
-      words[low + 1] = value / 2 ** 32;
-    }
-    else Quote256$time$set(this, value);
+    $.setSafeUint64("Quote256.time", this.$lease.data, this.$at + 4, true, value);
   }
 
   /** `price: f64_le` */
@@ -377,9 +356,8 @@ export class Quote256Editor {
   }
 
   set price(value: number) {
-    const at = this.$at + 12;
-    if (typeof value === "number" && at === (at & -8)) this.$lease.memory.f64[at >> 3] = value;
-    else Quote256$price$set(this, value);
+    if (typeof value !== "number") $refuse$number("Quote256.price", value);
+    this.$lease.data.setFloat64(this.$at + 12, value, true);
   }
 
   /** `qty: u32_le` */
@@ -388,9 +366,8 @@ export class Quote256Editor {
   }
 
   set qty(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 5] = value;
-    else Quote256$qty$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("Quote256.qty", value);
+    this.$lease.data.setUint32(this.$at + 20, value, true);
   }
 
   /** `venue: u32_le` */
@@ -399,21 +376,10 @@ export class Quote256Editor {
   }
 
   set venue(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 6] = value;
-    else Quote256$venue$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("Quote256.venue", value);
+    this.$lease.data.setUint32(this.$at + 24, value, true);
   }
 }
-
-const Quote256$seq$set: $.Setter = (view, value) => $.setU32("Quote256.seq", view, view.$at, value);
-
-const Quote256$time$set: $.Setter = (view, value) => $.setU64("Quote256.time", view, view.$at + 4, value);
-
-const Quote256$price$set: $.Setter = (view, value) => $.setF64("Quote256.price", view, view.$at + 12, value);
-
-const Quote256$qty$set: $.Setter = (view, value) => $.setU32("Quote256.qty", view, view.$at + 20, value);
-
-const Quote256$venue$set: $.Setter = (view, value) => $.setU32("Quote256.venue", view, view.$at + 24, value);
 
 function Quote256$read(data: DataView, at: number): Quote256 {
   return {
@@ -428,18 +394,18 @@ function Quote256$read(data: DataView, at: number): Quote256 {
 function Quote256$write(data: DataView, at: number, value: Quote256Input): void {
   $.checkObject("Quote256", value);
   const $seq = value.seq;
-  if (typeof $seq !== "number" || ($seq >>> 0) !== $seq) $.refuseInteger("Quote256.seq", $seq, 0, 4294967295);
+  if (typeof $seq !== "number" || ($seq >>> 0) !== $seq) $refuseU32("Quote256.seq", $seq);
   data.setUint32(at, $seq, true);
   const $time = value.time;
   $.setSafeUint64("Quote256.time", data, at + 4, true, $time);
   const $price = value.price;
-  if (typeof $price !== "number") $.refuseType("Quote256.price", "a number", $price);
+  if (typeof $price !== "number") $refuse$number("Quote256.price", $price);
   data.setFloat64(at + 12, $price, true);
   const $qty = value.qty;
-  if (typeof $qty !== "number" || ($qty >>> 0) !== $qty) $.refuseInteger("Quote256.qty", $qty, 0, 4294967295);
+  if (typeof $qty !== "number" || ($qty >>> 0) !== $qty) $refuseU32("Quote256.qty", $qty);
   data.setUint32(at + 20, $qty, true);
   const $venue = value.venue;
-  if (typeof $venue !== "number" || ($venue >>> 0) !== $venue) $.refuseInteger("Quote256.venue", $venue, 0, 4294967295);
+  if (typeof $venue !== "number" || ($venue >>> 0) !== $venue) $refuseU32("Quote256.venue", $venue);
   data.setUint32(at + 24, $venue, true);
   $.zero(data, at + 28, 224);
 }
@@ -589,9 +555,8 @@ export class Quote4096Editor {
   }
 
   set seq(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[at >> 2] = value;
-    else Quote4096$seq$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("Quote4096.seq", value);
+    this.$lease.data.setUint32(this.$at, value, true);
   }
 
   /** `time: { repr: u64_le, as: number }` */
@@ -600,14 +565,7 @@ export class Quote4096Editor {
   }
 
   set time(value: number | bigint) {
-    const at = this.$at;
-    if (typeof value === "number" && Number.isSafeInteger(value) && value >= 0 && at === (at & -4)) {
-      const words = this.$lease.memory.u32;
-      const low = (at >> 2) + 1;
-      words[low] = value;
-      words[low + 1] = value / 2 ** 32;
-    }
-    else Quote4096$time$set(this, value);
+    $.setSafeUint64("Quote4096.time", this.$lease.data, this.$at + 4, true, value);
   }
 
   /** `price: f64_le` */
@@ -616,9 +574,8 @@ export class Quote4096Editor {
   }
 
   set price(value: number) {
-    const at = this.$at + 12;
-    if (typeof value === "number" && at === (at & -8)) this.$lease.memory.f64[at >> 3] = value;
-    else Quote4096$price$set(this, value);
+    if (typeof value !== "number") $refuse$number("Quote4096.price", value);
+    this.$lease.data.setFloat64(this.$at + 12, value, true);
   }
 
   /** `qty: u32_le` */
@@ -627,9 +584,8 @@ export class Quote4096Editor {
   }
 
   set qty(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 5] = value;
-    else Quote4096$qty$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("Quote4096.qty", value);
+    this.$lease.data.setUint32(this.$at + 20, value, true);
   }
 
   /** `venue: u32_le` */
@@ -638,21 +594,10 @@ export class Quote4096Editor {
   }
 
   set venue(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 6] = value;
-    else Quote4096$venue$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("Quote4096.venue", value);
+    this.$lease.data.setUint32(this.$at + 24, value, true);
   }
 }
-
-const Quote4096$seq$set: $.Setter = (view, value) => $.setU32("Quote4096.seq", view, view.$at, value);
-
-const Quote4096$time$set: $.Setter = (view, value) => $.setU64("Quote4096.time", view, view.$at + 4, value);
-
-const Quote4096$price$set: $.Setter = (view, value) => $.setF64("Quote4096.price", view, view.$at + 12, value);
-
-const Quote4096$qty$set: $.Setter = (view, value) => $.setU32("Quote4096.qty", view, view.$at + 20, value);
-
-const Quote4096$venue$set: $.Setter = (view, value) => $.setU32("Quote4096.venue", view, view.$at + 24, value);
 
 function Quote4096$read(data: DataView, at: number): Quote4096 {
   return {
@@ -667,18 +612,18 @@ function Quote4096$read(data: DataView, at: number): Quote4096 {
 function Quote4096$write(data: DataView, at: number, value: Quote4096Input): void {
   $.checkObject("Quote4096", value);
   const $seq = value.seq;
-  if (typeof $seq !== "number" || ($seq >>> 0) !== $seq) $.refuseInteger("Quote4096.seq", $seq, 0, 4294967295);
+  if (typeof $seq !== "number" || ($seq >>> 0) !== $seq) $refuseU32("Quote4096.seq", $seq);
   data.setUint32(at, $seq, true);
   const $time = value.time;
   $.setSafeUint64("Quote4096.time", data, at + 4, true, $time);
   const $price = value.price;
-  if (typeof $price !== "number") $.refuseType("Quote4096.price", "a number", $price);
+  if (typeof $price !== "number") $refuse$number("Quote4096.price", $price);
   data.setFloat64(at + 12, $price, true);
   const $qty = value.qty;
-  if (typeof $qty !== "number" || ($qty >>> 0) !== $qty) $.refuseInteger("Quote4096.qty", $qty, 0, 4294967295);
+  if (typeof $qty !== "number" || ($qty >>> 0) !== $qty) $refuseU32("Quote4096.qty", $qty);
   data.setUint32(at + 20, $qty, true);
   const $venue = value.venue;
-  if (typeof $venue !== "number" || ($venue >>> 0) !== $venue) $.refuseInteger("Quote4096.venue", $venue, 0, 4294967295);
+  if (typeof $venue !== "number" || ($venue >>> 0) !== $venue) $refuseU32("Quote4096.venue", $venue);
   data.setUint32(at + 24, $venue, true);
   $.zero(data, at + 28, 4064);
 }
@@ -828,9 +773,8 @@ export class SlotQuoteEditor {
   }
 
   set seq(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[at >> 2] = value;
-    else SlotQuote$seq$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("SlotQuote.seq", value);
+    this.$lease.data.setUint32(this.$at, value, true);
   }
 
   /** `time: { repr: u64_le, as: number }` */
@@ -839,14 +783,7 @@ export class SlotQuoteEditor {
   }
 
   set time(value: number | bigint) {
-    const at = this.$at;
-    if (typeof value === "number" && Number.isSafeInteger(value) && value >= 0 && at === (at & -4)) {
-      const words = this.$lease.memory.u32;
-      const low = (at >> 2) + 1;
-      words[low] = value;
-      words[low + 1] = value / 2 ** 32;
-    }
-    else SlotQuote$time$set(this, value);
+    $.setSafeUint64("SlotQuote.time", this.$lease.data, this.$at + 4, true, value);
   }
 
   /** `price: f64_le` */
@@ -855,9 +792,8 @@ export class SlotQuoteEditor {
   }
 
   set price(value: number) {
-    const at = this.$at + 12;
-    if (typeof value === "number" && at === (at & -8)) this.$lease.memory.f64[at >> 3] = value;
-    else SlotQuote$price$set(this, value);
+    if (typeof value !== "number") $refuse$number("SlotQuote.price", value);
+    this.$lease.data.setFloat64(this.$at + 12, value, true);
   }
 
   /** `qty: u32_le` */
@@ -866,9 +802,8 @@ export class SlotQuoteEditor {
   }
 
   set qty(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 5] = value;
-    else SlotQuote$qty$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("SlotQuote.qty", value);
+    this.$lease.data.setUint32(this.$at + 20, value, true);
   }
 
   /** `venue: u32_le` */
@@ -877,21 +812,10 @@ export class SlotQuoteEditor {
   }
 
   set venue(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 6] = value;
-    else SlotQuote$venue$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("SlotQuote.venue", value);
+    this.$lease.data.setUint32(this.$at + 24, value, true);
   }
 }
-
-const SlotQuote$seq$set: $.Setter = (view, value) => $.setU32("SlotQuote.seq", view, view.$at, value);
-
-const SlotQuote$time$set: $.Setter = (view, value) => $.setU64("SlotQuote.time", view, view.$at + 4, value);
-
-const SlotQuote$price$set: $.Setter = (view, value) => $.setF64("SlotQuote.price", view, view.$at + 12, value);
-
-const SlotQuote$qty$set: $.Setter = (view, value) => $.setU32("SlotQuote.qty", view, view.$at + 20, value);
-
-const SlotQuote$venue$set: $.Setter = (view, value) => $.setU32("SlotQuote.venue", view, view.$at + 24, value);
 
 function SlotQuote$read(data: DataView, at: number): SlotQuote {
   return {
@@ -906,18 +830,18 @@ function SlotQuote$read(data: DataView, at: number): SlotQuote {
 function SlotQuote$write(data: DataView, at: number, value: SlotQuoteInput): void {
   $.checkObject("SlotQuote", value);
   const $seq = value.seq;
-  if (typeof $seq !== "number" || ($seq >>> 0) !== $seq) $.refuseInteger("SlotQuote.seq", $seq, 0, 4294967295);
+  if (typeof $seq !== "number" || ($seq >>> 0) !== $seq) $refuseU32("SlotQuote.seq", $seq);
   data.setUint32(at, $seq, true);
   const $time = value.time;
   $.setSafeUint64("SlotQuote.time", data, at + 4, true, $time);
   const $price = value.price;
-  if (typeof $price !== "number") $.refuseType("SlotQuote.price", "a number", $price);
+  if (typeof $price !== "number") $refuse$number("SlotQuote.price", $price);
   data.setFloat64(at + 12, $price, true);
   const $qty = value.qty;
-  if (typeof $qty !== "number" || ($qty >>> 0) !== $qty) $.refuseInteger("SlotQuote.qty", $qty, 0, 4294967295);
+  if (typeof $qty !== "number" || ($qty >>> 0) !== $qty) $refuseU32("SlotQuote.qty", $qty);
   data.setUint32(at + 20, $qty, true);
   const $venue = value.venue;
-  if (typeof $venue !== "number" || ($venue >>> 0) !== $venue) $.refuseInteger("SlotQuote.venue", $venue, 0, 4294967295);
+  if (typeof $venue !== "number" || ($venue >>> 0) !== $venue) $refuseU32("SlotQuote.venue", $venue);
   data.setUint32(at + 24, $venue, true);
   data.setUint32(at + 28, 0, true);
 }
@@ -1067,9 +991,11 @@ export class TickEditor {
   }
 
   set id(value: bigint | number) {
-    const at = this.$at;
-    if (typeof value === "bigint" && BigInt.asUintN(64, value) === value && at === (at & -8)) this.$lease.memory.u64[at >> 3] = value;
-    else Tick$id$set(this, value);
+    if (typeof value === "bigint" && BigInt.asUintN(64, value) === value) {
+      this.$lease.data.setBigUint64(this.$at, value, true);
+    } else {
+      $.setSafeUint64("Tick.id", this.$lease.data, this.$at, true, value);
+    }
   }
 
   /** `price: f64_le` */
@@ -1078,9 +1004,8 @@ export class TickEditor {
   }
 
   set price(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && at === (at & -8)) this.$lease.memory.f64[(at >> 3) + 1] = value;
-    else Tick$price$set(this, value);
+    if (typeof value !== "number") $refuse$number("Tick.price", value);
+    this.$lease.data.setFloat64(this.$at + 8, value, true);
   }
 
   /** `qty: u32_le` */
@@ -1089,9 +1014,8 @@ export class TickEditor {
   }
 
   set qty(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 4] = value;
-    else Tick$qty$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("Tick.qty", value);
+    this.$lease.data.setUint32(this.$at + 16, value, true);
   }
 
   /** `symbol: string[8]` */
@@ -1103,12 +1027,6 @@ export class TickEditor {
     if (!$.setTwoWordText(this.$lease.data, this.$at + 20, 8, 0, value)) $.setPaddedText("Tick.symbol", this.$lease.data, this.$at + 20, 8, "nul", value);
   }
 }
-
-const Tick$id$set: $.Setter = (view, value) => $.setU64("Tick.id", view, view.$at, value);
-
-const Tick$price$set: $.Setter = (view, value) => $.setF64("Tick.price", view, view.$at + 8, value);
-
-const Tick$qty$set: $.Setter = (view, value) => $.setU32("Tick.qty", view, view.$at + 16, value);
 
 function Tick$read(data: DataView, at: number): Tick {
   return {
@@ -1128,10 +1046,10 @@ function Tick$write(data: DataView, at: number, value: TickInput): void {
     $.setSafeUint64("Tick.id", data, at, true, $id);
   }
   const $price = value.price;
-  if (typeof $price !== "number") $.refuseType("Tick.price", "a number", $price);
+  if (typeof $price !== "number") $refuse$number("Tick.price", $price);
   data.setFloat64(at + 8, $price, true);
   const $qty = value.qty;
-  if (typeof $qty !== "number" || ($qty >>> 0) !== $qty) $.refuseInteger("Tick.qty", $qty, 0, 4294967295);
+  if (typeof $qty !== "number" || ($qty >>> 0) !== $qty) $refuseU32("Tick.qty", $qty);
   data.setUint32(at + 16, $qty, true);
   const $symbol = value.symbol;
   if (!$.setTwoWordText(data, at + 20, 8, 0, $symbol)) $.setPaddedText("Tick.symbol", data, at + 20, 8, "nul", $symbol);
@@ -1248,13 +1166,13 @@ export class StampEditor {
   }
 
   set stamp(value: bigint | number) {
-    const at = this.$at;
-    if (typeof value === "bigint" && BigInt.asUintN(64, value) === value && at === (at & -8)) this.$lease.memory.u64[at >> 3] = value;
-    else Stamp$stamp$set(this, value);
+    if (typeof value === "bigint" && BigInt.asUintN(64, value) === value) {
+      this.$lease.data.setBigUint64(this.$at, value, true);
+    } else {
+      $.setSafeUint64("Stamp.stamp", this.$lease.data, this.$at, true, value);
+    }
   }
 }
-
-const Stamp$stamp$set: $.Setter = (view, value) => $.setU64("Stamp.stamp", view, view.$at, value);
 
 function Stamp$read(data: DataView, at: number): Stamp {
   return { stamp: data.getBigUint64(at, true) };
@@ -1385,79 +1303,38 @@ export interface Quotes {
   ringHeaderEditor: undefined;
 }
 
-class Quotes$Lender implements $topics.Lender<Quotes> {
-  declare readonly run: $topics.Run;
-  declare readonly header: undefined;
-  declare readonly view: QuoteView;
+const QuoteView$class = QuoteView;
 
-  constructor(run: $topics.Run, header: undefined) {
-    this.run = run;
-    this.header = header;
-    this.view = new QuoteView(run.lease, 0, 28);
-  }
-
-  lend(handler: $topics.Handler<Quotes>): void {
-    const { run, header, view } = this;
-    const { origin, bounds } = run;
+function Quotes$lend(run: $topics.Run, handler: $topics.Handler<Quotes>): void {
+  const { origin, bounds } = run;
+  const lease = new $.Lease(run.data);
+  try {
     while (run.next < run.stop) {
-      view.$at = origin + bounds[2 * run.next++]!;
-      const result = handler(view, header);
+      const index = run.next++;
+      const start = origin + bounds[2 * index]!;
+      const result = handler(new QuoteView$class(lease, start, start + 28), undefined);
       if (result !== undefined) $topics.refusePromise(result);
     }
-  }
-
-  next(): $.Step<QuoteView> {
-    const { run, view } = this;
-    const { origin, bounds } = run;
-    const done = run.next >= run.stop;
-    let value: QuoteView | undefined;
-    if (!done) {
-      view.$at = origin + bounds[2 * run.next++]!;
-      value = view;
-    }
-    return { done, value } as $.Step<QuoteView>;
+  } finally {
+    lease.revoke();
   }
 }
 
-function Quotes$inPlace(outlet: $topics.RingOutlet, header: undefined): Quotes["inPlace"] {
-  type Fill$ = (record: QuoteEditor, header: undefined) => $topics.NotPromise;
-  const { lease } = outlet;
-  const editor = new QuoteEditor(lease, 0, 28);
-  function put(fill: Fill$, insist: boolean): boolean {
-    const at = outlet.reserve(28, insist);
-    if (at < 0) return false;
-    try {
-      if (outlet.isZeroed !== true) $.zero(lease.data, at, 28);
-      editor.$at = at;
-      const result = fill(editor, header);
-      if (result !== undefined) $topics.refusePromise(result);
-    } catch (error) {
-      outlet.abort();
-      throw error;
-    }
-    return outlet.commit(28) !== false;
+class Quotes$Iterator {
+  declare batch: $topics.LentRun;
+
+  constructor(batch: $topics.LentRun) {
+    this.batch = batch;
   }
-  function putMany(count: number, fill: (record: typeof editor, index: number) => $topics.NotPromise): void {
-    $.checkLength("Quotes: count", count, 0);
-    for (let first = 0, index = 0; index < count; first = index) {
-      const stop = first + outlet.reserveMany(28, count - first);
-      const { stride } = outlet;
-      try {
-        for (let { at } = outlet; index < stop; index++, at += stride) {
-          editor.$at = at;
-          const result = fill(editor, index);
-          if (result !== undefined) $topics.refusePromise(result);
-        }
-      } finally {
-        outlet.commitMany(index - first);
-      }
-    }
+
+  next(): $.Step<QuoteView> {
+    const { run, lease } = this.batch;
+    const { origin, bounds, next: index } = run;
+    const done = index >= run.stop;
+    if (!done) run.next = index + 1;
+    const start = origin + bounds[2 * index]!;
+    return { done, value: new QuoteView$class(done ? $.NO_LEASE : lease, start, start + 28) } as $.Step<QuoteView>;
   }
-  return {
-    write: (fill) => void put(fill, true),
-    tryWrite: (fill) => put(fill, false),
-    writeMany: (count, fill) => outlet.batch(() => putMany(count, fill)),
-  };
 }
 
 const Quotes$payload: $topics.Payload<Quotes> = {
@@ -1465,12 +1342,88 @@ const Quotes$payload: $topics.Payload<Quotes> = {
   minSize: 28,
   maxSize: 28,
   flat: true,
-  toObject: Quote$toObject,
+  lend: Quotes$lend,
+  iterate: (batch) => new Quotes$Iterator(batch),
+  copy: (data, start) => Quote$read(data, start),
   sizeOf: () => 28,
-  store: (lease, at, _size, value) => Quote$write(lease.data, at, value),
-  lender: (run, header) => new Quotes$Lender(run, header),
-  inPlace: Quotes$inPlace,
+  store: (data, at, _size, value) => Quote$write(data, at, value),
 };
+
+function Quotes$seal(sink: $topics.RingSink, at: number, length: number): void {
+  const data = sink.data;
+  const headers = data;
+  const headerAt = at - 4;
+  headers.setUint32(headerAt, length, true);
+  if (headers.getUint32(headerAt, true) === 4294967295) sink.refuse("its len_prefix is the value that marks padding");
+}
+
+const QuoteEditor$class = QuoteEditor;
+
+function Quotes$inPlace(sink: $topics.RingSink): Quotes["inPlace"] {
+  type Fill$ = (record: QuoteEditor, second: never) => $topics.NotPromise;
+  const lend = $.outOfLine((fill: Fill$, at: number, index: number | undefined): number => {
+    const data = sink.data;
+    const lease = new $.Lease(data);
+    try {
+      data.setFloat64(at, 0, true);
+      data.setFloat64(at + 8, 0, true);
+      data.setFloat64(at + 16, 0, true);
+      data.setUint32(at + 24, 0, true);
+      const editor = new QuoteEditor$class(lease, at, at + 28);
+      const result = fill(editor, index as never);
+      if (result !== undefined) $topics.refusePromise(result);
+      Quotes$seal(sink, at, 28);
+      lease.revoke();
+      return 28;
+    } catch (error) {
+      lease.revoke();
+      sink.abort();
+      throw error;
+    }
+  });
+  function put(fill: Fill$, insist: boolean, index?: number): boolean {
+    const at = sink.reserve(28, insist);
+    if (at < 0) return false;
+    lend(fill, at, index);
+    return sink.commit(28, insist);
+  }
+  return {
+    write: (fill) => void put(fill, true),
+    tryWrite: (fill) => put(fill, false),
+    writeMany(count, fill) {
+      $.checkLength("Quotes: count", count, 0);
+      sink.batch(() => {
+        for (let index = 0; index < count; index++) put(fill, true, index);
+      });
+    },
+  };
+}
+
+function Quotes$writing(sink: $topics.RingSink): $topics.Writing<Quotes> {
+  function put(value: Quotes["input"], header: Quotes["headerInput"] | undefined, insist: boolean): boolean {
+    if (header !== undefined) sink.refuseHeader();
+    const at = sink.reserve(28, insist);
+    if (at < 0) return false;
+    try {
+      const data = sink.data;
+      Quote$write(data, at, value);
+      Quotes$seal(sink, at, 28);
+    } catch (error) {
+      sink.abort();
+      throw error;
+    }
+    return sink.commit(28, insist);
+  }
+  return {
+    seal: Quotes$seal,
+    put,
+    calls: {
+      publish: (value, header) => void put(value, header, true),
+      tryPublish: (value, header) => put(value, header, false),
+      ...Quotes$inPlace(sink),
+    },
+  };
+}
 
 export const Quotes: $topics.RingTopic<Quotes> = /* @__PURE__ */ $topics.ringTopic({
   name: "Quotes",
@@ -1478,6 +1431,7 @@ export const Quotes: $topics.RingTopic<Quotes> = /* @__PURE__ */ $topics.ringTop
   layout: BareRing,
   onOverflow: "block",
   zeroCopy: true,
+  writing: Quotes$writing,
 });
 
 /** What `Quotes.openReader` gives. */
@@ -1499,79 +1453,38 @@ export interface Quotes256 {
   ringHeaderEditor: undefined;
 }
 
-class Quotes256$Lender implements $topics.Lender<Quotes256> {
-  declare readonly run: $topics.Run;
-  declare readonly header: undefined;
-  declare readonly view: Quote256View;
+const Quote256View$class = Quote256View;
 
-  constructor(run: $topics.Run, header: undefined) {
-    this.run = run;
-    this.header = header;
-    this.view = new Quote256View(run.lease, 0, 252);
-  }
-
-  lend(handler: $topics.Handler<Quotes256>): void {
-    const { run, header, view } = this;
-    const { origin, bounds } = run;
+function Quotes256$lend(run: $topics.Run, handler: $topics.Handler<Quotes256>): void {
+  const { origin, bounds } = run;
+  const lease = new $.Lease(run.data);
+  try {
     while (run.next < run.stop) {
-      view.$at = origin + bounds[2 * run.next++]!;
-      const result = handler(view, header);
+      const index = run.next++;
+      const start = origin + bounds[2 * index]!;
+      const result = handler(new Quote256View$class(lease, start, start + 252), undefined);
       if (result !== undefined) $topics.refusePromise(result);
     }
-  }
-
-  next(): $.Step<Quote256View> {
-    const { run, view } = this;
-    const { origin, bounds } = run;
-    const done = run.next >= run.stop;
-    let value: Quote256View | undefined;
-    if (!done) {
-      view.$at = origin + bounds[2 * run.next++]!;
-      value = view;
-    }
-    return { done, value } as $.Step<Quote256View>;
+  } finally {
+    lease.revoke();
   }
 }
 
-function Quotes256$inPlace(outlet: $topics.RingOutlet, header: undefined): Quotes256["inPlace"] {
-  type Fill$ = (record: Quote256Editor, header: undefined) => $topics.NotPromise;
-  const { lease } = outlet;
-  const editor = new Quote256Editor(lease, 0, 252);
-  function put(fill: Fill$, insist: boolean): boolean {
-    const at = outlet.reserve(252, insist);
-    if (at < 0) return false;
-    try {
-      if (outlet.isZeroed !== true) $.zero(lease.data, at, 252);
-      editor.$at = at;
-      const result = fill(editor, header);
-      if (result !== undefined) $topics.refusePromise(result);
-    } catch (error) {
-      outlet.abort();
-      throw error;
-    }
-    return outlet.commit(252) !== false;
+class Quotes256$Iterator {
+  declare batch: $topics.LentRun;
+
+  constructor(batch: $topics.LentRun) {
+    this.batch = batch;
   }
-  function putMany(count: number, fill: (record: typeof editor, index: number) => $topics.NotPromise): void {
-    $.checkLength("Quotes256: count", count, 0);
-    for (let first = 0, index = 0; index < count; first = index) {
-      const stop = first + outlet.reserveMany(252, count - first);
-      const { stride } = outlet;
-      try {
-        for (let { at } = outlet; index < stop; index++, at += stride) {
-          editor.$at = at;
-          const result = fill(editor, index);
-          if (result !== undefined) $topics.refusePromise(result);
-        }
-      } finally {
-        outlet.commitMany(index - first);
-      }
-    }
+
+  next(): $.Step<Quote256View> {
+    const { run, lease } = this.batch;
+    const { origin, bounds, next: index } = run;
+    const done = index >= run.stop;
+    if (!done) run.next = index + 1;
+    const start = origin + bounds[2 * index]!;
+    return { done, value: new Quote256View$class(done ? $.NO_LEASE : lease, start, start + 252) } as $.Step<Quote256View>;
   }
-  return {
-    write: (fill) => void put(fill, true),
-    tryWrite: (fill) => put(fill, false),
-    writeMany: (count, fill) => outlet.batch(() => putMany(count, fill)),
-  };
 }
 
 const Quotes256$payload: $topics.Payload<Quotes256> = {
@@ -1579,12 +1492,85 @@ const Quotes256$payload: $topics.Payload<Quotes256> = {
   minSize: 252,
   maxSize: 252,
   flat: true,
-  toObject: Quote256$toObject,
+  lend: Quotes256$lend,
+  iterate: (batch) => new Quotes256$Iterator(batch),
+  copy: (data, start) => Quote256$read(data, start),
   sizeOf: () => 252,
-  store: (lease, at, _size, value) => Quote256$write(lease.data, at, value),
-  lender: (run, header) => new Quotes256$Lender(run, header),
-  inPlace: Quotes256$inPlace,
+  store: (data, at, _size, value) => Quote256$write(data, at, value),
 };
+
+function Quotes256$seal(sink: $topics.RingSink, at: number, length: number): void {
+  const data = sink.data;
+  const headers = data;
+  const headerAt = at - 4;
+  headers.setUint32(headerAt, length, true);
+  if (headers.getUint32(headerAt, true) === 4294967295) sink.refuse("its len_prefix is the value that marks padding");
+}
+
+const Quote256Editor$class = Quote256Editor;
+
+function Quotes256$inPlace(sink: $topics.RingSink): Quotes256["inPlace"] {
+  type Fill$ = (record: Quote256Editor, second: never) => $topics.NotPromise;
+  const lend = $.outOfLine((fill: Fill$, at: number, index: number | undefined): number => {
+    const data = sink.data;
+    const lease = new $.Lease(data);
+    try {
+      $.zero(data, at, 252);
+      const editor = new Quote256Editor$class(lease, at, at + 252);
+      const result = fill(editor, index as never);
+      if (result !== undefined) $topics.refusePromise(result);
+      Quotes256$seal(sink, at, 252);
+      lease.revoke();
+      return 252;
+    } catch (error) {
+      lease.revoke();
+      sink.abort();
+      throw error;
+    }
+  });
+  function put(fill: Fill$, insist: boolean, index?: number): boolean {
+    const at = sink.reserve(252, insist);
+    if (at < 0) return false;
+    lend(fill, at, index);
+    return sink.commit(252, insist);
+  }
+  return {
+    write: (fill) => void put(fill, true),
+    tryWrite: (fill) => put(fill, false),
+    writeMany(count, fill) {
+      $.checkLength("Quotes256: count", count, 0);
+      sink.batch(() => {
+        for (let index = 0; index < count; index++) put(fill, true, index);
+      });
+    },
+  };
+}
+
+function Quotes256$writing(sink: $topics.RingSink): $topics.Writing<Quotes256> {
+  function put(value: Quotes256["input"], header: Quotes256["headerInput"] | undefined, insist: boolean): boolean {
+    if (header !== undefined) sink.refuseHeader();
+    const at = sink.reserve(252, insist);
+    if (at < 0) return false;
+    try {
+      const data = sink.data;
+      Quote256$write(data, at, value);
+      Quotes256$seal(sink, at, 252);
+    } catch (error) {
+      sink.abort();
+      throw error;
+    }
+    return sink.commit(252, insist);
+  }
+  return {
+    seal: Quotes256$seal,
+    put,
+    calls: {
+      publish: (value, header) => void put(value, header, true),
+      tryPublish: (value, header) => put(value, header, false),
+      ...Quotes256$inPlace(sink),
+    },
+  };
+}
 
 export const Quotes256: $topics.RingTopic<Quotes256> = /* @__PURE__ */ $topics.ringTopic({
   name: "Quotes256",
@@ -1592,6 +1578,7 @@ export const Quotes256: $topics.RingTopic<Quotes256> = /* @__PURE__ */ $topics.r
   layout: BareRing,
   onOverflow: "block",
   zeroCopy: true,
+  writing: Quotes256$writing,
 });
 
 /** What `Quotes256.openReader` gives. */
@@ -1613,79 +1600,38 @@ export interface Quotes4096 {
   ringHeaderEditor: undefined;
 }
 
-class Quotes4096$Lender implements $topics.Lender<Quotes4096> {
-  declare readonly run: $topics.Run;
-  declare readonly header: undefined;
-  declare readonly view: Quote4096View;
+const Quote4096View$class = Quote4096View;
 
-  constructor(run: $topics.Run, header: undefined) {
-    this.run = run;
-    this.header = header;
-    this.view = new Quote4096View(run.lease, 0, 4092);
-  }
-
-  lend(handler: $topics.Handler<Quotes4096>): void {
-    const { run, header, view } = this;
-    const { origin, bounds } = run;
+function Quotes4096$lend(run: $topics.Run, handler: $topics.Handler<Quotes4096>): void {
+  const { origin, bounds } = run;
+  const lease = new $.Lease(run.data);
+  try {
     while (run.next < run.stop) {
-      view.$at = origin + bounds[2 * run.next++]!;
-      const result = handler(view, header);
+      const index = run.next++;
+      const start = origin + bounds[2 * index]!;
+      const result = handler(new Quote4096View$class(lease, start, start + 4092), undefined);
       if (result !== undefined) $topics.refusePromise(result);
     }
-  }
-
-  next(): $.Step<Quote4096View> {
-    const { run, view } = this;
-    const { origin, bounds } = run;
-    const done = run.next >= run.stop;
-    let value: Quote4096View | undefined;
-    if (!done) {
-      view.$at = origin + bounds[2 * run.next++]!;
-      value = view;
-    }
-    return { done, value } as $.Step<Quote4096View>;
+  } finally {
+    lease.revoke();
   }
 }
 
-function Quotes4096$inPlace(outlet: $topics.RingOutlet, header: undefined): Quotes4096["inPlace"] {
-  type Fill$ = (record: Quote4096Editor, header: undefined) => $topics.NotPromise;
-  const { lease } = outlet;
-  const editor = new Quote4096Editor(lease, 0, 4092);
-  function put(fill: Fill$, insist: boolean): boolean {
-    const at = outlet.reserve(4092, insist);
-    if (at < 0) return false;
-    try {
-      if (outlet.isZeroed !== true) $.zero(lease.data, at, 4092);
-      editor.$at = at;
-      const result = fill(editor, header);
-      if (result !== undefined) $topics.refusePromise(result);
-    } catch (error) {
-      outlet.abort();
-      throw error;
-    }
-    return outlet.commit(4092) !== false;
+class Quotes4096$Iterator {
+  declare batch: $topics.LentRun;
+
+  constructor(batch: $topics.LentRun) {
+    this.batch = batch;
   }
-  function putMany(count: number, fill: (record: typeof editor, index: number) => $topics.NotPromise): void {
-    $.checkLength("Quotes4096: count", count, 0);
-    for (let first = 0, index = 0; index < count; first = index) {
-      const stop = first + outlet.reserveMany(4092, count - first);
-      const { stride } = outlet;
-      try {
-        for (let { at } = outlet; index < stop; index++, at += stride) {
-          editor.$at = at;
-          const result = fill(editor, index);
-          if (result !== undefined) $topics.refusePromise(result);
-        }
-      } finally {
-        outlet.commitMany(index - first);
-      }
-    }
+
+  next(): $.Step<Quote4096View> {
+    const { run, lease } = this.batch;
+    const { origin, bounds, next: index } = run;
+    const done = index >= run.stop;
+    if (!done) run.next = index + 1;
+    const start = origin + bounds[2 * index]!;
+    return { done, value: new Quote4096View$class(done ? $.NO_LEASE : lease, start, start + 4092) } as $.Step<Quote4096View>;
   }
-  return {
-    write: (fill) => void put(fill, true),
-    tryWrite: (fill) => put(fill, false),
-    writeMany: (count, fill) => outlet.batch(() => putMany(count, fill)),
-  };
 }
 
 const Quotes4096$payload: $topics.Payload<Quotes4096> = {
@@ -1693,12 +1639,85 @@ const Quotes4096$payload: $topics.Payload<Quotes4096> = {
   minSize: 4092,
   maxSize: 4092,
   flat: true,
-  toObject: Quote4096$toObject,
+  lend: Quotes4096$lend,
+  iterate: (batch) => new Quotes4096$Iterator(batch),
+  copy: (data, start) => Quote4096$read(data, start),
   sizeOf: () => 4092,
-  store: (lease, at, _size, value) => Quote4096$write(lease.data, at, value),
-  lender: (run, header) => new Quotes4096$Lender(run, header),
-  inPlace: Quotes4096$inPlace,
+  store: (data, at, _size, value) => Quote4096$write(data, at, value),
 };
+
+function Quotes4096$seal(sink: $topics.RingSink, at: number, length: number): void {
+  const data = sink.data;
+  const headers = data;
+  const headerAt = at - 4;
+  headers.setUint32(headerAt, length, true);
+  if (headers.getUint32(headerAt, true) === 4294967295) sink.refuse("its len_prefix is the value that marks padding");
+}
+
+const Quote4096Editor$class = Quote4096Editor;
+
+function Quotes4096$inPlace(sink: $topics.RingSink): Quotes4096["inPlace"] {
+  type Fill$ = (record: Quote4096Editor, second: never) => $topics.NotPromise;
+  const lend = $.outOfLine((fill: Fill$, at: number, index: number | undefined): number => {
+    const data = sink.data;
+    const lease = new $.Lease(data);
+    try {
+      $.zero(data, at, 4092);
+      const editor = new Quote4096Editor$class(lease, at, at + 4092);
+      const result = fill(editor, index as never);
+      if (result !== undefined) $topics.refusePromise(result);
+      Quotes4096$seal(sink, at, 4092);
+      lease.revoke();
+      return 4092;
+    } catch (error) {
+      lease.revoke();
+      sink.abort();
+      throw error;
+    }
+  });
+  function put(fill: Fill$, insist: boolean, index?: number): boolean {
+    const at = sink.reserve(4092, insist);
+    if (at < 0) return false;
+    lend(fill, at, index);
+    return sink.commit(4092, insist);
+  }
+  return {
+    write: (fill) => void put(fill, true),
+    tryWrite: (fill) => put(fill, false),
+    writeMany(count, fill) {
+      $.checkLength("Quotes4096: count", count, 0);
+      sink.batch(() => {
+        for (let index = 0; index < count; index++) put(fill, true, index);
+      });
+    },
+  };
+}
+
+function Quotes4096$writing(sink: $topics.RingSink): $topics.Writing<Quotes4096> {
+  function put(value: Quotes4096["input"], header: Quotes4096["headerInput"] | undefined, insist: boolean): boolean {
+    if (header !== undefined) sink.refuseHeader();
+    const at = sink.reserve(4092, insist);
+    if (at < 0) return false;
+    try {
+      const data = sink.data;
+      Quote4096$write(data, at, value);
+      Quotes4096$seal(sink, at, 4092);
+    } catch (error) {
+      sink.abort();
+      throw error;
+    }
+    return sink.commit(4092, insist);
+  }
+  return {
+    seal: Quotes4096$seal,
+    put,
+    calls: {
+      publish: (value, header) => void put(value, header, true),
+      tryPublish: (value, header) => put(value, header, false),
+      ...Quotes4096$inPlace(sink),
+    },
+  };
+}
 
 export const Quotes4096: $topics.RingTopic<Quotes4096> = /* @__PURE__ */ $topics.ringTopic({
   name: "Quotes4096",
@@ -1706,6 +1725,7 @@ export const Quotes4096: $topics.RingTopic<Quotes4096> = /* @__PURE__ */ $topics
   layout: BareRing,
   onOverflow: "block",
   zeroCopy: true,
+  writing: Quotes4096$writing,
 });
 
 /** What `Quotes4096.openReader` gives. */
@@ -1727,79 +1747,36 @@ export interface CopiedQuotes {
   ringHeaderEditor: undefined;
 }
 
-class CopiedQuotes$Lender implements $topics.Lender<CopiedQuotes> {
-  declare readonly run: $topics.Run;
-  declare readonly header: undefined;
-  declare readonly view: QuoteView;
-
-  constructor(run: $topics.Run, header: undefined) {
-    this.run = run;
-    this.header = header;
-    this.view = new QuoteView(run.lease, 0, 28);
-  }
-
-  lend(handler: $topics.Handler<CopiedQuotes>): void {
-    const { run, header, view } = this;
-    const { origin, bounds } = run;
+function CopiedQuotes$lend(run: $topics.Run, handler: $topics.Handler<CopiedQuotes>): void {
+  const { origin, bounds } = run;
+  const lease = new $.Lease(run.data);
+  try {
     while (run.next < run.stop) {
-      view.$at = origin + bounds[2 * run.next++]!;
-      const result = handler(view, header);
+      const index = run.next++;
+      const start = origin + bounds[2 * index]!;
+      const result = handler(new QuoteView$class(lease, start, start + 28), undefined);
       if (result !== undefined) $topics.refusePromise(result);
     }
-  }
-
-  next(): $.Step<QuoteView> {
-    const { run, view } = this;
-    const { origin, bounds } = run;
-    const done = run.next >= run.stop;
-    let value: QuoteView | undefined;
-    if (!done) {
-      view.$at = origin + bounds[2 * run.next++]!;
-      value = view;
-    }
-    return { done, value } as $.Step<QuoteView>;
+  } finally {
+    lease.revoke();
   }
 }
 
-function CopiedQuotes$inPlace(outlet: $topics.RingOutlet, header: undefined): CopiedQuotes["inPlace"] {
-  type Fill$ = (record: QuoteEditor, header: undefined) => $topics.NotPromise;
-  const { lease } = outlet;
-  const editor = new QuoteEditor(lease, 0, 28);
-  function put(fill: Fill$, insist: boolean): boolean {
-    const at = outlet.reserve(28, insist);
-    if (at < 0) return false;
-    try {
-      if (outlet.isZeroed !== true) $.zero(lease.data, at, 28);
-      editor.$at = at;
-      const result = fill(editor, header);
-      if (result !== undefined) $topics.refusePromise(result);
-    } catch (error) {
-      outlet.abort();
-      throw error;
-    }
-    return outlet.commit(28) !== false;
+class CopiedQuotes$Iterator {
+  declare batch: $topics.LentRun;
+
+  constructor(batch: $topics.LentRun) {
+    this.batch = batch;
   }
-  function putMany(count: number, fill: (record: typeof editor, index: number) => $topics.NotPromise): void {
-    $.checkLength("CopiedQuotes: count", count, 0);
-    for (let first = 0, index = 0; index < count; first = index) {
-      const stop = first + outlet.reserveMany(28, count - first);
-      const { stride } = outlet;
-      try {
-        for (let { at } = outlet; index < stop; index++, at += stride) {
-          editor.$at = at;
-          const result = fill(editor, index);
-          if (result !== undefined) $topics.refusePromise(result);
-        }
-      } finally {
-        outlet.commitMany(index - first);
-      }
-    }
+
+  next(): $.Step<QuoteView> {
+    const { run, lease } = this.batch;
+    const { origin, bounds, next: index } = run;
+    const done = index >= run.stop;
+    if (!done) run.next = index + 1;
+    const start = origin + bounds[2 * index]!;
+    return { done, value: new QuoteView$class(done ? $.NO_LEASE : lease, start, start + 28) } as $.Step<QuoteView>;
   }
-  return {
-    write: (fill) => void put(fill, true),
-    tryWrite: (fill) => put(fill, false),
-    writeMany: (count, fill) => outlet.batch(() => putMany(count, fill)),
-  };
 }
 
 const CopiedQuotes$payload: $topics.Payload<CopiedQuotes> = {
@@ -1807,18 +1784,93 @@ const CopiedQuotes$payload: $topics.Payload<CopiedQuotes> = {
   minSize: 28,
   maxSize: 28,
   flat: true,
-  toObject: Quote$toObject,
+  lend: CopiedQuotes$lend,
+  iterate: (batch) => new CopiedQuotes$Iterator(batch),
+  copy: (data, start) => Quote$read(data, start),
   sizeOf: () => 28,
-  store: (lease, at, _size, value) => Quote$write(lease.data, at, value),
-  lender: (run, header) => new CopiedQuotes$Lender(run, header),
-  inPlace: CopiedQuotes$inPlace,
+  store: (data, at, _size, value) => Quote$write(data, at, value),
 };
+
+function CopiedQuotes$seal(sink: $topics.RingSink, at: number, length: number): void {
+  const data = sink.data;
+  const headers = data;
+  const headerAt = at - 4;
+  headers.setUint32(headerAt, length, true);
+  if (headers.getUint32(headerAt, true) === 4294967295) sink.refuse("its len_prefix is the value that marks padding");
+}
+
+function CopiedQuotes$inPlace(sink: $topics.RingSink): CopiedQuotes["inPlace"] {
+  type Fill$ = (record: QuoteEditor, second: never) => $topics.NotPromise;
+  const lend = $.outOfLine((fill: Fill$, at: number, index: number | undefined): number => {
+    const data = sink.data;
+    const lease = new $.Lease(data);
+    try {
+      data.setFloat64(at, 0, true);
+      data.setFloat64(at + 8, 0, true);
+      data.setFloat64(at + 16, 0, true);
+      data.setUint32(at + 24, 0, true);
+      const editor = new QuoteEditor$class(lease, at, at + 28);
+      const result = fill(editor, index as never);
+      if (result !== undefined) $topics.refusePromise(result);
+      CopiedQuotes$seal(sink, at, 28);
+      lease.revoke();
+      return 28;
+    } catch (error) {
+      lease.revoke();
+      sink.abort();
+      throw error;
+    }
+  });
+  function put(fill: Fill$, insist: boolean, index?: number): boolean {
+    const at = sink.reserve(28, insist);
+    if (at < 0) return false;
+    lend(fill, at, index);
+    return sink.commit(28, insist);
+  }
+  return {
+    write: (fill) => void put(fill, true),
+    tryWrite: (fill) => put(fill, false),
+    writeMany(count, fill) {
+      $.checkLength("CopiedQuotes: count", count, 0);
+      sink.batch(() => {
+        for (let index = 0; index < count; index++) put(fill, true, index);
+      });
+    },
+  };
+}
+
+function CopiedQuotes$writing(sink: $topics.RingSink): $topics.Writing<CopiedQuotes> {
+  function put(value: CopiedQuotes["input"], header: CopiedQuotes["headerInput"] | undefined, insist: boolean): boolean {
+    if (header !== undefined) sink.refuseHeader();
+    const at = sink.reserve(28, insist);
+    if (at < 0) return false;
+    try {
+      const data = sink.data;
+      Quote$write(data, at, value);
+      CopiedQuotes$seal(sink, at, 28);
+    } catch (error) {
+      sink.abort();
+      throw error;
+    }
+    return sink.commit(28, insist);
+  }
+  return {
+    seal: CopiedQuotes$seal,
+    put,
+    calls: {
+      publish: (value, header) => void put(value, header, true),
+      tryPublish: (value, header) => put(value, header, false),
+      ...CopiedQuotes$inPlace(sink),
+    },
+  };
+}
 
 export const CopiedQuotes: $topics.RingTopic<CopiedQuotes> = /* @__PURE__ */ $topics.ringTopic({
   name: "CopiedQuotes",
   payload: CopiedQuotes$payload,
   layout: BareOverwritingRing,
   onOverflow: "drop",
+  writing: CopiedQuotes$writing,
 });
 
 /** What `CopiedQuotes.openReader` gives. */
@@ -1840,79 +1892,38 @@ export interface OwnQuotes {
   ringHeaderEditor: $topics.LayoutgenSlots$HeaderEditor;
 }
 
-class OwnQuotes$Lender implements $topics.Lender<OwnQuotes> {
-  declare readonly run: $topics.Run;
-  declare readonly header: undefined;
-  declare readonly view: SlotQuoteView;
+const SlotQuoteView$class = SlotQuoteView;
 
-  constructor(run: $topics.Run, header: undefined) {
-    this.run = run;
-    this.header = header;
-    this.view = new SlotQuoteView(run.lease, 0, 32);
-  }
-
-  lend(handler: $topics.Handler<OwnQuotes>): void {
-    const { run, header, view } = this;
-    const { origin, bounds } = run;
+function OwnQuotes$lend(run: $topics.Run, handler: $topics.Handler<OwnQuotes>): void {
+  const { origin, bounds } = run;
+  const lease = new $.Lease(run.data);
+  try {
     while (run.next < run.stop) {
-      view.$at = origin + bounds[2 * run.next++]!;
-      const result = handler(view, header);
+      const index = run.next++;
+      const start = origin + bounds[2 * index]!;
+      const result = handler(new SlotQuoteView$class(lease, start, start + 32), undefined);
       if (result !== undefined) $topics.refusePromise(result);
     }
-  }
-
-  next(): $.Step<SlotQuoteView> {
-    const { run, view } = this;
-    const { origin, bounds } = run;
-    const done = run.next >= run.stop;
-    let value: SlotQuoteView | undefined;
-    if (!done) {
-      view.$at = origin + bounds[2 * run.next++]!;
-      value = view;
-    }
-    return { done, value } as $.Step<SlotQuoteView>;
+  } finally {
+    lease.revoke();
   }
 }
 
-function OwnQuotes$inPlace(outlet: $topics.RingOutlet, header: undefined): OwnQuotes["inPlace"] {
-  type Fill$ = (record: SlotQuoteEditor, header: undefined) => $topics.NotPromise;
-  const { lease } = outlet;
-  const editor = new SlotQuoteEditor(lease, 0, 32);
-  function put(fill: Fill$, insist: boolean): boolean {
-    const at = outlet.reserve(32, insist);
-    if (at < 0) return false;
-    try {
-      if (outlet.isZeroed !== true) $.zero(lease.data, at, 32);
-      editor.$at = at;
-      const result = fill(editor, header);
-      if (result !== undefined) $topics.refusePromise(result);
-    } catch (error) {
-      outlet.abort();
-      throw error;
-    }
-    return outlet.commit(32) !== false;
+class OwnQuotes$Iterator {
+  declare batch: $topics.LentRun;
+
+  constructor(batch: $topics.LentRun) {
+    this.batch = batch;
   }
-  function putMany(count: number, fill: (record: typeof editor, index: number) => $topics.NotPromise): void {
-    $.checkLength("OwnQuotes: count", count, 0);
-    for (let first = 0, index = 0; index < count; first = index) {
-      const stop = first + outlet.reserveMany(32, count - first);
-      const { stride } = outlet;
-      try {
-        for (let { at } = outlet; index < stop; index++, at += stride) {
-          editor.$at = at;
-          const result = fill(editor, index);
-          if (result !== undefined) $topics.refusePromise(result);
-        }
-      } finally {
-        outlet.commitMany(index - first);
-      }
-    }
+
+  next(): $.Step<SlotQuoteView> {
+    const { run, lease } = this.batch;
+    const { origin, bounds, next: index } = run;
+    const done = index >= run.stop;
+    if (!done) run.next = index + 1;
+    const start = origin + bounds[2 * index]!;
+    return { done, value: new SlotQuoteView$class(done ? $.NO_LEASE : lease, start, start + 32) } as $.Step<SlotQuoteView>;
   }
-  return {
-    write: (fill) => void put(fill, true),
-    tryWrite: (fill) => put(fill, false),
-    writeMany: (count, fill) => outlet.batch(() => putMany(count, fill)),
-  };
 }
 
 const OwnQuotes$payload: $topics.Payload<OwnQuotes> = {
@@ -1920,12 +1931,77 @@ const OwnQuotes$payload: $topics.Payload<OwnQuotes> = {
   minSize: 32,
   maxSize: 32,
   flat: true,
-  toObject: SlotQuote$toObject,
+  lend: OwnQuotes$lend,
+  iterate: (batch) => new OwnQuotes$Iterator(batch),
+  copy: (data, start) => SlotQuote$read(data, start),
   sizeOf: () => 32,
-  store: (lease, at, _size, value) => SlotQuote$write(lease.data, at, value),
-  lender: (run, header) => new OwnQuotes$Lender(run, header),
-  inPlace: OwnQuotes$inPlace,
+  store: (data, at, _size, value) => SlotQuote$write(data, at, value),
 };
+
+const SlotQuoteEditor$class = SlotQuoteEditor;
+
+function OwnQuotes$inPlace(sink: $topics.RingSink): OwnQuotes["inPlace"] {
+  type Fill$ = (record: SlotQuoteEditor, second: never) => $topics.NotPromise;
+  const lend = $.outOfLine((fill: Fill$, at: number, index: number | undefined): number => {
+    const data = sink.data;
+    const lease = new $.Lease(data);
+    try {
+      data.setFloat64(at, 0, true);
+      data.setFloat64(at + 8, 0, true);
+      data.setFloat64(at + 16, 0, true);
+      data.setFloat64(at + 24, 0, true);
+      const editor = new SlotQuoteEditor$class(lease, at, at + 32);
+      const result = fill(editor, index as never);
+      if (result !== undefined) $topics.refusePromise(result);
+      lease.revoke();
+      return 32;
+    } catch (error) {
+      lease.revoke();
+      sink.abort();
+      throw error;
+    }
+  });
+  function put(fill: Fill$, insist: boolean, index?: number): boolean {
+    const at = sink.reserve(32, insist);
+    if (at < 0) return false;
+    lend(fill, at, index);
+    return sink.commit(32, insist);
+  }
+  return {
+    write: (fill) => void put(fill, true),
+    tryWrite: (fill) => put(fill, false),
+    writeMany(count, fill) {
+      $.checkLength("OwnQuotes: count", count, 0);
+      sink.batch(() => {
+        for (let index = 0; index < count; index++) put(fill, true, index);
+      });
+    },
+  };
+}
+
+function OwnQuotes$writing(sink: $topics.RingSink): $topics.Writing<OwnQuotes> {
+  function put(value: OwnQuotes["input"], header: OwnQuotes["headerInput"] | undefined, insist: boolean): boolean {
+    if (header !== undefined) sink.refuseHeader();
+    const at = sink.reserve(32, insist);
+    if (at < 0) return false;
+    try {
+      const data = sink.data;
+      SlotQuote$write(data, at, value);
+    } catch (error) {
+      sink.abort();
+      throw error;
+    }
+    return sink.commit(32, insist);
+  }
+  return {
+    put,
+    calls: {
+      publish: (value, header) => void put(value, header, true),
+      tryPublish: (value, header) => put(value, header, false),
+      ...OwnQuotes$inPlace(sink),
+    },
+  };
+}
 
 export const OwnQuotes: $topics.RingTopic<OwnQuotes> = /* @__PURE__ */ $topics.ringTopic({
   name: "OwnQuotes",
@@ -1936,6 +2012,7 @@ export const OwnQuotes: $topics.RingTopic<OwnQuotes> = /* @__PURE__ */ $topics.r
   slotCount: 32768,
   zeroCopy: true,
   schema: "{\"layoutgen\":1,\"x-payload\":\"SlotQuote\",\"records\":{\"SlotQuote\":{\"size\":32,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"time\":{\"repr\":\"u64_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":12},\"qty\":{\"repr\":\"u32_le\",\"at\":20},\"venue\":{\"repr\":\"u32_le\",\"at\":24}}}}}",
+  writing: OwnQuotes$writing,
 });
 
 /** What `OwnQuotes.openReader` gives. */
@@ -1957,79 +2034,38 @@ export interface Ticks {
   ringHeaderEditor: $topics.LayoutgenSlots$HeaderEditor;
 }
 
-class Ticks$Lender implements $topics.Lender<Ticks> {
-  declare readonly run: $topics.Run;
-  declare readonly header: undefined;
-  declare readonly view: TickView;
+const TickView$class = TickView;
 
-  constructor(run: $topics.Run, header: undefined) {
-    this.run = run;
-    this.header = header;
-    this.view = new TickView(run.lease, 0, 32);
-  }
-
-  lend(handler: $topics.Handler<Ticks>): void {
-    const { run, header, view } = this;
-    const { origin, bounds } = run;
+function Ticks$lend(run: $topics.Run, handler: $topics.Handler<Ticks>): void {
+  const { origin, bounds } = run;
+  const lease = new $.Lease(run.data);
+  try {
     while (run.next < run.stop) {
-      view.$at = origin + bounds[2 * run.next++]!;
-      const result = handler(view, header);
+      const index = run.next++;
+      const start = origin + bounds[2 * index]!;
+      const result = handler(new TickView$class(lease, start, start + 32), undefined);
       if (result !== undefined) $topics.refusePromise(result);
     }
-  }
-
-  next(): $.Step<TickView> {
-    const { run, view } = this;
-    const { origin, bounds } = run;
-    const done = run.next >= run.stop;
-    let value: TickView | undefined;
-    if (!done) {
-      view.$at = origin + bounds[2 * run.next++]!;
-      value = view;
-    }
-    return { done, value } as $.Step<TickView>;
+  } finally {
+    lease.revoke();
   }
 }
 
-function Ticks$inPlace(outlet: $topics.RingOutlet, header: undefined): Ticks["inPlace"] {
-  type Fill$ = (record: TickEditor, header: undefined) => $topics.NotPromise;
-  const { lease } = outlet;
-  const editor = new TickEditor(lease, 0, 32);
-  function put(fill: Fill$, insist: boolean): boolean {
-    const at = outlet.reserve(32, insist);
-    if (at < 0) return false;
-    try {
-      if (outlet.isZeroed !== true) $.zero(lease.data, at, 32);
-      editor.$at = at;
-      const result = fill(editor, header);
-      if (result !== undefined) $topics.refusePromise(result);
-    } catch (error) {
-      outlet.abort();
-      throw error;
-    }
-    return outlet.commit(32) !== false;
+class Ticks$Iterator {
+  declare batch: $topics.LentRun;
+
+  constructor(batch: $topics.LentRun) {
+    this.batch = batch;
   }
-  function putMany(count: number, fill: (record: typeof editor, index: number) => $topics.NotPromise): void {
-    $.checkLength("Ticks: count", count, 0);
-    for (let first = 0, index = 0; index < count; first = index) {
-      const stop = first + outlet.reserveMany(32, count - first);
-      const { stride } = outlet;
-      try {
-        for (let { at } = outlet; index < stop; index++, at += stride) {
-          editor.$at = at;
-          const result = fill(editor, index);
-          if (result !== undefined) $topics.refusePromise(result);
-        }
-      } finally {
-        outlet.commitMany(index - first);
-      }
-    }
+
+  next(): $.Step<TickView> {
+    const { run, lease } = this.batch;
+    const { origin, bounds, next: index } = run;
+    const done = index >= run.stop;
+    if (!done) run.next = index + 1;
+    const start = origin + bounds[2 * index]!;
+    return { done, value: new TickView$class(done ? $.NO_LEASE : lease, start, start + 32) } as $.Step<TickView>;
   }
-  return {
-    write: (fill) => void put(fill, true),
-    tryWrite: (fill) => put(fill, false),
-    writeMany: (count, fill) => outlet.batch(() => putMany(count, fill)),
-  };
 }
 
 const Ticks$payload: $topics.Payload<Ticks> = {
@@ -2037,12 +2073,77 @@ const Ticks$payload: $topics.Payload<Ticks> = {
   minSize: 32,
   maxSize: 32,
   flat: true,
-  toObject: Tick$toObject,
+  lend: Ticks$lend,
+  iterate: (batch) => new Ticks$Iterator(batch),
+  copy: (data, start) => Tick$read(data, start),
   sizeOf: () => 32,
-  store: (lease, at, _size, value) => Tick$write(lease.data, at, value),
-  lender: (run, header) => new Ticks$Lender(run, header),
-  inPlace: Ticks$inPlace,
+  store: (data, at, _size, value) => Tick$write(data, at, value),
 };
+
+const TickEditor$class = TickEditor;
+
+function Ticks$inPlace(sink: $topics.RingSink): Ticks["inPlace"] {
+  type Fill$ = (record: TickEditor, second: never) => $topics.NotPromise;
+  const lend = $.outOfLine((fill: Fill$, at: number, index: number | undefined): number => {
+    const data = sink.data;
+    const lease = new $.Lease(data);
+    try {
+      data.setFloat64(at, 0, true);
+      data.setFloat64(at + 8, 0, true);
+      data.setFloat64(at + 16, 0, true);
+      data.setFloat64(at + 24, 0, true);
+      const editor = new TickEditor$class(lease, at, at + 32);
+      const result = fill(editor, index as never);
+      if (result !== undefined) $topics.refusePromise(result);
+      lease.revoke();
+      return 32;
+    } catch (error) {
+      lease.revoke();
+      sink.abort();
+      throw error;
+    }
+  });
+  function put(fill: Fill$, insist: boolean, index?: number): boolean {
+    const at = sink.reserve(32, insist);
+    if (at < 0) return false;
+    lend(fill, at, index);
+    return sink.commit(32, insist);
+  }
+  return {
+    write: (fill) => void put(fill, true),
+    tryWrite: (fill) => put(fill, false),
+    writeMany(count, fill) {
+      $.checkLength("Ticks: count", count, 0);
+      sink.batch(() => {
+        for (let index = 0; index < count; index++) put(fill, true, index);
+      });
+    },
+  };
+}
+
+function Ticks$writing(sink: $topics.RingSink): $topics.Writing<Ticks> {
+  function put(value: Ticks["input"], header: Ticks["headerInput"] | undefined, insist: boolean): boolean {
+    if (header !== undefined) sink.refuseHeader();
+    const at = sink.reserve(32, insist);
+    if (at < 0) return false;
+    try {
+      const data = sink.data;
+      Tick$write(data, at, value);
+    } catch (error) {
+      sink.abort();
+      throw error;
+    }
+    return sink.commit(32, insist);
+  }
+  return {
+    put,
+    calls: {
+      publish: (value, header) => void put(value, header, true),
+      tryPublish: (value, header) => put(value, header, false),
+      ...Ticks$inPlace(sink),
+    },
+  };
+}
 
 export const Ticks: $topics.RingTopic<Ticks> = /* @__PURE__ */ $topics.ringTopic({
   name: "Ticks",
@@ -2053,6 +2154,7 @@ export const Ticks: $topics.RingTopic<Ticks> = /* @__PURE__ */ $topics.ringTopic
   slotCount: 32768,
   zeroCopy: true,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Tick\",\"records\":{\"Tick\":{\"size\":32,\"fields\":{\"id\":{\"repr\":\"u64_le\",\"at\":0},\"price\":{\"repr\":\"f64_le\",\"at\":8},\"qty\":{\"repr\":\"u32_le\",\"at\":16},\"symbol\":{\"repr\":\"string[8]\",\"at\":20}}}}}",
+  writing: Ticks$writing,
 });
 
 /** What `Ticks.openReader` gives. */
@@ -2074,85 +2176,38 @@ export interface StampedQuotes {
   ringHeaderEditor: undefined;
 }
 
-class StampedQuotes$Lender implements $topics.Lender<StampedQuotes> {
-  declare readonly run: $topics.Run;
-  declare readonly header: StampView;
-  declare readonly view: QuoteView;
+const StampView$class = StampView;
 
-  constructor(run: $topics.Run, header: StampView) {
-    this.run = run;
-    this.header = header;
-    this.view = new QuoteView(run.lease, 0, 28);
-  }
-
-  lend(handler: $topics.Handler<StampedQuotes>): void {
-    const { run, header, view } = this;
-    const { origin, bounds } = run;
+function StampedQuotes$lend(run: $topics.Run, handler: $topics.Handler<StampedQuotes>): void {
+  const { origin, bounds } = run;
+  const lease = new $.Lease(run.data);
+  try {
     while (run.next < run.stop) {
       const index = run.next++;
       const start = origin + bounds[2 * index]!;
-      header.$at = start - 8;
-      view.$at = start;
-      const result = handler(view, header);
+      const result = handler(new QuoteView$class(lease, start, start + 28), new StampView$class(lease, start - 8, start));
       if (result !== undefined) $topics.refusePromise(result);
     }
-  }
-
-  next(): $.Step<QuoteView> {
-    const { run, header, view } = this;
-    const { origin, bounds } = run;
-    const done = run.next >= run.stop;
-    let value: QuoteView | undefined;
-    if (!done) {
-      const index = run.next++;
-      const start = origin + bounds[2 * index]!;
-      header.$at = start - 8;
-      view.$at = start;
-      value = view;
-    }
-    return { done, value } as $.Step<QuoteView>;
+  } finally {
+    lease.revoke();
   }
 }
 
-function StampedQuotes$inPlace(outlet: $topics.RingOutlet, header: StampEditor): StampedQuotes["inPlace"] {
-  type Fill$ = (record: QuoteEditor, header: StampEditor) => $topics.NotPromise;
-  const { lease } = outlet;
-  const editor = new QuoteEditor(lease, 0, 28);
-  function put(fill: Fill$, insist: boolean): boolean {
-    const at = outlet.reserve(28, insist);
-    if (at < 0) return false;
-    try {
-      if (outlet.isZeroed !== true) $.zero(lease.data, at, 28);
-      editor.$at = at;
-      const result = fill(editor, header);
-      if (result !== undefined) $topics.refusePromise(result);
-    } catch (error) {
-      outlet.abort();
-      throw error;
-    }
-    return outlet.commit(28) !== false;
+class StampedQuotes$Iterator {
+  declare batch: $topics.LentRun;
+
+  constructor(batch: $topics.LentRun) {
+    this.batch = batch;
   }
-  function putMany(count: number, fill: (record: typeof editor, index: number) => $topics.NotPromise): void {
-    $.checkLength("StampedQuotes: count", count, 0);
-    for (let first = 0, index = 0; index < count; first = index) {
-      const stop = first + outlet.reserveMany(28, count - first);
-      const { stride } = outlet;
-      try {
-        for (let { at } = outlet; index < stop; index++, at += stride) {
-          editor.$at = at;
-          const result = fill(editor, index);
-          if (result !== undefined) $topics.refusePromise(result);
-        }
-      } finally {
-        outlet.commitMany(index - first);
-      }
-    }
+
+  next(): $.Step<QuoteView> {
+    const { run, lease } = this.batch;
+    const { origin, bounds, next: index } = run;
+    const done = index >= run.stop;
+    if (!done) run.next = index + 1;
+    const start = origin + bounds[2 * index]!;
+    return { done, value: new QuoteView$class(done ? $.NO_LEASE : lease, start, start + 28) } as $.Step<QuoteView>;
   }
-  return {
-    write: (fill) => void put(fill, true),
-    tryWrite: (fill) => put(fill, false),
-    writeMany: (count, fill) => outlet.batch(() => putMany(count, fill)),
-  };
 }
 
 const StampedQuotes$payload: $topics.Payload<StampedQuotes> = {
@@ -2160,12 +2215,91 @@ const StampedQuotes$payload: $topics.Payload<StampedQuotes> = {
   minSize: 28,
   maxSize: 28,
   flat: true,
-  toObject: Quote$toObject,
+  lend: StampedQuotes$lend,
+  iterate: (batch) => new StampedQuotes$Iterator(batch),
+  copy: (data, start) => Quote$read(data, start),
   sizeOf: () => 28,
-  store: (lease, at, _size, value) => Quote$write(lease.data, at, value),
-  lender: (run, header) => new StampedQuotes$Lender(run, header),
-  inPlace: StampedQuotes$inPlace,
+  store: (data, at, _size, value) => Quote$write(data, at, value),
 };
+
+const StampedQuotes$Header = /* @__PURE__ */ $topics.sparing(StampEditor, ["stamp"]);
+
+function StampedQuotes$begin(_sink: $topics.RingSink, _at: number, header: StampedQuotes["headerInput"] | undefined): void {
+  if (header === undefined) return;
+  $topics.checkHeader("StampedQuotes", header, StampEditor);
+}
+
+function StampedQuotes$seal(sink: $topics.RingSink, at: number, length: number): void {
+  sink.blankSlot(at, length);
+}
+
+function StampedQuotes$inPlace(sink: $topics.RingSink): StampedQuotes["inPlace"] {
+  type Fill$ = (record: QuoteEditor, second: never) => $topics.NotPromise;
+  const lend = $.outOfLine((fill: Fill$, at: number, index: number | undefined): number => {
+    const data = sink.data;
+    const headerAt = at - 8;
+    const lease = new $.Lease(data);
+    try {
+      data.setFloat64(at, 0, true);
+      data.setFloat64(at + 8, 0, true);
+      data.setFloat64(at + 16, 0, true);
+      data.setUint32(at + 24, 0, true);
+      const editor = new QuoteEditor$class(lease, at, at + 28);
+      const result = index === undefined ? fill(editor, new StampedQuotes$Header(lease, headerAt, headerAt + 8) as never) : fill(editor, index as never);
+      if (result !== undefined) $topics.refusePromise(result);
+      StampedQuotes$seal(sink, at, 28);
+      lease.revoke();
+      return 28;
+    } catch (error) {
+      lease.revoke();
+      sink.abort();
+      throw error;
+    }
+  });
+  function put(fill: Fill$, insist: boolean, index?: number): boolean {
+    const at = sink.reserve(28, insist);
+    if (at < 0) return false;
+    lend(fill, at, index);
+    return sink.commit(28, insist);
+  }
+  return {
+    write: (fill) => void put(fill, true),
+    tryWrite: (fill) => put(fill, false),
+    writeMany(count, fill) {
+      $.checkLength("StampedQuotes: count", count, 0);
+      sink.batch(() => {
+        for (let index = 0; index < count; index++) put(fill, true, index);
+      });
+    },
+  };
+}
+
+function StampedQuotes$writing(sink: $topics.RingSink): $topics.Writing<StampedQuotes> {
+  function put(value: StampedQuotes["input"], header: StampedQuotes["headerInput"] | undefined, insist: boolean): boolean {
+    const at = sink.reserve(28, insist);
+    if (at < 0) return false;
+    try {
+      const data = sink.data;
+      StampedQuotes$begin(sink, at, header);
+      Quote$write(data, at, value);
+      StampedQuotes$seal(sink, at, 28);
+    } catch (error) {
+      sink.abort();
+      throw error;
+    }
+    return sink.commit(28, insist);
+  }
+  return {
+    begin: StampedQuotes$begin,
+    seal: StampedQuotes$seal,
+    put,
+    calls: {
+      publish: (value, header) => void put(value, header, true),
+      tryPublish: (value, header) => put(value, header, false),
+      ...StampedQuotes$inPlace(sink),
+    },
+  };
+}
 
 export const StampedQuotes: $topics.RingTopic<StampedQuotes> = /* @__PURE__ */ $topics.ringTopic({
   name: "StampedQuotes",
@@ -2174,6 +2308,7 @@ export const StampedQuotes: $topics.RingTopic<StampedQuotes> = /* @__PURE__ */ $
   recordHeader: /* @__PURE__ */ $.defineHeader(Stamp$codec),
   onOverflow: "block",
   zeroCopy: true,
+  writing: StampedQuotes$writing,
 });
 
 /** What `StampedQuotes.openReader` gives. */
@@ -2195,79 +2330,36 @@ export interface UnixQuotes {
   ringHeaderEditor: undefined;
 }
 
-class UnixQuotes$Lender implements $topics.Lender<UnixQuotes> {
-  declare readonly run: $topics.Run;
-  declare readonly header: undefined;
-  declare readonly view: QuoteView;
-
-  constructor(run: $topics.Run, header: undefined) {
-    this.run = run;
-    this.header = header;
-    this.view = new QuoteView(run.lease, 0, 28);
-  }
-
-  lend(handler: $topics.Handler<UnixQuotes>): void {
-    const { run, header, view } = this;
-    const { origin, bounds } = run;
+function UnixQuotes$lend(run: $topics.Run, handler: $topics.Handler<UnixQuotes>): void {
+  const { origin, bounds } = run;
+  const lease = new $.Lease(run.data);
+  try {
     while (run.next < run.stop) {
-      view.$at = origin + bounds[2 * run.next++]!;
-      const result = handler(view, header);
+      const index = run.next++;
+      const start = origin + bounds[2 * index]!;
+      const result = handler(new QuoteView$class(lease, start, start + 28), undefined);
       if (result !== undefined) $topics.refusePromise(result);
     }
-  }
-
-  next(): $.Step<QuoteView> {
-    const { run, view } = this;
-    const { origin, bounds } = run;
-    const done = run.next >= run.stop;
-    let value: QuoteView | undefined;
-    if (!done) {
-      view.$at = origin + bounds[2 * run.next++]!;
-      value = view;
-    }
-    return { done, value } as $.Step<QuoteView>;
+  } finally {
+    lease.revoke();
   }
 }
 
-function UnixQuotes$inPlace(outlet: $topics.RingOutlet, header: undefined): UnixQuotes["inPlace"] {
-  type Fill$ = (record: QuoteEditor, header: undefined) => $topics.NotPromise;
-  const { lease } = outlet;
-  const editor = new QuoteEditor(lease, 0, 28);
-  function put(fill: Fill$, insist: boolean): boolean {
-    const at = outlet.reserve(28, insist);
-    if (at < 0) return false;
-    try {
-      if (outlet.isZeroed !== true) $.zero(lease.data, at, 28);
-      editor.$at = at;
-      const result = fill(editor, header);
-      if (result !== undefined) $topics.refusePromise(result);
-    } catch (error) {
-      outlet.abort();
-      throw error;
-    }
-    return outlet.commit(28) !== false;
+class UnixQuotes$Iterator {
+  declare batch: $topics.LentRun;
+
+  constructor(batch: $topics.LentRun) {
+    this.batch = batch;
   }
-  function putMany(count: number, fill: (record: typeof editor, index: number) => $topics.NotPromise): void {
-    $.checkLength("UnixQuotes: count", count, 0);
-    for (let first = 0, index = 0; index < count; first = index) {
-      const stop = first + outlet.reserveMany(28, count - first);
-      const { stride } = outlet;
-      try {
-        for (let { at } = outlet; index < stop; index++, at += stride) {
-          editor.$at = at;
-          const result = fill(editor, index);
-          if (result !== undefined) $topics.refusePromise(result);
-        }
-      } finally {
-        outlet.commitMany(index - first);
-      }
-    }
+
+  next(): $.Step<QuoteView> {
+    const { run, lease } = this.batch;
+    const { origin, bounds, next: index } = run;
+    const done = index >= run.stop;
+    if (!done) run.next = index + 1;
+    const start = origin + bounds[2 * index]!;
+    return { done, value: new QuoteView$class(done ? $.NO_LEASE : lease, start, start + 28) } as $.Step<QuoteView>;
   }
-  return {
-    write: (fill) => void put(fill, true),
-    tryWrite: (fill) => put(fill, false),
-    writeMany: (count, fill) => outlet.batch(() => putMany(count, fill)),
-  };
 }
 
 const UnixQuotes$payload: $topics.Payload<UnixQuotes> = {
@@ -2275,11 +2367,11 @@ const UnixQuotes$payload: $topics.Payload<UnixQuotes> = {
   minSize: 28,
   maxSize: 28,
   flat: true,
-  toObject: Quote$toObject,
+  lend: UnixQuotes$lend,
+  iterate: (batch) => new UnixQuotes$Iterator(batch),
+  copy: (data, start) => Quote$read(data, start),
   sizeOf: () => 28,
-  store: (lease, at, _size, value) => Quote$write(lease.data, at, value),
-  lender: (run, header) => new UnixQuotes$Lender(run, header),
-  inPlace: UnixQuotes$inPlace,
+  store: (data, at, _size, value) => Quote$write(data, at, value),
 };
 
 export const UnixQuotes: $topics.UnixTopic<UnixQuotes> = /* @__PURE__ */ $topics.unixTopic({
@@ -2308,79 +2400,36 @@ export interface NatsQuotes {
   ringHeaderEditor: undefined;
 }
 
-class NatsQuotes$Lender implements $topics.Lender<NatsQuotes> {
-  declare readonly run: $topics.Run;
-  declare readonly header: undefined;
-  declare readonly view: QuoteView;
-
-  constructor(run: $topics.Run, header: undefined) {
-    this.run = run;
-    this.header = header;
-    this.view = new QuoteView(run.lease, 0, 28);
-  }
-
-  lend(handler: $topics.Handler<NatsQuotes>): void {
-    const { run, header, view } = this;
-    const { origin, bounds } = run;
+function NatsQuotes$lend(run: $topics.Run, handler: $topics.Handler<NatsQuotes>): void {
+  const { origin, bounds } = run;
+  const lease = new $.Lease(run.data);
+  try {
     while (run.next < run.stop) {
-      view.$at = origin + bounds[2 * run.next++]!;
-      const result = handler(view, header);
+      const index = run.next++;
+      const start = origin + bounds[2 * index]!;
+      const result = handler(new QuoteView$class(lease, start, start + 28), undefined);
       if (result !== undefined) $topics.refusePromise(result);
     }
-  }
-
-  next(): $.Step<QuoteView> {
-    const { run, view } = this;
-    const { origin, bounds } = run;
-    const done = run.next >= run.stop;
-    let value: QuoteView | undefined;
-    if (!done) {
-      view.$at = origin + bounds[2 * run.next++]!;
-      value = view;
-    }
-    return { done, value } as $.Step<QuoteView>;
+  } finally {
+    lease.revoke();
   }
 }
 
-function NatsQuotes$inPlace(outlet: $topics.RingOutlet, header: undefined): NatsQuotes["inPlace"] {
-  type Fill$ = (record: QuoteEditor, header: undefined) => $topics.NotPromise;
-  const { lease } = outlet;
-  const editor = new QuoteEditor(lease, 0, 28);
-  function put(fill: Fill$, insist: boolean): boolean {
-    const at = outlet.reserve(28, insist);
-    if (at < 0) return false;
-    try {
-      if (outlet.isZeroed !== true) $.zero(lease.data, at, 28);
-      editor.$at = at;
-      const result = fill(editor, header);
-      if (result !== undefined) $topics.refusePromise(result);
-    } catch (error) {
-      outlet.abort();
-      throw error;
-    }
-    return outlet.commit(28) !== false;
+class NatsQuotes$Iterator {
+  declare batch: $topics.LentRun;
+
+  constructor(batch: $topics.LentRun) {
+    this.batch = batch;
   }
-  function putMany(count: number, fill: (record: typeof editor, index: number) => $topics.NotPromise): void {
-    $.checkLength("NatsQuotes: count", count, 0);
-    for (let first = 0, index = 0; index < count; first = index) {
-      const stop = first + outlet.reserveMany(28, count - first);
-      const { stride } = outlet;
-      try {
-        for (let { at } = outlet; index < stop; index++, at += stride) {
-          editor.$at = at;
-          const result = fill(editor, index);
-          if (result !== undefined) $topics.refusePromise(result);
-        }
-      } finally {
-        outlet.commitMany(index - first);
-      }
-    }
+
+  next(): $.Step<QuoteView> {
+    const { run, lease } = this.batch;
+    const { origin, bounds, next: index } = run;
+    const done = index >= run.stop;
+    if (!done) run.next = index + 1;
+    const start = origin + bounds[2 * index]!;
+    return { done, value: new QuoteView$class(done ? $.NO_LEASE : lease, start, start + 28) } as $.Step<QuoteView>;
   }
-  return {
-    write: (fill) => void put(fill, true),
-    tryWrite: (fill) => put(fill, false),
-    writeMany: (count, fill) => outlet.batch(() => putMany(count, fill)),
-  };
 }
 
 const NatsQuotes$payload: $topics.Payload<NatsQuotes> = {
@@ -2388,11 +2437,11 @@ const NatsQuotes$payload: $topics.Payload<NatsQuotes> = {
   minSize: 28,
   maxSize: 28,
   flat: true,
-  toObject: Quote$toObject,
+  lend: NatsQuotes$lend,
+  iterate: (batch) => new NatsQuotes$Iterator(batch),
+  copy: (data, start) => Quote$read(data, start),
   sizeOf: () => 28,
-  store: (lease, at, _size, value) => Quote$write(lease.data, at, value),
-  lender: (run, header) => new NatsQuotes$Lender(run, header),
-  inPlace: NatsQuotes$inPlace,
+  store: (data, at, _size, value) => Quote$write(data, at, value),
 };
 
 export const NatsQuotes: $topics.NatsTopic<NatsQuotes> = /* @__PURE__ */ $topics.natsTopic({
@@ -2421,79 +2470,36 @@ export interface AdapterQuotes {
   ringHeaderEditor: undefined;
 }
 
-class AdapterQuotes$Lender implements $topics.Lender<AdapterQuotes> {
-  declare readonly run: $topics.Run;
-  declare readonly header: undefined;
-  declare readonly view: QuoteView;
-
-  constructor(run: $topics.Run, header: undefined) {
-    this.run = run;
-    this.header = header;
-    this.view = new QuoteView(run.lease, 0, 28);
-  }
-
-  lend(handler: $topics.Handler<AdapterQuotes>): void {
-    const { run, header, view } = this;
-    const { origin, bounds } = run;
+function AdapterQuotes$lend(run: $topics.Run, handler: $topics.Handler<AdapterQuotes>): void {
+  const { origin, bounds } = run;
+  const lease = new $.Lease(run.data);
+  try {
     while (run.next < run.stop) {
-      view.$at = origin + bounds[2 * run.next++]!;
-      const result = handler(view, header);
+      const index = run.next++;
+      const start = origin + bounds[2 * index]!;
+      const result = handler(new QuoteView$class(lease, start, start + 28), undefined);
       if (result !== undefined) $topics.refusePromise(result);
     }
-  }
-
-  next(): $.Step<QuoteView> {
-    const { run, view } = this;
-    const { origin, bounds } = run;
-    const done = run.next >= run.stop;
-    let value: QuoteView | undefined;
-    if (!done) {
-      view.$at = origin + bounds[2 * run.next++]!;
-      value = view;
-    }
-    return { done, value } as $.Step<QuoteView>;
+  } finally {
+    lease.revoke();
   }
 }
 
-function AdapterQuotes$inPlace(outlet: $topics.RingOutlet, header: undefined): AdapterQuotes["inPlace"] {
-  type Fill$ = (record: QuoteEditor, header: undefined) => $topics.NotPromise;
-  const { lease } = outlet;
-  const editor = new QuoteEditor(lease, 0, 28);
-  function put(fill: Fill$, insist: boolean): boolean {
-    const at = outlet.reserve(28, insist);
-    if (at < 0) return false;
-    try {
-      if (outlet.isZeroed !== true) $.zero(lease.data, at, 28);
-      editor.$at = at;
-      const result = fill(editor, header);
-      if (result !== undefined) $topics.refusePromise(result);
-    } catch (error) {
-      outlet.abort();
-      throw error;
-    }
-    return outlet.commit(28) !== false;
+class AdapterQuotes$Iterator {
+  declare batch: $topics.LentRun;
+
+  constructor(batch: $topics.LentRun) {
+    this.batch = batch;
   }
-  function putMany(count: number, fill: (record: typeof editor, index: number) => $topics.NotPromise): void {
-    $.checkLength("AdapterQuotes: count", count, 0);
-    for (let first = 0, index = 0; index < count; first = index) {
-      const stop = first + outlet.reserveMany(28, count - first);
-      const { stride } = outlet;
-      try {
-        for (let { at } = outlet; index < stop; index++, at += stride) {
-          editor.$at = at;
-          const result = fill(editor, index);
-          if (result !== undefined) $topics.refusePromise(result);
-        }
-      } finally {
-        outlet.commitMany(index - first);
-      }
-    }
+
+  next(): $.Step<QuoteView> {
+    const { run, lease } = this.batch;
+    const { origin, bounds, next: index } = run;
+    const done = index >= run.stop;
+    if (!done) run.next = index + 1;
+    const start = origin + bounds[2 * index]!;
+    return { done, value: new QuoteView$class(done ? $.NO_LEASE : lease, start, start + 28) } as $.Step<QuoteView>;
   }
-  return {
-    write: (fill) => void put(fill, true),
-    tryWrite: (fill) => put(fill, false),
-    writeMany: (count, fill) => outlet.batch(() => putMany(count, fill)),
-  };
 }
 
 const AdapterQuotes$payload: $topics.Payload<AdapterQuotes> = {
@@ -2501,11 +2507,11 @@ const AdapterQuotes$payload: $topics.Payload<AdapterQuotes> = {
   minSize: 28,
   maxSize: 28,
   flat: true,
-  toObject: Quote$toObject,
+  lend: AdapterQuotes$lend,
+  iterate: (batch) => new AdapterQuotes$Iterator(batch),
+  copy: (data, start) => Quote$read(data, start),
   sizeOf: () => 28,
-  store: (lease, at, _size, value) => Quote$write(lease.data, at, value),
-  lender: (run, header) => new AdapterQuotes$Lender(run, header),
-  inPlace: AdapterQuotes$inPlace,
+  store: (data, at, _size, value) => Quote$write(data, at, value),
 };
 
 export const AdapterQuotes: $topics.AdapterTopic<AdapterQuotes> = /* @__PURE__ */ $topics.adapterTopic({ name: "AdapterQuotes", payload: AdapterQuotes$payload, subject: "quotes" });
@@ -2529,79 +2535,36 @@ export interface StreamQuotes {
   ringHeaderEditor: undefined;
 }
 
-class StreamQuotes$Lender implements $topics.Lender<StreamQuotes> {
-  declare readonly run: $topics.Run;
-  declare readonly header: undefined;
-  declare readonly view: QuoteView;
-
-  constructor(run: $topics.Run, header: undefined) {
-    this.run = run;
-    this.header = header;
-    this.view = new QuoteView(run.lease, 0, 28);
-  }
-
-  lend(handler: $topics.Handler<StreamQuotes>): void {
-    const { run, header, view } = this;
-    const { origin, bounds } = run;
+function StreamQuotes$lend(run: $topics.Run, handler: $topics.Handler<StreamQuotes>): void {
+  const { origin, bounds } = run;
+  const lease = new $.Lease(run.data);
+  try {
     while (run.next < run.stop) {
-      view.$at = origin + bounds[2 * run.next++]!;
-      const result = handler(view, header);
+      const index = run.next++;
+      const start = origin + bounds[2 * index]!;
+      const result = handler(new QuoteView$class(lease, start, start + 28), undefined);
       if (result !== undefined) $topics.refusePromise(result);
     }
-  }
-
-  next(): $.Step<QuoteView> {
-    const { run, view } = this;
-    const { origin, bounds } = run;
-    const done = run.next >= run.stop;
-    let value: QuoteView | undefined;
-    if (!done) {
-      view.$at = origin + bounds[2 * run.next++]!;
-      value = view;
-    }
-    return { done, value } as $.Step<QuoteView>;
+  } finally {
+    lease.revoke();
   }
 }
 
-function StreamQuotes$inPlace(outlet: $topics.RingOutlet, header: undefined): StreamQuotes["inPlace"] {
-  type Fill$ = (record: QuoteEditor, header: undefined) => $topics.NotPromise;
-  const { lease } = outlet;
-  const editor = new QuoteEditor(lease, 0, 28);
-  function put(fill: Fill$, insist: boolean): boolean {
-    const at = outlet.reserve(28, insist);
-    if (at < 0) return false;
-    try {
-      if (outlet.isZeroed !== true) $.zero(lease.data, at, 28);
-      editor.$at = at;
-      const result = fill(editor, header);
-      if (result !== undefined) $topics.refusePromise(result);
-    } catch (error) {
-      outlet.abort();
-      throw error;
-    }
-    return outlet.commit(28) !== false;
+class StreamQuotes$Iterator {
+  declare batch: $topics.LentRun;
+
+  constructor(batch: $topics.LentRun) {
+    this.batch = batch;
   }
-  function putMany(count: number, fill: (record: typeof editor, index: number) => $topics.NotPromise): void {
-    $.checkLength("StreamQuotes: count", count, 0);
-    for (let first = 0, index = 0; index < count; first = index) {
-      const stop = first + outlet.reserveMany(28, count - first);
-      const { stride } = outlet;
-      try {
-        for (let { at } = outlet; index < stop; index++, at += stride) {
-          editor.$at = at;
-          const result = fill(editor, index);
-          if (result !== undefined) $topics.refusePromise(result);
-        }
-      } finally {
-        outlet.commitMany(index - first);
-      }
-    }
+
+  next(): $.Step<QuoteView> {
+    const { run, lease } = this.batch;
+    const { origin, bounds, next: index } = run;
+    const done = index >= run.stop;
+    if (!done) run.next = index + 1;
+    const start = origin + bounds[2 * index]!;
+    return { done, value: new QuoteView$class(done ? $.NO_LEASE : lease, start, start + 28) } as $.Step<QuoteView>;
   }
-  return {
-    write: (fill) => void put(fill, true),
-    tryWrite: (fill) => put(fill, false),
-    writeMany: (count, fill) => outlet.batch(() => putMany(count, fill)),
-  };
 }
 
 const StreamQuotes$payload: $topics.Payload<StreamQuotes> = {
@@ -2609,11 +2572,11 @@ const StreamQuotes$payload: $topics.Payload<StreamQuotes> = {
   minSize: 28,
   maxSize: 28,
   flat: true,
-  toObject: Quote$toObject,
+  lend: StreamQuotes$lend,
+  iterate: (batch) => new StreamQuotes$Iterator(batch),
+  copy: (data, start) => Quote$read(data, start),
   sizeOf: () => 28,
-  store: (lease, at, _size, value) => Quote$write(lease.data, at, value),
-  lender: (run, header) => new StreamQuotes$Lender(run, header),
-  inPlace: StreamQuotes$inPlace,
+  store: (data, at, _size, value) => Quote$write(data, at, value),
 };
 
 export const StreamQuotes: $topics.NatsTopic<StreamQuotes> = /* @__PURE__ */ $topics.natsTopic({

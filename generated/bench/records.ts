@@ -93,9 +93,8 @@ export class PlainEditor {
   }
 
   set seq(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[at >> 2] = value;
-    else Plain$seq$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("Plain.seq", value);
+    this.$lease.data.setUint32(this.$at, value, true);
   }
 
   /** `qty: u32_le` */
@@ -104,9 +103,8 @@ export class PlainEditor {
   }
 
   set qty(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 1] = value;
-    else Plain$qty$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("Plain.qty", value);
+    this.$lease.data.setUint32(this.$at + 4, value, true);
   }
 
   /** `price: f64_le` */
@@ -115,9 +113,8 @@ export class PlainEditor {
   }
 
   set price(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && at === (at & -8)) this.$lease.memory.f64[(at >> 3) + 1] = value;
-    else Plain$price$set(this, value);
+    if (typeof value !== "number") $refuse$number("Plain.price", value);
+    this.$lease.data.setFloat64(this.$at + 8, value, true);
   }
 
   /** `venue: u32_le` */
@@ -126,19 +123,18 @@ export class PlainEditor {
   }
 
   set venue(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 4] = value;
-    else Plain$venue$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("Plain.venue", value);
+    this.$lease.data.setUint32(this.$at + 16, value, true);
   }
 }
 
-const Plain$seq$set: $.Setter = (view, value) => $.setU32("Plain.seq", view, view.$at, value);
+function $refuseU32(field: string, value: unknown): never {
+  $.refuseInteger(field, value, 0, 4294967295);
+}
 
-const Plain$qty$set: $.Setter = (view, value) => $.setU32("Plain.qty", view, view.$at + 4, value);
-
-const Plain$price$set: $.Setter = (view, value) => $.setF64("Plain.price", view, view.$at + 8, value);
-
-const Plain$venue$set: $.Setter = (view, value) => $.setU32("Plain.venue", view, view.$at + 16, value);
+function $refuse$number(field: string, value: unknown): never {
+  $.refuseType(field, "a number", value);
+}
 
 function Plain$read(data: DataView, at: number): Plain {
   return {
@@ -152,16 +148,16 @@ function Plain$read(data: DataView, at: number): Plain {
 function Plain$write(data: DataView, at: number, value: PlainInput): void {
   $.checkObject("Plain", value);
   const $seq = value.seq;
-  if (typeof $seq !== "number" || ($seq >>> 0) !== $seq) $.refuseInteger("Plain.seq", $seq, 0, 4294967295);
+  if (typeof $seq !== "number" || ($seq >>> 0) !== $seq) $refuseU32("Plain.seq", $seq);
   data.setUint32(at, $seq, true);
   const $qty = value.qty;
-  if (typeof $qty !== "number" || ($qty >>> 0) !== $qty) $.refuseInteger("Plain.qty", $qty, 0, 4294967295);
+  if (typeof $qty !== "number" || ($qty >>> 0) !== $qty) $refuseU32("Plain.qty", $qty);
   data.setUint32(at + 4, $qty, true);
   const $price = value.price;
-  if (typeof $price !== "number") $.refuseType("Plain.price", "a number", $price);
+  if (typeof $price !== "number") $refuse$number("Plain.price", $price);
   data.setFloat64(at + 8, $price, true);
   const $venue = value.venue;
-  if (typeof $venue !== "number" || ($venue >>> 0) !== $venue) $.refuseInteger("Plain.venue", $venue, 0, 4294967295);
+  if (typeof $venue !== "number" || ($venue >>> 0) !== $venue) $refuseU32("Plain.venue", $venue);
   data.setUint32(at + 16, $venue, true);
   data.setUint32(at + 20, 0, true);
 }
@@ -293,9 +289,11 @@ export class TickEditor {
   }
 
   set id(value: bigint | number) {
-    const at = this.$at;
-    if (typeof value === "bigint" && BigInt.asUintN(64, value) === value && at === (at & -8)) this.$lease.memory.u64[at >> 3] = value;
-    else Tick$id$set(this, value);
+    if (typeof value === "bigint" && BigInt.asUintN(64, value) === value) {
+      this.$lease.data.setBigUint64(this.$at, value, true);
+    } else {
+      $.setSafeUint64("Tick.id", this.$lease.data, this.$at, true, value);
+    }
   }
 
   /** `price: f64_le` */
@@ -304,9 +302,8 @@ export class TickEditor {
   }
 
   set price(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && at === (at & -8)) this.$lease.memory.f64[(at >> 3) + 1] = value;
-    else Tick$price$set(this, value);
+    if (typeof value !== "number") $refuse$number("Tick.price", value);
+    this.$lease.data.setFloat64(this.$at + 8, value, true);
   }
 
   /** `symbol: string[8]` */
@@ -318,10 +315,6 @@ export class TickEditor {
     if (!$.setTwoWordText(this.$lease.data, this.$at + 16, 8, 0, value)) $.setPaddedText("Tick.symbol", this.$lease.data, this.$at + 16, 8, "nul", value);
   }
 }
-
-const Tick$id$set: $.Setter = (view, value) => $.setU64("Tick.id", view, view.$at, value);
-
-const Tick$price$set: $.Setter = (view, value) => $.setF64("Tick.price", view, view.$at + 8, value);
 
 function Tick$read(data: DataView, at: number): Tick {
   return {
@@ -340,7 +333,7 @@ function Tick$write(data: DataView, at: number, value: TickInput): void {
     $.setSafeUint64("Tick.id", data, at, true, $id);
   }
   const $price = value.price;
-  if (typeof $price !== "number") $.refuseType("Tick.price", "a number", $price);
+  if (typeof $price !== "number") $refuse$number("Tick.price", $price);
   data.setFloat64(at + 8, $price, true);
   const $symbol = value.symbol;
   if (!$.setTwoWordText(data, at + 16, 8, 0, $symbol)) $.setPaddedText("Tick.symbol", data, at + 16, 8, "nul", $symbol);
@@ -464,9 +457,8 @@ export class LevelEditor {
   }
 
   set px(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && at === (at & -8)) this.$lease.memory.f64[at >> 3] = value;
-    else Level$px$set(this, value);
+    if (typeof value !== "number") $refuse$number("Level.px", value);
+    this.$lease.data.setFloat64(this.$at, value, true);
   }
 
   /** `qty: u32_le` */
@@ -475,15 +467,10 @@ export class LevelEditor {
   }
 
   set qty(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 2] = value;
-    else Level$qty$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("Level.qty", value);
+    this.$lease.data.setUint32(this.$at + 8, value, true);
   }
 }
-
-const Level$px$set: $.Setter = (view, value) => $.setF64("Level.px", view, view.$at, value);
-
-const Level$qty$set: $.Setter = (view, value) => $.setU32("Level.qty", view, view.$at + 8, value);
 
 function Level$read(data: DataView, at: number): Level {
   return { px: data.getFloat64(at, true), qty: data.getUint32(at + 8, true) };
@@ -492,10 +479,10 @@ function Level$read(data: DataView, at: number): Level {
 function Level$write(data: DataView, at: number, value: LevelInput): void {
   $.checkObject("Level", value);
   const $px = value.px;
-  if (typeof $px !== "number") $.refuseType("Level.px", "a number", $px);
+  if (typeof $px !== "number") $refuse$number("Level.px", $px);
   data.setFloat64(at, $px, true);
   const $qty = value.qty;
-  if (typeof $qty !== "number" || ($qty >>> 0) !== $qty) $.refuseInteger("Level.qty", $qty, 0, 4294967295);
+  if (typeof $qty !== "number" || ($qty >>> 0) !== $qty) $refuseU32("Level.qty", $qty);
   data.setUint32(at + 8, $qty, true);
   data.setUint32(at + 12, 0, true);
 }
@@ -887,9 +874,11 @@ export class LogEditor {
   }
 
   set time(value: bigint | number) {
-    const at = this.$at;
-    if (typeof value === "bigint" && BigInt.asUintN(64, value) === value && at === (at & -8)) this.$lease.memory.u64[at >> 3] = value;
-    else Log$time$set(this, value);
+    if (typeof value === "bigint" && BigInt.asUintN(64, value) === value) {
+      this.$lease.data.setBigUint64(this.$at, value, true);
+    } else {
+      $.setSafeUint64("Log.time", this.$lease.data, this.$at, true, value);
+    }
   }
 
   /** `text: { repr: string, len_prefix: u16_le }` */
@@ -911,14 +900,16 @@ export class LogEditor {
     const edit = $.editOnlyField(this, 8, $text$size);
     const data = edit.data;
     const start = edit.start;
-    if (typeof $text$count !== "number" || ($text$count & 0xffff) !== $text$count) $.refuseInteger("the length of Log.text", $text$count, 0, 65535);
+    if (typeof $text$count !== "number" || ($text$count & 0xffff) !== $text$count) $refuseU16("the length of Log.text", $text$count);
     data.setUint16(start, $text$count, true);
     $.setText(data, start + 2, $text$count, $text);
     edit.finish();
   }
 }
 
-const Log$time$set: $.Setter = (view, value) => $.setU64("Log.time", view, view.$at, value);
+function $refuseU16(field: string, value: unknown): never {
+  $.refuseInteger(field, value, 0, 65535);
+}
 
 function Log$end(data: DataView, at: number, end: number): number {
   if (at + 8 > end) $.refuseShort("Log", 8, at, end);
@@ -972,7 +963,7 @@ function Log$write(data: DataView, at: number, value: LogInput, end: number): vo
     $.setSafeUint64("Log.time", data, at, true, $time);
   }
   const next = at + 8;
-  if (typeof $text$count !== "number" || ($text$count & 0xffff) !== $text$count) $.refuseInteger("the length of Log.text", $text$count, 0, 65535);
+  if (typeof $text$count !== "number" || ($text$count & 0xffff) !== $text$count) $refuseU16("the length of Log.text", $text$count);
   data.setUint16(next, $text$count, true);
   $.setText(data, next + 2, $text$count, $text);
 }
@@ -1089,7 +1080,7 @@ export class SwappedEditor {
   }
 
   set seq(value: number) {
-    if (typeof value !== "number" || (value >>> 0) !== value) $.refuseInteger("Swapped.seq", value, 0, 4294967295);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("Swapped.seq", value);
     this.$lease.data.setUint32(this.$at, value);
   }
 
@@ -1099,7 +1090,7 @@ export class SwappedEditor {
   }
 
   set qty(value: number) {
-    if (typeof value !== "number" || (value >>> 0) !== value) $.refuseInteger("Swapped.qty", value, 0, 4294967295);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("Swapped.qty", value);
     this.$lease.data.setUint32(this.$at + 4, value);
   }
 
@@ -1109,7 +1100,7 @@ export class SwappedEditor {
   }
 
   set price(value: number) {
-    if (typeof value !== "number") $.refuseType("Swapped.price", "a number", value);
+    if (typeof value !== "number") $refuse$number("Swapped.price", value);
     this.$lease.data.setFloat64(this.$at + 8, value);
   }
 
@@ -1119,7 +1110,7 @@ export class SwappedEditor {
   }
 
   set venue(value: number) {
-    if (typeof value !== "number" || (value >>> 0) !== value) $.refuseInteger("Swapped.venue", value, 0, 4294967295);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("Swapped.venue", value);
     this.$lease.data.setUint32(this.$at + 16, value);
   }
 }
@@ -1136,16 +1127,16 @@ function Swapped$read(data: DataView, at: number): Swapped {
 function Swapped$write(data: DataView, at: number, value: SwappedInput): void {
   $.checkObject("Swapped", value);
   const $seq = value.seq;
-  if (typeof $seq !== "number" || ($seq >>> 0) !== $seq) $.refuseInteger("Swapped.seq", $seq, 0, 4294967295);
+  if (typeof $seq !== "number" || ($seq >>> 0) !== $seq) $refuseU32("Swapped.seq", $seq);
   data.setUint32(at, $seq);
   const $qty = value.qty;
-  if (typeof $qty !== "number" || ($qty >>> 0) !== $qty) $.refuseInteger("Swapped.qty", $qty, 0, 4294967295);
+  if (typeof $qty !== "number" || ($qty >>> 0) !== $qty) $refuseU32("Swapped.qty", $qty);
   data.setUint32(at + 4, $qty);
   const $price = value.price;
-  if (typeof $price !== "number") $.refuseType("Swapped.price", "a number", $price);
+  if (typeof $price !== "number") $refuse$number("Swapped.price", $price);
   data.setFloat64(at + 8, $price);
   const $venue = value.venue;
-  if (typeof $venue !== "number" || ($venue >>> 0) !== $venue) $.refuseInteger("Swapped.venue", $venue, 0, 4294967295);
+  if (typeof $venue !== "number" || ($venue >>> 0) !== $venue) $refuseU32("Swapped.venue", $venue);
   data.setUint32(at + 16, $venue);
   data.setUint32(at + 20, 0, true);
 }
@@ -1295,7 +1286,7 @@ export class PackedEditor {
   }
 
   set side(value: number) {
-    if (typeof value !== "number" || (value & 0xff) !== value) $.refuseInteger("Packed.side", value, 0, 255);
+    if (typeof value !== "number" || (value & 0xff) !== value) $refuseU8("Packed.side", value);
     this.$lease.data.setUint8(this.$at, value);
   }
 
@@ -1305,7 +1296,7 @@ export class PackedEditor {
   }
 
   set seq(value: number) {
-    if (typeof value !== "number" || (value >>> 0) !== value) $.refuseInteger("Packed.seq", value, 0, 4294967295);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("Packed.seq", value);
     this.$lease.data.setUint32(this.$at + 1, value, true);
   }
 
@@ -1315,7 +1306,7 @@ export class PackedEditor {
   }
 
   set qty(value: number) {
-    if (typeof value !== "number" || (value >>> 0) !== value) $.refuseInteger("Packed.qty", value, 0, 4294967295);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("Packed.qty", value);
     this.$lease.data.setUint32(this.$at + 5, value, true);
   }
 
@@ -1325,7 +1316,7 @@ export class PackedEditor {
   }
 
   set price(value: number) {
-    if (typeof value !== "number") $.refuseType("Packed.price", "a number", value);
+    if (typeof value !== "number") $refuse$number("Packed.price", value);
     this.$lease.data.setFloat64(this.$at + 9, value, true);
   }
 
@@ -1335,9 +1326,13 @@ export class PackedEditor {
   }
 
   set venue(value: number) {
-    if (typeof value !== "number" || (value >>> 0) !== value) $.refuseInteger("Packed.venue", value, 0, 4294967295);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("Packed.venue", value);
     this.$lease.data.setUint32(this.$at + 17, value, true);
   }
+}
+
+function $refuseU8(field: string, value: unknown): never {
+  $.refuseInteger(field, value, 0, 255);
 }
 
 function Packed$read(data: DataView, at: number): Packed {
@@ -1353,19 +1348,19 @@ function Packed$read(data: DataView, at: number): Packed {
 function Packed$write(data: DataView, at: number, value: PackedInput): void {
   $.checkObject("Packed", value);
   const $side = value.side;
-  if (typeof $side !== "number" || ($side & 0xff) !== $side) $.refuseInteger("Packed.side", $side, 0, 255);
+  if (typeof $side !== "number" || ($side & 0xff) !== $side) $refuseU8("Packed.side", $side);
   data.setUint8(at, $side);
   const $seq = value.seq;
-  if (typeof $seq !== "number" || ($seq >>> 0) !== $seq) $.refuseInteger("Packed.seq", $seq, 0, 4294967295);
+  if (typeof $seq !== "number" || ($seq >>> 0) !== $seq) $refuseU32("Packed.seq", $seq);
   data.setUint32(at + 1, $seq, true);
   const $qty = value.qty;
-  if (typeof $qty !== "number" || ($qty >>> 0) !== $qty) $.refuseInteger("Packed.qty", $qty, 0, 4294967295);
+  if (typeof $qty !== "number" || ($qty >>> 0) !== $qty) $refuseU32("Packed.qty", $qty);
   data.setUint32(at + 5, $qty, true);
   const $price = value.price;
-  if (typeof $price !== "number") $.refuseType("Packed.price", "a number", $price);
+  if (typeof $price !== "number") $refuse$number("Packed.price", $price);
   data.setFloat64(at + 9, $price, true);
   const $venue = value.venue;
-  if (typeof $venue !== "number" || ($venue >>> 0) !== $venue) $.refuseInteger("Packed.venue", $venue, 0, 4294967295);
+  if (typeof $venue !== "number" || ($venue >>> 0) !== $venue) $refuseU32("Packed.venue", $venue);
   data.setUint32(at + 17, $venue, true);
 }
 
@@ -1505,9 +1500,8 @@ export class AddEditor {
   }
 
   set kind(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[at >> 2] = value;
-    else Add$kind$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("Add.kind", value);
+    this.$lease.data.setUint32(this.$at, value, true);
   }
 
   /** `seq: u32_le` */
@@ -1516,9 +1510,8 @@ export class AddEditor {
   }
 
   set seq(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 1] = value;
-    else Add$seq$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("Add.seq", value);
+    this.$lease.data.setUint32(this.$at + 4, value, true);
   }
 
   /** `price: f64_le` */
@@ -1527,9 +1520,8 @@ export class AddEditor {
   }
 
   set price(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && at === (at & -8)) this.$lease.memory.f64[(at >> 3) + 1] = value;
-    else Add$price$set(this, value);
+    if (typeof value !== "number") $refuse$number("Add.price", value);
+    this.$lease.data.setFloat64(this.$at + 8, value, true);
   }
 
   /** `qty: u32_le` */
@@ -1538,19 +1530,10 @@ export class AddEditor {
   }
 
   set qty(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 4] = value;
-    else Add$qty$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("Add.qty", value);
+    this.$lease.data.setUint32(this.$at + 16, value, true);
   }
 }
-
-const Add$kind$set: $.Setter = (view, value) => $.setU32("Add.kind", view, view.$at, value);
-
-const Add$seq$set: $.Setter = (view, value) => $.setU32("Add.seq", view, view.$at + 4, value);
-
-const Add$price$set: $.Setter = (view, value) => $.setF64("Add.price", view, view.$at + 8, value);
-
-const Add$qty$set: $.Setter = (view, value) => $.setU32("Add.qty", view, view.$at + 16, value);
 
 function Add$read(data: DataView, at: number): Add {
   return {
@@ -1564,16 +1547,16 @@ function Add$read(data: DataView, at: number): Add {
 function Add$write(data: DataView, at: number, value: AddInput): void {
   $.checkObject("Add", value);
   const $kind = value.kind;
-  if (typeof $kind !== "number" || ($kind >>> 0) !== $kind) $.refuseInteger("Add.kind", $kind, 0, 4294967295);
+  if (typeof $kind !== "number" || ($kind >>> 0) !== $kind) $refuseU32("Add.kind", $kind);
   data.setUint32(at, $kind, true);
   const $seq = value.seq;
-  if (typeof $seq !== "number" || ($seq >>> 0) !== $seq) $.refuseInteger("Add.seq", $seq, 0, 4294967295);
+  if (typeof $seq !== "number" || ($seq >>> 0) !== $seq) $refuseU32("Add.seq", $seq);
   data.setUint32(at + 4, $seq, true);
   const $price = value.price;
-  if (typeof $price !== "number") $.refuseType("Add.price", "a number", $price);
+  if (typeof $price !== "number") $refuse$number("Add.price", $price);
   data.setFloat64(at + 8, $price, true);
   const $qty = value.qty;
-  if (typeof $qty !== "number" || ($qty >>> 0) !== $qty) $.refuseInteger("Add.qty", $qty, 0, 4294967295);
+  if (typeof $qty !== "number" || ($qty >>> 0) !== $qty) $refuseU32("Add.qty", $qty);
   data.setUint32(at + 16, $qty, true);
   data.setUint32(at + 20, 0, true);
 }
@@ -1696,9 +1679,8 @@ export class CancelEditor {
   }
 
   set kind(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[at >> 2] = value;
-    else Cancel$kind$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("Cancel.kind", value);
+    this.$lease.data.setUint32(this.$at, value, true);
   }
 
   /** `seq: u32_le` */
@@ -1707,15 +1689,10 @@ export class CancelEditor {
   }
 
   set seq(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 1] = value;
-    else Cancel$seq$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("Cancel.seq", value);
+    this.$lease.data.setUint32(this.$at + 4, value, true);
   }
 }
-
-const Cancel$kind$set: $.Setter = (view, value) => $.setU32("Cancel.kind", view, view.$at, value);
-
-const Cancel$seq$set: $.Setter = (view, value) => $.setU32("Cancel.seq", view, view.$at + 4, value);
 
 function Cancel$read(data: DataView, at: number): Cancel {
   return { kind: data.getUint32(at, true), seq: data.getUint32(at + 4, true) };
@@ -1724,10 +1701,10 @@ function Cancel$read(data: DataView, at: number): Cancel {
 function Cancel$write(data: DataView, at: number, value: CancelInput): void {
   $.checkObject("Cancel", value);
   const $kind = value.kind;
-  if (typeof $kind !== "number" || ($kind >>> 0) !== $kind) $.refuseInteger("Cancel.kind", $kind, 0, 4294967295);
+  if (typeof $kind !== "number" || ($kind >>> 0) !== $kind) $refuseU32("Cancel.kind", $kind);
   data.setUint32(at, $kind, true);
   const $seq = value.seq;
-  if (typeof $seq !== "number" || ($seq >>> 0) !== $seq) $.refuseInteger("Cancel.seq", $seq, 0, 4294967295);
+  if (typeof $seq !== "number" || ($seq >>> 0) !== $seq) $refuseU32("Cancel.seq", $seq);
   data.setUint32(at + 4, $seq, true);
 }
 
@@ -1858,9 +1835,8 @@ export class EnvelopeEditor {
   }
 
   set length(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value & 0xffff) && at === (at & -2)) this.$lease.memory.u16[at >> 1] = value;
-    else Envelope$length$set(this, value);
+    if (typeof value !== "number" || (value & 0xffff) !== value) $refuseU16("Envelope.length", value);
+    this.$lease.data.setUint16(this.$at, value, true);
   }
 
   /** `channel: u16_le` */
@@ -1869,9 +1845,8 @@ export class EnvelopeEditor {
   }
 
   set channel(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value & 0xffff) && at === (at & -2)) this.$lease.memory.u16[(at >> 1) + 1] = value;
-    else Envelope$channel$set(this, value);
+    if (typeof value !== "number" || (value & 0xffff) !== value) $refuseU16("Envelope.channel", value);
+    this.$lease.data.setUint16(this.$at + 2, value, true);
   }
 
   /** `seq: { repr: u32_le, fill: sequence }` */
@@ -1880,17 +1855,10 @@ export class EnvelopeEditor {
   }
 
   set seq(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 1] = value;
-    else Envelope$seq$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("Envelope.seq", value);
+    this.$lease.data.setUint32(this.$at + 4, value, true);
   }
 }
-
-const Envelope$length$set: $.Setter = (view, value) => $.setU16("Envelope.length", view, view.$at, value);
-
-const Envelope$channel$set: $.Setter = (view, value) => $.setU16("Envelope.channel", view, view.$at + 2, value);
-
-const Envelope$seq$set: $.Setter = (view, value) => $.setU32("Envelope.seq", view, view.$at + 4, value);
 
 function Envelope$read(data: DataView, at: number): Envelope {
   return {
@@ -1903,16 +1871,16 @@ function Envelope$read(data: DataView, at: number): Envelope {
 function Envelope$write(data: DataView, at: number, value: EnvelopeInput): void {
   $.checkObject("Envelope", value);
   const $length = value.length;
-  if (typeof $length !== "number" || ($length & 0xffff) !== $length) $.refuseInteger("Envelope.length", $length, 0, 65535);
+  if (typeof $length !== "number" || ($length & 0xffff) !== $length) $refuseU16("Envelope.length", $length);
   data.setUint16(at, $length, true);
   const $channel = value.channel;
-  if (typeof $channel !== "number" || ($channel & 0xffff) !== $channel) $.refuseInteger("Envelope.channel", $channel, 0, 65535);
+  if (typeof $channel !== "number" || ($channel & 0xffff) !== $channel) $refuseU16("Envelope.channel", $channel);
   data.setUint16(at + 2, $channel, true);
   const $seq = value.seq;
   if ($seq === undefined) {
     data.setUint32(at + 4, 0, true);
   } else {
-    if (typeof $seq !== "number" || ($seq >>> 0) !== $seq) $.refuseInteger("Envelope.seq", $seq, 0, 4294967295);
+    if (typeof $seq !== "number" || ($seq >>> 0) !== $seq) $refuseU32("Envelope.seq", $seq);
     data.setUint32(at + 4, $seq, true);
   }
 }
@@ -2035,9 +2003,8 @@ export class OrderEditor {
   }
 
   set id(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[at >> 2] = value;
-    else Order$id$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("Order.id", value);
+    this.$lease.data.setUint32(this.$at, value, true);
   }
 
   /** `qty: u32_le` */
@@ -2046,15 +2013,10 @@ export class OrderEditor {
   }
 
   set qty(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 1] = value;
-    else Order$qty$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("Order.qty", value);
+    this.$lease.data.setUint32(this.$at + 4, value, true);
   }
 }
-
-const Order$id$set: $.Setter = (view, value) => $.setU32("Order.id", view, view.$at, value);
-
-const Order$qty$set: $.Setter = (view, value) => $.setU32("Order.qty", view, view.$at + 4, value);
 
 function Order$read(data: DataView, at: number): Order {
   return { id: data.getUint32(at, true), qty: data.getUint32(at + 4, true) };
@@ -2063,10 +2025,10 @@ function Order$read(data: DataView, at: number): Order {
 function Order$write(data: DataView, at: number, value: OrderInput): void {
   $.checkObject("Order", value);
   const $id = value.id;
-  if (typeof $id !== "number" || ($id >>> 0) !== $id) $.refuseInteger("Order.id", $id, 0, 4294967295);
+  if (typeof $id !== "number" || ($id >>> 0) !== $id) $refuseU32("Order.id", $id);
   data.setUint32(at, $id, true);
   const $qty = value.qty;
-  if (typeof $qty !== "number" || ($qty >>> 0) !== $qty) $.refuseInteger("Order.qty", $qty, 0, 4294967295);
+  if (typeof $qty !== "number" || ($qty >>> 0) !== $qty) $refuseU32("Order.qty", $qty);
   data.setUint32(at + 4, $qty, true);
 }
 
@@ -2199,9 +2161,8 @@ export class GroupEditor {
   }
 
   set price(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && at === (at & -8)) this.$lease.memory.f64[at >> 3] = value;
-    else Group$price$set(this, value);
+    if (typeof value !== "number") $refuse$number("Group.price", value);
+    this.$lease.data.setFloat64(this.$at, value, true);
   }
 
   /** `orders: { repr: Order, len_prefix: u8 }` */
@@ -2213,7 +2174,7 @@ export class GroupEditor {
     if (start + 1 > end) $.refuseShort("the length of Group.orders", 1, start, end);
     const $orders$count = data.getUint8(start);
     if (start + 1 + 8 * $orders$count > end) $.refuseCount("Group.orders", $orders$count, 8, start + 1, end);
-    return new Group$orders$Editor$class(this.$lease, start + 1, $orders$count);
+    return new Group$orders$Editor$class(this.$lease.part(this.$at, 1), start + 1, $orders$count);
   }
 
   set orders(value: $.ArrayInput<OrderInput>) {
@@ -2223,7 +2184,7 @@ export class GroupEditor {
     const edit = $.editField(this, 0, $orders$size);
     const data = edit.data;
     const start = edit.start;
-    if (typeof $orders$count !== "number" || ($orders$count & 0xff) !== $orders$count) $.refuseInteger("the length of Group.orders", $orders$count, 0, 255);
+    if (typeof $orders$count !== "number" || ($orders$count & 0xff) !== $orders$count) $refuseU8("the length of Group.orders", $orders$count);
     data.setUint8(start, $orders$count);
     Group$orders$write(data, start + 1, $.elementsOf("Group.orders", $orders, $orders$count));
     edit.finish();
@@ -2349,8 +2310,6 @@ class Group$orders$Editor {
 
 const Group$orders$Editor$class = Group$orders$Editor;
 
-const Group$price$set: $.Setter = (view, value) => $.setF64("Group.price", view, view.$at, value);
-
 function Group$orders$write(data: DataView, at: number, elements: ArrayLike<OrderInput>): void {
   for (let index = 0, { length } = elements; index < length; index++) {
     const value = elements[index]!;
@@ -2413,10 +2372,10 @@ function Group$write(data: DataView, at: number, value: GroupInput, end: number)
   const size = 8 + $orders$size;
   $.checkSameSize("Group", end - at, size);
   const $price = value.price;
-  if (typeof $price !== "number") $.refuseType("Group.price", "a number", $price);
+  if (typeof $price !== "number") $refuse$number("Group.price", $price);
   data.setFloat64(at, $price, true);
   const next = at + 8;
-  if (typeof $orders$count !== "number" || ($orders$count & 0xff) !== $orders$count) $.refuseInteger("the length of Group.orders", $orders$count, 0, 255);
+  if (typeof $orders$count !== "number" || ($orders$count & 0xff) !== $orders$count) $refuseU8("the length of Group.orders", $orders$count);
   data.setUint8(next, $orders$count);
   Group$orders$write(data, next + 1, $.elementsOf("Group.orders", $orders, $orders$count));
 }
@@ -2532,9 +2491,8 @@ export class DepthEditor {
   }
 
   set seq(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[at >> 2] = value;
-    else Depth$seq$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("Depth.seq", value);
+    this.$lease.data.setUint32(this.$at, value, true);
   }
 
   /** `groups: { repr: Group, len_prefix: u16_le }` */
@@ -2546,7 +2504,7 @@ export class DepthEditor {
     if (start + 2 > end) $.refuseShort("the length of Depth.groups", 2, start, end);
     const $groups$count = data.getUint16(start, true);
     if (start + 2 + 9 * $groups$count > end) $.refuseCount("Depth.groups", $groups$count, 9, start + 2, end);
-    const list = new Depth$groups$Editor$class(this.$lease, start + 2, end, $groups$count);
+    const list = new Depth$groups$Editor$class(this.$lease.part(this.$at, 1), start + 2, end, $groups$count);
     if (this.$groups$list !== undefined || list.length < 0) $.resume(list, this.$groups$list);
     return (this.$groups$list = list);
   }
@@ -2559,7 +2517,7 @@ export class DepthEditor {
     const edit = $.editField(this, 0, $groups$size);
     const data = edit.data;
     const start = edit.start;
-    if (typeof $groups$count !== "number" || ($groups$count & 0xffff) !== $groups$count) $.refuseInteger("the length of Depth.groups", $groups$count, 0, 65535);
+    if (typeof $groups$count !== "number" || ($groups$count & 0xffff) !== $groups$count) $refuseU16("the length of Depth.groups", $groups$count);
     data.setUint16(start, $groups$count, true);
     Depth$groups$write(data, start + 2, $.elementsOf("Depth.groups", $groups, $groups$count), start + $groups$size);
     edit.finish();
@@ -2718,8 +2676,6 @@ class Depth$groups$Editor {
 
 const Depth$groups$Editor$class = Depth$groups$Editor;
 
-const Depth$seq$set: $.Setter = (view, value) => $.setU32("Depth.seq", view, view.$at, value);
-
 function Depth$groups$sizeOf(elements: ArrayLike<GroupInput>): number {
   let size = 0;
   for (let index = 0, { length } = elements; index < length; index++) {
@@ -2806,10 +2762,10 @@ function Depth$write(data: DataView, at: number, value: DepthInput, end: number)
   const size = 4 + $groups$size;
   $.checkSameSize("Depth", end - at, size);
   const $seq = value.seq;
-  if (typeof $seq !== "number" || ($seq >>> 0) !== $seq) $.refuseInteger("Depth.seq", $seq, 0, 4294967295);
+  if (typeof $seq !== "number" || ($seq >>> 0) !== $seq) $refuseU32("Depth.seq", $seq);
   data.setUint32(at, $seq, true);
   const next = at + 4;
-  if (typeof $groups$count !== "number" || ($groups$count & 0xffff) !== $groups$count) $.refuseInteger("the length of Depth.groups", $groups$count, 0, 65535);
+  if (typeof $groups$count !== "number" || ($groups$count & 0xffff) !== $groups$count) $refuseU16("the length of Depth.groups", $groups$count);
   data.setUint16(next, $groups$count, true);
   Depth$groups$write(data, next + 2, $.elementsOf("Depth.groups", $groups, $groups$count), next + $groups$size);
 }
@@ -2861,16 +2817,16 @@ function Event$Add$read(data: DataView, at: number): $.Case<"Add", Add> {
 function Event$Add$write(data: DataView, at: number, value: $.CaseInput<"Add", AddInput, "kind">): void {
   $.checkObject("Add", value);
   const $kind = $.derive("Add.kind", value.kind, 1, "for this $type")!;
-  if (typeof $kind !== "number" || ($kind >>> 0) !== $kind) $.refuseInteger("Add.kind", $kind, 0, 4294967295);
+  if (typeof $kind !== "number" || ($kind >>> 0) !== $kind) $refuseU32("Add.kind", $kind);
   data.setUint32(at, $kind, true);
   const $seq = value.seq;
-  if (typeof $seq !== "number" || ($seq >>> 0) !== $seq) $.refuseInteger("Add.seq", $seq, 0, 4294967295);
+  if (typeof $seq !== "number" || ($seq >>> 0) !== $seq) $refuseU32("Add.seq", $seq);
   data.setUint32(at + 4, $seq, true);
   const $price = value.price;
-  if (typeof $price !== "number") $.refuseType("Add.price", "a number", $price);
+  if (typeof $price !== "number") $refuse$number("Add.price", $price);
   data.setFloat64(at + 8, $price, true);
   const $qty = value.qty;
-  if (typeof $qty !== "number" || ($qty >>> 0) !== $qty) $.refuseInteger("Add.qty", $qty, 0, 4294967295);
+  if (typeof $qty !== "number" || ($qty >>> 0) !== $qty) $refuseU32("Add.qty", $qty);
   data.setUint32(at + 16, $qty, true);
   data.setUint32(at + 20, 0, true);
 }
@@ -2882,10 +2838,10 @@ function Event$Cancel$read(data: DataView, at: number): $.Case<"Cancel", Cancel>
 function Event$Cancel$write(data: DataView, at: number, value: $.CaseInput<"Cancel", CancelInput, "kind">): void {
   $.checkObject("Cancel", value);
   const $kind = $.derive("Cancel.kind", value.kind, 2, "for this $type")!;
-  if (typeof $kind !== "number" || ($kind >>> 0) !== $kind) $.refuseInteger("Cancel.kind", $kind, 0, 4294967295);
+  if (typeof $kind !== "number" || ($kind >>> 0) !== $kind) $refuseU32("Cancel.kind", $kind);
   data.setUint32(at, $kind, true);
   const $seq = value.seq;
-  if (typeof $seq !== "number" || ($seq >>> 0) !== $seq) $.refuseInteger("Cancel.seq", $seq, 0, 4294967295);
+  if (typeof $seq !== "number" || ($seq >>> 0) !== $seq) $refuseU32("Cancel.seq", $seq);
   data.setUint32(at + 4, $seq, true);
 }
 
@@ -2946,79 +2902,38 @@ export interface Plains {
   ringHeaderEditor: $topics.LayoutgenSlots$HeaderEditor;
 }
 
-class Plains$Lender implements $topics.Lender<Plains> {
-  declare readonly run: $topics.Run;
-  declare readonly header: undefined;
-  declare readonly view: PlainView;
+const PlainView$class = PlainView;
 
-  constructor(run: $topics.Run, header: undefined) {
-    this.run = run;
-    this.header = header;
-    this.view = new PlainView(run.lease, 0, 24);
-  }
-
-  lend(handler: $topics.Handler<Plains>): void {
-    const { run, header, view } = this;
-    const { origin, bounds } = run;
+function Plains$lend(run: $topics.Run, handler: $topics.Handler<Plains>): void {
+  const { origin, bounds } = run;
+  const lease = new $.Lease(run.data);
+  try {
     while (run.next < run.stop) {
-      view.$at = origin + bounds[2 * run.next++]!;
-      const result = handler(view, header);
+      const index = run.next++;
+      const start = origin + bounds[2 * index]!;
+      const result = handler(new PlainView$class(lease, start, start + 24), undefined);
       if (result !== undefined) $topics.refusePromise(result);
     }
-  }
-
-  next(): $.Step<PlainView> {
-    const { run, view } = this;
-    const { origin, bounds } = run;
-    const done = run.next >= run.stop;
-    let value: PlainView | undefined;
-    if (!done) {
-      view.$at = origin + bounds[2 * run.next++]!;
-      value = view;
-    }
-    return { done, value } as $.Step<PlainView>;
+  } finally {
+    lease.revoke();
   }
 }
 
-function Plains$inPlace(outlet: $topics.RingOutlet, header: undefined): Plains["inPlace"] {
-  type Fill$ = (record: PlainEditor, header: undefined) => $topics.NotPromise;
-  const { lease } = outlet;
-  const editor = new PlainEditor(lease, 0, 24);
-  function put(fill: Fill$, insist: boolean): boolean {
-    const at = outlet.reserve(24, insist);
-    if (at < 0) return false;
-    try {
-      if (outlet.isZeroed !== true) $.zero(lease.data, at, 24);
-      editor.$at = at;
-      const result = fill(editor, header);
-      if (result !== undefined) $topics.refusePromise(result);
-    } catch (error) {
-      outlet.abort();
-      throw error;
-    }
-    return outlet.commit(24) !== false;
+class Plains$Iterator {
+  declare batch: $topics.LentRun;
+
+  constructor(batch: $topics.LentRun) {
+    this.batch = batch;
   }
-  function putMany(count: number, fill: (record: typeof editor, index: number) => $topics.NotPromise): void {
-    $.checkLength("Plains: count", count, 0);
-    for (let first = 0, index = 0; index < count; first = index) {
-      const stop = first + outlet.reserveMany(24, count - first);
-      const { stride } = outlet;
-      try {
-        for (let { at } = outlet; index < stop; index++, at += stride) {
-          editor.$at = at;
-          const result = fill(editor, index);
-          if (result !== undefined) $topics.refusePromise(result);
-        }
-      } finally {
-        outlet.commitMany(index - first);
-      }
-    }
+
+  next(): $.Step<PlainView> {
+    const { run, lease } = this.batch;
+    const { origin, bounds, next: index } = run;
+    const done = index >= run.stop;
+    if (!done) run.next = index + 1;
+    const start = origin + bounds[2 * index]!;
+    return { done, value: new PlainView$class(done ? $.NO_LEASE : lease, start, start + 24) } as $.Step<PlainView>;
   }
-  return {
-    write: (fill) => void put(fill, true),
-    tryWrite: (fill) => put(fill, false),
-    writeMany: (count, fill) => outlet.batch(() => putMany(count, fill)),
-  };
 }
 
 const Plains$payload: $topics.Payload<Plains> = {
@@ -3026,12 +2941,76 @@ const Plains$payload: $topics.Payload<Plains> = {
   minSize: 24,
   maxSize: 24,
   flat: true,
-  toObject: Plain$toObject,
+  lend: Plains$lend,
+  iterate: (batch) => new Plains$Iterator(batch),
+  copy: (data, start) => Plain$read(data, start),
   sizeOf: () => 24,
-  store: (lease, at, _size, value) => Plain$write(lease.data, at, value),
-  lender: (run, header) => new Plains$Lender(run, header),
-  inPlace: Plains$inPlace,
+  store: (data, at, _size, value) => Plain$write(data, at, value),
 };
+
+const PlainEditor$class = PlainEditor;
+
+function Plains$inPlace(sink: $topics.RingSink): Plains["inPlace"] {
+  type Fill$ = (record: PlainEditor, second: never) => $topics.NotPromise;
+  const lend = $.outOfLine((fill: Fill$, at: number, index: number | undefined): number => {
+    const data = sink.data;
+    const lease = new $.Lease(data);
+    try {
+      data.setFloat64(at, 0, true);
+      data.setFloat64(at + 8, 0, true);
+      data.setFloat64(at + 16, 0, true);
+      const editor = new PlainEditor$class(lease, at, at + 24);
+      const result = fill(editor, index as never);
+      if (result !== undefined) $topics.refusePromise(result);
+      lease.revoke();
+      return 24;
+    } catch (error) {
+      lease.revoke();
+      sink.abort();
+      throw error;
+    }
+  });
+  function put(fill: Fill$, insist: boolean, index?: number): boolean {
+    const at = sink.reserve(24, insist);
+    if (at < 0) return false;
+    lend(fill, at, index);
+    return sink.commit(24, insist);
+  }
+  return {
+    write: (fill) => void put(fill, true),
+    tryWrite: (fill) => put(fill, false),
+    writeMany(count, fill) {
+      $.checkLength("Plains: count", count, 0);
+      sink.batch(() => {
+        for (let index = 0; index < count; index++) put(fill, true, index);
+      });
+    },
+  };
+}
+
+function Plains$writing(sink: $topics.RingSink): $topics.Writing<Plains> {
+  function put(value: Plains["input"], header: Plains["headerInput"] | undefined, insist: boolean): boolean {
+    if (header !== undefined) sink.refuseHeader();
+    const at = sink.reserve(24, insist);
+    if (at < 0) return false;
+    try {
+      const data = sink.data;
+      Plain$write(data, at, value);
+    } catch (error) {
+      sink.abort();
+      throw error;
+    }
+    return sink.commit(24, insist);
+  }
+  return {
+    put,
+    calls: {
+      publish: (value, header) => void put(value, header, true),
+      tryPublish: (value, header) => put(value, header, false),
+      ...Plains$inPlace(sink),
+    },
+  };
+}
 
 export const Plains: $topics.RingTopic<Plains> = /* @__PURE__ */ $topics.ringTopic({
   name: "Plains",
@@ -3041,6 +3020,7 @@ export const Plains: $topics.RingTopic<Plains> = /* @__PURE__ */ $topics.ringTop
   onOverflow: "block",
   slotCount: 8192,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Plain\",\"records\":{\"Plain\":{\"size\":24,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"qty\":{\"repr\":\"u32_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":8},\"venue\":{\"repr\":\"u32_le\",\"at\":16}}}}}",
+  writing: Plains$writing,
 });
 
 /** What `Plains.openReader` gives. */
@@ -3062,79 +3042,38 @@ export interface Ticks {
   ringHeaderEditor: $topics.LayoutgenSlots$HeaderEditor;
 }
 
-class Ticks$Lender implements $topics.Lender<Ticks> {
-  declare readonly run: $topics.Run;
-  declare readonly header: undefined;
-  declare readonly view: TickView;
+const TickView$class = TickView;
 
-  constructor(run: $topics.Run, header: undefined) {
-    this.run = run;
-    this.header = header;
-    this.view = new TickView(run.lease, 0, 24);
-  }
-
-  lend(handler: $topics.Handler<Ticks>): void {
-    const { run, header, view } = this;
-    const { origin, bounds } = run;
+function Ticks$lend(run: $topics.Run, handler: $topics.Handler<Ticks>): void {
+  const { origin, bounds } = run;
+  const lease = new $.Lease(run.data);
+  try {
     while (run.next < run.stop) {
-      view.$at = origin + bounds[2 * run.next++]!;
-      const result = handler(view, header);
+      const index = run.next++;
+      const start = origin + bounds[2 * index]!;
+      const result = handler(new TickView$class(lease, start, start + 24), undefined);
       if (result !== undefined) $topics.refusePromise(result);
     }
-  }
-
-  next(): $.Step<TickView> {
-    const { run, view } = this;
-    const { origin, bounds } = run;
-    const done = run.next >= run.stop;
-    let value: TickView | undefined;
-    if (!done) {
-      view.$at = origin + bounds[2 * run.next++]!;
-      value = view;
-    }
-    return { done, value } as $.Step<TickView>;
+  } finally {
+    lease.revoke();
   }
 }
 
-function Ticks$inPlace(outlet: $topics.RingOutlet, header: undefined): Ticks["inPlace"] {
-  type Fill$ = (record: TickEditor, header: undefined) => $topics.NotPromise;
-  const { lease } = outlet;
-  const editor = new TickEditor(lease, 0, 24);
-  function put(fill: Fill$, insist: boolean): boolean {
-    const at = outlet.reserve(24, insist);
-    if (at < 0) return false;
-    try {
-      if (outlet.isZeroed !== true) $.zero(lease.data, at, 24);
-      editor.$at = at;
-      const result = fill(editor, header);
-      if (result !== undefined) $topics.refusePromise(result);
-    } catch (error) {
-      outlet.abort();
-      throw error;
-    }
-    return outlet.commit(24) !== false;
+class Ticks$Iterator {
+  declare batch: $topics.LentRun;
+
+  constructor(batch: $topics.LentRun) {
+    this.batch = batch;
   }
-  function putMany(count: number, fill: (record: typeof editor, index: number) => $topics.NotPromise): void {
-    $.checkLength("Ticks: count", count, 0);
-    for (let first = 0, index = 0; index < count; first = index) {
-      const stop = first + outlet.reserveMany(24, count - first);
-      const { stride } = outlet;
-      try {
-        for (let { at } = outlet; index < stop; index++, at += stride) {
-          editor.$at = at;
-          const result = fill(editor, index);
-          if (result !== undefined) $topics.refusePromise(result);
-        }
-      } finally {
-        outlet.commitMany(index - first);
-      }
-    }
+
+  next(): $.Step<TickView> {
+    const { run, lease } = this.batch;
+    const { origin, bounds, next: index } = run;
+    const done = index >= run.stop;
+    if (!done) run.next = index + 1;
+    const start = origin + bounds[2 * index]!;
+    return { done, value: new TickView$class(done ? $.NO_LEASE : lease, start, start + 24) } as $.Step<TickView>;
   }
-  return {
-    write: (fill) => void put(fill, true),
-    tryWrite: (fill) => put(fill, false),
-    writeMany: (count, fill) => outlet.batch(() => putMany(count, fill)),
-  };
 }
 
 const Ticks$payload: $topics.Payload<Ticks> = {
@@ -3142,12 +3081,76 @@ const Ticks$payload: $topics.Payload<Ticks> = {
   minSize: 24,
   maxSize: 24,
   flat: true,
-  toObject: Tick$toObject,
+  lend: Ticks$lend,
+  iterate: (batch) => new Ticks$Iterator(batch),
+  copy: (data, start) => Tick$read(data, start),
   sizeOf: () => 24,
-  store: (lease, at, _size, value) => Tick$write(lease.data, at, value),
-  lender: (run, header) => new Ticks$Lender(run, header),
-  inPlace: Ticks$inPlace,
+  store: (data, at, _size, value) => Tick$write(data, at, value),
 };
+
+const TickEditor$class = TickEditor;
+
+function Ticks$inPlace(sink: $topics.RingSink): Ticks["inPlace"] {
+  type Fill$ = (record: TickEditor, second: never) => $topics.NotPromise;
+  const lend = $.outOfLine((fill: Fill$, at: number, index: number | undefined): number => {
+    const data = sink.data;
+    const lease = new $.Lease(data);
+    try {
+      data.setFloat64(at, 0, true);
+      data.setFloat64(at + 8, 0, true);
+      data.setFloat64(at + 16, 0, true);
+      const editor = new TickEditor$class(lease, at, at + 24);
+      const result = fill(editor, index as never);
+      if (result !== undefined) $topics.refusePromise(result);
+      lease.revoke();
+      return 24;
+    } catch (error) {
+      lease.revoke();
+      sink.abort();
+      throw error;
+    }
+  });
+  function put(fill: Fill$, insist: boolean, index?: number): boolean {
+    const at = sink.reserve(24, insist);
+    if (at < 0) return false;
+    lend(fill, at, index);
+    return sink.commit(24, insist);
+  }
+  return {
+    write: (fill) => void put(fill, true),
+    tryWrite: (fill) => put(fill, false),
+    writeMany(count, fill) {
+      $.checkLength("Ticks: count", count, 0);
+      sink.batch(() => {
+        for (let index = 0; index < count; index++) put(fill, true, index);
+      });
+    },
+  };
+}
+
+function Ticks$writing(sink: $topics.RingSink): $topics.Writing<Ticks> {
+  function put(value: Ticks["input"], header: Ticks["headerInput"] | undefined, insist: boolean): boolean {
+    if (header !== undefined) sink.refuseHeader();
+    const at = sink.reserve(24, insist);
+    if (at < 0) return false;
+    try {
+      const data = sink.data;
+      Tick$write(data, at, value);
+    } catch (error) {
+      sink.abort();
+      throw error;
+    }
+    return sink.commit(24, insist);
+  }
+  return {
+    put,
+    calls: {
+      publish: (value, header) => void put(value, header, true),
+      tryPublish: (value, header) => put(value, header, false),
+      ...Ticks$inPlace(sink),
+    },
+  };
+}
 
 export const Ticks: $topics.RingTopic<Ticks> = /* @__PURE__ */ $topics.ringTopic({
   name: "Ticks",
@@ -3157,6 +3160,7 @@ export const Ticks: $topics.RingTopic<Ticks> = /* @__PURE__ */ $topics.ringTopic
   onOverflow: "block",
   slotCount: 8192,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Tick\",\"records\":{\"Tick\":{\"size\":24,\"fields\":{\"id\":{\"repr\":\"u64_le\",\"at\":0},\"price\":{\"repr\":\"f64_le\",\"at\":8},\"symbol\":{\"repr\":\"string[8]\",\"at\":16}}}}}",
+  writing: Ticks$writing,
 });
 
 /** What `Ticks.openReader` gives. */
@@ -3178,79 +3182,38 @@ export interface Books {
   ringHeaderEditor: $topics.LayoutgenSlots$HeaderEditor;
 }
 
-class Books$Lender implements $topics.Lender<Books> {
-  declare readonly run: $topics.Run;
-  declare readonly header: undefined;
-  declare readonly view: BookView;
+const BookView$class = BookView;
 
-  constructor(run: $topics.Run, header: undefined) {
-    this.run = run;
-    this.header = header;
-    this.view = new BookView(run.lease, 0, 80);
-  }
-
-  lend(handler: $topics.Handler<Books>): void {
-    const { run, header, view } = this;
-    const { origin, bounds } = run;
+function Books$lend(run: $topics.Run, handler: $topics.Handler<Books>): void {
+  const { origin, bounds } = run;
+  const lease = new $.Lease(run.data);
+  try {
     while (run.next < run.stop) {
-      view.$at = origin + bounds[2 * run.next++]!;
-      const result = handler(view, header);
+      const index = run.next++;
+      const start = origin + bounds[2 * index]!;
+      const result = handler(new BookView$class(lease, start, start + 80), undefined);
       if (result !== undefined) $topics.refusePromise(result);
     }
-  }
-
-  next(): $.Step<BookView> {
-    const { run, view } = this;
-    const { origin, bounds } = run;
-    const done = run.next >= run.stop;
-    let value: BookView | undefined;
-    if (!done) {
-      view.$at = origin + bounds[2 * run.next++]!;
-      value = view;
-    }
-    return { done, value } as $.Step<BookView>;
+  } finally {
+    lease.revoke();
   }
 }
 
-function Books$inPlace(outlet: $topics.RingOutlet, header: undefined): Books["inPlace"] {
-  type Fill$ = (record: BookEditor, header: undefined) => $topics.NotPromise;
-  const { lease } = outlet;
-  const editor = new BookEditor(lease, 0, 80);
-  function put(fill: Fill$, insist: boolean): boolean {
-    const at = outlet.reserve(80, insist);
-    if (at < 0) return false;
-    try {
-      if (outlet.isZeroed !== true) $.zero(lease.data, at, 80);
-      editor.$at = at;
-      const result = fill(editor, header);
-      if (result !== undefined) $topics.refusePromise(result);
-    } catch (error) {
-      outlet.abort();
-      throw error;
-    }
-    return outlet.commit(80) !== false;
+class Books$Iterator {
+  declare batch: $topics.LentRun;
+
+  constructor(batch: $topics.LentRun) {
+    this.batch = batch;
   }
-  function putMany(count: number, fill: (record: typeof editor, index: number) => $topics.NotPromise): void {
-    $.checkLength("Books: count", count, 0);
-    for (let first = 0, index = 0; index < count; first = index) {
-      const stop = first + outlet.reserveMany(80, count - first);
-      const { stride } = outlet;
-      try {
-        for (let { at } = outlet; index < stop; index++, at += stride) {
-          editor.$at = at;
-          const result = fill(editor, index);
-          if (result !== undefined) $topics.refusePromise(result);
-        }
-      } finally {
-        outlet.commitMany(index - first);
-      }
-    }
+
+  next(): $.Step<BookView> {
+    const { run, lease } = this.batch;
+    const { origin, bounds, next: index } = run;
+    const done = index >= run.stop;
+    if (!done) run.next = index + 1;
+    const start = origin + bounds[2 * index]!;
+    return { done, value: new BookView$class(done ? $.NO_LEASE : lease, start, start + 80) } as $.Step<BookView>;
   }
-  return {
-    write: (fill) => void put(fill, true),
-    tryWrite: (fill) => put(fill, false),
-    writeMany: (count, fill) => outlet.batch(() => putMany(count, fill)),
-  };
 }
 
 const Books$payload: $topics.Payload<Books> = {
@@ -3258,12 +3221,83 @@ const Books$payload: $topics.Payload<Books> = {
   minSize: 80,
   maxSize: 80,
   flat: true,
-  toObject: Book$toObject,
+  lend: Books$lend,
+  iterate: (batch) => new Books$Iterator(batch),
+  copy: (data, start) => Book$read(data, start),
   sizeOf: () => 80,
-  store: (lease, at, _size, value) => Book$write(lease.data, at, value),
-  lender: (run, header) => new Books$Lender(run, header),
-  inPlace: Books$inPlace,
+  store: (data, at, _size, value) => Book$write(data, at, value),
 };
+
+const BookEditor$class = BookEditor;
+
+function Books$inPlace(sink: $topics.RingSink): Books["inPlace"] {
+  type Fill$ = (record: BookEditor, second: never) => $topics.NotPromise;
+  const lend = $.outOfLine((fill: Fill$, at: number, index: number | undefined): number => {
+    const data = sink.data;
+    const lease = new $.Lease(data);
+    try {
+      data.setFloat64(at, 0, true);
+      data.setFloat64(at + 8, 0, true);
+      data.setFloat64(at + 16, 0, true);
+      data.setFloat64(at + 24, 0, true);
+      data.setFloat64(at + 32, 0, true);
+      data.setFloat64(at + 40, 0, true);
+      data.setFloat64(at + 48, 0, true);
+      data.setFloat64(at + 56, 0, true);
+      data.setFloat64(at + 64, 0, true);
+      data.setFloat64(at + 72, 0, true);
+      const editor = new BookEditor$class(lease, at, at + 80);
+      const result = fill(editor, index as never);
+      if (result !== undefined) $topics.refusePromise(result);
+      lease.revoke();
+      return 80;
+    } catch (error) {
+      lease.revoke();
+      sink.abort();
+      throw error;
+    }
+  });
+  function put(fill: Fill$, insist: boolean, index?: number): boolean {
+    const at = sink.reserve(80, insist);
+    if (at < 0) return false;
+    lend(fill, at, index);
+    return sink.commit(80, insist);
+  }
+  return {
+    write: (fill) => void put(fill, true),
+    tryWrite: (fill) => put(fill, false),
+    writeMany(count, fill) {
+      $.checkLength("Books: count", count, 0);
+      sink.batch(() => {
+        for (let index = 0; index < count; index++) put(fill, true, index);
+      });
+    },
+  };
+}
+
+function Books$writing(sink: $topics.RingSink): $topics.Writing<Books> {
+  function put(value: Books["input"], header: Books["headerInput"] | undefined, insist: boolean): boolean {
+    if (header !== undefined) sink.refuseHeader();
+    const at = sink.reserve(80, insist);
+    if (at < 0) return false;
+    try {
+      const data = sink.data;
+      Book$write(data, at, value);
+    } catch (error) {
+      sink.abort();
+      throw error;
+    }
+    return sink.commit(80, insist);
+  }
+  return {
+    put,
+    calls: {
+      publish: (value, header) => void put(value, header, true),
+      tryPublish: (value, header) => put(value, header, false),
+      ...Books$inPlace(sink),
+    },
+  };
+}
 
 export const Books: $topics.RingTopic<Books> = /* @__PURE__ */ $topics.ringTopic({
   name: "Books",
@@ -3273,6 +3307,7 @@ export const Books: $topics.RingTopic<Books> = /* @__PURE__ */ $topics.ringTopic
   onOverflow: "block",
   slotCount: 8192,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Book\",\"records\":{\"Book\":{\"size\":80,\"fields\":{\"levels\":{\"repr\":\"Level[5]\",\"at\":0}}},\"Level\":{\"size\":16,\"fields\":{\"px\":{\"repr\":\"f64_le\",\"at\":0},\"qty\":{\"repr\":\"u32_le\",\"at\":8}}}}}",
+  writing: Books$writing,
 });
 
 /** What `Books.openReader` gives. */
@@ -3294,74 +3329,40 @@ export interface Logs {
   ringHeaderEditor: $topics.LayoutgenBytes$HeaderEditor;
 }
 
-class Logs$Lender implements $topics.Lender<Logs> {
-  declare readonly run: $topics.Run;
-  declare readonly header: undefined;
-  declare readonly view: LogView;
+const LogView$class = LogView;
 
-  constructor(run: $topics.Run, header: undefined) {
-    this.run = run;
-    this.header = header;
-    this.view = new LogView(run.lease, 0, 8);
-  }
-
-  lend(handler: $topics.Handler<Logs>): void {
-    const { run, header, view } = this;
-    const { origin, bounds } = run;
+function Logs$lend(run: $topics.Run, handler: $topics.Handler<Logs>): void {
+  const { origin, bounds } = run;
+  const lease = new $.Lease(run.data);
+  try {
     while (run.next < run.stop) {
       const index = run.next++;
       const start = origin + bounds[2 * index]!;
-      view.$at = start;
-      view.$end = origin + bounds[2 * index + 1]!;
-      const result = handler(view, header);
+      const end = origin + bounds[2 * index + 1]!;
+      const result = handler(new LogView$class(lease, start, end), undefined);
       if (result !== undefined) $topics.refusePromise(result);
     }
-  }
-
-  next(): $.Step<LogView> {
-    const { run, view } = this;
-    const { origin, bounds } = run;
-    const done = run.next >= run.stop;
-    let value: LogView | undefined;
-    if (!done) {
-      const index = run.next++;
-      const start = origin + bounds[2 * index]!;
-      view.$at = start;
-      view.$end = origin + bounds[2 * index + 1]!;
-      value = view;
-    }
-    return { done, value } as $.Step<LogView>;
+  } finally {
+    lease.revoke();
   }
 }
 
-function Logs$inPlace(outlet: $topics.RingOutlet, header: undefined): Logs["inPlace"] {
-  type Fill$ = (record: LogEditor, header: undefined) => $topics.NotPromise;
-  const { lease } = outlet;
-  const editor = new LogEditor(lease, 0, 10);
-  function put(maxBytes: number, fill: Fill$, insist: boolean): boolean {
-    $.checkLength("Logs: maxBytes", maxBytes, 10);
-    const at = outlet.reserve(maxBytes, insist);
-    if (at < 0) return false;
-    try {
-      const data = lease.data;
-      data.setFloat64(at, 0, true);
-      data.setUint16(at + 8, 0, true);
-      editor.$at = at;
-      editor.$end = at + 10;
-      editor.$limit = at + maxBytes;
-      editor.$assigned = 0;
-      const result = fill(editor, header);
-      if (result !== undefined) $topics.refusePromise(result);
-    } catch (error) {
-      outlet.abort();
-      throw error;
-    }
-    return outlet.commit(editor.$end - at) !== false;
+class Logs$Iterator {
+  declare batch: $topics.LentRun;
+
+  constructor(batch: $topics.LentRun) {
+    this.batch = batch;
   }
-  return {
-    write: (maxBytes, fill) => void put(maxBytes, fill, true),
-    tryWrite: (maxBytes, fill) => put(maxBytes, fill, false),
-  };
+
+  next(): $.Step<LogView> {
+    const { run, lease } = this.batch;
+    const { origin, bounds, next: index } = run;
+    const done = index >= run.stop;
+    if (!done) run.next = index + 1;
+    const start = origin + bounds[2 * index]!;
+    const end = origin + bounds[2 * index + 1]!;
+    return { done, value: new LogView$class(done ? $.NO_LEASE : lease, start, end) } as $.Step<LogView>;
+  }
 }
 
 const Logs$payload: $topics.Payload<Logs> = {
@@ -3375,12 +3376,80 @@ const Logs$payload: $topics.Payload<Logs> = {
       return false;
     }
   },
-  toObject: Log$toObject,
+  lend: Logs$lend,
+  iterate: (batch) => new Logs$Iterator(batch),
+  copy: (data, start, end) => Log$read(data, start, end),
   sizeOf: Log$sizeOf,
-  store: (lease, at, size, value) => Log$write(lease.data, at, value, at + size),
-  lender: (run, header) => new Logs$Lender(run, header),
-  inPlace: Logs$inPlace,
+  store: (data, at, size, value) => Log$write(data, at, value, at + size),
 };
+
+function Logs$seal(sink: $topics.RingSink, at: number, length: number): void {
+  const data = sink.data;
+  const headers = data;
+  const headerAt = at - 8;
+  $.setHalves(headers, headerAt, true, length);
+}
+
+const LogEditor$class = LogEditor;
+
+function Logs$inPlace(sink: $topics.RingSink): Logs["inPlace"] {
+  type Fill$ = (record: LogEditor, second: never) => $topics.NotPromise;
+  const lend = $.outOfLine((fill: Fill$, at: number, maxBytes: number): number => {
+    const data = sink.data;
+    const lease = new $.Lease(data);
+    try {
+      data.setFloat64(at, 0, true);
+      data.setUint16(at + 8, 0, true);
+      const editor = new LogEditor$class(lease, at, at + 10);
+      editor.$limit = at + maxBytes;
+      const result = fill(editor, undefined as never);
+      if (result !== undefined) $topics.refusePromise(result);
+      Logs$seal(sink, at, editor.$end - at);
+      lease.revoke();
+      return editor.$end - at;
+    } catch (error) {
+      lease.revoke();
+      sink.abort();
+      throw error;
+    }
+  });
+  function put(maxBytes: number, fill: Fill$, insist: boolean): boolean {
+    $.checkLength("Logs: maxBytes", maxBytes, 10);
+    const at = sink.reserve(maxBytes, insist);
+    return at >= 0 && sink.commit(lend(fill, at, maxBytes), insist);
+  }
+  return {
+    write: (most, fill) => void put(most, fill, true),
+    tryWrite: (most, fill) => put(most, fill, false),
+  };
+}
+
+function Logs$writing(sink: $topics.RingSink): $topics.Writing<Logs> {
+  function put(value: Logs["input"], header: Logs["headerInput"] | undefined, insist: boolean): boolean {
+    if (header !== undefined) sink.refuseHeader();
+    const size = Log$sizeOf(value);
+    const at = sink.reserve(size, insist);
+    if (at < 0) return false;
+    try {
+      const data = sink.data;
+      Log$write(data, at, value, at + size);
+      Logs$seal(sink, at, size);
+    } catch (error) {
+      sink.abort();
+      throw error;
+    }
+    return sink.commit(size, insist);
+  }
+  return {
+    seal: Logs$seal,
+    put,
+    calls: {
+      publish: (value, header) => void put(value, header, true),
+      tryPublish: (value, header) => put(value, header, false),
+      ...Logs$inPlace(sink),
+    },
+  };
+}
 
 export const Logs: $topics.RingTopic<Logs> = /* @__PURE__ */ $topics.ringTopic({
   name: "Logs",
@@ -3389,6 +3458,7 @@ export const Logs: $topics.RingTopic<Logs> = /* @__PURE__ */ $topics.ringTopic({
   ringHeader: [{ record: $topics.LayoutgenBytes$Header }],
   onOverflow: "block",
   schema: "{\"layoutgen\":1,\"x-payload\":\"Log\",\"records\":{\"Log\":{\"size\":8,\"fields\":{\"time\":{\"repr\":\"u64_le\",\"at\":0},\"text\":{\"repr\":\"string\",\"len_prefix\":\"u16_le\"}}}}}",
+  writing: Logs$writing,
 });
 
 /** What `Logs.openReader` gives. */
@@ -3410,79 +3480,38 @@ export interface Swappeds {
   ringHeaderEditor: $topics.LayoutgenSlots$HeaderEditor;
 }
 
-class Swappeds$Lender implements $topics.Lender<Swappeds> {
-  declare readonly run: $topics.Run;
-  declare readonly header: undefined;
-  declare readonly view: SwappedView;
+const SwappedView$class = SwappedView;
 
-  constructor(run: $topics.Run, header: undefined) {
-    this.run = run;
-    this.header = header;
-    this.view = new SwappedView(run.lease, 0, 24);
-  }
-
-  lend(handler: $topics.Handler<Swappeds>): void {
-    const { run, header, view } = this;
-    const { origin, bounds } = run;
+function Swappeds$lend(run: $topics.Run, handler: $topics.Handler<Swappeds>): void {
+  const { origin, bounds } = run;
+  const lease = new $.Lease(run.data);
+  try {
     while (run.next < run.stop) {
-      view.$at = origin + bounds[2 * run.next++]!;
-      const result = handler(view, header);
+      const index = run.next++;
+      const start = origin + bounds[2 * index]!;
+      const result = handler(new SwappedView$class(lease, start, start + 24), undefined);
       if (result !== undefined) $topics.refusePromise(result);
     }
-  }
-
-  next(): $.Step<SwappedView> {
-    const { run, view } = this;
-    const { origin, bounds } = run;
-    const done = run.next >= run.stop;
-    let value: SwappedView | undefined;
-    if (!done) {
-      view.$at = origin + bounds[2 * run.next++]!;
-      value = view;
-    }
-    return { done, value } as $.Step<SwappedView>;
+  } finally {
+    lease.revoke();
   }
 }
 
-function Swappeds$inPlace(outlet: $topics.RingOutlet, header: undefined): Swappeds["inPlace"] {
-  type Fill$ = (record: SwappedEditor, header: undefined) => $topics.NotPromise;
-  const { lease } = outlet;
-  const editor = new SwappedEditor(lease, 0, 24);
-  function put(fill: Fill$, insist: boolean): boolean {
-    const at = outlet.reserve(24, insist);
-    if (at < 0) return false;
-    try {
-      if (outlet.isZeroed !== true) $.zero(lease.data, at, 24);
-      editor.$at = at;
-      const result = fill(editor, header);
-      if (result !== undefined) $topics.refusePromise(result);
-    } catch (error) {
-      outlet.abort();
-      throw error;
-    }
-    return outlet.commit(24) !== false;
+class Swappeds$Iterator {
+  declare batch: $topics.LentRun;
+
+  constructor(batch: $topics.LentRun) {
+    this.batch = batch;
   }
-  function putMany(count: number, fill: (record: typeof editor, index: number) => $topics.NotPromise): void {
-    $.checkLength("Swappeds: count", count, 0);
-    for (let first = 0, index = 0; index < count; first = index) {
-      const stop = first + outlet.reserveMany(24, count - first);
-      const { stride } = outlet;
-      try {
-        for (let { at } = outlet; index < stop; index++, at += stride) {
-          editor.$at = at;
-          const result = fill(editor, index);
-          if (result !== undefined) $topics.refusePromise(result);
-        }
-      } finally {
-        outlet.commitMany(index - first);
-      }
-    }
+
+  next(): $.Step<SwappedView> {
+    const { run, lease } = this.batch;
+    const { origin, bounds, next: index } = run;
+    const done = index >= run.stop;
+    if (!done) run.next = index + 1;
+    const start = origin + bounds[2 * index]!;
+    return { done, value: new SwappedView$class(done ? $.NO_LEASE : lease, start, start + 24) } as $.Step<SwappedView>;
   }
-  return {
-    write: (fill) => void put(fill, true),
-    tryWrite: (fill) => put(fill, false),
-    writeMany: (count, fill) => outlet.batch(() => putMany(count, fill)),
-  };
 }
 
 const Swappeds$payload: $topics.Payload<Swappeds> = {
@@ -3490,12 +3519,76 @@ const Swappeds$payload: $topics.Payload<Swappeds> = {
   minSize: 24,
   maxSize: 24,
   flat: true,
-  toObject: Swapped$toObject,
+  lend: Swappeds$lend,
+  iterate: (batch) => new Swappeds$Iterator(batch),
+  copy: (data, start) => Swapped$read(data, start),
   sizeOf: () => 24,
-  store: (lease, at, _size, value) => Swapped$write(lease.data, at, value),
-  lender: (run, header) => new Swappeds$Lender(run, header),
-  inPlace: Swappeds$inPlace,
+  store: (data, at, _size, value) => Swapped$write(data, at, value),
 };
+
+const SwappedEditor$class = SwappedEditor;
+
+function Swappeds$inPlace(sink: $topics.RingSink): Swappeds["inPlace"] {
+  type Fill$ = (record: SwappedEditor, second: never) => $topics.NotPromise;
+  const lend = $.outOfLine((fill: Fill$, at: number, index: number | undefined): number => {
+    const data = sink.data;
+    const lease = new $.Lease(data);
+    try {
+      data.setFloat64(at, 0, true);
+      data.setFloat64(at + 8, 0, true);
+      data.setFloat64(at + 16, 0, true);
+      const editor = new SwappedEditor$class(lease, at, at + 24);
+      const result = fill(editor, index as never);
+      if (result !== undefined) $topics.refusePromise(result);
+      lease.revoke();
+      return 24;
+    } catch (error) {
+      lease.revoke();
+      sink.abort();
+      throw error;
+    }
+  });
+  function put(fill: Fill$, insist: boolean, index?: number): boolean {
+    const at = sink.reserve(24, insist);
+    if (at < 0) return false;
+    lend(fill, at, index);
+    return sink.commit(24, insist);
+  }
+  return {
+    write: (fill) => void put(fill, true),
+    tryWrite: (fill) => put(fill, false),
+    writeMany(count, fill) {
+      $.checkLength("Swappeds: count", count, 0);
+      sink.batch(() => {
+        for (let index = 0; index < count; index++) put(fill, true, index);
+      });
+    },
+  };
+}
+
+function Swappeds$writing(sink: $topics.RingSink): $topics.Writing<Swappeds> {
+  function put(value: Swappeds["input"], header: Swappeds["headerInput"] | undefined, insist: boolean): boolean {
+    if (header !== undefined) sink.refuseHeader();
+    const at = sink.reserve(24, insist);
+    if (at < 0) return false;
+    try {
+      const data = sink.data;
+      Swapped$write(data, at, value);
+    } catch (error) {
+      sink.abort();
+      throw error;
+    }
+    return sink.commit(24, insist);
+  }
+  return {
+    put,
+    calls: {
+      publish: (value, header) => void put(value, header, true),
+      tryPublish: (value, header) => put(value, header, false),
+      ...Swappeds$inPlace(sink),
+    },
+  };
+}
 
 export const Swappeds: $topics.RingTopic<Swappeds> = /* @__PURE__ */ $topics.ringTopic({
   name: "Swappeds",
@@ -3505,6 +3598,7 @@ export const Swappeds: $topics.RingTopic<Swappeds> = /* @__PURE__ */ $topics.rin
   onOverflow: "block",
   slotCount: 8192,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Swapped\",\"records\":{\"Swapped\":{\"size\":24,\"fields\":{\"seq\":{\"repr\":\"u32_be\",\"at\":0},\"qty\":{\"repr\":\"u32_be\",\"at\":4},\"price\":{\"repr\":\"f64_be\",\"at\":8},\"venue\":{\"repr\":\"u32_be\",\"at\":16}}}}}",
+  writing: Swappeds$writing,
 });
 
 /** What `Swappeds.openReader` gives. */
@@ -3526,79 +3620,38 @@ export interface Packeds {
   ringHeaderEditor: $topics.LayoutgenSlots$HeaderEditor;
 }
 
-class Packeds$Lender implements $topics.Lender<Packeds> {
-  declare readonly run: $topics.Run;
-  declare readonly header: undefined;
-  declare readonly view: PackedView;
+const PackedView$class = PackedView;
 
-  constructor(run: $topics.Run, header: undefined) {
-    this.run = run;
-    this.header = header;
-    this.view = new PackedView(run.lease, 0, 21);
-  }
-
-  lend(handler: $topics.Handler<Packeds>): void {
-    const { run, header, view } = this;
-    const { origin, bounds } = run;
+function Packeds$lend(run: $topics.Run, handler: $topics.Handler<Packeds>): void {
+  const { origin, bounds } = run;
+  const lease = new $.Lease(run.data);
+  try {
     while (run.next < run.stop) {
-      view.$at = origin + bounds[2 * run.next++]!;
-      const result = handler(view, header);
+      const index = run.next++;
+      const start = origin + bounds[2 * index]!;
+      const result = handler(new PackedView$class(lease, start, start + 21), undefined);
       if (result !== undefined) $topics.refusePromise(result);
     }
-  }
-
-  next(): $.Step<PackedView> {
-    const { run, view } = this;
-    const { origin, bounds } = run;
-    const done = run.next >= run.stop;
-    let value: PackedView | undefined;
-    if (!done) {
-      view.$at = origin + bounds[2 * run.next++]!;
-      value = view;
-    }
-    return { done, value } as $.Step<PackedView>;
+  } finally {
+    lease.revoke();
   }
 }
 
-function Packeds$inPlace(outlet: $topics.RingOutlet, header: undefined): Packeds["inPlace"] {
-  type Fill$ = (record: PackedEditor, header: undefined) => $topics.NotPromise;
-  const { lease } = outlet;
-  const editor = new PackedEditor(lease, 0, 21);
-  function put(fill: Fill$, insist: boolean): boolean {
-    const at = outlet.reserve(21, insist);
-    if (at < 0) return false;
-    try {
-      if (outlet.isZeroed !== true) $.zero(lease.data, at, 21);
-      editor.$at = at;
-      const result = fill(editor, header);
-      if (result !== undefined) $topics.refusePromise(result);
-    } catch (error) {
-      outlet.abort();
-      throw error;
-    }
-    return outlet.commit(21) !== false;
+class Packeds$Iterator {
+  declare batch: $topics.LentRun;
+
+  constructor(batch: $topics.LentRun) {
+    this.batch = batch;
   }
-  function putMany(count: number, fill: (record: typeof editor, index: number) => $topics.NotPromise): void {
-    $.checkLength("Packeds: count", count, 0);
-    for (let first = 0, index = 0; index < count; first = index) {
-      const stop = first + outlet.reserveMany(21, count - first);
-      const { stride } = outlet;
-      try {
-        for (let { at } = outlet; index < stop; index++, at += stride) {
-          editor.$at = at;
-          const result = fill(editor, index);
-          if (result !== undefined) $topics.refusePromise(result);
-        }
-      } finally {
-        outlet.commitMany(index - first);
-      }
-    }
+
+  next(): $.Step<PackedView> {
+    const { run, lease } = this.batch;
+    const { origin, bounds, next: index } = run;
+    const done = index >= run.stop;
+    if (!done) run.next = index + 1;
+    const start = origin + bounds[2 * index]!;
+    return { done, value: new PackedView$class(done ? $.NO_LEASE : lease, start, start + 21) } as $.Step<PackedView>;
   }
-  return {
-    write: (fill) => void put(fill, true),
-    tryWrite: (fill) => put(fill, false),
-    writeMany: (count, fill) => outlet.batch(() => putMany(count, fill)),
-  };
 }
 
 const Packeds$payload: $topics.Payload<Packeds> = {
@@ -3606,12 +3659,77 @@ const Packeds$payload: $topics.Payload<Packeds> = {
   minSize: 21,
   maxSize: 21,
   flat: true,
-  toObject: Packed$toObject,
+  lend: Packeds$lend,
+  iterate: (batch) => new Packeds$Iterator(batch),
+  copy: (data, start) => Packed$read(data, start),
   sizeOf: () => 21,
-  store: (lease, at, _size, value) => Packed$write(lease.data, at, value),
-  lender: (run, header) => new Packeds$Lender(run, header),
-  inPlace: Packeds$inPlace,
+  store: (data, at, _size, value) => Packed$write(data, at, value),
 };
+
+const PackedEditor$class = PackedEditor;
+
+function Packeds$inPlace(sink: $topics.RingSink): Packeds["inPlace"] {
+  type Fill$ = (record: PackedEditor, second: never) => $topics.NotPromise;
+  const lend = $.outOfLine((fill: Fill$, at: number, index: number | undefined): number => {
+    const data = sink.data;
+    const lease = new $.Lease(data);
+    try {
+      data.setFloat64(at, 0, true);
+      data.setFloat64(at + 8, 0, true);
+      data.setUint32(at + 16, 0, true);
+      data.setUint8(at + 20, 0);
+      const editor = new PackedEditor$class(lease, at, at + 21);
+      const result = fill(editor, index as never);
+      if (result !== undefined) $topics.refusePromise(result);
+      lease.revoke();
+      return 21;
+    } catch (error) {
+      lease.revoke();
+      sink.abort();
+      throw error;
+    }
+  });
+  function put(fill: Fill$, insist: boolean, index?: number): boolean {
+    const at = sink.reserve(21, insist);
+    if (at < 0) return false;
+    lend(fill, at, index);
+    return sink.commit(21, insist);
+  }
+  return {
+    write: (fill) => void put(fill, true),
+    tryWrite: (fill) => put(fill, false),
+    writeMany(count, fill) {
+      $.checkLength("Packeds: count", count, 0);
+      sink.batch(() => {
+        for (let index = 0; index < count; index++) put(fill, true, index);
+      });
+    },
+  };
+}
+
+function Packeds$writing(sink: $topics.RingSink): $topics.Writing<Packeds> {
+  function put(value: Packeds["input"], header: Packeds["headerInput"] | undefined, insist: boolean): boolean {
+    if (header !== undefined) sink.refuseHeader();
+    const at = sink.reserve(21, insist);
+    if (at < 0) return false;
+    try {
+      const data = sink.data;
+      Packed$write(data, at, value);
+    } catch (error) {
+      sink.abort();
+      throw error;
+    }
+    return sink.commit(21, insist);
+  }
+  return {
+    put,
+    calls: {
+      publish: (value, header) => void put(value, header, true),
+      tryPublish: (value, header) => put(value, header, false),
+      ...Packeds$inPlace(sink),
+    },
+  };
+}
 
 export const Packeds: $topics.RingTopic<Packeds> = /* @__PURE__ */ $topics.ringTopic({
   name: "Packeds",
@@ -3621,6 +3739,7 @@ export const Packeds: $topics.RingTopic<Packeds> = /* @__PURE__ */ $topics.ringT
   onOverflow: "block",
   slotCount: 8192,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Packed\",\"records\":{\"Packed\":{\"size\":21,\"fields\":{\"side\":{\"repr\":\"u8\",\"at\":0},\"seq\":{\"repr\":\"u32_le\",\"at\":1},\"qty\":{\"repr\":\"u32_le\",\"at\":5},\"price\":{\"repr\":\"f64_le\",\"at\":9},\"venue\":{\"repr\":\"u32_le\",\"at\":17}}}}}",
+  writing: Packeds$writing,
 });
 
 /** What `Packeds.openReader` gives. */
@@ -3647,162 +3766,76 @@ export interface Events {
   ringHeaderEditor: $topics.LayoutgenBytes$HeaderEditor;
 }
 
-class Events$Lender implements $topics.Lender<Events> {
-  declare readonly run: $topics.Run;
-  declare readonly header: undefined;
-  declare readonly $Add: AddView;
-  declare readonly $Cancel: CancelView;
-  declare readonly unknown: $.UnknownView<number>;
+const AddView$class = AddView;
 
-  constructor(run: $topics.Run, header: undefined) {
-    this.run = run;
-    this.header = header;
-    this.$Add = new AddView(run.lease, 0, 24);
-    this.$Cancel = new CancelView(run.lease, 0, 8);
-    this.unknown = new $.UnknownView(run.lease, 0, 0, 0);
+const CancelView$class = CancelView;
+
+function Events$view(lease: $.Lease, start: number, end: number): EventView {
+  const { data } = lease;
+  const tag = data.getUint32(start, true);
+  switch (tag) {
+    case 1:
+      return new AddView$class(lease, start, start + 24);
+    case 2:
+      return new CancelView$class(lease, start, start + 8);
   }
+  return new $.UnknownView(lease, start, end, tag);
+}
 
-  lend(handler: $topics.Handler<Events>): void {
-    const { run, header } = this;
-    const { origin, bounds } = run;
+function Events$lend(run: $topics.Run, handler: $topics.Handler<Events>): void {
+  const { origin, bounds } = run;
+  const lease = new $.Lease(run.data);
+  try {
     while (run.next < run.stop) {
       const index = run.next++;
       const start = origin + bounds[2 * index]!;
-      const view = this.choose(start, origin + bounds[2 * index + 1]!);
-      const result = handler(view, header);
+      const end = origin + bounds[2 * index + 1]!;
+      const result = handler(Events$view(lease, start, end), undefined);
       if (result !== undefined) $topics.refusePromise(result);
     }
+  } finally {
+    lease.revoke();
+  }
+}
+
+class Events$Iterator {
+  declare batch: $topics.LentRun;
+
+  constructor(batch: $topics.LentRun) {
+    this.batch = batch;
   }
 
   next(): $.Step<EventView> {
-    const { run } = this;
-    const { origin, bounds } = run;
-    const done = run.next >= run.stop;
-    let value: EventView | undefined;
-    if (!done) {
-      const index = run.next++;
-      const start = origin + bounds[2 * index]!;
-      const view = this.choose(start, origin + bounds[2 * index + 1]!);
-      value = view;
-    }
-    return { done, value } as $.Step<EventView>;
-  }
-
-  private choose(start: number, end: number): EventView {
-    const tag = this.run.data.getUint32(start, true);
-    switch (tag) {
-      case 1:
-        this.$Add.$at = start;
-        return this.$Add;
-      case 2:
-        this.$Cancel.$at = start;
-        return this.$Cancel;
-    }
-    this.unknown.$tag = tag;
-    this.unknown.$at = start;
-    this.unknown.$end = end;
-    return this.unknown;
+    const { run, lease } = this.batch;
+    const { origin, bounds, next: index } = run;
+    const done = index >= run.stop;
+    if (!done) run.next = index + 1;
+    const start = origin + bounds[2 * index]!;
+    const end = origin + bounds[2 * index + 1]!;
+    return { done, value: done ? undefined : Events$view(lease, start, end) } as $.Step<EventView>;
   }
 }
 
-function Events$Add$inPlace(outlet: $topics.RingOutlet, header: undefined): Events["inPlace"]["cases"]["Add"] {
-  type Fill$ = (record: AddEditor, header: undefined) => $topics.NotPromise;
-  const { lease } = outlet;
-  const editor = new AddEditor(lease, 0, 24);
-  function put(fill: Fill$, insist: boolean): boolean {
-    const at = outlet.reserve(24, insist);
-    if (at < 0) return false;
-    try {
-      const data = lease.data;
-      data.setFloat64(at, 0, true);
-      data.setFloat64(at + 8, 0, true);
-      data.setFloat64(at + 16, 0, true);
-      data.setUint32(at, 1, true);
-      editor.$at = at;
-      const result = fill(editor, header);
-      if (result !== undefined) $topics.refusePromise(result);
-      const tag = data.getUint32(at, true);
-      if (tag !== 1) $.checkAgrees("Add.kind", tag, 1, "for the case Add");
-    } catch (error) {
-      outlet.abort();
-      throw error;
-    }
-    return outlet.commit(24) !== false;
+function Events$sizeOf(value: Events["input"]): number {
+  switch (value?.$type) {
+    case "Add":
+      return 24;
+    case "Cancel":
+      return 8;
+    default:
+      return Event$codec.sizeOf(value);
   }
-  function putMany(count: number, fill: (record: typeof editor, index: number) => $topics.NotPromise): void {
-    $.checkLength("Events: count", count, 0);
-    for (let first = 0, index = 0; index < count; first = index) {
-      const stop = first + outlet.reserveMany(24, count - first);
-      const { stride } = outlet;
-      try {
-        for (let { at } = outlet; index < stop; index++, at += stride) {
-          const data = lease.data;
-          data.setUint32(at, 1, true);
-          editor.$at = at;
-          const result = fill(editor, index);
-          if (result !== undefined) $topics.refusePromise(result);
-          const tag = data.getUint32(at, true);
-          if (tag !== 1) $.checkAgrees("Add.kind", tag, 1, "for the case Add");
-        }
-      } finally {
-        outlet.commitMany(index - first);
-      }
-    }
-  }
-  return {
-    write: (fill) => void put(fill, true),
-    tryWrite: (fill) => put(fill, false),
-    writeMany: (count, fill) => outlet.batch(() => putMany(count, fill)),
-  };
 }
 
-function Events$Cancel$inPlace(outlet: $topics.RingOutlet, header: undefined): Events["inPlace"]["cases"]["Cancel"] {
-  type Fill$ = (record: CancelEditor, header: undefined) => $topics.NotPromise;
-  const { lease } = outlet;
-  const editor = new CancelEditor(lease, 0, 8);
-  function put(fill: Fill$, insist: boolean): boolean {
-    const at = outlet.reserve(8, insist);
-    if (at < 0) return false;
-    try {
-      const data = lease.data;
-      data.setFloat64(at, 0, true);
-      data.setUint32(at, 2, true);
-      editor.$at = at;
-      const result = fill(editor, header);
-      if (result !== undefined) $topics.refusePromise(result);
-      const tag = data.getUint32(at, true);
-      if (tag !== 2) $.checkAgrees("Cancel.kind", tag, 2, "for the case Cancel");
-    } catch (error) {
-      outlet.abort();
-      throw error;
-    }
-    return outlet.commit(8) !== false;
+function Events$store(data: DataView, at: number, size: number, value: Events["input"]): void {
+  switch (value?.$type) {
+    case "Add":
+      return Event$Add$write(data, at, value);
+    case "Cancel":
+      return Event$Cancel$write(data, at, value);
+    default:
+      return Event$codec.write(data, at, value, at + size);
   }
-  function putMany(count: number, fill: (record: typeof editor, index: number) => $topics.NotPromise): void {
-    $.checkLength("Events: count", count, 0);
-    for (let first = 0, index = 0; index < count; first = index) {
-      const stop = first + outlet.reserveMany(8, count - first);
-      const { stride } = outlet;
-      try {
-        for (let { at } = outlet; index < stop; index++, at += stride) {
-          const data = lease.data;
-          data.setUint32(at, 2, true);
-          editor.$at = at;
-          const result = fill(editor, index);
-          if (result !== undefined) $topics.refusePromise(result);
-          const tag = data.getUint32(at, true);
-          if (tag !== 2) $.checkAgrees("Cancel.kind", tag, 2, "for the case Cancel");
-        }
-      } finally {
-        outlet.commitMany(index - first);
-      }
-    }
-  }
-  return {
-    write: (fill) => void put(fill, true),
-    tryWrite: (fill) => put(fill, false),
-    writeMany: (count, fill) => outlet.batch(() => putMany(count, fill)),
-  };
 }
 
 const Events$payload: $topics.Payload<Events> = {
@@ -3819,32 +3852,132 @@ const Events$payload: $topics.Payload<Events> = {
     }
     return true;
   },
-  toObject: Event$toObject,
-  sizeOf(value) {
-    switch (value?.$type) {
-      case "Add":
-        return 24;
-      case "Cancel":
-        return 8;
-      default:
-        return Event$codec.sizeOf(value);
-    }
-  },
-  store(lease, at, size, value) {
-    switch (value?.$type) {
-      case "Add":
-        return Event$Add$write(lease.data, at, value);
-      case "Cancel":
-        return Event$Cancel$write(lease.data, at, value);
-      default:
-        return Event$codec.write(lease.data, at, value, at + size);
-    }
-  },
-  lender: (run, header) => new Events$Lender(run, header),
-  inPlace: (outlet: $topics.RingOutlet, header) => ({
-    cases: { Add: Events$Add$inPlace(outlet, header), Cancel: Events$Cancel$inPlace(outlet, header) },
-  }),
+  lend: Events$lend,
+  iterate: (batch) => new Events$Iterator(batch),
+  copy: (data, start, end) => Event$toObject(Events$view(new $.Lease(data), start, end)),
+  sizeOf: Events$sizeOf,
+  store: (data, at, size, value) => Events$store(data, at, size, value),
 };
+
+function Events$seal(sink: $topics.RingSink, at: number, length: number): void {
+  const data = sink.data;
+  const headers = data;
+  const headerAt = at - 8;
+  $.setHalves(headers, headerAt, true, length);
+}
+
+const AddEditor$class = AddEditor;
+
+function Events$Add$inPlace(sink: $topics.RingSink): Events["inPlace"]["cases"]["Add"] {
+  type Fill$ = (record: AddEditor, second: never) => $topics.NotPromise;
+  const lend = $.outOfLine((fill: Fill$, at: number, index: number | undefined): number => {
+    const data = sink.data;
+    const lease = new $.Lease(data);
+    try {
+      data.setFloat64(at, 0, true);
+      data.setFloat64(at + 8, 0, true);
+      data.setFloat64(at + 16, 0, true);
+      data.setUint32(at, 1, true);
+      const editor = new AddEditor$class(lease, at, at + 24);
+      const result = fill(editor, index as never);
+      if (result !== undefined) $topics.refusePromise(result);
+      const tag = data.getUint32(at, true);
+      if (tag !== 1) $.checkAgrees("Add.kind", tag, 1, "for the case Add");
+      Events$seal(sink, at, 24);
+      lease.revoke();
+      return 24;
+    } catch (error) {
+      lease.revoke();
+      sink.abort();
+      throw error;
+    }
+  });
+  function put(fill: Fill$, insist: boolean, index?: number): boolean {
+    const at = sink.reserve(24, insist);
+    if (at < 0) return false;
+    lend(fill, at, index);
+    return sink.commit(24, insist);
+  }
+  return {
+    write: (fill) => void put(fill, true),
+    tryWrite: (fill) => put(fill, false),
+    writeMany(count, fill) {
+      $.checkLength("Events: count", count, 0);
+      sink.batch(() => {
+        for (let index = 0; index < count; index++) put(fill, true, index);
+      });
+    },
+  };
+}
+
+const CancelEditor$class = CancelEditor;
+
+function Events$Cancel$inPlace(sink: $topics.RingSink): Events["inPlace"]["cases"]["Cancel"] {
+  type Fill$ = (record: CancelEditor, second: never) => $topics.NotPromise;
+  const lend = $.outOfLine((fill: Fill$, at: number, index: number | undefined): number => {
+    const data = sink.data;
+    const lease = new $.Lease(data);
+    try {
+      data.setFloat64(at, 0, true);
+      data.setUint32(at, 2, true);
+      const editor = new CancelEditor$class(lease, at, at + 8);
+      const result = fill(editor, index as never);
+      if (result !== undefined) $topics.refusePromise(result);
+      const tag = data.getUint32(at, true);
+      if (tag !== 2) $.checkAgrees("Cancel.kind", tag, 2, "for the case Cancel");
+      Events$seal(sink, at, 8);
+      lease.revoke();
+      return 8;
+    } catch (error) {
+      lease.revoke();
+      sink.abort();
+      throw error;
+    }
+  });
+  function put(fill: Fill$, insist: boolean, index?: number): boolean {
+    const at = sink.reserve(8, insist);
+    if (at < 0) return false;
+    lend(fill, at, index);
+    return sink.commit(8, insist);
+  }
+  return {
+    write: (fill) => void put(fill, true),
+    tryWrite: (fill) => put(fill, false),
+    writeMany(count, fill) {
+      $.checkLength("Events: count", count, 0);
+      sink.batch(() => {
+        for (let index = 0; index < count; index++) put(fill, true, index);
+      });
+    },
+  };
+}
+
+function Events$writing(sink: $topics.RingSink): $topics.Writing<Events> {
+  function put(value: Events["input"], header: Events["headerInput"] | undefined, insist: boolean): boolean {
+    if (header !== undefined) sink.refuseHeader();
+    const size = Events$sizeOf(value);
+    const at = sink.reserve(size, insist);
+    if (at < 0) return false;
+    try {
+      const data = sink.data;
+      Events$store(data, at, size, value);
+      Events$seal(sink, at, size);
+    } catch (error) {
+      sink.abort();
+      throw error;
+    }
+    return sink.commit(size, insist);
+  }
+  return {
+    seal: Events$seal,
+    put,
+    calls: {
+      publish: (value, header) => void put(value, header, true),
+      tryPublish: (value, header) => put(value, header, false),
+      cases: { Add: Events$Add$inPlace(sink), Cancel: Events$Cancel$inPlace(sink) },
+    },
+  };
+}
 
 export const Events: $topics.RingTopic<Events> = /* @__PURE__ */ $topics.ringTopic({
   name: "Events",
@@ -3853,6 +3986,7 @@ export const Events: $topics.RingTopic<Events> = /* @__PURE__ */ $topics.ringTop
   ringHeader: [{ record: $topics.LayoutgenBytes$Header }],
   onOverflow: "block",
   schema: "{\"layoutgen\":1,\"x-payload\":\"Event\",\"records\":{\"Add\":{\"size\":24,\"fields\":{\"kind\":{\"repr\":\"u32_le\",\"at\":0},\"seq\":{\"repr\":\"u32_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":8},\"qty\":{\"repr\":\"u32_le\",\"at\":16}}},\"Cancel\":{\"size\":8,\"fields\":{\"kind\":{\"repr\":\"u32_le\",\"at\":0},\"seq\":{\"repr\":\"u32_le\",\"at\":4}}}},\"unions\":{\"Event\":{\"tag\":\"kind\",\"cases\":{\"1\":\"Add\",\"2\":\"Cancel\"}}}}",
+  writing: Events$writing,
 });
 
 /** What `Events.openReader` gives. */
@@ -3874,85 +4008,38 @@ export interface Envelopes {
   ringHeaderEditor: undefined;
 }
 
-class Envelopes$Lender implements $topics.Lender<Envelopes> {
-  declare readonly run: $topics.Run;
-  declare readonly header: EnvelopeView;
-  declare readonly view: PlainView;
+const EnvelopeView$class = EnvelopeView;
 
-  constructor(run: $topics.Run, header: EnvelopeView) {
-    this.run = run;
-    this.header = header;
-    this.view = new PlainView(run.lease, 0, 24);
-  }
-
-  lend(handler: $topics.Handler<Envelopes>): void {
-    const { run, header, view } = this;
-    const { origin, bounds } = run;
+function Envelopes$lend(run: $topics.Run, handler: $topics.Handler<Envelopes>): void {
+  const { origin, bounds } = run;
+  const lease = new $.Lease(run.data);
+  try {
     while (run.next < run.stop) {
       const index = run.next++;
       const start = origin + bounds[2 * index]!;
-      header.$at = start - 8;
-      view.$at = start;
-      const result = handler(view, header);
+      const result = handler(new PlainView$class(lease, start, start + 24), new EnvelopeView$class(lease, start - 8, start));
       if (result !== undefined) $topics.refusePromise(result);
     }
-  }
-
-  next(): $.Step<PlainView> {
-    const { run, header, view } = this;
-    const { origin, bounds } = run;
-    const done = run.next >= run.stop;
-    let value: PlainView | undefined;
-    if (!done) {
-      const index = run.next++;
-      const start = origin + bounds[2 * index]!;
-      header.$at = start - 8;
-      view.$at = start;
-      value = view;
-    }
-    return { done, value } as $.Step<PlainView>;
+  } finally {
+    lease.revoke();
   }
 }
 
-function Envelopes$inPlace(outlet: $topics.RingOutlet, header: EnvelopeEditor): Envelopes["inPlace"] {
-  type Fill$ = (record: PlainEditor, header: EnvelopeEditor) => $topics.NotPromise;
-  const { lease } = outlet;
-  const editor = new PlainEditor(lease, 0, 24);
-  function put(fill: Fill$, insist: boolean): boolean {
-    const at = outlet.reserve(24, insist);
-    if (at < 0) return false;
-    try {
-      if (outlet.isZeroed !== true) $.zero(lease.data, at, 24);
-      editor.$at = at;
-      const result = fill(editor, header);
-      if (result !== undefined) $topics.refusePromise(result);
-    } catch (error) {
-      outlet.abort();
-      throw error;
-    }
-    return outlet.commit(24) !== false;
+class Envelopes$Iterator {
+  declare batch: $topics.LentRun;
+
+  constructor(batch: $topics.LentRun) {
+    this.batch = batch;
   }
-  function putMany(count: number, fill: (record: typeof editor, index: number) => $topics.NotPromise): void {
-    $.checkLength("Envelopes: count", count, 0);
-    for (let first = 0, index = 0; index < count; first = index) {
-      const stop = first + outlet.reserveMany(24, count - first);
-      const { stride } = outlet;
-      try {
-        for (let { at } = outlet; index < stop; index++, at += stride) {
-          editor.$at = at;
-          const result = fill(editor, index);
-          if (result !== undefined) $topics.refusePromise(result);
-        }
-      } finally {
-        outlet.commitMany(index - first);
-      }
-    }
+
+  next(): $.Step<PlainView> {
+    const { run, lease } = this.batch;
+    const { origin, bounds, next: index } = run;
+    const done = index >= run.stop;
+    if (!done) run.next = index + 1;
+    const start = origin + bounds[2 * index]!;
+    return { done, value: new PlainView$class(done ? $.NO_LEASE : lease, start, start + 24) } as $.Step<PlainView>;
   }
-  return {
-    write: (fill) => void put(fill, true),
-    tryWrite: (fill) => put(fill, false),
-    writeMany: (count, fill) => outlet.batch(() => putMany(count, fill)),
-  };
 }
 
 const Envelopes$payload: $topics.Payload<Envelopes> = {
@@ -3960,12 +4047,118 @@ const Envelopes$payload: $topics.Payload<Envelopes> = {
   minSize: 24,
   maxSize: 24,
   flat: true,
-  toObject: Plain$toObject,
+  lend: Envelopes$lend,
+  iterate: (batch) => new Envelopes$Iterator(batch),
+  copy: (data, start) => Plain$read(data, start),
   sizeOf: () => 24,
-  store: (lease, at, _size, value) => Plain$write(lease.data, at, value),
-  lender: (run, header) => new Envelopes$Lender(run, header),
-  inPlace: Envelopes$inPlace,
+  store: (data, at, _size, value) => Plain$write(data, at, value),
 };
+
+const EnvelopeEditor$class = EnvelopeEditor;
+
+function Envelopes$begin(sink: $topics.RingSink, at: number, header: Envelopes["headerInput"] | undefined): void {
+  const data = sink.data;
+  const headers = data;
+  const headerAt = at - 8;
+  headers.setFloat64(headerAt, 0, true);
+  sink.fillHeader(at);
+  if (header === undefined) return;
+  if (header?.channel === undefined) $topics.checkHeader("Envelopes", header, EnvelopeEditor);
+  const $channel = header.channel;
+  if ($channel !== undefined) {
+    if (typeof $channel !== "number" || ($channel & 0xffff) !== $channel) $refuseU16("Envelope.channel", $channel);
+    headers.setUint16(headerAt + 2, $channel, true);
+  }
+  const $seq = header.seq;
+  if ($seq !== undefined) {
+    if (typeof $seq !== "number" || ($seq >>> 0) !== $seq) $refuseU32("Envelope.seq", $seq);
+    headers.setUint32(headerAt + 4, $seq, true);
+  }
+}
+
+function Envelopes$seal(sink: $topics.RingSink, at: number, length: number): void {
+  const data = sink.data;
+  const headers = data;
+  const headerAt = at - 8;
+  headers.setUint16(headerAt, length, true);
+  if (headers.getUint16(headerAt, true) === 65535) sink.refuse("its length is the value that marks padding");
+}
+
+function Envelopes$blank(sink: $topics.RingSink, at: number): void {
+  const data = sink.data;
+  const headers = data;
+  const headerAt = at - 8;
+  headers.setFloat64(headerAt, 0, true);
+  sink.fillHeader(at);
+}
+
+function Envelopes$inPlace(sink: $topics.RingSink): Envelopes["inPlace"] {
+  type Fill$ = (record: PlainEditor, second: never) => $topics.NotPromise;
+  const lend = $.outOfLine((fill: Fill$, at: number, index: number | undefined): number => {
+    const data = sink.data;
+    const headerAt = at - 8;
+    const lease = new $.Lease(data);
+    try {
+      Envelopes$blank(sink, at);
+      data.setFloat64(at, 0, true);
+      data.setFloat64(at + 8, 0, true);
+      data.setFloat64(at + 16, 0, true);
+      const editor = new PlainEditor$class(lease, at, at + 24);
+      const result = index === undefined ? fill(editor, new EnvelopeEditor$class(lease, headerAt, headerAt + 8) as never) : fill(editor, index as never);
+      if (result !== undefined) $topics.refusePromise(result);
+      Envelopes$seal(sink, at, 24);
+      lease.revoke();
+      return 24;
+    } catch (error) {
+      lease.revoke();
+      sink.abort();
+      throw error;
+    }
+  });
+  function put(fill: Fill$, insist: boolean, index?: number): boolean {
+    const at = sink.reserve(24, insist);
+    if (at < 0) return false;
+    lend(fill, at, index);
+    return sink.commit(24, insist);
+  }
+  return {
+    write: (fill) => void put(fill, true),
+    tryWrite: (fill) => put(fill, false),
+    writeMany(count, fill) {
+      $.checkLength("Envelopes: count", count, 0);
+      sink.batch(() => {
+        for (let index = 0; index < count; index++) put(fill, true, index);
+      });
+    },
+  };
+}
+
+function Envelopes$writing(sink: $topics.RingSink): $topics.Writing<Envelopes> {
+  function put(value: Envelopes["input"], header: Envelopes["headerInput"] | undefined, insist: boolean): boolean {
+    const at = sink.reserve(24, insist);
+    if (at < 0) return false;
+    try {
+      const data = sink.data;
+      Envelopes$begin(sink, at, header);
+      Plain$write(data, at, value);
+      Envelopes$seal(sink, at, 24);
+    } catch (error) {
+      sink.abort();
+      throw error;
+    }
+    return sink.commit(24, insist);
+  }
+  return {
+    begin: Envelopes$begin,
+    seal: Envelopes$seal,
+    put,
+    calls: {
+      publish: (value, header) => void put(value, header, true),
+      tryPublish: (value, header) => put(value, header, false),
+      ...Envelopes$inPlace(sink),
+    },
+  };
+}
 
 export const Envelopes: $topics.RingTopic<Envelopes> = /* @__PURE__ */ $topics.ringTopic({
   name: "Envelopes",
@@ -3974,6 +4167,7 @@ export const Envelopes: $topics.RingTopic<Envelopes> = /* @__PURE__ */ $topics.r
   recordHeader: /* @__PURE__ */ $.defineHeader(Envelope$codec),
   onOverflow: "block",
   bufferSize: 1048576,
+  writing: Envelopes$writing,
 });
 
 /** What `Envelopes.openReader` gives. */

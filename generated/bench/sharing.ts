@@ -18,6 +18,40 @@ export interface Alone {
   ringHeaderEditor: $topics.LayoutgenSlots$HeaderEditor;
 }
 
+const QuoteView$class = QuoteView;
+
+function Alone$lend(run: $topics.Run, handler: $topics.Handler<Alone>): void {
+  const { origin, bounds } = run;
+  const lease = new $.Lease(run.data);
+  try {
+    while (run.next < run.stop) {
+      const index = run.next++;
+      const start = origin + bounds[2 * index]!;
+      const result = handler(new QuoteView$class(lease, start, start + 28), undefined);
+      if (result !== undefined) $topics.refusePromise(result);
+    }
+  } finally {
+    lease.revoke();
+  }
+}
+
+class Alone$Iterator {
+  declare batch: $topics.LentRun;
+
+  constructor(batch: $topics.LentRun) {
+    this.batch = batch;
+  }
+
+  next(): $.Step<QuoteView> {
+    const { run, lease } = this.batch;
+    const { origin, bounds, next: index } = run;
+    const done = index >= run.stop;
+    if (!done) run.next = index + 1;
+    const start = origin + bounds[2 * index]!;
+    return { done, value: new QuoteView$class(done ? $.NO_LEASE : lease, start, start + 28) } as $.Step<QuoteView>;
+  }
+}
+
 function Quote$read(data: DataView, at: number): Quote {
   return {
     seq: data.getUint32(at, true),
@@ -28,102 +62,30 @@ function Quote$read(data: DataView, at: number): Quote {
   };
 }
 
-function Quote$toObject(view: QuoteView): Quote {
-  if (!(view instanceof QuoteView)) $.refuseType("the argument", "a QuoteView", view);
-  return Quote$read(view.$lease.data, view.$at);
+function $refuseU32(field: string, value: unknown): never {
+  $.refuseInteger(field, value, 0, 4294967295);
+}
+
+function $refuse$number(field: string, value: unknown): never {
+  $.refuseType(field, "a number", value);
 }
 
 function Quote$write(data: DataView, at: number, value: QuoteInput): void {
   $.checkObject("Quote", value);
   const $seq = value.seq;
-  if (typeof $seq !== "number" || ($seq >>> 0) !== $seq) $.refuseInteger("Quote.seq", $seq, 0, 4294967295);
+  if (typeof $seq !== "number" || ($seq >>> 0) !== $seq) $refuseU32("Quote.seq", $seq);
   data.setUint32(at, $seq, true);
   const $time = value.time;
   $.setSafeUint64("Quote.time", data, at + 4, true, $time);
   const $price = value.price;
-  if (typeof $price !== "number") $.refuseType("Quote.price", "a number", $price);
+  if (typeof $price !== "number") $refuse$number("Quote.price", $price);
   data.setFloat64(at + 12, $price, true);
   const $qty = value.qty;
-  if (typeof $qty !== "number" || ($qty >>> 0) !== $qty) $.refuseInteger("Quote.qty", $qty, 0, 4294967295);
+  if (typeof $qty !== "number" || ($qty >>> 0) !== $qty) $refuseU32("Quote.qty", $qty);
   data.setUint32(at + 20, $qty, true);
   const $venue = value.venue;
-  if (typeof $venue !== "number" || ($venue >>> 0) !== $venue) $.refuseInteger("Quote.venue", $venue, 0, 4294967295);
+  if (typeof $venue !== "number" || ($venue >>> 0) !== $venue) $refuseU32("Quote.venue", $venue);
   data.setUint32(at + 24, $venue, true);
-}
-
-class Alone$Lender implements $topics.Lender<Alone> {
-  declare readonly run: $topics.Run;
-  declare readonly header: undefined;
-  declare readonly view: QuoteView;
-
-  constructor(run: $topics.Run, header: undefined) {
-    this.run = run;
-    this.header = header;
-    this.view = new QuoteView(run.lease, 0, 28);
-  }
-
-  lend(handler: $topics.Handler<Alone>): void {
-    const { run, header, view } = this;
-    const { origin, bounds } = run;
-    while (run.next < run.stop) {
-      view.$at = origin + bounds[2 * run.next++]!;
-      const result = handler(view, header);
-      if (result !== undefined) $topics.refusePromise(result);
-    }
-  }
-
-  next(): $.Step<QuoteView> {
-    const { run, view } = this;
-    const { origin, bounds } = run;
-    const done = run.next >= run.stop;
-    let value: QuoteView | undefined;
-    if (!done) {
-      view.$at = origin + bounds[2 * run.next++]!;
-      value = view;
-    }
-    return { done, value } as $.Step<QuoteView>;
-  }
-}
-
-function Alone$inPlace(outlet: $topics.RingOutlet, header: undefined): Alone["inPlace"] {
-  type Fill$ = (record: QuoteEditor, header: undefined) => $topics.NotPromise;
-  const { lease } = outlet;
-  const editor = new QuoteEditor(lease, 0, 28);
-  function put(fill: Fill$, insist: boolean): boolean {
-    const at = outlet.reserve(28, insist);
-    if (at < 0) return false;
-    try {
-      if (outlet.isZeroed !== true) $.zero(lease.data, at, 28);
-      editor.$at = at;
-      const result = fill(editor, header);
-      if (result !== undefined) $topics.refusePromise(result);
-    } catch (error) {
-      outlet.abort();
-      throw error;
-    }
-    return outlet.commit(28) !== false;
-  }
-  function putMany(count: number, fill: (record: typeof editor, index: number) => $topics.NotPromise): void {
-    $.checkLength("Alone: count", count, 0);
-    for (let first = 0, index = 0; index < count; first = index) {
-      const stop = first + outlet.reserveMany(28, count - first);
-      const { stride } = outlet;
-      try {
-        for (let { at } = outlet; index < stop; index++, at += stride) {
-          editor.$at = at;
-          const result = fill(editor, index);
-          if (result !== undefined) $topics.refusePromise(result);
-        }
-      } finally {
-        outlet.commitMany(index - first);
-      }
-    }
-  }
-  return {
-    write: (fill) => void put(fill, true),
-    tryWrite: (fill) => put(fill, false),
-    writeMany: (count, fill) => outlet.batch(() => putMany(count, fill)),
-  };
 }
 
 const Alone$payload: $topics.Payload<Alone> = {
@@ -131,12 +93,77 @@ const Alone$payload: $topics.Payload<Alone> = {
   minSize: 28,
   maxSize: 28,
   flat: true,
-  toObject: Quote$toObject,
+  lend: Alone$lend,
+  iterate: (batch) => new Alone$Iterator(batch),
+  copy: (data, start) => Quote$read(data, start),
   sizeOf: () => 28,
-  store: (lease, at, _size, value) => Quote$write(lease.data, at, value),
-  lender: (run, header) => new Alone$Lender(run, header),
-  inPlace: Alone$inPlace,
+  store: (data, at, _size, value) => Quote$write(data, at, value),
 };
+
+const QuoteEditor$class = QuoteEditor;
+
+function Alone$inPlace(sink: $topics.RingSink): Alone["inPlace"] {
+  type Fill$ = (record: QuoteEditor, second: never) => $topics.NotPromise;
+  const lend = $.outOfLine((fill: Fill$, at: number, index: number | undefined): number => {
+    const data = sink.data;
+    const lease = new $.Lease(data);
+    try {
+      data.setFloat64(at, 0, true);
+      data.setFloat64(at + 8, 0, true);
+      data.setFloat64(at + 16, 0, true);
+      data.setUint32(at + 24, 0, true);
+      const editor = new QuoteEditor$class(lease, at, at + 28);
+      const result = fill(editor, index as never);
+      if (result !== undefined) $topics.refusePromise(result);
+      lease.revoke();
+      return 28;
+    } catch (error) {
+      lease.revoke();
+      sink.abort();
+      throw error;
+    }
+  });
+  function put(fill: Fill$, insist: boolean, index?: number): boolean {
+    const at = sink.reserve(28, insist);
+    if (at < 0) return false;
+    lend(fill, at, index);
+    return sink.commit(28, insist);
+  }
+  return {
+    write: (fill) => void put(fill, true),
+    tryWrite: (fill) => put(fill, false),
+    writeMany(count, fill) {
+      $.checkLength("Alone: count", count, 0);
+      sink.batch(() => {
+        for (let index = 0; index < count; index++) put(fill, true, index);
+      });
+    },
+  };
+}
+
+function Alone$writing(sink: $topics.RingSink): $topics.Writing<Alone> {
+  function put(value: Alone["input"], header: Alone["headerInput"] | undefined, insist: boolean): boolean {
+    if (header !== undefined) sink.refuseHeader();
+    const at = sink.reserve(28, insist);
+    if (at < 0) return false;
+    try {
+      const data = sink.data;
+      Quote$write(data, at, value);
+    } catch (error) {
+      sink.abort();
+      throw error;
+    }
+    return sink.commit(28, insist);
+  }
+  return {
+    put,
+    calls: {
+      publish: (value, header) => void put(value, header, true),
+      tryPublish: (value, header) => put(value, header, false),
+      ...Alone$inPlace(sink),
+    },
+  };
+}
 
 export const Alone: $topics.RingTopic<Alone> = /* @__PURE__ */ $topics.ringTopic({
   name: "Alone",
@@ -147,6 +174,7 @@ export const Alone: $topics.RingTopic<Alone> = /* @__PURE__ */ $topics.ringTopic
   slotCount: 32768,
   zeroCopy: true,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":28,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"time\":{\"repr\":\"u64_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":12},\"qty\":{\"repr\":\"u32_le\",\"at\":20},\"venue\":{\"repr\":\"u32_le\",\"at\":24}}}}}",
+  writing: Alone$writing,
 });
 
 /** What `Alone.openReader` gives. */
@@ -168,79 +196,36 @@ export interface One {
   ringHeaderEditor: $topics.LayoutgenSlots$HeaderEditor;
 }
 
-class One$Lender implements $topics.Lender<One> {
-  declare readonly run: $topics.Run;
-  declare readonly header: undefined;
-  declare readonly view: QuoteView;
-
-  constructor(run: $topics.Run, header: undefined) {
-    this.run = run;
-    this.header = header;
-    this.view = new QuoteView(run.lease, 0, 28);
-  }
-
-  lend(handler: $topics.Handler<One>): void {
-    const { run, header, view } = this;
-    const { origin, bounds } = run;
+function One$lend(run: $topics.Run, handler: $topics.Handler<One>): void {
+  const { origin, bounds } = run;
+  const lease = new $.Lease(run.data);
+  try {
     while (run.next < run.stop) {
-      view.$at = origin + bounds[2 * run.next++]!;
-      const result = handler(view, header);
+      const index = run.next++;
+      const start = origin + bounds[2 * index]!;
+      const result = handler(new QuoteView$class(lease, start, start + 28), undefined);
       if (result !== undefined) $topics.refusePromise(result);
     }
-  }
-
-  next(): $.Step<QuoteView> {
-    const { run, view } = this;
-    const { origin, bounds } = run;
-    const done = run.next >= run.stop;
-    let value: QuoteView | undefined;
-    if (!done) {
-      view.$at = origin + bounds[2 * run.next++]!;
-      value = view;
-    }
-    return { done, value } as $.Step<QuoteView>;
+  } finally {
+    lease.revoke();
   }
 }
 
-function One$inPlace(outlet: $topics.RingOutlet, header: undefined): One["inPlace"] {
-  type Fill$ = (record: QuoteEditor, header: undefined) => $topics.NotPromise;
-  const { lease } = outlet;
-  const editor = new QuoteEditor(lease, 0, 28);
-  function put(fill: Fill$, insist: boolean): boolean {
-    const at = outlet.reserve(28, insist);
-    if (at < 0) return false;
-    try {
-      if (outlet.isZeroed !== true) $.zero(lease.data, at, 28);
-      editor.$at = at;
-      const result = fill(editor, header);
-      if (result !== undefined) $topics.refusePromise(result);
-    } catch (error) {
-      outlet.abort();
-      throw error;
-    }
-    return outlet.commit(28) !== false;
+class One$Iterator {
+  declare batch: $topics.LentRun;
+
+  constructor(batch: $topics.LentRun) {
+    this.batch = batch;
   }
-  function putMany(count: number, fill: (record: typeof editor, index: number) => $topics.NotPromise): void {
-    $.checkLength("One: count", count, 0);
-    for (let first = 0, index = 0; index < count; first = index) {
-      const stop = first + outlet.reserveMany(28, count - first);
-      const { stride } = outlet;
-      try {
-        for (let { at } = outlet; index < stop; index++, at += stride) {
-          editor.$at = at;
-          const result = fill(editor, index);
-          if (result !== undefined) $topics.refusePromise(result);
-        }
-      } finally {
-        outlet.commitMany(index - first);
-      }
-    }
+
+  next(): $.Step<QuoteView> {
+    const { run, lease } = this.batch;
+    const { origin, bounds, next: index } = run;
+    const done = index >= run.stop;
+    if (!done) run.next = index + 1;
+    const start = origin + bounds[2 * index]!;
+    return { done, value: new QuoteView$class(done ? $.NO_LEASE : lease, start, start + 28) } as $.Step<QuoteView>;
   }
-  return {
-    write: (fill) => void put(fill, true),
-    tryWrite: (fill) => put(fill, false),
-    writeMany: (count, fill) => outlet.batch(() => putMany(count, fill)),
-  };
 }
 
 const One$payload: $topics.Payload<One> = {
@@ -248,12 +233,75 @@ const One$payload: $topics.Payload<One> = {
   minSize: 28,
   maxSize: 28,
   flat: true,
-  toObject: Quote$toObject,
+  lend: One$lend,
+  iterate: (batch) => new One$Iterator(batch),
+  copy: (data, start) => Quote$read(data, start),
   sizeOf: () => 28,
-  store: (lease, at, _size, value) => Quote$write(lease.data, at, value),
-  lender: (run, header) => new One$Lender(run, header),
-  inPlace: One$inPlace,
+  store: (data, at, _size, value) => Quote$write(data, at, value),
 };
+
+function One$inPlace(sink: $topics.RingSink): One["inPlace"] {
+  type Fill$ = (record: QuoteEditor, second: never) => $topics.NotPromise;
+  const lend = $.outOfLine((fill: Fill$, at: number, index: number | undefined): number => {
+    const data = sink.data;
+    const lease = new $.Lease(data);
+    try {
+      data.setFloat64(at, 0, true);
+      data.setFloat64(at + 8, 0, true);
+      data.setFloat64(at + 16, 0, true);
+      data.setUint32(at + 24, 0, true);
+      const editor = new QuoteEditor$class(lease, at, at + 28);
+      const result = fill(editor, index as never);
+      if (result !== undefined) $topics.refusePromise(result);
+      lease.revoke();
+      return 28;
+    } catch (error) {
+      lease.revoke();
+      sink.abort();
+      throw error;
+    }
+  });
+  function put(fill: Fill$, insist: boolean, index?: number): boolean {
+    const at = sink.reserve(28, insist);
+    if (at < 0) return false;
+    lend(fill, at, index);
+    return sink.commit(28, insist);
+  }
+  return {
+    write: (fill) => void put(fill, true),
+    tryWrite: (fill) => put(fill, false),
+    writeMany(count, fill) {
+      $.checkLength("One: count", count, 0);
+      sink.batch(() => {
+        for (let index = 0; index < count; index++) put(fill, true, index);
+      });
+    },
+  };
+}
+
+function One$writing(sink: $topics.RingSink): $topics.Writing<One> {
+  function put(value: One["input"], header: One["headerInput"] | undefined, insist: boolean): boolean {
+    if (header !== undefined) sink.refuseHeader();
+    const at = sink.reserve(28, insist);
+    if (at < 0) return false;
+    try {
+      const data = sink.data;
+      Quote$write(data, at, value);
+    } catch (error) {
+      sink.abort();
+      throw error;
+    }
+    return sink.commit(28, insist);
+  }
+  return {
+    put,
+    calls: {
+      publish: (value, header) => void put(value, header, true),
+      tryPublish: (value, header) => put(value, header, false),
+      ...One$inPlace(sink),
+    },
+  };
+}
 
 export const One: $topics.RingTopic<One> = /* @__PURE__ */ $topics.ringTopic({
   name: "One",
@@ -266,6 +314,7 @@ export const One: $topics.RingTopic<One> = /* @__PURE__ */ $topics.ringTopic({
   onOverflow: "block",
   slotCount: 32768,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":28,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"time\":{\"repr\":\"u64_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":12},\"qty\":{\"repr\":\"u32_le\",\"at\":20},\"venue\":{\"repr\":\"u32_le\",\"at\":24}}}}}",
+  writing: One$writing,
 });
 
 /** What `One.openReader` gives. */
@@ -287,79 +336,36 @@ export interface Two {
   ringHeaderEditor: $topics.LayoutgenSlots$HeaderEditor;
 }
 
-class Two$Lender implements $topics.Lender<Two> {
-  declare readonly run: $topics.Run;
-  declare readonly header: undefined;
-  declare readonly view: QuoteView;
-
-  constructor(run: $topics.Run, header: undefined) {
-    this.run = run;
-    this.header = header;
-    this.view = new QuoteView(run.lease, 0, 28);
-  }
-
-  lend(handler: $topics.Handler<Two>): void {
-    const { run, header, view } = this;
-    const { origin, bounds } = run;
+function Two$lend(run: $topics.Run, handler: $topics.Handler<Two>): void {
+  const { origin, bounds } = run;
+  const lease = new $.Lease(run.data);
+  try {
     while (run.next < run.stop) {
-      view.$at = origin + bounds[2 * run.next++]!;
-      const result = handler(view, header);
+      const index = run.next++;
+      const start = origin + bounds[2 * index]!;
+      const result = handler(new QuoteView$class(lease, start, start + 28), undefined);
       if (result !== undefined) $topics.refusePromise(result);
     }
-  }
-
-  next(): $.Step<QuoteView> {
-    const { run, view } = this;
-    const { origin, bounds } = run;
-    const done = run.next >= run.stop;
-    let value: QuoteView | undefined;
-    if (!done) {
-      view.$at = origin + bounds[2 * run.next++]!;
-      value = view;
-    }
-    return { done, value } as $.Step<QuoteView>;
+  } finally {
+    lease.revoke();
   }
 }
 
-function Two$inPlace(outlet: $topics.RingOutlet, header: undefined): Two["inPlace"] {
-  type Fill$ = (record: QuoteEditor, header: undefined) => $topics.NotPromise;
-  const { lease } = outlet;
-  const editor = new QuoteEditor(lease, 0, 28);
-  function put(fill: Fill$, insist: boolean): boolean {
-    const at = outlet.reserve(28, insist);
-    if (at < 0) return false;
-    try {
-      if (outlet.isZeroed !== true) $.zero(lease.data, at, 28);
-      editor.$at = at;
-      const result = fill(editor, header);
-      if (result !== undefined) $topics.refusePromise(result);
-    } catch (error) {
-      outlet.abort();
-      throw error;
-    }
-    return outlet.commit(28) !== false;
+class Two$Iterator {
+  declare batch: $topics.LentRun;
+
+  constructor(batch: $topics.LentRun) {
+    this.batch = batch;
   }
-  function putMany(count: number, fill: (record: typeof editor, index: number) => $topics.NotPromise): void {
-    $.checkLength("Two: count", count, 0);
-    for (let first = 0, index = 0; index < count; first = index) {
-      const stop = first + outlet.reserveMany(28, count - first);
-      const { stride } = outlet;
-      try {
-        for (let { at } = outlet; index < stop; index++, at += stride) {
-          editor.$at = at;
-          const result = fill(editor, index);
-          if (result !== undefined) $topics.refusePromise(result);
-        }
-      } finally {
-        outlet.commitMany(index - first);
-      }
-    }
+
+  next(): $.Step<QuoteView> {
+    const { run, lease } = this.batch;
+    const { origin, bounds, next: index } = run;
+    const done = index >= run.stop;
+    if (!done) run.next = index + 1;
+    const start = origin + bounds[2 * index]!;
+    return { done, value: new QuoteView$class(done ? $.NO_LEASE : lease, start, start + 28) } as $.Step<QuoteView>;
   }
-  return {
-    write: (fill) => void put(fill, true),
-    tryWrite: (fill) => put(fill, false),
-    writeMany: (count, fill) => outlet.batch(() => putMany(count, fill)),
-  };
 }
 
 const Two$payload: $topics.Payload<Two> = {
@@ -367,12 +373,75 @@ const Two$payload: $topics.Payload<Two> = {
   minSize: 28,
   maxSize: 28,
   flat: true,
-  toObject: Quote$toObject,
+  lend: Two$lend,
+  iterate: (batch) => new Two$Iterator(batch),
+  copy: (data, start) => Quote$read(data, start),
   sizeOf: () => 28,
-  store: (lease, at, _size, value) => Quote$write(lease.data, at, value),
-  lender: (run, header) => new Two$Lender(run, header),
-  inPlace: Two$inPlace,
+  store: (data, at, _size, value) => Quote$write(data, at, value),
 };
+
+function Two$inPlace(sink: $topics.RingSink): Two["inPlace"] {
+  type Fill$ = (record: QuoteEditor, second: never) => $topics.NotPromise;
+  const lend = $.outOfLine((fill: Fill$, at: number, index: number | undefined): number => {
+    const data = sink.data;
+    const lease = new $.Lease(data);
+    try {
+      data.setFloat64(at, 0, true);
+      data.setFloat64(at + 8, 0, true);
+      data.setFloat64(at + 16, 0, true);
+      data.setUint32(at + 24, 0, true);
+      const editor = new QuoteEditor$class(lease, at, at + 28);
+      const result = fill(editor, index as never);
+      if (result !== undefined) $topics.refusePromise(result);
+      lease.revoke();
+      return 28;
+    } catch (error) {
+      lease.revoke();
+      sink.abort();
+      throw error;
+    }
+  });
+  function put(fill: Fill$, insist: boolean, index?: number): boolean {
+    const at = sink.reserve(28, insist);
+    if (at < 0) return false;
+    lend(fill, at, index);
+    return sink.commit(28, insist);
+  }
+  return {
+    write: (fill) => void put(fill, true),
+    tryWrite: (fill) => put(fill, false),
+    writeMany(count, fill) {
+      $.checkLength("Two: count", count, 0);
+      sink.batch(() => {
+        for (let index = 0; index < count; index++) put(fill, true, index);
+      });
+    },
+  };
+}
+
+function Two$writing(sink: $topics.RingSink): $topics.Writing<Two> {
+  function put(value: Two["input"], header: Two["headerInput"] | undefined, insist: boolean): boolean {
+    if (header !== undefined) sink.refuseHeader();
+    const at = sink.reserve(28, insist);
+    if (at < 0) return false;
+    try {
+      const data = sink.data;
+      Quote$write(data, at, value);
+    } catch (error) {
+      sink.abort();
+      throw error;
+    }
+    return sink.commit(28, insist);
+  }
+  return {
+    put,
+    calls: {
+      publish: (value, header) => void put(value, header, true),
+      tryPublish: (value, header) => put(value, header, false),
+      ...Two$inPlace(sink),
+    },
+  };
+}
 
 export const Two: $topics.RingTopic<Two> = /* @__PURE__ */ $topics.ringTopic({
   name: "Two",
@@ -385,6 +454,7 @@ export const Two: $topics.RingTopic<Two> = /* @__PURE__ */ $topics.ringTopic({
   onOverflow: "block",
   slotCount: 32768,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":28,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"time\":{\"repr\":\"u64_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":12},\"qty\":{\"repr\":\"u32_le\",\"at\":20},\"venue\":{\"repr\":\"u32_le\",\"at\":24}}}}}",
+  writing: Two$writing,
 });
 
 /** What `Two.openReader` gives. */
@@ -406,79 +476,36 @@ export interface Many {
   ringHeaderEditor: $topics.LayoutgenSlots$HeaderEditor;
 }
 
-class Many$Lender implements $topics.Lender<Many> {
-  declare readonly run: $topics.Run;
-  declare readonly header: undefined;
-  declare readonly view: QuoteView;
-
-  constructor(run: $topics.Run, header: undefined) {
-    this.run = run;
-    this.header = header;
-    this.view = new QuoteView(run.lease, 0, 28);
-  }
-
-  lend(handler: $topics.Handler<Many>): void {
-    const { run, header, view } = this;
-    const { origin, bounds } = run;
+function Many$lend(run: $topics.Run, handler: $topics.Handler<Many>): void {
+  const { origin, bounds } = run;
+  const lease = new $.Lease(run.data);
+  try {
     while (run.next < run.stop) {
-      view.$at = origin + bounds[2 * run.next++]!;
-      const result = handler(view, header);
+      const index = run.next++;
+      const start = origin + bounds[2 * index]!;
+      const result = handler(new QuoteView$class(lease, start, start + 28), undefined);
       if (result !== undefined) $topics.refusePromise(result);
     }
-  }
-
-  next(): $.Step<QuoteView> {
-    const { run, view } = this;
-    const { origin, bounds } = run;
-    const done = run.next >= run.stop;
-    let value: QuoteView | undefined;
-    if (!done) {
-      view.$at = origin + bounds[2 * run.next++]!;
-      value = view;
-    }
-    return { done, value } as $.Step<QuoteView>;
+  } finally {
+    lease.revoke();
   }
 }
 
-function Many$inPlace(outlet: $topics.RingOutlet, header: undefined): Many["inPlace"] {
-  type Fill$ = (record: QuoteEditor, header: undefined) => $topics.NotPromise;
-  const { lease } = outlet;
-  const editor = new QuoteEditor(lease, 0, 28);
-  function put(fill: Fill$, insist: boolean): boolean {
-    const at = outlet.reserve(28, insist);
-    if (at < 0) return false;
-    try {
-      if (outlet.isZeroed !== true) $.zero(lease.data, at, 28);
-      editor.$at = at;
-      const result = fill(editor, header);
-      if (result !== undefined) $topics.refusePromise(result);
-    } catch (error) {
-      outlet.abort();
-      throw error;
-    }
-    return outlet.commit(28) !== false;
+class Many$Iterator {
+  declare batch: $topics.LentRun;
+
+  constructor(batch: $topics.LentRun) {
+    this.batch = batch;
   }
-  function putMany(count: number, fill: (record: typeof editor, index: number) => $topics.NotPromise): void {
-    $.checkLength("Many: count", count, 0);
-    for (let first = 0, index = 0; index < count; first = index) {
-      const stop = first + outlet.reserveMany(28, count - first);
-      const { stride } = outlet;
-      try {
-        for (let { at } = outlet; index < stop; index++, at += stride) {
-          editor.$at = at;
-          const result = fill(editor, index);
-          if (result !== undefined) $topics.refusePromise(result);
-        }
-      } finally {
-        outlet.commitMany(index - first);
-      }
-    }
+
+  next(): $.Step<QuoteView> {
+    const { run, lease } = this.batch;
+    const { origin, bounds, next: index } = run;
+    const done = index >= run.stop;
+    if (!done) run.next = index + 1;
+    const start = origin + bounds[2 * index]!;
+    return { done, value: new QuoteView$class(done ? $.NO_LEASE : lease, start, start + 28) } as $.Step<QuoteView>;
   }
-  return {
-    write: (fill) => void put(fill, true),
-    tryWrite: (fill) => put(fill, false),
-    writeMany: (count, fill) => outlet.batch(() => putMany(count, fill)),
-  };
 }
 
 const Many$payload: $topics.Payload<Many> = {
@@ -486,12 +513,75 @@ const Many$payload: $topics.Payload<Many> = {
   minSize: 28,
   maxSize: 28,
   flat: true,
-  toObject: Quote$toObject,
+  lend: Many$lend,
+  iterate: (batch) => new Many$Iterator(batch),
+  copy: (data, start) => Quote$read(data, start),
   sizeOf: () => 28,
-  store: (lease, at, _size, value) => Quote$write(lease.data, at, value),
-  lender: (run, header) => new Many$Lender(run, header),
-  inPlace: Many$inPlace,
+  store: (data, at, _size, value) => Quote$write(data, at, value),
 };
+
+function Many$inPlace(sink: $topics.RingSink): Many["inPlace"] {
+  type Fill$ = (record: QuoteEditor, second: never) => $topics.NotPromise;
+  const lend = $.outOfLine((fill: Fill$, at: number, index: number | undefined): number => {
+    const data = sink.data;
+    const lease = new $.Lease(data);
+    try {
+      data.setFloat64(at, 0, true);
+      data.setFloat64(at + 8, 0, true);
+      data.setFloat64(at + 16, 0, true);
+      data.setUint32(at + 24, 0, true);
+      const editor = new QuoteEditor$class(lease, at, at + 28);
+      const result = fill(editor, index as never);
+      if (result !== undefined) $topics.refusePromise(result);
+      lease.revoke();
+      return 28;
+    } catch (error) {
+      lease.revoke();
+      sink.abort();
+      throw error;
+    }
+  });
+  function put(fill: Fill$, insist: boolean, index?: number): boolean {
+    const at = sink.reserve(28, insist);
+    if (at < 0) return false;
+    lend(fill, at, index);
+    return sink.commit(28, insist);
+  }
+  return {
+    write: (fill) => void put(fill, true),
+    tryWrite: (fill) => put(fill, false),
+    writeMany(count, fill) {
+      $.checkLength("Many: count", count, 0);
+      sink.batch(() => {
+        for (let index = 0; index < count; index++) put(fill, true, index);
+      });
+    },
+  };
+}
+
+function Many$writing(sink: $topics.RingSink): $topics.Writing<Many> {
+  function put(value: Many["input"], header: Many["headerInput"] | undefined, insist: boolean): boolean {
+    if (header !== undefined) sink.refuseHeader();
+    const at = sink.reserve(28, insist);
+    if (at < 0) return false;
+    try {
+      const data = sink.data;
+      Quote$write(data, at, value);
+    } catch (error) {
+      sink.abort();
+      throw error;
+    }
+    return sink.commit(28, insist);
+  }
+  return {
+    put,
+    calls: {
+      publish: (value, header) => void put(value, header, true),
+      tryPublish: (value, header) => put(value, header, false),
+      ...Many$inPlace(sink),
+    },
+  };
+}
 
 export const Many: $topics.RingTopic<Many> = /* @__PURE__ */ $topics.ringTopic({
   name: "Many",
@@ -505,6 +595,7 @@ export const Many: $topics.RingTopic<Many> = /* @__PURE__ */ $topics.ringTopic({
   slotCount: 32768,
   zeroCopy: true,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":28,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"time\":{\"repr\":\"u64_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":12},\"qty\":{\"repr\":\"u32_le\",\"at\":20},\"venue\":{\"repr\":\"u32_le\",\"at\":24}}}}}",
+  writing: Many$writing,
 });
 
 /** What `Many.openReader` gives. */

@@ -84,9 +84,8 @@ export class TradeEditor {
   }
 
   set id(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[at >> 2] = value;
-    else Trade$id$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("Trade.id", value);
+    this.$lease.data.setUint32(this.$at, value, true);
   }
 
   /** `price: f64_le` */
@@ -95,9 +94,8 @@ export class TradeEditor {
   }
 
   set price(value: number) {
-    const at = this.$at + 4;
-    if (typeof value === "number" && at === (at & -8)) this.$lease.memory.f64[at >> 3] = value;
-    else Trade$price$set(this, value);
+    if (typeof value !== "number") $refuse$number("Trade.price", value);
+    this.$lease.data.setFloat64(this.$at + 4, value, true);
   }
 
   /** `qty: u32_le` */
@@ -106,17 +104,18 @@ export class TradeEditor {
   }
 
   set qty(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 3] = value;
-    else Trade$qty$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("Trade.qty", value);
+    this.$lease.data.setUint32(this.$at + 12, value, true);
   }
 }
 
-const Trade$id$set: $.Setter = (view, value) => $.setU32("Trade.id", view, view.$at, value);
+function $refuseU32(field: string, value: unknown): never {
+  $.refuseInteger(field, value, 0, 4294967295);
+}
 
-const Trade$price$set: $.Setter = (view, value) => $.setF64("Trade.price", view, view.$at + 4, value);
-
-const Trade$qty$set: $.Setter = (view, value) => $.setU32("Trade.qty", view, view.$at + 12, value);
+function $refuse$number(field: string, value: unknown): never {
+  $.refuseType(field, "a number", value);
+}
 
 function Trade$read(data: DataView, at: number): Trade {
   return {
@@ -129,13 +128,13 @@ function Trade$read(data: DataView, at: number): Trade {
 function Trade$write(data: DataView, at: number, value: TradeInput): void {
   $.checkObject("Trade", value);
   const $id = value.id;
-  if (typeof $id !== "number" || ($id >>> 0) !== $id) $.refuseInteger("Trade.id", $id, 0, 4294967295);
+  if (typeof $id !== "number" || ($id >>> 0) !== $id) $refuseU32("Trade.id", $id);
   data.setUint32(at, $id, true);
   const $price = value.price;
-  if (typeof $price !== "number") $.refuseType("Trade.price", "a number", $price);
+  if (typeof $price !== "number") $refuse$number("Trade.price", $price);
   data.setFloat64(at + 4, $price, true);
   const $qty = value.qty;
-  if (typeof $qty !== "number" || ($qty >>> 0) !== $qty) $.refuseInteger("Trade.qty", $qty, 0, 4294967295);
+  if (typeof $qty !== "number" || ($qty >>> 0) !== $qty) $refuseU32("Trade.qty", $qty);
   data.setUint32(at + 12, $qty, true);
 }
 
@@ -199,79 +198,38 @@ export interface Trades {
   ringHeaderEditor: $topics.LayoutgenSlots$HeaderEditor;
 }
 
-class Trades$Lender implements $topics.Lender<Trades> {
-  declare readonly run: $topics.Run;
-  declare readonly header: undefined;
-  declare readonly view: TradeView;
+const TradeView$class = TradeView;
 
-  constructor(run: $topics.Run, header: undefined) {
-    this.run = run;
-    this.header = header;
-    this.view = new TradeView(run.lease, 0, 16);
-  }
-
-  lend(handler: $topics.Handler<Trades>): void {
-    const { run, header, view } = this;
-    const { origin, bounds } = run;
+function Trades$lend(run: $topics.Run, handler: $topics.Handler<Trades>): void {
+  const { origin, bounds } = run;
+  const lease = new $.Lease(run.data);
+  try {
     while (run.next < run.stop) {
-      view.$at = origin + bounds[2 * run.next++]!;
-      const result = handler(view, header);
+      const index = run.next++;
+      const start = origin + bounds[2 * index]!;
+      const result = handler(new TradeView$class(lease, start, start + 16), undefined);
       if (result !== undefined) $topics.refusePromise(result);
     }
-  }
-
-  next(): $.Step<TradeView> {
-    const { run, view } = this;
-    const { origin, bounds } = run;
-    const done = run.next >= run.stop;
-    let value: TradeView | undefined;
-    if (!done) {
-      view.$at = origin + bounds[2 * run.next++]!;
-      value = view;
-    }
-    return { done, value } as $.Step<TradeView>;
+  } finally {
+    lease.revoke();
   }
 }
 
-function Trades$inPlace(outlet: $topics.RingOutlet, header: undefined): Trades["inPlace"] {
-  type Fill$ = (record: TradeEditor, header: undefined) => $topics.NotPromise;
-  const { lease } = outlet;
-  const editor = new TradeEditor(lease, 0, 16);
-  function put(fill: Fill$, insist: boolean): boolean {
-    const at = outlet.reserve(16, insist);
-    if (at < 0) return false;
-    try {
-      if (outlet.isZeroed !== true) $.zero(lease.data, at, 16);
-      editor.$at = at;
-      const result = fill(editor, header);
-      if (result !== undefined) $topics.refusePromise(result);
-    } catch (error) {
-      outlet.abort();
-      throw error;
-    }
-    return outlet.commit(16) !== false;
+class Trades$Iterator {
+  declare batch: $topics.LentRun;
+
+  constructor(batch: $topics.LentRun) {
+    this.batch = batch;
   }
-  function putMany(count: number, fill: (record: typeof editor, index: number) => $topics.NotPromise): void {
-    $.checkLength("Trades: count", count, 0);
-    for (let first = 0, index = 0; index < count; first = index) {
-      const stop = first + outlet.reserveMany(16, count - first);
-      const { stride } = outlet;
-      try {
-        for (let { at } = outlet; index < stop; index++, at += stride) {
-          editor.$at = at;
-          const result = fill(editor, index);
-          if (result !== undefined) $topics.refusePromise(result);
-        }
-      } finally {
-        outlet.commitMany(index - first);
-      }
-    }
+
+  next(): $.Step<TradeView> {
+    const { run, lease } = this.batch;
+    const { origin, bounds, next: index } = run;
+    const done = index >= run.stop;
+    if (!done) run.next = index + 1;
+    const start = origin + bounds[2 * index]!;
+    return { done, value: new TradeView$class(done ? $.NO_LEASE : lease, start, start + 16) } as $.Step<TradeView>;
   }
-  return {
-    write: (fill) => void put(fill, true),
-    tryWrite: (fill) => put(fill, false),
-    writeMany: (count, fill) => outlet.batch(() => putMany(count, fill)),
-  };
 }
 
 const Trades$payload: $topics.Payload<Trades> = {
@@ -279,12 +237,75 @@ const Trades$payload: $topics.Payload<Trades> = {
   minSize: 16,
   maxSize: 16,
   flat: true,
-  toObject: Trade$toObject,
+  lend: Trades$lend,
+  iterate: (batch) => new Trades$Iterator(batch),
+  copy: (data, start) => Trade$read(data, start),
   sizeOf: () => 16,
-  store: (lease, at, _size, value) => Trade$write(lease.data, at, value),
-  lender: (run, header) => new Trades$Lender(run, header),
-  inPlace: Trades$inPlace,
+  store: (data, at, _size, value) => Trade$write(data, at, value),
 };
+
+const TradeEditor$class = TradeEditor;
+
+function Trades$inPlace(sink: $topics.RingSink): Trades["inPlace"] {
+  type Fill$ = (record: TradeEditor, second: never) => $topics.NotPromise;
+  const lend = $.outOfLine((fill: Fill$, at: number, index: number | undefined): number => {
+    const data = sink.data;
+    const lease = new $.Lease(data);
+    try {
+      data.setFloat64(at, 0, true);
+      data.setFloat64(at + 8, 0, true);
+      const editor = new TradeEditor$class(lease, at, at + 16);
+      const result = fill(editor, index as never);
+      if (result !== undefined) $topics.refusePromise(result);
+      lease.revoke();
+      return 16;
+    } catch (error) {
+      lease.revoke();
+      sink.abort();
+      throw error;
+    }
+  });
+  function put(fill: Fill$, insist: boolean, index?: number): boolean {
+    const at = sink.reserve(16, insist);
+    if (at < 0) return false;
+    lend(fill, at, index);
+    return sink.commit(16, insist);
+  }
+  return {
+    write: (fill) => void put(fill, true),
+    tryWrite: (fill) => put(fill, false),
+    writeMany(count, fill) {
+      $.checkLength("Trades: count", count, 0);
+      sink.batch(() => {
+        for (let index = 0; index < count; index++) put(fill, true, index);
+      });
+    },
+  };
+}
+
+function Trades$writing(sink: $topics.RingSink): $topics.Writing<Trades> {
+  function put(value: Trades["input"], header: Trades["headerInput"] | undefined, insist: boolean): boolean {
+    if (header !== undefined) sink.refuseHeader();
+    const at = sink.reserve(16, insist);
+    if (at < 0) return false;
+    try {
+      const data = sink.data;
+      Trade$write(data, at, value);
+    } catch (error) {
+      sink.abort();
+      throw error;
+    }
+    return sink.commit(16, insist);
+  }
+  return {
+    put,
+    calls: {
+      publish: (value, header) => void put(value, header, true),
+      tryPublish: (value, header) => put(value, header, false),
+      ...Trades$inPlace(sink),
+    },
+  };
+}
 
 export const Trades: $topics.RingTopic<Trades> = /* @__PURE__ */ $topics.ringTopic({
   name: "Trades",
@@ -295,6 +316,7 @@ export const Trades: $topics.RingTopic<Trades> = /* @__PURE__ */ $topics.ringTop
   onOverflow: "block",
   slotCount: 256,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Trade\",\"records\":{\"Trade\":{\"size\":16,\"fields\":{\"id\":{\"repr\":\"u32_le\",\"at\":0},\"price\":{\"repr\":\"f64_le\",\"at\":4},\"qty\":{\"repr\":\"u32_le\",\"at\":12}}}}}",
+  writing: Trades$writing,
 });
 
 /** What `Trades.openReader` gives. */

@@ -93,9 +93,8 @@ export class QuoteEditor {
   }
 
   set instrument(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[at >> 2] = value;
-    else Quote$instrument$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("Quote.instrument", value);
+    this.$lease.data.setUint32(this.$at, value, true);
   }
 
   /** `symbol: string[8]` */
@@ -136,7 +135,9 @@ export class QuoteEditor {
   }
 }
 
-const Quote$instrument$set: $.Setter = (view, value) => $.setU32("Quote.instrument", view, view.$at, value);
+function $refuseU32(field: string, value: unknown): never {
+  $.refuseInteger(field, value, 0, 4294967295);
+}
 
 function Quote$read(data: DataView, at: number): Quote {
   return {
@@ -150,7 +151,7 @@ function Quote$read(data: DataView, at: number): Quote {
 function Quote$write(data: DataView, at: number, value: QuoteInput): void {
   $.checkObject("Quote", value);
   const $instrument = value.instrument;
-  if (typeof $instrument !== "number" || ($instrument >>> 0) !== $instrument) $.refuseInteger("Quote.instrument", $instrument, 0, 4294967295);
+  if (typeof $instrument !== "number" || ($instrument >>> 0) !== $instrument) $refuseU32("Quote.instrument", $instrument);
   data.setUint32(at, $instrument, true);
   const $symbol = value.symbol;
   if (!$.setTwoWordText(data, at + 4, 8, 0, $symbol)) $.setPaddedText("Quote.symbol", data, at + 4, 8, "nul", $symbol);
@@ -236,79 +237,38 @@ export interface Quotes {
   ringHeaderEditor: $topics.LayoutgenSlots$HeaderEditor;
 }
 
-class Quotes$Lender implements $topics.Lender<Quotes> {
-  declare readonly run: $topics.Run;
-  declare readonly header: undefined;
-  declare readonly view: QuoteView;
+const QuoteView$class = QuoteView;
 
-  constructor(run: $topics.Run, header: undefined) {
-    this.run = run;
-    this.header = header;
-    this.view = new QuoteView(run.lease, 0, 32);
-  }
-
-  lend(handler: $topics.Handler<Quotes>): void {
-    const { run, header, view } = this;
-    const { origin, bounds } = run;
+function Quotes$lend(run: $topics.Run, handler: $topics.Handler<Quotes>): void {
+  const { origin, bounds } = run;
+  const lease = new $.Lease(run.data);
+  try {
     while (run.next < run.stop) {
-      view.$at = origin + bounds[2 * run.next++]!;
-      const result = handler(view, header);
+      const index = run.next++;
+      const start = origin + bounds[2 * index]!;
+      const result = handler(new QuoteView$class(lease, start, start + 32), undefined);
       if (result !== undefined) $topics.refusePromise(result);
     }
-  }
-
-  next(): $.Step<QuoteView> {
-    const { run, view } = this;
-    const { origin, bounds } = run;
-    const done = run.next >= run.stop;
-    let value: QuoteView | undefined;
-    if (!done) {
-      view.$at = origin + bounds[2 * run.next++]!;
-      value = view;
-    }
-    return { done, value } as $.Step<QuoteView>;
+  } finally {
+    lease.revoke();
   }
 }
 
-function Quotes$inPlace(outlet: $topics.RingOutlet, header: undefined): Quotes["inPlace"] {
-  type Fill$ = (record: QuoteEditor, header: undefined) => $topics.NotPromise;
-  const { lease } = outlet;
-  const editor = new QuoteEditor(lease, 0, 32);
-  function put(fill: Fill$, insist: boolean): boolean {
-    const at = outlet.reserve(32, insist);
-    if (at < 0) return false;
-    try {
-      if (outlet.isZeroed !== true) $.zero(lease.data, at, 32);
-      editor.$at = at;
-      const result = fill(editor, header);
-      if (result !== undefined) $topics.refusePromise(result);
-    } catch (error) {
-      outlet.abort();
-      throw error;
-    }
-    return outlet.commit(32) !== false;
+class Quotes$Iterator {
+  declare batch: $topics.LentRun;
+
+  constructor(batch: $topics.LentRun) {
+    this.batch = batch;
   }
-  function putMany(count: number, fill: (record: typeof editor, index: number) => $topics.NotPromise): void {
-    $.checkLength("Quotes: count", count, 0);
-    for (let first = 0, index = 0; index < count; first = index) {
-      const stop = first + outlet.reserveMany(32, count - first);
-      const { stride } = outlet;
-      try {
-        for (let { at } = outlet; index < stop; index++, at += stride) {
-          editor.$at = at;
-          const result = fill(editor, index);
-          if (result !== undefined) $topics.refusePromise(result);
-        }
-      } finally {
-        outlet.commitMany(index - first);
-      }
-    }
+
+  next(): $.Step<QuoteView> {
+    const { run, lease } = this.batch;
+    const { origin, bounds, next: index } = run;
+    const done = index >= run.stop;
+    if (!done) run.next = index + 1;
+    const start = origin + bounds[2 * index]!;
+    return { done, value: new QuoteView$class(done ? $.NO_LEASE : lease, start, start + 32) } as $.Step<QuoteView>;
   }
-  return {
-    write: (fill) => void put(fill, true),
-    tryWrite: (fill) => put(fill, false),
-    writeMany: (count, fill) => outlet.batch(() => putMany(count, fill)),
-  };
 }
 
 const Quotes$payload: $topics.Payload<Quotes> = {
@@ -316,12 +276,77 @@ const Quotes$payload: $topics.Payload<Quotes> = {
   minSize: 32,
   maxSize: 32,
   flat: true,
-  toObject: Quote$toObject,
+  lend: Quotes$lend,
+  iterate: (batch) => new Quotes$Iterator(batch),
+  copy: (data, start) => Quote$read(data, start),
   sizeOf: () => 32,
-  store: (lease, at, _size, value) => Quote$write(lease.data, at, value),
-  lender: (run, header) => new Quotes$Lender(run, header),
-  inPlace: Quotes$inPlace,
+  store: (data, at, _size, value) => Quote$write(data, at, value),
 };
+
+const QuoteEditor$class = QuoteEditor;
+
+function Quotes$inPlace(sink: $topics.RingSink): Quotes["inPlace"] {
+  type Fill$ = (record: QuoteEditor, second: never) => $topics.NotPromise;
+  const lend = $.outOfLine((fill: Fill$, at: number, index: number | undefined): number => {
+    const data = sink.data;
+    const lease = new $.Lease(data);
+    try {
+      data.setFloat64(at, 0, true);
+      data.setFloat64(at + 8, 0, true);
+      data.setFloat64(at + 16, 0, true);
+      data.setFloat64(at + 24, 0, true);
+      const editor = new QuoteEditor$class(lease, at, at + 32);
+      const result = fill(editor, index as never);
+      if (result !== undefined) $topics.refusePromise(result);
+      lease.revoke();
+      return 32;
+    } catch (error) {
+      lease.revoke();
+      sink.abort();
+      throw error;
+    }
+  });
+  function put(fill: Fill$, insist: boolean, index?: number): boolean {
+    const at = sink.reserve(32, insist);
+    if (at < 0) return false;
+    lend(fill, at, index);
+    return sink.commit(32, insist);
+  }
+  return {
+    write: (fill) => void put(fill, true),
+    tryWrite: (fill) => put(fill, false),
+    writeMany(count, fill) {
+      $.checkLength("Quotes: count", count, 0);
+      sink.batch(() => {
+        for (let index = 0; index < count; index++) put(fill, true, index);
+      });
+    },
+  };
+}
+
+function Quotes$writing(sink: $topics.RingSink): $topics.Writing<Quotes> {
+  function put(value: Quotes["input"], header: Quotes["headerInput"] | undefined, insist: boolean): boolean {
+    if (header !== undefined) sink.refuseHeader();
+    const at = sink.reserve(32, insist);
+    if (at < 0) return false;
+    try {
+      const data = sink.data;
+      Quote$write(data, at, value);
+    } catch (error) {
+      sink.abort();
+      throw error;
+    }
+    return sink.commit(32, insist);
+  }
+  return {
+    put,
+    calls: {
+      publish: (value, header) => void put(value, header, true),
+      tryPublish: (value, header) => put(value, header, false),
+      ...Quotes$inPlace(sink),
+    },
+  };
+}
 
 /** Every quote, in order. */
 export const Quotes: $topics.RingTopic<Quotes> = /* @__PURE__ */ $topics.ringTopic({
@@ -332,6 +357,7 @@ export const Quotes: $topics.RingTopic<Quotes> = /* @__PURE__ */ $topics.ringTop
   location: { name: "/book-quotes" },
   onOverflow: "block",
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":32,\"fields\":{\"instrument\":{\"repr\":\"u32_le\",\"at\":0},\"symbol\":{\"repr\":\"string[8]\",\"at\":4},\"bid\":{\"repr\":\"i64_le\",\"at\":16,\"decimals\":4},\"ask\":{\"repr\":\"i64_le\",\"at\":24,\"decimals\":4}}}}}",
+  writing: Quotes$writing,
 });
 
 /** What `Quotes.openReader` gives. */

@@ -124,7 +124,7 @@ export class MetadataEditor {
     if (value === null) {
       this.$lease.data.setUint16(this.$at + 16, 65535, true);
     } else {
-      if (typeof value !== "number" || (value & 0xffff) !== value) $.refuseInteger("Metadata.schema", value, 0, 65535);
+      if (typeof value !== "number" || (value & 0xffff) !== value) $refuseU16("Metadata.schema", value);
       this.$lease.data.setUint16(this.$at + 16, value, true);
     }
   }
@@ -164,6 +164,10 @@ export class MetadataEditor {
   }
 }
 
+function $refuseU16(field: string, value: unknown): never {
+  $.refuseInteger(field, value, 0, 65535);
+}
+
 function Metadata$read(data: DataView, at: number): Metadata {
   return {
     dataset: $.getPaddedText(data, at, 16, "nul"),
@@ -181,7 +185,7 @@ function Metadata$write(data: DataView, at: number, value: MetadataInput): void 
   if ($schema === null) {
     data.setUint16(at + 16, 65535, true);
   } else {
-    if (typeof $schema !== "number" || ($schema & 0xffff) !== $schema) $.refuseInteger("Metadata.schema", $schema, 0, 65535);
+    if (typeof $schema !== "number" || ($schema & 0xffff) !== $schema) $refuseU16("Metadata.schema", $schema);
     data.setUint16(at + 16, $schema, true);
   }
   const $start = value.start;
@@ -368,7 +372,7 @@ export class HeaderEditor {
   }
 
   set length(value: number) {
-    if (typeof value !== "number" || (value & 0xff) !== value) $.refuseInteger("Header.length", value, 0, 255);
+    if (typeof value !== "number" || (value & 0xff) !== value) $refuseU8("Header.length", value);
     this.$lease.data.setUint8(this.$at, value);
   }
 
@@ -378,7 +382,7 @@ export class HeaderEditor {
   }
 
   set rtype(value: number) {
-    if (typeof value !== "number" || (value & 0xff) !== value) $.refuseInteger("Header.rtype", value, 0, 255);
+    if (typeof value !== "number" || (value & 0xff) !== value) $refuseU8("Header.rtype", value);
     this.$lease.data.setUint8(this.$at + 1, value);
   }
 
@@ -388,9 +392,8 @@ export class HeaderEditor {
   }
 
   set publisherId(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value & 0xffff) && at === (at & -2)) this.$lease.memory.u16[(at >> 1) + 1] = value;
-    else Header$publisherId$set(this, value);
+    if (typeof value !== "number" || (value & 0xffff) !== value) $refuseU16("Header.publisherId", value);
+    this.$lease.data.setUint16(this.$at + 2, value, true);
   }
 
   /** `instrumentId: u32_le` */
@@ -399,9 +402,8 @@ export class HeaderEditor {
   }
 
   set instrumentId(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 1] = value;
-    else Header$instrumentId$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("Header.instrumentId", value);
+    this.$lease.data.setUint32(this.$at + 4, value, true);
   }
 
   /** `tsEvent: { repr: u64_le, null_value: 18446744073709551615 }` */
@@ -422,9 +424,13 @@ export class HeaderEditor {
   }
 }
 
-const Header$publisherId$set: $.Setter = (view, value) => $.setU16("Header.publisherId", view, view.$at + 2, value);
+function $refuseU8(field: string, value: unknown): never {
+  $.refuseInteger(field, value, 0, 255);
+}
 
-const Header$instrumentId$set: $.Setter = (view, value) => $.setU32("Header.instrumentId", view, view.$at + 4, value);
+function $refuseU32(field: string, value: unknown): never {
+  $.refuseInteger(field, value, 0, 4294967295);
+}
 
 function Header$read(data: DataView, at: number): Header {
   return {
@@ -439,16 +445,16 @@ function Header$read(data: DataView, at: number): Header {
 function Header$write(data: DataView, at: number, value: HeaderInput): void {
   $.checkObject("Header", value);
   const $length = value.length;
-  if (typeof $length !== "number" || ($length & 0xff) !== $length) $.refuseInteger("Header.length", $length, 0, 255);
+  if (typeof $length !== "number" || ($length & 0xff) !== $length) $refuseU8("Header.length", $length);
   data.setUint8(at, $length);
   const $rtype = value.rtype;
-  if (typeof $rtype !== "number" || ($rtype & 0xff) !== $rtype) $.refuseInteger("Header.rtype", $rtype, 0, 255);
+  if (typeof $rtype !== "number" || ($rtype & 0xff) !== $rtype) $refuseU8("Header.rtype", $rtype);
   data.setUint8(at + 1, $rtype);
   const $publisherId = value.publisherId;
-  if (typeof $publisherId !== "number" || ($publisherId & 0xffff) !== $publisherId) $.refuseInteger("Header.publisherId", $publisherId, 0, 65535);
+  if (typeof $publisherId !== "number" || ($publisherId & 0xffff) !== $publisherId) $refuseU16("Header.publisherId", $publisherId);
   data.setUint16(at + 2, $publisherId, true);
   const $instrumentId = value.instrumentId;
-  if (typeof $instrumentId !== "number" || ($instrumentId >>> 0) !== $instrumentId) $.refuseInteger("Header.instrumentId", $instrumentId, 0, 4294967295);
+  if (typeof $instrumentId !== "number" || ($instrumentId >>> 0) !== $instrumentId) $refuseU32("Header.instrumentId", $instrumentId);
   data.setUint32(at + 4, $instrumentId, true);
   const $tsEvent = value.tsEvent;
   if ($tsEvent === null) {
@@ -738,9 +744,8 @@ export class TradeEditor {
   }
 
   set size(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 6] = value;
-    else Trade$size$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("Trade.size", value);
+    this.$lease.data.setUint32(this.$at + 24, value, true);
   }
 
   /** `action: Action` */
@@ -767,7 +772,7 @@ export class TradeEditor {
   }
 
   set flags(value: number) {
-    if (typeof value !== "number" || (value & 0xff) !== value) $.refuseInteger("Trade.flags", value, 0, 255);
+    if (typeof value !== "number" || (value & 0xff) !== value) $refuseU8("Trade.flags", value);
     this.$lease.data.setUint8(this.$at + 30, value);
   }
 
@@ -837,7 +842,7 @@ export class TradeEditor {
   }
 
   set depth(value: number) {
-    if (typeof value !== "number" || (value & 0xff) !== value) $.refuseInteger("Trade.depth", value, 0, 255);
+    if (typeof value !== "number" || (value & 0xff) !== value) $refuseU8("Trade.depth", value);
     this.$lease.data.setUint8(this.$at + 31, value);
   }
 
@@ -864,9 +869,8 @@ export class TradeEditor {
   }
 
   set tsInDelta(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value | 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 10] = value;
-    else Trade$tsInDelta$set(this, value);
+    if (typeof value !== "number" || (value | 0) !== value) $refuseI32("Trade.tsInDelta", value);
+    this.$lease.data.setInt32(this.$at + 40, value, true);
   }
 
   /** `sequence: u32_le` */
@@ -875,9 +879,8 @@ export class TradeEditor {
   }
 
   set sequence(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 11] = value;
-    else Trade$sequence$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("Trade.sequence", value);
+    this.$lease.data.setUint32(this.$at + 44, value, true);
   }
 }
 
@@ -885,11 +888,9 @@ const HeaderView$class = HeaderView;
 
 const HeaderEditor$class = HeaderEditor;
 
-const Trade$size$set: $.Setter = (view, value) => $.setU32("Trade.size", view, view.$at + 24, value);
-
-const Trade$tsInDelta$set: $.Setter = (view, value) => $.setI32("Trade.tsInDelta", view, view.$at + 40, value);
-
-const Trade$sequence$set: $.Setter = (view, value) => $.setU32("Trade.sequence", view, view.$at + 44, value);
+function $refuseI32(field: string, value: unknown): never {
+  $.refuseInteger(field, value, -2147483648, 2147483647);
+}
 
 function Trade$read(data: DataView, at: number): Trade {
   return {
@@ -928,7 +929,7 @@ function Trade$write(data: DataView, at: number, value: TradeInput): void {
     }
   }
   const $size = value.size;
-  if (typeof $size !== "number" || ($size >>> 0) !== $size) $.refuseInteger("Trade.size", $size, 0, 4294967295);
+  if (typeof $size !== "number" || ($size >>> 0) !== $size) $refuseU32("Trade.size", $size);
   data.setUint32(at + 24, $size, true);
   const $action = value.action;
   $.setChar("Trade.action", data, at + 28, $action);
@@ -968,7 +969,7 @@ function Trade$write(data: DataView, at: number, value: TradeInput): void {
       data.setUint8(at + 30, (data.getUint8(at + 30) & ~0x80) | ($last ? 0x80 : 0));
     }
   } else {
-    if (typeof $flags !== "number" || ($flags & 0xff) !== $flags) $.refuseInteger("Trade.flags", $flags, 0, 255);
+    if (typeof $flags !== "number" || ($flags & 0xff) !== $flags) $refuseU8("Trade.flags", $flags);
     data.setUint8(at + 30, $flags);
     $.checkRange("Trade.maybeBadBook", $maybeBadBook, (data.getUint8(at + 30) & 0x4) !== 0, "flags");
     $.checkRange("Trade.badTsRecv", $badTsRecv, (data.getUint8(at + 30) & 0x8) !== 0, "flags");
@@ -978,7 +979,7 @@ function Trade$write(data: DataView, at: number, value: TradeInput): void {
     $.checkRange("Trade.last", $last, (data.getUint8(at + 30) & 0x80) !== 0, "flags");
   }
   const $depth = value.depth;
-  if (typeof $depth !== "number" || ($depth & 0xff) !== $depth) $.refuseInteger("Trade.depth", $depth, 0, 255);
+  if (typeof $depth !== "number" || ($depth & 0xff) !== $depth) $refuseU8("Trade.depth", $depth);
   data.setUint8(at + 31, $depth);
   const $tsRecv = value.tsRecv;
   if ($tsRecv === null) {
@@ -991,10 +992,10 @@ function Trade$write(data: DataView, at: number, value: TradeInput): void {
     }
   }
   const $tsInDelta = value.tsInDelta;
-  if (typeof $tsInDelta !== "number" || ($tsInDelta | 0) !== $tsInDelta) $.refuseInteger("Trade.tsInDelta", $tsInDelta, -2147483648, 2147483647);
+  if (typeof $tsInDelta !== "number" || ($tsInDelta | 0) !== $tsInDelta) $refuseI32("Trade.tsInDelta", $tsInDelta);
   data.setInt32(at + 40, $tsInDelta, true);
   const $sequence = value.sequence;
-  if (typeof $sequence !== "number" || ($sequence >>> 0) !== $sequence) $.refuseInteger("Trade.sequence", $sequence, 0, 4294967295);
+  if (typeof $sequence !== "number" || ($sequence >>> 0) !== $sequence) $refuseU32("Trade.sequence", $sequence);
   data.setUint32(at + 44, $sequence, true);
 }
 
@@ -1214,9 +1215,8 @@ export class LevelEditor {
   }
 
   set bidSize(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 4] = value;
-    else Level$bidSize$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("Level.bidSize", value);
+    this.$lease.data.setUint32(this.$at + 16, value, true);
   }
 
   /** `askSize: u32_le` */
@@ -1225,9 +1225,8 @@ export class LevelEditor {
   }
 
   set askSize(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 5] = value;
-    else Level$askSize$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("Level.askSize", value);
+    this.$lease.data.setUint32(this.$at + 20, value, true);
   }
 
   /** `bidCount: u32_le` */
@@ -1236,9 +1235,8 @@ export class LevelEditor {
   }
 
   set bidCount(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 6] = value;
-    else Level$bidCount$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("Level.bidCount", value);
+    this.$lease.data.setUint32(this.$at + 24, value, true);
   }
 
   /** `askCount: u32_le` */
@@ -1247,19 +1245,10 @@ export class LevelEditor {
   }
 
   set askCount(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 7] = value;
-    else Level$askCount$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("Level.askCount", value);
+    this.$lease.data.setUint32(this.$at + 28, value, true);
   }
 }
-
-const Level$bidSize$set: $.Setter = (view, value) => $.setU32("Level.bidSize", view, view.$at + 16, value);
-
-const Level$askSize$set: $.Setter = (view, value) => $.setU32("Level.askSize", view, view.$at + 20, value);
-
-const Level$bidCount$set: $.Setter = (view, value) => $.setU32("Level.bidCount", view, view.$at + 24, value);
-
-const Level$askCount$set: $.Setter = (view, value) => $.setU32("Level.askCount", view, view.$at + 28, value);
 
 function Level$read(data: DataView, at: number): Level {
   return {
@@ -1295,16 +1284,16 @@ function Level$write(data: DataView, at: number, value: LevelInput): void {
     }
   }
   const $bidSize = value.bidSize;
-  if (typeof $bidSize !== "number" || ($bidSize >>> 0) !== $bidSize) $.refuseInteger("Level.bidSize", $bidSize, 0, 4294967295);
+  if (typeof $bidSize !== "number" || ($bidSize >>> 0) !== $bidSize) $refuseU32("Level.bidSize", $bidSize);
   data.setUint32(at + 16, $bidSize, true);
   const $askSize = value.askSize;
-  if (typeof $askSize !== "number" || ($askSize >>> 0) !== $askSize) $.refuseInteger("Level.askSize", $askSize, 0, 4294967295);
+  if (typeof $askSize !== "number" || ($askSize >>> 0) !== $askSize) $refuseU32("Level.askSize", $askSize);
   data.setUint32(at + 20, $askSize, true);
   const $bidCount = value.bidCount;
-  if (typeof $bidCount !== "number" || ($bidCount >>> 0) !== $bidCount) $.refuseInteger("Level.bidCount", $bidCount, 0, 4294967295);
+  if (typeof $bidCount !== "number" || ($bidCount >>> 0) !== $bidCount) $refuseU32("Level.bidCount", $bidCount);
   data.setUint32(at + 24, $bidCount, true);
   const $askCount = value.askCount;
-  if (typeof $askCount !== "number" || ($askCount >>> 0) !== $askCount) $.refuseInteger("Level.askCount", $askCount, 0, 4294967295);
+  if (typeof $askCount !== "number" || ($askCount >>> 0) !== $askCount) $refuseU32("Level.askCount", $askCount);
   data.setUint32(at + 28, $askCount, true);
 }
 
@@ -1594,9 +1583,8 @@ export class TopOfBookEditor {
   }
 
   set size(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 6] = value;
-    else TopOfBook$size$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("TopOfBook.size", value);
+    this.$lease.data.setUint32(this.$at + 24, value, true);
   }
 
   /** `action: Action,at=28` */
@@ -1623,7 +1611,7 @@ export class TopOfBookEditor {
   }
 
   set flags(value: number) {
-    if (typeof value !== "number" || (value & 0xff) !== value) $.refuseInteger("TopOfBook.flags", value, 0, 255);
+    if (typeof value !== "number" || (value & 0xff) !== value) $refuseU8("TopOfBook.flags", value);
     this.$lease.data.setUint8(this.$at + 30, value);
   }
 
@@ -1693,7 +1681,7 @@ export class TopOfBookEditor {
   }
 
   set depth(value: number) {
-    if (typeof value !== "number" || (value & 0xff) !== value) $.refuseInteger("TopOfBook.depth", value, 0, 255);
+    if (typeof value !== "number" || (value & 0xff) !== value) $refuseU8("TopOfBook.depth", value);
     this.$lease.data.setUint8(this.$at + 31, value);
   }
 
@@ -1720,9 +1708,8 @@ export class TopOfBookEditor {
   }
 
   set tsInDelta(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value | 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 10] = value;
-    else TopOfBook$tsInDelta$set(this, value);
+    if (typeof value !== "number" || (value | 0) !== value) $refuseI32("TopOfBook.tsInDelta", value);
+    this.$lease.data.setInt32(this.$at + 40, value, true);
   }
 
   /** `sequence: u32_le,at=44` */
@@ -1731,9 +1718,8 @@ export class TopOfBookEditor {
   }
 
   set sequence(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 11] = value;
-    else TopOfBook$sequence$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("TopOfBook.sequence", value);
+    this.$lease.data.setUint32(this.$at + 44, value, true);
   }
 
   /** `level: Level` */
@@ -1749,12 +1735,6 @@ export class TopOfBookEditor {
 const LevelView$class = LevelView;
 
 const LevelEditor$class = LevelEditor;
-
-const TopOfBook$size$set: $.Setter = (view, value) => $.setU32("TopOfBook.size", view, view.$at + 24, value);
-
-const TopOfBook$tsInDelta$set: $.Setter = (view, value) => $.setI32("TopOfBook.tsInDelta", view, view.$at + 40, value);
-
-const TopOfBook$sequence$set: $.Setter = (view, value) => $.setU32("TopOfBook.sequence", view, view.$at + 44, value);
 
 function TopOfBook$read(data: DataView, at: number): TopOfBook {
   return {
@@ -1794,7 +1774,7 @@ function TopOfBook$write(data: DataView, at: number, value: TopOfBookInput): voi
     }
   }
   const $size = value.size;
-  if (typeof $size !== "number" || ($size >>> 0) !== $size) $.refuseInteger("TopOfBook.size", $size, 0, 4294967295);
+  if (typeof $size !== "number" || ($size >>> 0) !== $size) $refuseU32("TopOfBook.size", $size);
   data.setUint32(at + 24, $size, true);
   const $action = value.action;
   $.setChar("TopOfBook.action", data, at + 28, $action);
@@ -1834,7 +1814,7 @@ function TopOfBook$write(data: DataView, at: number, value: TopOfBookInput): voi
       data.setUint8(at + 30, (data.getUint8(at + 30) & ~0x80) | ($last ? 0x80 : 0));
     }
   } else {
-    if (typeof $flags !== "number" || ($flags & 0xff) !== $flags) $.refuseInteger("TopOfBook.flags", $flags, 0, 255);
+    if (typeof $flags !== "number" || ($flags & 0xff) !== $flags) $refuseU8("TopOfBook.flags", $flags);
     data.setUint8(at + 30, $flags);
     $.checkRange("TopOfBook.maybeBadBook", $maybeBadBook, (data.getUint8(at + 30) & 0x4) !== 0, "flags");
     $.checkRange("TopOfBook.badTsRecv", $badTsRecv, (data.getUint8(at + 30) & 0x8) !== 0, "flags");
@@ -1844,7 +1824,7 @@ function TopOfBook$write(data: DataView, at: number, value: TopOfBookInput): voi
     $.checkRange("TopOfBook.last", $last, (data.getUint8(at + 30) & 0x80) !== 0, "flags");
   }
   const $depth = value.depth;
-  if (typeof $depth !== "number" || ($depth & 0xff) !== $depth) $.refuseInteger("TopOfBook.depth", $depth, 0, 255);
+  if (typeof $depth !== "number" || ($depth & 0xff) !== $depth) $refuseU8("TopOfBook.depth", $depth);
   data.setUint8(at + 31, $depth);
   const $tsRecv = value.tsRecv;
   if ($tsRecv === null) {
@@ -1857,10 +1837,10 @@ function TopOfBook$write(data: DataView, at: number, value: TopOfBookInput): voi
     }
   }
   const $tsInDelta = value.tsInDelta;
-  if (typeof $tsInDelta !== "number" || ($tsInDelta | 0) !== $tsInDelta) $.refuseInteger("TopOfBook.tsInDelta", $tsInDelta, -2147483648, 2147483647);
+  if (typeof $tsInDelta !== "number" || ($tsInDelta | 0) !== $tsInDelta) $refuseI32("TopOfBook.tsInDelta", $tsInDelta);
   data.setInt32(at + 40, $tsInDelta, true);
   const $sequence = value.sequence;
-  if (typeof $sequence !== "number" || ($sequence >>> 0) !== $sequence) $.refuseInteger("TopOfBook.sequence", $sequence, 0, 4294967295);
+  if (typeof $sequence !== "number" || ($sequence >>> 0) !== $sequence) $refuseU32("TopOfBook.sequence", $sequence);
   data.setUint32(at + 44, $sequence, true);
   const $level = value.level;
   $.checkObject("TopOfBook.level", $level);
@@ -2176,9 +2156,8 @@ export class BookEditor {
   }
 
   set size(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 6] = value;
-    else Book$size$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("Book.size", value);
+    this.$lease.data.setUint32(this.$at + 24, value, true);
   }
 
   /** `action: Action,at=28` */
@@ -2205,7 +2184,7 @@ export class BookEditor {
   }
 
   set flags(value: number) {
-    if (typeof value !== "number" || (value & 0xff) !== value) $.refuseInteger("Book.flags", value, 0, 255);
+    if (typeof value !== "number" || (value & 0xff) !== value) $refuseU8("Book.flags", value);
     this.$lease.data.setUint8(this.$at + 30, value);
   }
 
@@ -2275,7 +2254,7 @@ export class BookEditor {
   }
 
   set depth(value: number) {
-    if (typeof value !== "number" || (value & 0xff) !== value) $.refuseInteger("Book.depth", value, 0, 255);
+    if (typeof value !== "number" || (value & 0xff) !== value) $refuseU8("Book.depth", value);
     this.$lease.data.setUint8(this.$at + 31, value);
   }
 
@@ -2302,9 +2281,8 @@ export class BookEditor {
   }
 
   set tsInDelta(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value | 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 10] = value;
-    else Book$tsInDelta$set(this, value);
+    if (typeof value !== "number" || (value | 0) !== value) $refuseI32("Book.tsInDelta", value);
+    this.$lease.data.setInt32(this.$at + 40, value, true);
   }
 
   /** `sequence: u32_le,at=44` */
@@ -2313,9 +2291,8 @@ export class BookEditor {
   }
 
   set sequence(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 11] = value;
-    else Book$sequence$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("Book.sequence", value);
+    this.$lease.data.setUint32(this.$at + 44, value, true);
   }
 
   /** `levels: Level[10]` */
@@ -2443,12 +2420,6 @@ class Book$levels$Editor {
 
 const Book$levels$Editor$class = Book$levels$Editor;
 
-const Book$size$set: $.Setter = (view, value) => $.setU32("Book.size", view, view.$at + 24, value);
-
-const Book$tsInDelta$set: $.Setter = (view, value) => $.setI32("Book.tsInDelta", view, view.$at + 40, value);
-
-const Book$sequence$set: $.Setter = (view, value) => $.setU32("Book.sequence", view, view.$at + 44, value);
-
 function Book$levels$write(data: DataView, at: number, elements: ArrayLike<LevelInput>): void {
   for (let index = 0, { length } = elements; index < length; index++) {
     const value = elements[index]!;
@@ -2503,7 +2474,7 @@ function Book$write(data: DataView, at: number, value: BookInput): void {
     }
   }
   const $size = value.size;
-  if (typeof $size !== "number" || ($size >>> 0) !== $size) $.refuseInteger("Book.size", $size, 0, 4294967295);
+  if (typeof $size !== "number" || ($size >>> 0) !== $size) $refuseU32("Book.size", $size);
   data.setUint32(at + 24, $size, true);
   const $action = value.action;
   $.setChar("Book.action", data, at + 28, $action);
@@ -2543,7 +2514,7 @@ function Book$write(data: DataView, at: number, value: BookInput): void {
       data.setUint8(at + 30, (data.getUint8(at + 30) & ~0x80) | ($last ? 0x80 : 0));
     }
   } else {
-    if (typeof $flags !== "number" || ($flags & 0xff) !== $flags) $.refuseInteger("Book.flags", $flags, 0, 255);
+    if (typeof $flags !== "number" || ($flags & 0xff) !== $flags) $refuseU8("Book.flags", $flags);
     data.setUint8(at + 30, $flags);
     $.checkRange("Book.maybeBadBook", $maybeBadBook, (data.getUint8(at + 30) & 0x4) !== 0, "flags");
     $.checkRange("Book.badTsRecv", $badTsRecv, (data.getUint8(at + 30) & 0x8) !== 0, "flags");
@@ -2553,7 +2524,7 @@ function Book$write(data: DataView, at: number, value: BookInput): void {
     $.checkRange("Book.last", $last, (data.getUint8(at + 30) & 0x80) !== 0, "flags");
   }
   const $depth = value.depth;
-  if (typeof $depth !== "number" || ($depth & 0xff) !== $depth) $.refuseInteger("Book.depth", $depth, 0, 255);
+  if (typeof $depth !== "number" || ($depth & 0xff) !== $depth) $refuseU8("Book.depth", $depth);
   data.setUint8(at + 31, $depth);
   const $tsRecv = value.tsRecv;
   if ($tsRecv === null) {
@@ -2566,10 +2537,10 @@ function Book$write(data: DataView, at: number, value: BookInput): void {
     }
   }
   const $tsInDelta = value.tsInDelta;
-  if (typeof $tsInDelta !== "number" || ($tsInDelta | 0) !== $tsInDelta) $.refuseInteger("Book.tsInDelta", $tsInDelta, -2147483648, 2147483647);
+  if (typeof $tsInDelta !== "number" || ($tsInDelta | 0) !== $tsInDelta) $refuseI32("Book.tsInDelta", $tsInDelta);
   data.setInt32(at + 40, $tsInDelta, true);
   const $sequence = value.sequence;
-  if (typeof $sequence !== "number" || ($sequence >>> 0) !== $sequence) $.refuseInteger("Book.sequence", $sequence, 0, 4294967295);
+  if (typeof $sequence !== "number" || ($sequence >>> 0) !== $sequence) $refuseU32("Book.sequence", $sequence);
   data.setUint32(at + 44, $sequence, true);
   const $levels = value.levels;
   Book$levels$write(data, at + 48, $.elementsOf("Book.levels", $levels, 10));
@@ -2803,9 +2774,8 @@ export class StatusEditor {
   }
 
   set action(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value & 0xffff) && at === (at & -2)) this.$lease.memory.u16[(at >> 1) + 12] = value;
-    else Status$action$set(this, value);
+    if (typeof value !== "number" || (value & 0xffff) !== value) $refuseU16("Status.action", value);
+    this.$lease.data.setUint16(this.$at + 24, value, true);
   }
 
   /** `reason: u16_le` */
@@ -2814,9 +2784,8 @@ export class StatusEditor {
   }
 
   set reason(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value & 0xffff) && at === (at & -2)) this.$lease.memory.u16[(at >> 1) + 13] = value;
-    else Status$reason$set(this, value);
+    if (typeof value !== "number" || (value & 0xffff) !== value) $refuseU16("Status.reason", value);
+    this.$lease.data.setUint16(this.$at + 26, value, true);
   }
 
   /** `tradingEvent: u16_le` */
@@ -2825,9 +2794,8 @@ export class StatusEditor {
   }
 
   set tradingEvent(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value & 0xffff) && at === (at & -2)) this.$lease.memory.u16[(at >> 1) + 14] = value;
-    else Status$tradingEvent$set(this, value);
+    if (typeof value !== "number" || (value & 0xffff) !== value) $refuseU16("Status.tradingEvent", value);
+    this.$lease.data.setUint16(this.$at + 28, value, true);
   }
 
   /** `isTrading: char` */
@@ -2858,12 +2826,6 @@ export class StatusEditor {
   }
 }
 
-const Status$action$set: $.Setter = (view, value) => $.setU16("Status.action", view, view.$at + 24, value);
-
-const Status$reason$set: $.Setter = (view, value) => $.setU16("Status.reason", view, view.$at + 26, value);
-
-const Status$tradingEvent$set: $.Setter = (view, value) => $.setU16("Status.tradingEvent", view, view.$at + 28, value);
-
 function Status$read(data: DataView, at: number): Status {
   return {
     hd: Header$read(data, at),
@@ -2893,13 +2855,13 @@ function Status$write(data: DataView, at: number, value: StatusInput): void {
     }
   }
   const $action = value.action;
-  if (typeof $action !== "number" || ($action & 0xffff) !== $action) $.refuseInteger("Status.action", $action, 0, 65535);
+  if (typeof $action !== "number" || ($action & 0xffff) !== $action) $refuseU16("Status.action", $action);
   data.setUint16(at + 24, $action, true);
   const $reason = value.reason;
-  if (typeof $reason !== "number" || ($reason & 0xffff) !== $reason) $.refuseInteger("Status.reason", $reason, 0, 65535);
+  if (typeof $reason !== "number" || ($reason & 0xffff) !== $reason) $refuseU16("Status.reason", $reason);
   data.setUint16(at + 26, $reason, true);
   const $tradingEvent = value.tradingEvent;
-  if (typeof $tradingEvent !== "number" || ($tradingEvent & 0xffff) !== $tradingEvent) $.refuseInteger("Status.tradingEvent", $tradingEvent, 0, 65535);
+  if (typeof $tradingEvent !== "number" || ($tradingEvent & 0xffff) !== $tradingEvent) $refuseU16("Status.tradingEvent", $tradingEvent);
   data.setUint16(at + 28, $tradingEvent, true);
   const $isTrading = value.isTrading;
   $.setChar("Status.isTrading", data, at + 30, $isTrading);
@@ -3274,7 +3236,7 @@ export class StatisticEditor {
     if (value === null) {
       data.setInt32(start, 0x7fffffff, true);
     } else {
-      if (typeof value !== "number" || (value | 0) !== value) $.refuseInteger("Statistic.oldQuantity", value, -2147483648, 2147483647);
+      if (typeof value !== "number" || (value | 0) !== value) $refuseI32("Statistic.oldQuantity", value);
       data.setInt32(start, value, true);
     }
     edit.finish();
@@ -3326,7 +3288,7 @@ export class StatisticEditor {
     const edit = $.editField(this, 2, 4);
     const data = edit.data;
     const start = edit.start;
-    if (typeof value !== "number" || (value >>> 0) !== value) $.refuseInteger("Statistic.sequence", value, 0, 4294967295);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("Statistic.sequence", value);
     data.setUint32(start, value, true);
     edit.finish();
   }
@@ -3345,7 +3307,7 @@ export class StatisticEditor {
     const edit = $.editField(this, 3, 4);
     const data = edit.data;
     const start = edit.start;
-    if (typeof value !== "number" || (value | 0) !== value) $.refuseInteger("Statistic.tsInDelta", value, -2147483648, 2147483647);
+    if (typeof value !== "number" || (value | 0) !== value) $refuseI32("Statistic.tsInDelta", value);
     data.setInt32(start, value, true);
     edit.finish();
   }
@@ -3364,7 +3326,7 @@ export class StatisticEditor {
     const edit = $.editField(this, 4, 2);
     const data = edit.data;
     const start = edit.start;
-    if (typeof value !== "number" || (value & 0xffff) !== value) $.refuseInteger("Statistic.statType", value, 0, 65535);
+    if (typeof value !== "number" || (value & 0xffff) !== value) $refuseU16("Statistic.statType", value);
     data.setUint16(start, value, true);
     edit.finish();
   }
@@ -3383,7 +3345,7 @@ export class StatisticEditor {
     const edit = $.editField(this, 5, 2);
     const data = edit.data;
     const start = edit.start;
-    if (typeof value !== "number" || (value & 0xffff) !== value) $.refuseInteger("Statistic.channelId", value, 0, 65535);
+    if (typeof value !== "number" || (value & 0xffff) !== value) $refuseU16("Statistic.channelId", value);
     data.setUint16(start, value, true);
     edit.finish();
   }
@@ -3402,7 +3364,7 @@ export class StatisticEditor {
     const edit = $.editField(this, 6, 1);
     const data = edit.data;
     const start = edit.start;
-    if (typeof value !== "number" || (value & 0xff) !== value) $.refuseInteger("Statistic.updateAction", value, 0, 255);
+    if (typeof value !== "number" || (value & 0xff) !== value) $refuseU8("Statistic.updateAction", value);
     data.setUint8(start, value);
     edit.finish();
   }
@@ -3421,7 +3383,7 @@ export class StatisticEditor {
     const edit = $.editField(this, 7, 1);
     const data = edit.data;
     const start = edit.start;
-    if (typeof value !== "number" || (value & 0xff) !== value) $.refuseInteger("Statistic.statFlags", value, 0, 255);
+    if (typeof value !== "number" || (value & 0xff) !== value) $refuseU8("Statistic.statFlags", value);
     data.setUint8(start, value);
     edit.finish();
   }
@@ -3594,7 +3556,7 @@ function Statistic$write(data: DataView, at: number, value: StatisticInput, end:
     if ($oldQuantity === null) {
       data.setInt32(next, 0x7fffffff, true);
     } else {
-      if (typeof $oldQuantity !== "number" || ($oldQuantity | 0) !== $oldQuantity) $.refuseInteger("Statistic.oldQuantity", $oldQuantity, -2147483648, 2147483647);
+      if (typeof $oldQuantity !== "number" || ($oldQuantity | 0) !== $oldQuantity) $refuseI32("Statistic.oldQuantity", $oldQuantity);
       data.setInt32(next, $oldQuantity, true);
     }
     next += 4;
@@ -3619,27 +3581,27 @@ function Statistic$write(data: DataView, at: number, value: StatisticInput, end:
     $.checkAbsent("Statistic.quantity", value.quantity, "hd.length >= 20");
   }
   const $sequence = value.sequence;
-  if (typeof $sequence !== "number" || ($sequence >>> 0) !== $sequence) $.refuseInteger("Statistic.sequence", $sequence, 0, 4294967295);
+  if (typeof $sequence !== "number" || ($sequence >>> 0) !== $sequence) $refuseU32("Statistic.sequence", $sequence);
   data.setUint32(next, $sequence, true);
   next += 4;
   const $tsInDelta = value.tsInDelta;
-  if (typeof $tsInDelta !== "number" || ($tsInDelta | 0) !== $tsInDelta) $.refuseInteger("Statistic.tsInDelta", $tsInDelta, -2147483648, 2147483647);
+  if (typeof $tsInDelta !== "number" || ($tsInDelta | 0) !== $tsInDelta) $refuseI32("Statistic.tsInDelta", $tsInDelta);
   data.setInt32(next, $tsInDelta, true);
   next += 4;
   const $statType = value.statType;
-  if (typeof $statType !== "number" || ($statType & 0xffff) !== $statType) $.refuseInteger("Statistic.statType", $statType, 0, 65535);
+  if (typeof $statType !== "number" || ($statType & 0xffff) !== $statType) $refuseU16("Statistic.statType", $statType);
   data.setUint16(next, $statType, true);
   next += 2;
   const $channelId = value.channelId;
-  if (typeof $channelId !== "number" || ($channelId & 0xffff) !== $channelId) $.refuseInteger("Statistic.channelId", $channelId, 0, 65535);
+  if (typeof $channelId !== "number" || ($channelId & 0xffff) !== $channelId) $refuseU16("Statistic.channelId", $channelId);
   data.setUint16(next, $channelId, true);
   next += 2;
   const $updateAction = value.updateAction;
-  if (typeof $updateAction !== "number" || ($updateAction & 0xff) !== $updateAction) $.refuseInteger("Statistic.updateAction", $updateAction, 0, 255);
+  if (typeof $updateAction !== "number" || ($updateAction & 0xff) !== $updateAction) $refuseU8("Statistic.updateAction", $updateAction);
   data.setUint8(next, $updateAction);
   next += 1;
   const $statFlags = value.statFlags;
-  if (typeof $statFlags !== "number" || ($statFlags & 0xff) !== $statFlags) $.refuseInteger("Statistic.statFlags", $statFlags, 0, 255);
+  if (typeof $statFlags !== "number" || ($statFlags & 0xff) !== $statFlags) $refuseU8("Statistic.statFlags", $statFlags);
   data.setUint8(next, $statFlags);
 }
 
@@ -3877,13 +3839,13 @@ export class BarEditor {
   }
 
   set volume(value: bigint | number) {
-    const at = this.$at;
-    if (typeof value === "bigint" && BigInt.asUintN(64, value) === value && at === (at & -8)) this.$lease.memory.u64[(at >> 3) + 6] = value;
-    else Bar$volume$set(this, value);
+    if (typeof value === "bigint" && BigInt.asUintN(64, value) === value) {
+      this.$lease.data.setBigUint64(this.$at + 48, value, true);
+    } else {
+      $.setSafeUint64("Bar.volume", this.$lease.data, this.$at + 48, true, value);
+    }
   }
 }
-
-const Bar$volume$set: $.Setter = (view, value) => $.setU64("Bar.volume", view, view.$at + 48, value);
 
 function Bar$read(data: DataView, at: number): Bar {
   return {
@@ -4218,9 +4180,11 @@ export class OrderEditor {
   }
 
   set orderId(value: bigint | number) {
-    const at = this.$at;
-    if (typeof value === "bigint" && BigInt.asUintN(64, value) === value && at === (at & -8)) this.$lease.memory.u64[(at >> 3) + 2] = value;
-    else Order$orderId$set(this, value);
+    if (typeof value === "bigint" && BigInt.asUintN(64, value) === value) {
+      this.$lease.data.setBigUint64(this.$at + 16, value, true);
+    } else {
+      $.setSafeUint64("Order.orderId", this.$lease.data, this.$at + 16, true, value);
+    }
   }
 
   /** `price: { repr: i64_le, decimals: 9, null_value: 9223372036854775807 }` */
@@ -4246,9 +4210,8 @@ export class OrderEditor {
   }
 
   set size(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 8] = value;
-    else Order$size$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("Order.size", value);
+    this.$lease.data.setUint32(this.$at + 32, value, true);
   }
 
   /** `flags: { repr: u8, bits: { maybeBadBook: 2, badTsRecv: 3, aggregated: 4, snapshot: 5, topOfBook: 6, last: 7 } }` */
@@ -4257,7 +4220,7 @@ export class OrderEditor {
   }
 
   set flags(value: number) {
-    if (typeof value !== "number" || (value & 0xff) !== value) $.refuseInteger("Order.flags", value, 0, 255);
+    if (typeof value !== "number" || (value & 0xff) !== value) $refuseU8("Order.flags", value);
     this.$lease.data.setUint8(this.$at + 36, value);
   }
 
@@ -4327,7 +4290,7 @@ export class OrderEditor {
   }
 
   set channelId(value: number) {
-    if (typeof value !== "number" || (value & 0xff) !== value) $.refuseInteger("Order.channelId", value, 0, 255);
+    if (typeof value !== "number" || (value & 0xff) !== value) $refuseU8("Order.channelId", value);
     this.$lease.data.setUint8(this.$at + 37, value);
   }
 
@@ -4372,9 +4335,8 @@ export class OrderEditor {
   }
 
   set tsInDelta(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value | 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 12] = value;
-    else Order$tsInDelta$set(this, value);
+    if (typeof value !== "number" || (value | 0) !== value) $refuseI32("Order.tsInDelta", value);
+    this.$lease.data.setInt32(this.$at + 48, value, true);
   }
 
   /** `sequence: u32_le` */
@@ -4383,19 +4345,10 @@ export class OrderEditor {
   }
 
   set sequence(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 13] = value;
-    else Order$sequence$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("Order.sequence", value);
+    this.$lease.data.setUint32(this.$at + 52, value, true);
   }
 }
-
-const Order$orderId$set: $.Setter = (view, value) => $.setU64("Order.orderId", view, view.$at + 16, value);
-
-const Order$size$set: $.Setter = (view, value) => $.setU32("Order.size", view, view.$at + 32, value);
-
-const Order$tsInDelta$set: $.Setter = (view, value) => $.setI32("Order.tsInDelta", view, view.$at + 48, value);
-
-const Order$sequence$set: $.Setter = (view, value) => $.setU32("Order.sequence", view, view.$at + 52, value);
 
 function Order$read(data: DataView, at: number): Order {
   return {
@@ -4441,7 +4394,7 @@ function Order$write(data: DataView, at: number, value: OrderInput): void {
     }
   }
   const $size = value.size;
-  if (typeof $size !== "number" || ($size >>> 0) !== $size) $.refuseInteger("Order.size", $size, 0, 4294967295);
+  if (typeof $size !== "number" || ($size >>> 0) !== $size) $refuseU32("Order.size", $size);
   data.setUint32(at + 32, $size, true);
   const $flags = value.flags;
   const $maybeBadBook = value.maybeBadBook;
@@ -4477,7 +4430,7 @@ function Order$write(data: DataView, at: number, value: OrderInput): void {
       data.setUint8(at + 36, (data.getUint8(at + 36) & ~0x80) | ($last ? 0x80 : 0));
     }
   } else {
-    if (typeof $flags !== "number" || ($flags & 0xff) !== $flags) $.refuseInteger("Order.flags", $flags, 0, 255);
+    if (typeof $flags !== "number" || ($flags & 0xff) !== $flags) $refuseU8("Order.flags", $flags);
     data.setUint8(at + 36, $flags);
     $.checkRange("Order.maybeBadBook", $maybeBadBook, (data.getUint8(at + 36) & 0x4) !== 0, "flags");
     $.checkRange("Order.badTsRecv", $badTsRecv, (data.getUint8(at + 36) & 0x8) !== 0, "flags");
@@ -4487,7 +4440,7 @@ function Order$write(data: DataView, at: number, value: OrderInput): void {
     $.checkRange("Order.last", $last, (data.getUint8(at + 36) & 0x80) !== 0, "flags");
   }
   const $channelId = value.channelId;
-  if (typeof $channelId !== "number" || ($channelId & 0xff) !== $channelId) $.refuseInteger("Order.channelId", $channelId, 0, 255);
+  if (typeof $channelId !== "number" || ($channelId & 0xff) !== $channelId) $refuseU8("Order.channelId", $channelId);
   data.setUint8(at + 37, $channelId);
   const $action = value.action;
   $.setChar("Order.action", data, at + 38, $action);
@@ -4504,10 +4457,10 @@ function Order$write(data: DataView, at: number, value: OrderInput): void {
     }
   }
   const $tsInDelta = value.tsInDelta;
-  if (typeof $tsInDelta !== "number" || ($tsInDelta | 0) !== $tsInDelta) $.refuseInteger("Order.tsInDelta", $tsInDelta, -2147483648, 2147483647);
+  if (typeof $tsInDelta !== "number" || ($tsInDelta | 0) !== $tsInDelta) $refuseI32("Order.tsInDelta", $tsInDelta);
   data.setInt32(at + 48, $tsInDelta, true);
   const $sequence = value.sequence;
-  if (typeof $sequence !== "number" || ($sequence >>> 0) !== $sequence) $.refuseInteger("Order.sequence", $sequence, 0, 4294967295);
+  if (typeof $sequence !== "number" || ($sequence >>> 0) !== $sequence) $refuseU32("Order.sequence", $sequence);
   data.setUint32(at + 52, $sequence, true);
 }
 
@@ -4656,16 +4609,16 @@ function Record$Trade$write(data: DataView, at: number, value: $.CaseInput<"Trad
   const $hd = value.hd;
   $.checkObject("Trade.hd", $hd);
   const $hd$$length = $.derive("Trade.hd.length", $hd.length, $.solve("the size of Trade", size, 4, 0), "for the size of the record")!;
-  if (typeof $hd$$length !== "number" || ($hd$$length & 0xff) !== $hd$$length) $.refuseInteger("Trade.hd.length, which gives the size of Trade,", $hd$$length, 0, 255);
+  if (typeof $hd$$length !== "number" || ($hd$$length & 0xff) !== $hd$$length) $refuseU8("Trade.hd.length, which gives the size of Trade,", $hd$$length);
   data.setUint8(at, $hd$$length);
   const $hd$$rtype = $.derive("Trade.hd.rtype", $hd.rtype, 0, "for this $type")!;
-  if (typeof $hd$$rtype !== "number" || ($hd$$rtype & 0xff) !== $hd$$rtype) $.refuseInteger("Trade.hd.rtype", $hd$$rtype, 0, 255);
+  if (typeof $hd$$rtype !== "number" || ($hd$$rtype & 0xff) !== $hd$$rtype) $refuseU8("Trade.hd.rtype", $hd$$rtype);
   data.setUint8(at + 1, $hd$$rtype);
   const $hd$$publisherId = $hd.publisherId;
-  if (typeof $hd$$publisherId !== "number" || ($hd$$publisherId & 0xffff) !== $hd$$publisherId) $.refuseInteger("Trade.hd.publisherId", $hd$$publisherId, 0, 65535);
+  if (typeof $hd$$publisherId !== "number" || ($hd$$publisherId & 0xffff) !== $hd$$publisherId) $refuseU16("Trade.hd.publisherId", $hd$$publisherId);
   data.setUint16(at + 2, $hd$$publisherId, true);
   const $hd$$instrumentId = $hd.instrumentId;
-  if (typeof $hd$$instrumentId !== "number" || ($hd$$instrumentId >>> 0) !== $hd$$instrumentId) $.refuseInteger("Trade.hd.instrumentId", $hd$$instrumentId, 0, 4294967295);
+  if (typeof $hd$$instrumentId !== "number" || ($hd$$instrumentId >>> 0) !== $hd$$instrumentId) $refuseU32("Trade.hd.instrumentId", $hd$$instrumentId);
   data.setUint32(at + 4, $hd$$instrumentId, true);
   const $hd$$tsEvent = $hd.tsEvent;
   if ($hd$$tsEvent === null) {
@@ -4688,7 +4641,7 @@ function Record$Trade$write(data: DataView, at: number, value: $.CaseInput<"Trad
     }
   }
   const $size = value.size;
-  if (typeof $size !== "number" || ($size >>> 0) !== $size) $.refuseInteger("Trade.size", $size, 0, 4294967295);
+  if (typeof $size !== "number" || ($size >>> 0) !== $size) $refuseU32("Trade.size", $size);
   data.setUint32(at + 24, $size, true);
   const $action = value.action;
   $.setChar("Trade.action", data, at + 28, $action);
@@ -4728,7 +4681,7 @@ function Record$Trade$write(data: DataView, at: number, value: $.CaseInput<"Trad
       data.setUint8(at + 30, (data.getUint8(at + 30) & ~0x80) | ($last ? 0x80 : 0));
     }
   } else {
-    if (typeof $flags !== "number" || ($flags & 0xff) !== $flags) $.refuseInteger("Trade.flags", $flags, 0, 255);
+    if (typeof $flags !== "number" || ($flags & 0xff) !== $flags) $refuseU8("Trade.flags", $flags);
     data.setUint8(at + 30, $flags);
     $.checkRange("Trade.maybeBadBook", $maybeBadBook, (data.getUint8(at + 30) & 0x4) !== 0, "flags");
     $.checkRange("Trade.badTsRecv", $badTsRecv, (data.getUint8(at + 30) & 0x8) !== 0, "flags");
@@ -4738,7 +4691,7 @@ function Record$Trade$write(data: DataView, at: number, value: $.CaseInput<"Trad
     $.checkRange("Trade.last", $last, (data.getUint8(at + 30) & 0x80) !== 0, "flags");
   }
   const $depth = value.depth;
-  if (typeof $depth !== "number" || ($depth & 0xff) !== $depth) $.refuseInteger("Trade.depth", $depth, 0, 255);
+  if (typeof $depth !== "number" || ($depth & 0xff) !== $depth) $refuseU8("Trade.depth", $depth);
   data.setUint8(at + 31, $depth);
   const $tsRecv = value.tsRecv;
   if ($tsRecv === null) {
@@ -4751,10 +4704,10 @@ function Record$Trade$write(data: DataView, at: number, value: $.CaseInput<"Trad
     }
   }
   const $tsInDelta = value.tsInDelta;
-  if (typeof $tsInDelta !== "number" || ($tsInDelta | 0) !== $tsInDelta) $.refuseInteger("Trade.tsInDelta", $tsInDelta, -2147483648, 2147483647);
+  if (typeof $tsInDelta !== "number" || ($tsInDelta | 0) !== $tsInDelta) $refuseI32("Trade.tsInDelta", $tsInDelta);
   data.setInt32(at + 40, $tsInDelta, true);
   const $sequence = value.sequence;
-  if (typeof $sequence !== "number" || ($sequence >>> 0) !== $sequence) $.refuseInteger("Trade.sequence", $sequence, 0, 4294967295);
+  if (typeof $sequence !== "number" || ($sequence >>> 0) !== $sequence) $refuseU32("Trade.sequence", $sequence);
   data.setUint32(at + 44, $sequence, true);
 }
 
@@ -4787,16 +4740,16 @@ function Record$TopOfBook$write(data: DataView, at: number, value: $.CaseInput<"
   const $hd = value.hd;
   $.checkObject("TopOfBook.hd", $hd);
   const $hd$$length = $.derive("TopOfBook.hd.length", $hd.length, $.solve("the size of TopOfBook", size, 4, 0), "for the size of the record")!;
-  if (typeof $hd$$length !== "number" || ($hd$$length & 0xff) !== $hd$$length) $.refuseInteger("TopOfBook.hd.length, which gives the size of TopOfBook,", $hd$$length, 0, 255);
+  if (typeof $hd$$length !== "number" || ($hd$$length & 0xff) !== $hd$$length) $refuseU8("TopOfBook.hd.length, which gives the size of TopOfBook,", $hd$$length);
   data.setUint8(at, $hd$$length);
   const $hd$$rtype = $.derive("TopOfBook.hd.rtype", $hd.rtype, 1, "for this $type")!;
-  if (typeof $hd$$rtype !== "number" || ($hd$$rtype & 0xff) !== $hd$$rtype) $.refuseInteger("TopOfBook.hd.rtype", $hd$$rtype, 0, 255);
+  if (typeof $hd$$rtype !== "number" || ($hd$$rtype & 0xff) !== $hd$$rtype) $refuseU8("TopOfBook.hd.rtype", $hd$$rtype);
   data.setUint8(at + 1, $hd$$rtype);
   const $hd$$publisherId = $hd.publisherId;
-  if (typeof $hd$$publisherId !== "number" || ($hd$$publisherId & 0xffff) !== $hd$$publisherId) $.refuseInteger("TopOfBook.hd.publisherId", $hd$$publisherId, 0, 65535);
+  if (typeof $hd$$publisherId !== "number" || ($hd$$publisherId & 0xffff) !== $hd$$publisherId) $refuseU16("TopOfBook.hd.publisherId", $hd$$publisherId);
   data.setUint16(at + 2, $hd$$publisherId, true);
   const $hd$$instrumentId = $hd.instrumentId;
-  if (typeof $hd$$instrumentId !== "number" || ($hd$$instrumentId >>> 0) !== $hd$$instrumentId) $.refuseInteger("TopOfBook.hd.instrumentId", $hd$$instrumentId, 0, 4294967295);
+  if (typeof $hd$$instrumentId !== "number" || ($hd$$instrumentId >>> 0) !== $hd$$instrumentId) $refuseU32("TopOfBook.hd.instrumentId", $hd$$instrumentId);
   data.setUint32(at + 4, $hd$$instrumentId, true);
   const $hd$$tsEvent = $hd.tsEvent;
   if ($hd$$tsEvent === null) {
@@ -4819,7 +4772,7 @@ function Record$TopOfBook$write(data: DataView, at: number, value: $.CaseInput<"
     }
   }
   const $size = value.size;
-  if (typeof $size !== "number" || ($size >>> 0) !== $size) $.refuseInteger("TopOfBook.size", $size, 0, 4294967295);
+  if (typeof $size !== "number" || ($size >>> 0) !== $size) $refuseU32("TopOfBook.size", $size);
   data.setUint32(at + 24, $size, true);
   const $action = value.action;
   $.setChar("TopOfBook.action", data, at + 28, $action);
@@ -4859,7 +4812,7 @@ function Record$TopOfBook$write(data: DataView, at: number, value: $.CaseInput<"
       data.setUint8(at + 30, (data.getUint8(at + 30) & ~0x80) | ($last ? 0x80 : 0));
     }
   } else {
-    if (typeof $flags !== "number" || ($flags & 0xff) !== $flags) $.refuseInteger("TopOfBook.flags", $flags, 0, 255);
+    if (typeof $flags !== "number" || ($flags & 0xff) !== $flags) $refuseU8("TopOfBook.flags", $flags);
     data.setUint8(at + 30, $flags);
     $.checkRange("TopOfBook.maybeBadBook", $maybeBadBook, (data.getUint8(at + 30) & 0x4) !== 0, "flags");
     $.checkRange("TopOfBook.badTsRecv", $badTsRecv, (data.getUint8(at + 30) & 0x8) !== 0, "flags");
@@ -4869,7 +4822,7 @@ function Record$TopOfBook$write(data: DataView, at: number, value: $.CaseInput<"
     $.checkRange("TopOfBook.last", $last, (data.getUint8(at + 30) & 0x80) !== 0, "flags");
   }
   const $depth = value.depth;
-  if (typeof $depth !== "number" || ($depth & 0xff) !== $depth) $.refuseInteger("TopOfBook.depth", $depth, 0, 255);
+  if (typeof $depth !== "number" || ($depth & 0xff) !== $depth) $refuseU8("TopOfBook.depth", $depth);
   data.setUint8(at + 31, $depth);
   const $tsRecv = value.tsRecv;
   if ($tsRecv === null) {
@@ -4882,10 +4835,10 @@ function Record$TopOfBook$write(data: DataView, at: number, value: $.CaseInput<"
     }
   }
   const $tsInDelta = value.tsInDelta;
-  if (typeof $tsInDelta !== "number" || ($tsInDelta | 0) !== $tsInDelta) $.refuseInteger("TopOfBook.tsInDelta", $tsInDelta, -2147483648, 2147483647);
+  if (typeof $tsInDelta !== "number" || ($tsInDelta | 0) !== $tsInDelta) $refuseI32("TopOfBook.tsInDelta", $tsInDelta);
   data.setInt32(at + 40, $tsInDelta, true);
   const $sequence = value.sequence;
-  if (typeof $sequence !== "number" || ($sequence >>> 0) !== $sequence) $.refuseInteger("TopOfBook.sequence", $sequence, 0, 4294967295);
+  if (typeof $sequence !== "number" || ($sequence >>> 0) !== $sequence) $refuseU32("TopOfBook.sequence", $sequence);
   data.setUint32(at + 44, $sequence, true);
   const $level = value.level;
   $.checkObject("TopOfBook.level", $level);
@@ -4921,16 +4874,16 @@ function Record$Book$write(data: DataView, at: number, value: $.CaseInput<"Book"
   const $hd = value.hd;
   $.checkObject("Book.hd", $hd);
   const $hd$$length = $.derive("Book.hd.length", $hd.length, $.solve("the size of Book", size, 4, 0), "for the size of the record")!;
-  if (typeof $hd$$length !== "number" || ($hd$$length & 0xff) !== $hd$$length) $.refuseInteger("Book.hd.length, which gives the size of Book,", $hd$$length, 0, 255);
+  if (typeof $hd$$length !== "number" || ($hd$$length & 0xff) !== $hd$$length) $refuseU8("Book.hd.length, which gives the size of Book,", $hd$$length);
   data.setUint8(at, $hd$$length);
   const $hd$$rtype = $.derive("Book.hd.rtype", $hd.rtype, 10, "for this $type")!;
-  if (typeof $hd$$rtype !== "number" || ($hd$$rtype & 0xff) !== $hd$$rtype) $.refuseInteger("Book.hd.rtype", $hd$$rtype, 0, 255);
+  if (typeof $hd$$rtype !== "number" || ($hd$$rtype & 0xff) !== $hd$$rtype) $refuseU8("Book.hd.rtype", $hd$$rtype);
   data.setUint8(at + 1, $hd$$rtype);
   const $hd$$publisherId = $hd.publisherId;
-  if (typeof $hd$$publisherId !== "number" || ($hd$$publisherId & 0xffff) !== $hd$$publisherId) $.refuseInteger("Book.hd.publisherId", $hd$$publisherId, 0, 65535);
+  if (typeof $hd$$publisherId !== "number" || ($hd$$publisherId & 0xffff) !== $hd$$publisherId) $refuseU16("Book.hd.publisherId", $hd$$publisherId);
   data.setUint16(at + 2, $hd$$publisherId, true);
   const $hd$$instrumentId = $hd.instrumentId;
-  if (typeof $hd$$instrumentId !== "number" || ($hd$$instrumentId >>> 0) !== $hd$$instrumentId) $.refuseInteger("Book.hd.instrumentId", $hd$$instrumentId, 0, 4294967295);
+  if (typeof $hd$$instrumentId !== "number" || ($hd$$instrumentId >>> 0) !== $hd$$instrumentId) $refuseU32("Book.hd.instrumentId", $hd$$instrumentId);
   data.setUint32(at + 4, $hd$$instrumentId, true);
   const $hd$$tsEvent = $hd.tsEvent;
   if ($hd$$tsEvent === null) {
@@ -4953,7 +4906,7 @@ function Record$Book$write(data: DataView, at: number, value: $.CaseInput<"Book"
     }
   }
   const $size = value.size;
-  if (typeof $size !== "number" || ($size >>> 0) !== $size) $.refuseInteger("Book.size", $size, 0, 4294967295);
+  if (typeof $size !== "number" || ($size >>> 0) !== $size) $refuseU32("Book.size", $size);
   data.setUint32(at + 24, $size, true);
   const $action = value.action;
   $.setChar("Book.action", data, at + 28, $action);
@@ -4993,7 +4946,7 @@ function Record$Book$write(data: DataView, at: number, value: $.CaseInput<"Book"
       data.setUint8(at + 30, (data.getUint8(at + 30) & ~0x80) | ($last ? 0x80 : 0));
     }
   } else {
-    if (typeof $flags !== "number" || ($flags & 0xff) !== $flags) $.refuseInteger("Book.flags", $flags, 0, 255);
+    if (typeof $flags !== "number" || ($flags & 0xff) !== $flags) $refuseU8("Book.flags", $flags);
     data.setUint8(at + 30, $flags);
     $.checkRange("Book.maybeBadBook", $maybeBadBook, (data.getUint8(at + 30) & 0x4) !== 0, "flags");
     $.checkRange("Book.badTsRecv", $badTsRecv, (data.getUint8(at + 30) & 0x8) !== 0, "flags");
@@ -5003,7 +4956,7 @@ function Record$Book$write(data: DataView, at: number, value: $.CaseInput<"Book"
     $.checkRange("Book.last", $last, (data.getUint8(at + 30) & 0x80) !== 0, "flags");
   }
   const $depth = value.depth;
-  if (typeof $depth !== "number" || ($depth & 0xff) !== $depth) $.refuseInteger("Book.depth", $depth, 0, 255);
+  if (typeof $depth !== "number" || ($depth & 0xff) !== $depth) $refuseU8("Book.depth", $depth);
   data.setUint8(at + 31, $depth);
   const $tsRecv = value.tsRecv;
   if ($tsRecv === null) {
@@ -5016,10 +4969,10 @@ function Record$Book$write(data: DataView, at: number, value: $.CaseInput<"Book"
     }
   }
   const $tsInDelta = value.tsInDelta;
-  if (typeof $tsInDelta !== "number" || ($tsInDelta | 0) !== $tsInDelta) $.refuseInteger("Book.tsInDelta", $tsInDelta, -2147483648, 2147483647);
+  if (typeof $tsInDelta !== "number" || ($tsInDelta | 0) !== $tsInDelta) $refuseI32("Book.tsInDelta", $tsInDelta);
   data.setInt32(at + 40, $tsInDelta, true);
   const $sequence = value.sequence;
-  if (typeof $sequence !== "number" || ($sequence >>> 0) !== $sequence) $.refuseInteger("Book.sequence", $sequence, 0, 4294967295);
+  if (typeof $sequence !== "number" || ($sequence >>> 0) !== $sequence) $refuseU32("Book.sequence", $sequence);
   data.setUint32(at + 44, $sequence, true);
   const $levels = value.levels;
   Book$levels$write(data, at + 48, $.elementsOf("Book.levels", $levels, 10));
@@ -5045,16 +4998,16 @@ function Record$Status$write(data: DataView, at: number, value: $.CaseInput<"Sta
   const $hd = value.hd;
   $.checkObject("Status.hd", $hd);
   const $hd$$length = $.derive("Status.hd.length", $hd.length, $.solve("the size of Status", size, 4, 0), "for the size of the record")!;
-  if (typeof $hd$$length !== "number" || ($hd$$length & 0xff) !== $hd$$length) $.refuseInteger("Status.hd.length, which gives the size of Status,", $hd$$length, 0, 255);
+  if (typeof $hd$$length !== "number" || ($hd$$length & 0xff) !== $hd$$length) $refuseU8("Status.hd.length, which gives the size of Status,", $hd$$length);
   data.setUint8(at, $hd$$length);
   const $hd$$rtype = $.derive("Status.hd.rtype", $hd.rtype, 18, "for this $type")!;
-  if (typeof $hd$$rtype !== "number" || ($hd$$rtype & 0xff) !== $hd$$rtype) $.refuseInteger("Status.hd.rtype", $hd$$rtype, 0, 255);
+  if (typeof $hd$$rtype !== "number" || ($hd$$rtype & 0xff) !== $hd$$rtype) $refuseU8("Status.hd.rtype", $hd$$rtype);
   data.setUint8(at + 1, $hd$$rtype);
   const $hd$$publisherId = $hd.publisherId;
-  if (typeof $hd$$publisherId !== "number" || ($hd$$publisherId & 0xffff) !== $hd$$publisherId) $.refuseInteger("Status.hd.publisherId", $hd$$publisherId, 0, 65535);
+  if (typeof $hd$$publisherId !== "number" || ($hd$$publisherId & 0xffff) !== $hd$$publisherId) $refuseU16("Status.hd.publisherId", $hd$$publisherId);
   data.setUint16(at + 2, $hd$$publisherId, true);
   const $hd$$instrumentId = $hd.instrumentId;
-  if (typeof $hd$$instrumentId !== "number" || ($hd$$instrumentId >>> 0) !== $hd$$instrumentId) $.refuseInteger("Status.hd.instrumentId", $hd$$instrumentId, 0, 4294967295);
+  if (typeof $hd$$instrumentId !== "number" || ($hd$$instrumentId >>> 0) !== $hd$$instrumentId) $refuseU32("Status.hd.instrumentId", $hd$$instrumentId);
   data.setUint32(at + 4, $hd$$instrumentId, true);
   const $hd$$tsEvent = $hd.tsEvent;
   if ($hd$$tsEvent === null) {
@@ -5077,13 +5030,13 @@ function Record$Status$write(data: DataView, at: number, value: $.CaseInput<"Sta
     }
   }
   const $action = value.action;
-  if (typeof $action !== "number" || ($action & 0xffff) !== $action) $.refuseInteger("Status.action", $action, 0, 65535);
+  if (typeof $action !== "number" || ($action & 0xffff) !== $action) $refuseU16("Status.action", $action);
   data.setUint16(at + 24, $action, true);
   const $reason = value.reason;
-  if (typeof $reason !== "number" || ($reason & 0xffff) !== $reason) $.refuseInteger("Status.reason", $reason, 0, 65535);
+  if (typeof $reason !== "number" || ($reason & 0xffff) !== $reason) $refuseU16("Status.reason", $reason);
   data.setUint16(at + 26, $reason, true);
   const $tradingEvent = value.tradingEvent;
-  if (typeof $tradingEvent !== "number" || ($tradingEvent & 0xffff) !== $tradingEvent) $.refuseInteger("Status.tradingEvent", $tradingEvent, 0, 65535);
+  if (typeof $tradingEvent !== "number" || ($tradingEvent & 0xffff) !== $tradingEvent) $refuseU16("Status.tradingEvent", $tradingEvent);
   data.setUint16(at + 28, $tradingEvent, true);
   const $isTrading = value.isTrading;
   $.setChar("Status.isTrading", data, at + 30, $isTrading);
@@ -5157,16 +5110,16 @@ function Record$Statistic$write(data: DataView, at: number, value: $.CaseInput<"
   const $hd = value.hd;
   $.checkObject("Statistic.hd", $hd);
   const $hd$$length = $.derive("Statistic.hd.length", $hd.length, $.solve("the size of Statistic", size, 4, 0), "for the size of the record")!;
-  if (typeof $hd$$length !== "number" || ($hd$$length & 0xff) !== $hd$$length) $.refuseInteger("Statistic.hd.length, which gives the size of Statistic,", $hd$$length, 0, 255);
+  if (typeof $hd$$length !== "number" || ($hd$$length & 0xff) !== $hd$$length) $refuseU8("Statistic.hd.length, which gives the size of Statistic,", $hd$$length);
   data.setUint8(at, $hd$$length);
   const $hd$$rtype = $.derive("Statistic.hd.rtype", $hd.rtype, 24, "for this $type")!;
-  if (typeof $hd$$rtype !== "number" || ($hd$$rtype & 0xff) !== $hd$$rtype) $.refuseInteger("Statistic.hd.rtype", $hd$$rtype, 0, 255);
+  if (typeof $hd$$rtype !== "number" || ($hd$$rtype & 0xff) !== $hd$$rtype) $refuseU8("Statistic.hd.rtype", $hd$$rtype);
   data.setUint8(at + 1, $hd$$rtype);
   const $hd$$publisherId = $hd.publisherId;
-  if (typeof $hd$$publisherId !== "number" || ($hd$$publisherId & 0xffff) !== $hd$$publisherId) $.refuseInteger("Statistic.hd.publisherId", $hd$$publisherId, 0, 65535);
+  if (typeof $hd$$publisherId !== "number" || ($hd$$publisherId & 0xffff) !== $hd$$publisherId) $refuseU16("Statistic.hd.publisherId", $hd$$publisherId);
   data.setUint16(at + 2, $hd$$publisherId, true);
   const $hd$$instrumentId = $hd.instrumentId;
-  if (typeof $hd$$instrumentId !== "number" || ($hd$$instrumentId >>> 0) !== $hd$$instrumentId) $.refuseInteger("Statistic.hd.instrumentId", $hd$$instrumentId, 0, 4294967295);
+  if (typeof $hd$$instrumentId !== "number" || ($hd$$instrumentId >>> 0) !== $hd$$instrumentId) $refuseU32("Statistic.hd.instrumentId", $hd$$instrumentId);
   data.setUint32(at + 4, $hd$$instrumentId, true);
   const $hd$$tsEvent = $hd.tsEvent;
   if ($hd$$tsEvent === null) {
@@ -5216,7 +5169,7 @@ function Record$Statistic$write(data: DataView, at: number, value: $.CaseInput<"
     if ($oldQuantity === null) {
       data.setInt32(next, 0x7fffffff, true);
     } else {
-      if (typeof $oldQuantity !== "number" || ($oldQuantity | 0) !== $oldQuantity) $.refuseInteger("Statistic.oldQuantity", $oldQuantity, -2147483648, 2147483647);
+      if (typeof $oldQuantity !== "number" || ($oldQuantity | 0) !== $oldQuantity) $refuseI32("Statistic.oldQuantity", $oldQuantity);
       data.setInt32(next, $oldQuantity, true);
     }
     next += 4;
@@ -5241,27 +5194,27 @@ function Record$Statistic$write(data: DataView, at: number, value: $.CaseInput<"
     $.checkAbsent("Statistic.quantity", value.quantity, "hd.length >= 20");
   }
   const $sequence = value.sequence;
-  if (typeof $sequence !== "number" || ($sequence >>> 0) !== $sequence) $.refuseInteger("Statistic.sequence", $sequence, 0, 4294967295);
+  if (typeof $sequence !== "number" || ($sequence >>> 0) !== $sequence) $refuseU32("Statistic.sequence", $sequence);
   data.setUint32(next, $sequence, true);
   next += 4;
   const $tsInDelta = value.tsInDelta;
-  if (typeof $tsInDelta !== "number" || ($tsInDelta | 0) !== $tsInDelta) $.refuseInteger("Statistic.tsInDelta", $tsInDelta, -2147483648, 2147483647);
+  if (typeof $tsInDelta !== "number" || ($tsInDelta | 0) !== $tsInDelta) $refuseI32("Statistic.tsInDelta", $tsInDelta);
   data.setInt32(next, $tsInDelta, true);
   next += 4;
   const $statType = value.statType;
-  if (typeof $statType !== "number" || ($statType & 0xffff) !== $statType) $.refuseInteger("Statistic.statType", $statType, 0, 65535);
+  if (typeof $statType !== "number" || ($statType & 0xffff) !== $statType) $refuseU16("Statistic.statType", $statType);
   data.setUint16(next, $statType, true);
   next += 2;
   const $channelId = value.channelId;
-  if (typeof $channelId !== "number" || ($channelId & 0xffff) !== $channelId) $.refuseInteger("Statistic.channelId", $channelId, 0, 65535);
+  if (typeof $channelId !== "number" || ($channelId & 0xffff) !== $channelId) $refuseU16("Statistic.channelId", $channelId);
   data.setUint16(next, $channelId, true);
   next += 2;
   const $updateAction = value.updateAction;
-  if (typeof $updateAction !== "number" || ($updateAction & 0xff) !== $updateAction) $.refuseInteger("Statistic.updateAction", $updateAction, 0, 255);
+  if (typeof $updateAction !== "number" || ($updateAction & 0xff) !== $updateAction) $refuseU8("Statistic.updateAction", $updateAction);
   data.setUint8(next, $updateAction);
   next += 1;
   const $statFlags = value.statFlags;
-  if (typeof $statFlags !== "number" || ($statFlags & 0xff) !== $statFlags) $.refuseInteger("Statistic.statFlags", $statFlags, 0, 255);
+  if (typeof $statFlags !== "number" || ($statFlags & 0xff) !== $statFlags) $refuseU8("Statistic.statFlags", $statFlags);
   data.setUint8(next, $statFlags);
 }
 
@@ -5283,16 +5236,16 @@ function Record$Bar$write(data: DataView, at: number, value: $.CaseInput<"Bar", 
   const $hd = value.hd;
   $.checkObject("Bar.hd", $hd);
   const $hd$$length = $.derive("Bar.hd.length", $hd.length, $.solve("the size of Bar", size, 4, 0), "for the size of the record")!;
-  if (typeof $hd$$length !== "number" || ($hd$$length & 0xff) !== $hd$$length) $.refuseInteger("Bar.hd.length, which gives the size of Bar,", $hd$$length, 0, 255);
+  if (typeof $hd$$length !== "number" || ($hd$$length & 0xff) !== $hd$$length) $refuseU8("Bar.hd.length, which gives the size of Bar,", $hd$$length);
   data.setUint8(at, $hd$$length);
   const $hd$$rtype = $.derive("Bar.hd.rtype", $hd.rtype, Record$codec.choose("Bar", $hd.rtype), "for this $type")!;
-  if (typeof $hd$$rtype !== "number" || ($hd$$rtype & 0xff) !== $hd$$rtype) $.refuseInteger("Bar.hd.rtype", $hd$$rtype, 0, 255);
+  if (typeof $hd$$rtype !== "number" || ($hd$$rtype & 0xff) !== $hd$$rtype) $refuseU8("Bar.hd.rtype", $hd$$rtype);
   data.setUint8(at + 1, $hd$$rtype);
   const $hd$$publisherId = $hd.publisherId;
-  if (typeof $hd$$publisherId !== "number" || ($hd$$publisherId & 0xffff) !== $hd$$publisherId) $.refuseInteger("Bar.hd.publisherId", $hd$$publisherId, 0, 65535);
+  if (typeof $hd$$publisherId !== "number" || ($hd$$publisherId & 0xffff) !== $hd$$publisherId) $refuseU16("Bar.hd.publisherId", $hd$$publisherId);
   data.setUint16(at + 2, $hd$$publisherId, true);
   const $hd$$instrumentId = $hd.instrumentId;
-  if (typeof $hd$$instrumentId !== "number" || ($hd$$instrumentId >>> 0) !== $hd$$instrumentId) $.refuseInteger("Bar.hd.instrumentId", $hd$$instrumentId, 0, 4294967295);
+  if (typeof $hd$$instrumentId !== "number" || ($hd$$instrumentId >>> 0) !== $hd$$instrumentId) $refuseU32("Bar.hd.instrumentId", $hd$$instrumentId);
   data.setUint32(at + 4, $hd$$instrumentId, true);
   const $hd$$tsEvent = $hd.tsEvent;
   if ($hd$$tsEvent === null) {
@@ -5381,16 +5334,16 @@ function Record$Order$write(data: DataView, at: number, value: $.CaseInput<"Orde
   const $hd = value.hd;
   $.checkObject("Order.hd", $hd);
   const $hd$$length = $.derive("Order.hd.length", $hd.length, $.solve("the size of Order", size, 4, 0), "for the size of the record")!;
-  if (typeof $hd$$length !== "number" || ($hd$$length & 0xff) !== $hd$$length) $.refuseInteger("Order.hd.length, which gives the size of Order,", $hd$$length, 0, 255);
+  if (typeof $hd$$length !== "number" || ($hd$$length & 0xff) !== $hd$$length) $refuseU8("Order.hd.length, which gives the size of Order,", $hd$$length);
   data.setUint8(at, $hd$$length);
   const $hd$$rtype = $.derive("Order.hd.rtype", $hd.rtype, 160, "for this $type")!;
-  if (typeof $hd$$rtype !== "number" || ($hd$$rtype & 0xff) !== $hd$$rtype) $.refuseInteger("Order.hd.rtype", $hd$$rtype, 0, 255);
+  if (typeof $hd$$rtype !== "number" || ($hd$$rtype & 0xff) !== $hd$$rtype) $refuseU8("Order.hd.rtype", $hd$$rtype);
   data.setUint8(at + 1, $hd$$rtype);
   const $hd$$publisherId = $hd.publisherId;
-  if (typeof $hd$$publisherId !== "number" || ($hd$$publisherId & 0xffff) !== $hd$$publisherId) $.refuseInteger("Order.hd.publisherId", $hd$$publisherId, 0, 65535);
+  if (typeof $hd$$publisherId !== "number" || ($hd$$publisherId & 0xffff) !== $hd$$publisherId) $refuseU16("Order.hd.publisherId", $hd$$publisherId);
   data.setUint16(at + 2, $hd$$publisherId, true);
   const $hd$$instrumentId = $hd.instrumentId;
-  if (typeof $hd$$instrumentId !== "number" || ($hd$$instrumentId >>> 0) !== $hd$$instrumentId) $.refuseInteger("Order.hd.instrumentId", $hd$$instrumentId, 0, 4294967295);
+  if (typeof $hd$$instrumentId !== "number" || ($hd$$instrumentId >>> 0) !== $hd$$instrumentId) $refuseU32("Order.hd.instrumentId", $hd$$instrumentId);
   data.setUint32(at + 4, $hd$$instrumentId, true);
   const $hd$$tsEvent = $hd.tsEvent;
   if ($hd$$tsEvent === null) {
@@ -5419,7 +5372,7 @@ function Record$Order$write(data: DataView, at: number, value: $.CaseInput<"Orde
     }
   }
   const $size = value.size;
-  if (typeof $size !== "number" || ($size >>> 0) !== $size) $.refuseInteger("Order.size", $size, 0, 4294967295);
+  if (typeof $size !== "number" || ($size >>> 0) !== $size) $refuseU32("Order.size", $size);
   data.setUint32(at + 32, $size, true);
   const $flags = value.flags;
   const $maybeBadBook = value.maybeBadBook;
@@ -5455,7 +5408,7 @@ function Record$Order$write(data: DataView, at: number, value: $.CaseInput<"Orde
       data.setUint8(at + 36, (data.getUint8(at + 36) & ~0x80) | ($last ? 0x80 : 0));
     }
   } else {
-    if (typeof $flags !== "number" || ($flags & 0xff) !== $flags) $.refuseInteger("Order.flags", $flags, 0, 255);
+    if (typeof $flags !== "number" || ($flags & 0xff) !== $flags) $refuseU8("Order.flags", $flags);
     data.setUint8(at + 36, $flags);
     $.checkRange("Order.maybeBadBook", $maybeBadBook, (data.getUint8(at + 36) & 0x4) !== 0, "flags");
     $.checkRange("Order.badTsRecv", $badTsRecv, (data.getUint8(at + 36) & 0x8) !== 0, "flags");
@@ -5465,7 +5418,7 @@ function Record$Order$write(data: DataView, at: number, value: $.CaseInput<"Orde
     $.checkRange("Order.last", $last, (data.getUint8(at + 36) & 0x80) !== 0, "flags");
   }
   const $channelId = value.channelId;
-  if (typeof $channelId !== "number" || ($channelId & 0xff) !== $channelId) $.refuseInteger("Order.channelId", $channelId, 0, 255);
+  if (typeof $channelId !== "number" || ($channelId & 0xff) !== $channelId) $refuseU8("Order.channelId", $channelId);
   data.setUint8(at + 37, $channelId);
   const $action = value.action;
   $.setChar("Order.action", data, at + 38, $action);
@@ -5482,10 +5435,10 @@ function Record$Order$write(data: DataView, at: number, value: $.CaseInput<"Orde
     }
   }
   const $tsInDelta = value.tsInDelta;
-  if (typeof $tsInDelta !== "number" || ($tsInDelta | 0) !== $tsInDelta) $.refuseInteger("Order.tsInDelta", $tsInDelta, -2147483648, 2147483647);
+  if (typeof $tsInDelta !== "number" || ($tsInDelta | 0) !== $tsInDelta) $refuseI32("Order.tsInDelta", $tsInDelta);
   data.setInt32(at + 48, $tsInDelta, true);
   const $sequence = value.sequence;
-  if (typeof $sequence !== "number" || ($sequence >>> 0) !== $sequence) $.refuseInteger("Order.sequence", $sequence, 0, 4294967295);
+  if (typeof $sequence !== "number" || ($sequence >>> 0) !== $sequence) $refuseU32("Order.sequence", $sequence);
   data.setUint32(at + 52, $sequence, true);
 }
 
@@ -5681,7 +5634,7 @@ export class FileEditor {
   }
 
   set version(value: number) {
-    if (typeof value !== "number" || (value & 0xff) !== value) $.refuseInteger("File.version", value, 0, 255);
+    if (typeof value !== "number" || (value & 0xff) !== value) $refuseU8("File.version", value);
     this.$lease.data.setUint8(this.$at + 3, value);
   }
 
@@ -5693,7 +5646,7 @@ export class FileEditor {
   set metadataLength(value: number) {
     const edit = $.editFixedPart(this, 0);
     const { data, at } = edit;
-    if (typeof value !== "number" || (value >>> 0) !== value) $.refuseInteger("File.metadataLength", value, 0, 4294967295);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("File.metadataLength", value);
     data.setUint32(at + 4, value, true);
     $.checkLength("the length of File.metadata", Number(value), 0);
     edit.finish();
@@ -5707,7 +5660,7 @@ export class FileEditor {
     const start = at + 8;
     const $metadata$end = start + $.statedSize("File.metadata", data.getUint32(at + 4, true), 0, start, end);
     if (start + 34 > $metadata$end) $.refuseShort("File.metadata", 34, start, $metadata$end);
-    return new MetadataEditor$class(this.$lease, start, start + 34);
+    return new MetadataEditor$class(this.$lease.part(this.$at, 1), start, start + 34);
   }
 
   set metadata(value: MetadataInput) {
@@ -5717,7 +5670,7 @@ export class FileEditor {
     const at = edit.at;
     const start = edit.start;
     const $metadataLength = $metadata$size;
-    if (typeof $metadataLength !== "number" || ($metadataLength >>> 0) !== $metadataLength) $.refuseInteger("the size of File.metadata", $metadataLength, 0, 4294967295);
+    if (typeof $metadataLength !== "number" || ($metadataLength >>> 0) !== $metadataLength) $refuseU32("the size of File.metadata", $metadataLength);
     data.setUint32(at + 4, $metadataLength, true);
     $.checkObject("File.metadata", value);
     Metadata$write(data, start, value);
@@ -5731,7 +5684,7 @@ export class FileEditor {
     const end = this.$end;
     const start = File$walk(data, at, end, 1);
     const $records$count = -1;
-    const list = new File$records$Editor$class(this.$lease, start, end, $records$count);
+    const list = new File$records$Editor$class(this.$lease.part(this.$at, 2), start, end, $records$count);
     if (this.$records$list !== undefined || list.length < 0) $.resume(list, this.$records$list);
     return (this.$records$list = list);
   }
@@ -6016,10 +5969,10 @@ function File$write(data: DataView, at: number, value: FileInput, end: number): 
   $.checkAgrees("File.magic", $magic, "DBN", "as the schema expects");
   $.setPaddedText("File.magic", data, at, 3, "nul", "DBN");
   const $version = value.version;
-  if (typeof $version !== "number" || ($version & 0xff) !== $version) $.refuseInteger("File.version", $version, 0, 255);
+  if (typeof $version !== "number" || ($version & 0xff) !== $version) $refuseU8("File.version", $version);
   data.setUint8(at + 3, $version);
   const $metadataLength = $.derive("File.metadataLength", value.metadataLength, $metadata$size, "for the size of metadata")!;
-  if (typeof $metadataLength !== "number" || ($metadataLength >>> 0) !== $metadataLength) $.refuseInteger("the size of File.metadata", $metadataLength, 0, 4294967295);
+  if (typeof $metadataLength !== "number" || ($metadataLength >>> 0) !== $metadataLength) $refuseU32("the size of File.metadata", $metadataLength);
   data.setUint32(at + 4, $metadataLength, true);
   let next = at + 8;
   const $metadata = value.metadata;

@@ -357,7 +357,7 @@ export class FileHeaderEditor {
   }
 
   set ident_version(value: number) {
-    if (typeof value !== "number" || (value & 0xff) !== value) $.refuseInteger("FileHeader.ident_version", value, 0, 255);
+    if (typeof value !== "number" || (value & 0xff) !== value) $refuseU8("FileHeader.ident_version", value);
     this.$lease.data.setUint8(this.$at + 6, value);
   }
 
@@ -367,7 +367,7 @@ export class FileHeaderEditor {
   }
 
   set osabi(value: number) {
-    if (typeof value !== "number" || (value & 0xff) !== value) $.refuseInteger("FileHeader.osabi", value, 0, 255);
+    if (typeof value !== "number" || (value & 0xff) !== value) $refuseU8("FileHeader.osabi", value);
     this.$lease.data.setUint8(this.$at + 7, value);
   }
 
@@ -377,7 +377,7 @@ export class FileHeaderEditor {
   }
 
   set abiversion(value: number) {
-    if (typeof value !== "number" || (value & 0xff) !== value) $.refuseInteger("FileHeader.abiversion", value, 0, 255);
+    if (typeof value !== "number" || (value & 0xff) !== value) $refuseU8("FileHeader.abiversion", value);
     this.$lease.data.setUint8(this.$at + 8, value);
   }
 
@@ -387,9 +387,8 @@ export class FileHeaderEditor {
   }
 
   set type(value: FileType) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value & 0xffff) && at === (at & -2)) this.$lease.memory.u16[(at >> 1) + 8] = value;
-    else FileHeader$type$set(this, value);
+    if (typeof value !== "number" || (value & 0xffff) !== value) $refuseU16("FileHeader.type", value);
+    this.$lease.data.setUint16(this.$at + 16, value, true);
   }
 
   /** `machine: Machine` */
@@ -398,9 +397,8 @@ export class FileHeaderEditor {
   }
 
   set machine(value: Machine) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value & 0xffff) && at === (at & -2)) this.$lease.memory.u16[(at >> 1) + 9] = value;
-    else FileHeader$machine$set(this, value);
+    if (typeof value !== "number" || (value & 0xffff) !== value) $refuseU16("FileHeader.machine", value);
+    this.$lease.data.setUint16(this.$at + 18, value, true);
   }
 
   /** `version: u32_le` */
@@ -409,9 +407,8 @@ export class FileHeaderEditor {
   }
 
   set version(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 5] = value;
-    else FileHeader$version$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("FileHeader.version", value);
+    this.$lease.data.setUint32(this.$at + 20, value, true);
   }
 
   /** `entry: u64_le` */
@@ -420,9 +417,11 @@ export class FileHeaderEditor {
   }
 
   set entry(value: bigint | number) {
-    const at = this.$at;
-    if (typeof value === "bigint" && BigInt.asUintN(64, value) === value && at === (at & -8)) this.$lease.memory.u64[(at >> 3) + 3] = value;
-    else FileHeader$entry$set(this, value);
+    if (typeof value === "bigint" && BigInt.asUintN(64, value) === value) {
+      this.$lease.data.setBigUint64(this.$at + 24, value, true);
+    } else {
+      $.setSafeUint64("FileHeader.entry", this.$lease.data, this.$at + 24, true, value);
+    }
   }
 
   /**
@@ -435,14 +434,7 @@ export class FileHeaderEditor {
   }
 
   set phoff(value: number | bigint) {
-    const at = this.$at;
-    if (typeof value === "number" && Number.isSafeInteger(value) && value >= 0 && at === (at & -4)) {
-      const words = this.$lease.memory.u32;
-      const low = (at >> 2) + 8;
-      words[low] = value;
-      words[low + 1] = value / 2 ** 32;
-    }
-    else FileHeader$phoff$set(this, value);
+    $.setSafeUint64("FileHeader.phoff", this.$lease.data, this.$at + 32, true, value);
   }
 
   /**
@@ -455,14 +447,7 @@ export class FileHeaderEditor {
   }
 
   set shoff(value: number | bigint) {
-    const at = this.$at;
-    if (typeof value === "number" && Number.isSafeInteger(value) && value >= 0 && at === (at & -4)) {
-      const words = this.$lease.memory.u32;
-      const low = (at >> 2) + 10;
-      words[low] = value;
-      words[low + 1] = value / 2 ** 32;
-    }
-    else FileHeader$shoff$set(this, value);
+    $.setSafeUint64("FileHeader.shoff", this.$lease.data, this.$at + 40, true, value);
   }
 
   /** `flags: u32_le` */
@@ -471,9 +456,8 @@ export class FileHeaderEditor {
   }
 
   set flags(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 12] = value;
-    else FileHeader$flags$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("FileHeader.flags", value);
+    this.$lease.data.setUint32(this.$at + 48, value, true);
   }
 
   /** `ehsize: u16_le` */
@@ -482,9 +466,8 @@ export class FileHeaderEditor {
   }
 
   set ehsize(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value & 0xffff) && at === (at & -2)) this.$lease.memory.u16[(at >> 1) + 26] = value;
-    else FileHeader$ehsize$set(this, value);
+    if (typeof value !== "number" || (value & 0xffff) !== value) $refuseU16("FileHeader.ehsize", value);
+    this.$lease.data.setUint16(this.$at + 52, value, true);
   }
 
   /** `phentsize: u16_le` */
@@ -493,9 +476,8 @@ export class FileHeaderEditor {
   }
 
   set phentsize(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value & 0xffff) && at === (at & -2)) this.$lease.memory.u16[(at >> 1) + 27] = value;
-    else FileHeader$phentsize$set(this, value);
+    if (typeof value !== "number" || (value & 0xffff) !== value) $refuseU16("FileHeader.phentsize", value);
+    this.$lease.data.setUint16(this.$at + 54, value, true);
   }
 
   /** `phnum: u16_le` */
@@ -504,9 +486,8 @@ export class FileHeaderEditor {
   }
 
   set phnum(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value & 0xffff) && at === (at & -2)) this.$lease.memory.u16[(at >> 1) + 28] = value;
-    else FileHeader$phnum$set(this, value);
+    if (typeof value !== "number" || (value & 0xffff) !== value) $refuseU16("FileHeader.phnum", value);
+    this.$lease.data.setUint16(this.$at + 56, value, true);
   }
 
   /** `shentsize: u16_le` */
@@ -515,9 +496,8 @@ export class FileHeaderEditor {
   }
 
   set shentsize(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value & 0xffff) && at === (at & -2)) this.$lease.memory.u16[(at >> 1) + 29] = value;
-    else FileHeader$shentsize$set(this, value);
+    if (typeof value !== "number" || (value & 0xffff) !== value) $refuseU16("FileHeader.shentsize", value);
+    this.$lease.data.setUint16(this.$at + 58, value, true);
   }
 
   /** `shnum: u16_le` */
@@ -526,9 +506,8 @@ export class FileHeaderEditor {
   }
 
   set shnum(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value & 0xffff) && at === (at & -2)) this.$lease.memory.u16[(at >> 1) + 30] = value;
-    else FileHeader$shnum$set(this, value);
+    if (typeof value !== "number" || (value & 0xffff) !== value) $refuseU16("FileHeader.shnum", value);
+    this.$lease.data.setUint16(this.$at + 60, value, true);
   }
 
   /** `shstrndx: u16_le` */
@@ -537,37 +516,22 @@ export class FileHeaderEditor {
   }
 
   set shstrndx(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value & 0xffff) && at === (at & -2)) this.$lease.memory.u16[(at >> 1) + 31] = value;
-    else FileHeader$shstrndx$set(this, value);
+    if (typeof value !== "number" || (value & 0xffff) !== value) $refuseU16("FileHeader.shstrndx", value);
+    this.$lease.data.setUint16(this.$at + 62, value, true);
   }
 }
 
-const FileHeader$type$set: $.Setter = (view, value) => $.setU16("FileHeader.type", view, view.$at + 16, value);
+function $refuseU8(field: string, value: unknown): never {
+  $.refuseInteger(field, value, 0, 255);
+}
 
-const FileHeader$machine$set: $.Setter = (view, value) => $.setU16("FileHeader.machine", view, view.$at + 18, value);
+function $refuseU16(field: string, value: unknown): never {
+  $.refuseInteger(field, value, 0, 65535);
+}
 
-const FileHeader$version$set: $.Setter = (view, value) => $.setU32("FileHeader.version", view, view.$at + 20, value);
-
-const FileHeader$entry$set: $.Setter = (view, value) => $.setU64("FileHeader.entry", view, view.$at + 24, value);
-
-const FileHeader$phoff$set: $.Setter = (view, value) => $.setU64("FileHeader.phoff", view, view.$at + 32, value);
-
-const FileHeader$shoff$set: $.Setter = (view, value) => $.setU64("FileHeader.shoff", view, view.$at + 40, value);
-
-const FileHeader$flags$set: $.Setter = (view, value) => $.setU32("FileHeader.flags", view, view.$at + 48, value);
-
-const FileHeader$ehsize$set: $.Setter = (view, value) => $.setU16("FileHeader.ehsize", view, view.$at + 52, value);
-
-const FileHeader$phentsize$set: $.Setter = (view, value) => $.setU16("FileHeader.phentsize", view, view.$at + 54, value);
-
-const FileHeader$phnum$set: $.Setter = (view, value) => $.setU16("FileHeader.phnum", view, view.$at + 56, value);
-
-const FileHeader$shentsize$set: $.Setter = (view, value) => $.setU16("FileHeader.shentsize", view, view.$at + 58, value);
-
-const FileHeader$shnum$set: $.Setter = (view, value) => $.setU16("FileHeader.shnum", view, view.$at + 60, value);
-
-const FileHeader$shstrndx$set: $.Setter = (view, value) => $.setU16("FileHeader.shstrndx", view, view.$at + 62, value);
+function $refuseU32(field: string, value: unknown): never {
+  $.refuseInteger(field, value, 0, 4294967295);
+}
 
 function FileHeader$read(data: DataView, at: number): FileHeader {
   return {
@@ -623,22 +587,22 @@ function FileHeader$write(data: DataView, at: number, value: FileHeaderInput): v
   $.checkAgrees("FileHeader.data", $data, 1, "as the schema expects");
   data.setUint8(at + 5, 1);
   const $ident_version = value.ident_version;
-  if (typeof $ident_version !== "number" || ($ident_version & 0xff) !== $ident_version) $.refuseInteger("FileHeader.ident_version", $ident_version, 0, 255);
+  if (typeof $ident_version !== "number" || ($ident_version & 0xff) !== $ident_version) $refuseU8("FileHeader.ident_version", $ident_version);
   data.setUint8(at + 6, $ident_version);
   const $osabi = value.osabi;
-  if (typeof $osabi !== "number" || ($osabi & 0xff) !== $osabi) $.refuseInteger("FileHeader.osabi", $osabi, 0, 255);
+  if (typeof $osabi !== "number" || ($osabi & 0xff) !== $osabi) $refuseU8("FileHeader.osabi", $osabi);
   data.setUint8(at + 7, $osabi);
   const $abiversion = value.abiversion;
-  if (typeof $abiversion !== "number" || ($abiversion & 0xff) !== $abiversion) $.refuseInteger("FileHeader.abiversion", $abiversion, 0, 255);
+  if (typeof $abiversion !== "number" || ($abiversion & 0xff) !== $abiversion) $refuseU8("FileHeader.abiversion", $abiversion);
   data.setUint8(at + 8, $abiversion);
   const $type = value.type;
-  if (typeof $type !== "number" || ($type & 0xffff) !== $type) $.refuseInteger("FileHeader.type", $type, 0, 65535);
+  if (typeof $type !== "number" || ($type & 0xffff) !== $type) $refuseU16("FileHeader.type", $type);
   data.setUint16(at + 16, $type, true);
   const $machine = value.machine;
-  if (typeof $machine !== "number" || ($machine & 0xffff) !== $machine) $.refuseInteger("FileHeader.machine", $machine, 0, 65535);
+  if (typeof $machine !== "number" || ($machine & 0xffff) !== $machine) $refuseU16("FileHeader.machine", $machine);
   data.setUint16(at + 18, $machine, true);
   const $version = value.version;
-  if (typeof $version !== "number" || ($version >>> 0) !== $version) $.refuseInteger("FileHeader.version", $version, 0, 4294967295);
+  if (typeof $version !== "number" || ($version >>> 0) !== $version) $refuseU32("FileHeader.version", $version);
   data.setUint32(at + 20, $version, true);
   const $entry = value.entry;
   if (typeof $entry === "bigint" && BigInt.asUintN(64, $entry) === $entry) {
@@ -651,25 +615,25 @@ function FileHeader$write(data: DataView, at: number, value: FileHeaderInput): v
   const $shoff = value.shoff;
   $.setSafeUint64("FileHeader.shoff", data, at + 40, true, $shoff);
   const $flags = value.flags;
-  if (typeof $flags !== "number" || ($flags >>> 0) !== $flags) $.refuseInteger("FileHeader.flags", $flags, 0, 4294967295);
+  if (typeof $flags !== "number" || ($flags >>> 0) !== $flags) $refuseU32("FileHeader.flags", $flags);
   data.setUint32(at + 48, $flags, true);
   const $ehsize = value.ehsize;
-  if (typeof $ehsize !== "number" || ($ehsize & 0xffff) !== $ehsize) $.refuseInteger("FileHeader.ehsize", $ehsize, 0, 65535);
+  if (typeof $ehsize !== "number" || ($ehsize & 0xffff) !== $ehsize) $refuseU16("FileHeader.ehsize", $ehsize);
   data.setUint16(at + 52, $ehsize, true);
   const $phentsize = value.phentsize;
-  if (typeof $phentsize !== "number" || ($phentsize & 0xffff) !== $phentsize) $.refuseInteger("FileHeader.phentsize", $phentsize, 0, 65535);
+  if (typeof $phentsize !== "number" || ($phentsize & 0xffff) !== $phentsize) $refuseU16("FileHeader.phentsize", $phentsize);
   data.setUint16(at + 54, $phentsize, true);
   const $phnum = value.phnum;
-  if (typeof $phnum !== "number" || ($phnum & 0xffff) !== $phnum) $.refuseInteger("FileHeader.phnum", $phnum, 0, 65535);
+  if (typeof $phnum !== "number" || ($phnum & 0xffff) !== $phnum) $refuseU16("FileHeader.phnum", $phnum);
   data.setUint16(at + 56, $phnum, true);
   const $shentsize = value.shentsize;
-  if (typeof $shentsize !== "number" || ($shentsize & 0xffff) !== $shentsize) $.refuseInteger("FileHeader.shentsize", $shentsize, 0, 65535);
+  if (typeof $shentsize !== "number" || ($shentsize & 0xffff) !== $shentsize) $refuseU16("FileHeader.shentsize", $shentsize);
   data.setUint16(at + 58, $shentsize, true);
   const $shnum = value.shnum;
-  if (typeof $shnum !== "number" || ($shnum & 0xffff) !== $shnum) $.refuseInteger("FileHeader.shnum", $shnum, 0, 65535);
+  if (typeof $shnum !== "number" || ($shnum & 0xffff) !== $shnum) $refuseU16("FileHeader.shnum", $shnum);
   data.setUint16(at + 60, $shnum, true);
   const $shstrndx = value.shstrndx;
-  if (typeof $shstrndx !== "number" || ($shstrndx & 0xffff) !== $shstrndx) $.refuseInteger("FileHeader.shstrndx", $shstrndx, 0, 65535);
+  if (typeof $shstrndx !== "number" || ($shstrndx & 0xffff) !== $shstrndx) $refuseU16("FileHeader.shstrndx", $shstrndx);
   data.setUint16(at + 62, $shstrndx, true);
   data.setUint32(at + 9, 0, true);
   data.setUint16(at + 13, 0, true);
@@ -919,9 +883,8 @@ export class ProgramHeaderEditor {
   }
 
   set type(value: SegmentType) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[at >> 2] = value;
-    else ProgramHeader$type$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("ProgramHeader.type", value);
+    this.$lease.data.setUint32(this.$at, value, true);
   }
 
   /** `flags: { repr: u32_le, bits: { executable: 0, writable: 1, readable: 2 } }` */
@@ -930,9 +893,8 @@ export class ProgramHeaderEditor {
   }
 
   set flags(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 1] = value;
-    else ProgramHeader$flags$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("ProgramHeader.flags", value);
+    this.$lease.data.setUint32(this.$at + 4, value, true);
   }
 
   /** Bit 0 of `flags`. */
@@ -971,9 +933,11 @@ export class ProgramHeaderEditor {
   }
 
   set offset(value: bigint | number) {
-    const at = this.$at;
-    if (typeof value === "bigint" && BigInt.asUintN(64, value) === value && at === (at & -8)) this.$lease.memory.u64[(at >> 3) + 1] = value;
-    else ProgramHeader$offset$set(this, value);
+    if (typeof value === "bigint" && BigInt.asUintN(64, value) === value) {
+      this.$lease.data.setBigUint64(this.$at + 8, value, true);
+    } else {
+      $.setSafeUint64("ProgramHeader.offset", this.$lease.data, this.$at + 8, true, value);
+    }
   }
 
   /** `vaddr: u64_le` */
@@ -982,9 +946,11 @@ export class ProgramHeaderEditor {
   }
 
   set vaddr(value: bigint | number) {
-    const at = this.$at;
-    if (typeof value === "bigint" && BigInt.asUintN(64, value) === value && at === (at & -8)) this.$lease.memory.u64[(at >> 3) + 2] = value;
-    else ProgramHeader$vaddr$set(this, value);
+    if (typeof value === "bigint" && BigInt.asUintN(64, value) === value) {
+      this.$lease.data.setBigUint64(this.$at + 16, value, true);
+    } else {
+      $.setSafeUint64("ProgramHeader.vaddr", this.$lease.data, this.$at + 16, true, value);
+    }
   }
 
   /** `paddr: u64_le` */
@@ -993,9 +959,11 @@ export class ProgramHeaderEditor {
   }
 
   set paddr(value: bigint | number) {
-    const at = this.$at;
-    if (typeof value === "bigint" && BigInt.asUintN(64, value) === value && at === (at & -8)) this.$lease.memory.u64[(at >> 3) + 3] = value;
-    else ProgramHeader$paddr$set(this, value);
+    if (typeof value === "bigint" && BigInt.asUintN(64, value) === value) {
+      this.$lease.data.setBigUint64(this.$at + 24, value, true);
+    } else {
+      $.setSafeUint64("ProgramHeader.paddr", this.$lease.data, this.$at + 24, true, value);
+    }
   }
 
   /** `filesz: u64_le` */
@@ -1004,9 +972,11 @@ export class ProgramHeaderEditor {
   }
 
   set filesz(value: bigint | number) {
-    const at = this.$at;
-    if (typeof value === "bigint" && BigInt.asUintN(64, value) === value && at === (at & -8)) this.$lease.memory.u64[(at >> 3) + 4] = value;
-    else ProgramHeader$filesz$set(this, value);
+    if (typeof value === "bigint" && BigInt.asUintN(64, value) === value) {
+      this.$lease.data.setBigUint64(this.$at + 32, value, true);
+    } else {
+      $.setSafeUint64("ProgramHeader.filesz", this.$lease.data, this.$at + 32, true, value);
+    }
   }
 
   /** `memsz: u64_le` */
@@ -1015,9 +985,11 @@ export class ProgramHeaderEditor {
   }
 
   set memsz(value: bigint | number) {
-    const at = this.$at;
-    if (typeof value === "bigint" && BigInt.asUintN(64, value) === value && at === (at & -8)) this.$lease.memory.u64[(at >> 3) + 5] = value;
-    else ProgramHeader$memsz$set(this, value);
+    if (typeof value === "bigint" && BigInt.asUintN(64, value) === value) {
+      this.$lease.data.setBigUint64(this.$at + 40, value, true);
+    } else {
+      $.setSafeUint64("ProgramHeader.memsz", this.$lease.data, this.$at + 40, true, value);
+    }
   }
 
   /** `align: u64_le` */
@@ -1026,27 +998,13 @@ export class ProgramHeaderEditor {
   }
 
   set align(value: bigint | number) {
-    const at = this.$at;
-    if (typeof value === "bigint" && BigInt.asUintN(64, value) === value && at === (at & -8)) this.$lease.memory.u64[(at >> 3) + 6] = value;
-    else ProgramHeader$align$set(this, value);
+    if (typeof value === "bigint" && BigInt.asUintN(64, value) === value) {
+      this.$lease.data.setBigUint64(this.$at + 48, value, true);
+    } else {
+      $.setSafeUint64("ProgramHeader.align", this.$lease.data, this.$at + 48, true, value);
+    }
   }
 }
-
-const ProgramHeader$type$set: $.Setter = (view, value) => $.setU32("ProgramHeader.type", view, view.$at, value);
-
-const ProgramHeader$flags$set: $.Setter = (view, value) => $.setU32("ProgramHeader.flags", view, view.$at + 4, value);
-
-const ProgramHeader$offset$set: $.Setter = (view, value) => $.setU64("ProgramHeader.offset", view, view.$at + 8, value);
-
-const ProgramHeader$vaddr$set: $.Setter = (view, value) => $.setU64("ProgramHeader.vaddr", view, view.$at + 16, value);
-
-const ProgramHeader$paddr$set: $.Setter = (view, value) => $.setU64("ProgramHeader.paddr", view, view.$at + 24, value);
-
-const ProgramHeader$filesz$set: $.Setter = (view, value) => $.setU64("ProgramHeader.filesz", view, view.$at + 32, value);
-
-const ProgramHeader$memsz$set: $.Setter = (view, value) => $.setU64("ProgramHeader.memsz", view, view.$at + 40, value);
-
-const ProgramHeader$align$set: $.Setter = (view, value) => $.setU64("ProgramHeader.align", view, view.$at + 48, value);
 
 function ProgramHeader$read(data: DataView, at: number): ProgramHeader {
   return {
@@ -1067,7 +1025,7 @@ function ProgramHeader$read(data: DataView, at: number): ProgramHeader {
 function ProgramHeader$write(data: DataView, at: number, value: ProgramHeaderInput): void {
   $.checkObject("ProgramHeader", value);
   const $type = value.type;
-  if (typeof $type !== "number" || ($type >>> 0) !== $type) $.refuseInteger("ProgramHeader.type", $type, 0, 4294967295);
+  if (typeof $type !== "number" || ($type >>> 0) !== $type) $refuseU32("ProgramHeader.type", $type);
   data.setUint32(at, $type, true);
   const $flags = value.flags;
   const $executable = value.executable;
@@ -1088,7 +1046,7 @@ function ProgramHeader$write(data: DataView, at: number, value: ProgramHeaderInp
       data.setUint8(at + 4, (data.getUint8(at + 4) & ~0x4) | ($readable ? 0x4 : 0));
     }
   } else {
-    if (typeof $flags !== "number" || ($flags >>> 0) !== $flags) $.refuseInteger("ProgramHeader.flags", $flags, 0, 4294967295);
+    if (typeof $flags !== "number" || ($flags >>> 0) !== $flags) $refuseU32("ProgramHeader.flags", $flags);
     data.setUint32(at + 4, $flags, true);
     $.checkRange("ProgramHeader.executable", $executable, (data.getUint8(at + 4) & 0x1) !== 0, "flags");
     $.checkRange("ProgramHeader.writable", $writable, (data.getUint8(at + 4) & 0x2) !== 0, "flags");

@@ -187,7 +187,7 @@ export class PrologueEditor {
   }
 
   set minorVersion(value: number) {
-    if (typeof value !== "number" || (value & 0xff) !== value) $.refuseInteger("Prologue.minorVersion", value, 0, 255);
+    if (typeof value !== "number" || (value & 0xff) !== value) $refuseU8("Prologue.minorVersion", value);
     this.$lease.data.setUint8(this.$at + 6, value);
   }
 
@@ -197,7 +197,7 @@ export class PrologueEditor {
   }
 
   set accessible(value: boolean) {
-    if (typeof value !== "boolean") $.refuseType("Prologue.accessible", "a boolean", value);
+    if (typeof value !== "boolean") $refuse$boolean("Prologue.accessible", value);
     this.$lease.data.setUint8(this.$at + 7, +value);
   }
 
@@ -207,9 +207,8 @@ export class PrologueEditor {
   }
 
   set used(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value | 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 2] = value;
-    else Prologue$used$set(this, value);
+    if (typeof value !== "number" || (value | 0) !== value) $refuseI32("Prologue.used", value);
+    this.$lease.data.setInt32(this.$at + 8, value, true);
   }
 
   /** `overflow: i32_le` */
@@ -218,9 +217,8 @@ export class PrologueEditor {
   }
 
   set overflow(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value | 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 3] = value;
-    else Prologue$overflow$set(this, value);
+    if (typeof value !== "number" || (value | 0) !== value) $refuseI32("Prologue.overflow", value);
+    this.$lease.data.setInt32(this.$at + 12, value, true);
   }
 
   /** `modified: i64_le` */
@@ -229,9 +227,11 @@ export class PrologueEditor {
   }
 
   set modified(value: bigint | number) {
-    const at = this.$at;
-    if (typeof value === "bigint" && BigInt.asIntN(64, value) === value && at === (at & -8)) this.$lease.memory.u64[(at >> 3) + 2] = value;
-    else Prologue$modified$set(this, value);
+    if (typeof value === "bigint" && BigInt.asIntN(64, value) === value) {
+      this.$lease.data.setBigInt64(this.$at + 16, value, true);
+    } else {
+      $.setSafeInt64("Prologue.modified", this.$lease.data, this.$at + 16, true, value);
+    }
   }
 
   /** `entryOffset: i32_le` */
@@ -240,9 +240,8 @@ export class PrologueEditor {
   }
 
   set entryOffset(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value | 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 6] = value;
-    else Prologue$entryOffset$set(this, value);
+    if (typeof value !== "number" || (value | 0) !== value) $refuseI32("Prologue.entryOffset", value);
+    this.$lease.data.setInt32(this.$at + 24, value, true);
   }
 
   /** `entryCount: i32_le` */
@@ -251,21 +250,22 @@ export class PrologueEditor {
   }
 
   set entryCount(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value | 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 7] = value;
-    else Prologue$entryCount$set(this, value);
+    if (typeof value !== "number" || (value | 0) !== value) $refuseI32("Prologue.entryCount", value);
+    this.$lease.data.setInt32(this.$at + 28, value, true);
   }
 }
 
-const Prologue$used$set: $.Setter = (view, value) => $.setI32("Prologue.used", view, view.$at + 8, value);
+function $refuseU8(field: string, value: unknown): never {
+  $.refuseInteger(field, value, 0, 255);
+}
 
-const Prologue$overflow$set: $.Setter = (view, value) => $.setI32("Prologue.overflow", view, view.$at + 12, value);
+function $refuse$boolean(field: string, value: unknown): never {
+  $.refuseType(field, "a boolean", value);
+}
 
-const Prologue$modified$set: $.Setter = (view, value) => $.setI64("Prologue.modified", view, view.$at + 16, value);
-
-const Prologue$entryOffset$set: $.Setter = (view, value) => $.setI32("Prologue.entryOffset", view, view.$at + 24, value);
-
-const Prologue$entryCount$set: $.Setter = (view, value) => $.setI32("Prologue.entryCount", view, view.$at + 28, value);
+function $refuseI32(field: string, value: unknown): never {
+  $.refuseInteger(field, value, -2147483648, 2147483647);
+}
 
 function Prologue$read(data: DataView, at: number): Prologue {
   return {
@@ -312,16 +312,16 @@ function Prologue$write(data: DataView, at: number, value: PrologueInput): void 
   $.checkAgrees("Prologue.majorVersion", $majorVersion, 2, "as the schema expects");
   data.setUint8(at + 5, 2);
   const $minorVersion = value.minorVersion;
-  if (typeof $minorVersion !== "number" || ($minorVersion & 0xff) !== $minorVersion) $.refuseInteger("Prologue.minorVersion", $minorVersion, 0, 255);
+  if (typeof $minorVersion !== "number" || ($minorVersion & 0xff) !== $minorVersion) $refuseU8("Prologue.minorVersion", $minorVersion);
   data.setUint8(at + 6, $minorVersion);
   const $accessible = value.accessible;
-  if (typeof $accessible !== "boolean") $.refuseType("Prologue.accessible", "a boolean", $accessible);
+  if (typeof $accessible !== "boolean") $refuse$boolean("Prologue.accessible", $accessible);
   data.setUint8(at + 7, +$accessible);
   const $used = value.used;
-  if (typeof $used !== "number" || ($used | 0) !== $used) $.refuseInteger("Prologue.used", $used, -2147483648, 2147483647);
+  if (typeof $used !== "number" || ($used | 0) !== $used) $refuseI32("Prologue.used", $used);
   data.setInt32(at + 8, $used, true);
   const $overflow = value.overflow;
-  if (typeof $overflow !== "number" || ($overflow | 0) !== $overflow) $.refuseInteger("Prologue.overflow", $overflow, -2147483648, 2147483647);
+  if (typeof $overflow !== "number" || ($overflow | 0) !== $overflow) $refuseI32("Prologue.overflow", $overflow);
   data.setInt32(at + 12, $overflow, true);
   const $modified = value.modified;
   if (typeof $modified === "bigint" && BigInt.asIntN(64, $modified) === $modified) {
@@ -330,10 +330,10 @@ function Prologue$write(data: DataView, at: number, value: PrologueInput): void 
     $.setSafeInt64("Prologue.modified", data, at + 16, true, $modified);
   }
   const $entryOffset = value.entryOffset;
-  if (typeof $entryOffset !== "number" || ($entryOffset | 0) !== $entryOffset) $.refuseInteger("Prologue.entryOffset", $entryOffset, -2147483648, 2147483647);
+  if (typeof $entryOffset !== "number" || ($entryOffset | 0) !== $entryOffset) $refuseI32("Prologue.entryOffset", $entryOffset);
   data.setInt32(at + 24, $entryOffset, true);
   const $entryCount = value.entryCount;
-  if (typeof $entryCount !== "number" || ($entryCount | 0) !== $entryCount) $.refuseInteger("Prologue.entryCount", $entryCount, -2147483648, 2147483647);
+  if (typeof $entryCount !== "number" || ($entryCount | 0) !== $entryCount) $refuseI32("Prologue.entryCount", $entryCount);
   data.setInt32(at + 28, $entryCount, true);
 }
 
@@ -544,9 +544,8 @@ export class EntryEditor {
   }
 
   set length(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value | 0) && at === (at & -4)) this.$lease.memory.u32[at >> 2] = value;
-    else Entry$length$set(this, value);
+    if (typeof value !== "number" || (value | 0) !== value) $refuseI32("Entry.length", value);
+    this.$lease.data.setInt32(this.$at, value, true);
   }
 
   /** `nameOffset: i32_le` */
@@ -555,9 +554,8 @@ export class EntryEditor {
   }
 
   set nameOffset(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value | 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 1] = value;
-    else Entry$nameOffset$set(this, value);
+    if (typeof value !== "number" || (value | 0) !== value) $refuseI32("Entry.nameOffset", value);
+    this.$lease.data.setInt32(this.$at + 4, value, true);
   }
 
   /** `vectorLength: i32_le` */
@@ -566,9 +564,8 @@ export class EntryEditor {
   }
 
   set vectorLength(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value | 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 2] = value;
-    else Entry$vectorLength$set(this, value);
+    if (typeof value !== "number" || (value | 0) !== value) $refuseI32("Entry.vectorLength", value);
+    this.$lease.data.setInt32(this.$at + 8, value, true);
   }
 
   /** `type: DataType` */
@@ -577,7 +574,7 @@ export class EntryEditor {
   }
 
   set type(value: DataType) {
-    if (typeof value !== "number" || (value & 0xff) !== value) $.refuseInteger("Entry.type", value, 0, 255);
+    if (typeof value !== "number" || (value & 0xff) !== value) $refuseU8("Entry.type", value);
     this.$lease.data.setUint8(this.$at + 12, value);
   }
 
@@ -587,7 +584,7 @@ export class EntryEditor {
   }
 
   set flags(value: number) {
-    if (typeof value !== "number" || (value & 0xff) !== value) $.refuseInteger("Entry.flags", value, 0, 255);
+    if (typeof value !== "number" || (value & 0xff) !== value) $refuseU8("Entry.flags", value);
     this.$lease.data.setUint8(this.$at + 13, value);
   }
 
@@ -597,7 +594,7 @@ export class EntryEditor {
   }
 
   set units(value: number) {
-    if (typeof value !== "number" || (value & 0xff) !== value) $.refuseInteger("Entry.units", value, 0, 255);
+    if (typeof value !== "number" || (value & 0xff) !== value) $refuseU8("Entry.units", value);
     this.$lease.data.setUint8(this.$at + 14, value);
   }
 
@@ -607,7 +604,7 @@ export class EntryEditor {
   }
 
   set variability(value: Variability) {
-    if (typeof value !== "number" || (value & 0xff) !== value) $.refuseInteger("Entry.variability", value, 0, 255);
+    if (typeof value !== "number" || (value & 0xff) !== value) $refuseU8("Entry.variability", value);
     this.$lease.data.setUint8(this.$at + 15, value);
   }
 
@@ -617,19 +614,10 @@ export class EntryEditor {
   }
 
   set dataOffset(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value | 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 4] = value;
-    else Entry$dataOffset$set(this, value);
+    if (typeof value !== "number" || (value | 0) !== value) $refuseI32("Entry.dataOffset", value);
+    this.$lease.data.setInt32(this.$at + 16, value, true);
   }
 }
-
-const Entry$length$set: $.Setter = (view, value) => $.setI32("Entry.length", view, view.$at, value);
-
-const Entry$nameOffset$set: $.Setter = (view, value) => $.setI32("Entry.nameOffset", view, view.$at + 4, value);
-
-const Entry$vectorLength$set: $.Setter = (view, value) => $.setI32("Entry.vectorLength", view, view.$at + 8, value);
-
-const Entry$dataOffset$set: $.Setter = (view, value) => $.setI32("Entry.dataOffset", view, view.$at + 16, value);
 
 function Entry$read(data: DataView, at: number): Entry {
   return {
@@ -647,28 +635,28 @@ function Entry$read(data: DataView, at: number): Entry {
 function Entry$write(data: DataView, at: number, value: EntryInput): void {
   $.checkObject("Entry", value);
   const $length = value.length;
-  if (typeof $length !== "number" || ($length | 0) !== $length) $.refuseInteger("Entry.length", $length, -2147483648, 2147483647);
+  if (typeof $length !== "number" || ($length | 0) !== $length) $refuseI32("Entry.length", $length);
   data.setInt32(at, $length, true);
   const $nameOffset = value.nameOffset;
-  if (typeof $nameOffset !== "number" || ($nameOffset | 0) !== $nameOffset) $.refuseInteger("Entry.nameOffset", $nameOffset, -2147483648, 2147483647);
+  if (typeof $nameOffset !== "number" || ($nameOffset | 0) !== $nameOffset) $refuseI32("Entry.nameOffset", $nameOffset);
   data.setInt32(at + 4, $nameOffset, true);
   const $vectorLength = value.vectorLength;
-  if (typeof $vectorLength !== "number" || ($vectorLength | 0) !== $vectorLength) $.refuseInteger("Entry.vectorLength", $vectorLength, -2147483648, 2147483647);
+  if (typeof $vectorLength !== "number" || ($vectorLength | 0) !== $vectorLength) $refuseI32("Entry.vectorLength", $vectorLength);
   data.setInt32(at + 8, $vectorLength, true);
   const $type = value.type;
-  if (typeof $type !== "number" || ($type & 0xff) !== $type) $.refuseInteger("Entry.type", $type, 0, 255);
+  if (typeof $type !== "number" || ($type & 0xff) !== $type) $refuseU8("Entry.type", $type);
   data.setUint8(at + 12, $type);
   const $flags = value.flags;
-  if (typeof $flags !== "number" || ($flags & 0xff) !== $flags) $.refuseInteger("Entry.flags", $flags, 0, 255);
+  if (typeof $flags !== "number" || ($flags & 0xff) !== $flags) $refuseU8("Entry.flags", $flags);
   data.setUint8(at + 13, $flags);
   const $units = value.units;
-  if (typeof $units !== "number" || ($units & 0xff) !== $units) $.refuseInteger("Entry.units", $units, 0, 255);
+  if (typeof $units !== "number" || ($units & 0xff) !== $units) $refuseU8("Entry.units", $units);
   data.setUint8(at + 14, $units);
   const $variability = value.variability;
-  if (typeof $variability !== "number" || ($variability & 0xff) !== $variability) $.refuseInteger("Entry.variability", $variability, 0, 255);
+  if (typeof $variability !== "number" || ($variability & 0xff) !== $variability) $refuseU8("Entry.variability", $variability);
   data.setUint8(at + 15, $variability);
   const $dataOffset = value.dataOffset;
-  if (typeof $dataOffset !== "number" || ($dataOffset | 0) !== $dataOffset) $.refuseInteger("Entry.dataOffset", $dataOffset, -2147483648, 2147483647);
+  if (typeof $dataOffset !== "number" || ($dataOffset | 0) !== $dataOffset) $refuseI32("Entry.dataOffset", $dataOffset);
   data.setInt32(at + 16, $dataOffset, true);
 }
 
@@ -951,13 +939,13 @@ export class LongEditor {
   }
 
   set value(value: bigint | number) {
-    const at = this.$at;
-    if (typeof value === "bigint" && BigInt.asIntN(64, value) === value && at === (at & -8)) this.$lease.memory.u64[at >> 3] = value;
-    else Long$value$set(this, value);
+    if (typeof value === "bigint" && BigInt.asIntN(64, value) === value) {
+      this.$lease.data.setBigInt64(this.$at, value, true);
+    } else {
+      $.setSafeInt64("Long.value", this.$lease.data, this.$at, true, value);
+    }
   }
 }
-
-const Long$value$set: $.Setter = (view, value) => $.setI64("Long.value", view, view.$at, value);
 
 function Long$read(data: DataView, at: number): Long {
   return { value: data.getBigInt64(at, true) };

@@ -140,7 +140,7 @@ export class SystemEventEditor {
   }
 
   set stockLocate(value: number) {
-    if (typeof value !== "number" || (value & 0xffff) !== value) $.refuseInteger("SystemEvent.stockLocate", value, 0, 65535);
+    if (typeof value !== "number" || (value & 0xffff) !== value) $refuseU16("SystemEvent.stockLocate", value);
     this.$lease.data.setUint16(this.$at + 1, value);
   }
 
@@ -150,7 +150,7 @@ export class SystemEventEditor {
   }
 
   set trackingNumber(value: number) {
-    if (typeof value !== "number" || (value & 0xffff) !== value) $.refuseInteger("SystemEvent.trackingNumber", value, 0, 65535);
+    if (typeof value !== "number" || (value & 0xffff) !== value) $refuseU16("SystemEvent.trackingNumber", value);
     this.$lease.data.setUint16(this.$at + 3, value);
   }
 
@@ -164,7 +164,7 @@ export class SystemEventEditor {
   }
 
   set timestamp(value: number) {
-    if (!Number.isInteger(value) || value < 0 || value > 281474976710655) $.refuseInteger("SystemEvent.timestamp", value, 0, 281474976710655);
+    if (!Number.isInteger(value) || value < 0 || value > 281474976710655) $refuseU48("SystemEvent.timestamp", value);
     this.$lease.data.setUint32(this.$at + 7, value);
     this.$lease.data.setUint16(this.$at + 5, Math.floor(value / 2 ** 32));
   }
@@ -177,6 +177,14 @@ export class SystemEventEditor {
   set eventCode(value: EventCode) {
     $.setChar("SystemEvent.eventCode", this.$lease.data, this.$at + 11, value);
   }
+}
+
+function $refuseU16(field: string, value: unknown): never {
+  $.refuseInteger(field, value, 0, 65535);
+}
+
+function $refuseU48(field: string, value: unknown): never {
+  $.refuseInteger(field, value, 0, 281474976710655);
 }
 
 function SystemEvent$read(data: DataView, at: number): SystemEvent {
@@ -194,13 +202,13 @@ function SystemEvent$write(data: DataView, at: number, value: SystemEventInput):
   const $messageType = value.messageType;
   $.setChar("SystemEvent.messageType", data, at, $messageType);
   const $stockLocate = value.stockLocate;
-  if (typeof $stockLocate !== "number" || ($stockLocate & 0xffff) !== $stockLocate) $.refuseInteger("SystemEvent.stockLocate", $stockLocate, 0, 65535);
+  if (typeof $stockLocate !== "number" || ($stockLocate & 0xffff) !== $stockLocate) $refuseU16("SystemEvent.stockLocate", $stockLocate);
   data.setUint16(at + 1, $stockLocate);
   const $trackingNumber = value.trackingNumber;
-  if (typeof $trackingNumber !== "number" || ($trackingNumber & 0xffff) !== $trackingNumber) $.refuseInteger("SystemEvent.trackingNumber", $trackingNumber, 0, 65535);
+  if (typeof $trackingNumber !== "number" || ($trackingNumber & 0xffff) !== $trackingNumber) $refuseU16("SystemEvent.trackingNumber", $trackingNumber);
   data.setUint16(at + 3, $trackingNumber);
   const $timestamp = value.timestamp;
-  if (!Number.isInteger($timestamp) || $timestamp < 0 || $timestamp > 281474976710655) $.refuseInteger("SystemEvent.timestamp", $timestamp, 0, 281474976710655);
+  if (!Number.isInteger($timestamp) || $timestamp < 0 || $timestamp > 281474976710655) $refuseU48("SystemEvent.timestamp", $timestamp);
   data.setUint32(at + 7, $timestamp);
   data.setUint16(at + 5, Math.floor($timestamp / 2 ** 32));
   const $eventCode = value.eventCode;
@@ -415,7 +423,7 @@ export class AddOrderEditor {
   }
 
   set stockLocate(value: number) {
-    if (typeof value !== "number" || (value & 0xffff) !== value) $.refuseInteger("AddOrder.stockLocate", value, 0, 65535);
+    if (typeof value !== "number" || (value & 0xffff) !== value) $refuseU16("AddOrder.stockLocate", value);
     this.$lease.data.setUint16(this.$at + 1, value);
   }
 
@@ -425,7 +433,7 @@ export class AddOrderEditor {
   }
 
   set trackingNumber(value: number) {
-    if (typeof value !== "number" || (value & 0xffff) !== value) $.refuseInteger("AddOrder.trackingNumber", value, 0, 65535);
+    if (typeof value !== "number" || (value & 0xffff) !== value) $refuseU16("AddOrder.trackingNumber", value);
     this.$lease.data.setUint16(this.$at + 3, value);
   }
 
@@ -439,7 +447,7 @@ export class AddOrderEditor {
   }
 
   set timestamp(value: number) {
-    if (!Number.isInteger(value) || value < 0 || value > 281474976710655) $.refuseInteger("AddOrder.timestamp", value, 0, 281474976710655);
+    if (!Number.isInteger(value) || value < 0 || value > 281474976710655) $refuseU48("AddOrder.timestamp", value);
     this.$lease.data.setUint32(this.$at + 7, value);
     this.$lease.data.setUint16(this.$at + 5, Math.floor(value / 2 ** 32));
   }
@@ -472,7 +480,7 @@ export class AddOrderEditor {
   }
 
   set shares(value: number) {
-    if (typeof value !== "number" || (value >>> 0) !== value) $.refuseInteger("AddOrder.shares", value, 0, 4294967295);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("AddOrder.shares", value);
     this.$lease.data.setUint32(this.$at + 20, value);
   }
 
@@ -491,9 +499,13 @@ export class AddOrderEditor {
   }
 
   set price(value: number) {
-    if (typeof value !== "number" || (value >>> 0) !== value) $.refuseInteger("AddOrder.price", value, 0, 4294967295);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("AddOrder.price", value);
     this.$lease.data.setUint32(this.$at + 32, value);
   }
+}
+
+function $refuseU32(field: string, value: unknown): never {
+  $.refuseInteger(field, value, 0, 4294967295);
 }
 
 function AddOrder$read(data: DataView, at: number): AddOrder {
@@ -515,13 +527,13 @@ function AddOrder$write(data: DataView, at: number, value: AddOrderInput): void 
   const $messageType = value.messageType;
   $.setChar("AddOrder.messageType", data, at, $messageType);
   const $stockLocate = value.stockLocate;
-  if (typeof $stockLocate !== "number" || ($stockLocate & 0xffff) !== $stockLocate) $.refuseInteger("AddOrder.stockLocate", $stockLocate, 0, 65535);
+  if (typeof $stockLocate !== "number" || ($stockLocate & 0xffff) !== $stockLocate) $refuseU16("AddOrder.stockLocate", $stockLocate);
   data.setUint16(at + 1, $stockLocate);
   const $trackingNumber = value.trackingNumber;
-  if (typeof $trackingNumber !== "number" || ($trackingNumber & 0xffff) !== $trackingNumber) $.refuseInteger("AddOrder.trackingNumber", $trackingNumber, 0, 65535);
+  if (typeof $trackingNumber !== "number" || ($trackingNumber & 0xffff) !== $trackingNumber) $refuseU16("AddOrder.trackingNumber", $trackingNumber);
   data.setUint16(at + 3, $trackingNumber);
   const $timestamp = value.timestamp;
-  if (!Number.isInteger($timestamp) || $timestamp < 0 || $timestamp > 281474976710655) $.refuseInteger("AddOrder.timestamp", $timestamp, 0, 281474976710655);
+  if (!Number.isInteger($timestamp) || $timestamp < 0 || $timestamp > 281474976710655) $refuseU48("AddOrder.timestamp", $timestamp);
   data.setUint32(at + 7, $timestamp);
   data.setUint16(at + 5, Math.floor($timestamp / 2 ** 32));
   const $orderReference = value.orderReference;
@@ -533,12 +545,12 @@ function AddOrder$write(data: DataView, at: number, value: AddOrderInput): void 
   const $side = value.side;
   $.setChar("AddOrder.side", data, at + 19, $side);
   const $shares = value.shares;
-  if (typeof $shares !== "number" || ($shares >>> 0) !== $shares) $.refuseInteger("AddOrder.shares", $shares, 0, 4294967295);
+  if (typeof $shares !== "number" || ($shares >>> 0) !== $shares) $refuseU32("AddOrder.shares", $shares);
   data.setUint32(at + 20, $shares);
   const $stock = value.stock;
   if (!$.setTwoWordText(data, at + 24, 8, 0x20202020, $stock)) $.setPaddedText("AddOrder.stock", data, at + 24, 8, "space", $stock);
   const $price = value.price;
-  if (typeof $price !== "number" || ($price >>> 0) !== $price) $.refuseInteger("AddOrder.price", $price, 0, 4294967295);
+  if (typeof $price !== "number" || ($price >>> 0) !== $price) $refuseU32("AddOrder.price", $price);
   data.setUint32(at + 32, $price);
 }
 
@@ -785,7 +797,7 @@ export class AddAttributedOrderEditor {
   }
 
   set stockLocate(value: number) {
-    if (typeof value !== "number" || (value & 0xffff) !== value) $.refuseInteger("AddAttributedOrder.stockLocate", value, 0, 65535);
+    if (typeof value !== "number" || (value & 0xffff) !== value) $refuseU16("AddAttributedOrder.stockLocate", value);
     this.$lease.data.setUint16(this.$at + 1, value);
   }
 
@@ -795,7 +807,7 @@ export class AddAttributedOrderEditor {
   }
 
   set trackingNumber(value: number) {
-    if (typeof value !== "number" || (value & 0xffff) !== value) $.refuseInteger("AddAttributedOrder.trackingNumber", value, 0, 65535);
+    if (typeof value !== "number" || (value & 0xffff) !== value) $refuseU16("AddAttributedOrder.trackingNumber", value);
     this.$lease.data.setUint16(this.$at + 3, value);
   }
 
@@ -809,7 +821,7 @@ export class AddAttributedOrderEditor {
   }
 
   set timestamp(value: number) {
-    if (!Number.isInteger(value) || value < 0 || value > 281474976710655) $.refuseInteger("AddAttributedOrder.timestamp", value, 0, 281474976710655);
+    if (!Number.isInteger(value) || value < 0 || value > 281474976710655) $refuseU48("AddAttributedOrder.timestamp", value);
     this.$lease.data.setUint32(this.$at + 7, value);
     this.$lease.data.setUint16(this.$at + 5, Math.floor(value / 2 ** 32));
   }
@@ -842,7 +854,7 @@ export class AddAttributedOrderEditor {
   }
 
   set shares(value: number) {
-    if (typeof value !== "number" || (value >>> 0) !== value) $.refuseInteger("AddAttributedOrder.shares", value, 0, 4294967295);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("AddAttributedOrder.shares", value);
     this.$lease.data.setUint32(this.$at + 20, value);
   }
 
@@ -861,7 +873,7 @@ export class AddAttributedOrderEditor {
   }
 
   set price(value: number) {
-    if (typeof value !== "number" || (value >>> 0) !== value) $.refuseInteger("AddAttributedOrder.price", value, 0, 4294967295);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("AddAttributedOrder.price", value);
     this.$lease.data.setUint32(this.$at + 32, value);
   }
 
@@ -899,13 +911,13 @@ function AddAttributedOrder$write(data: DataView, at: number, value: AddAttribut
   const $messageType = value.messageType;
   $.setChar("AddAttributedOrder.messageType", data, at, $messageType);
   const $stockLocate = value.stockLocate;
-  if (typeof $stockLocate !== "number" || ($stockLocate & 0xffff) !== $stockLocate) $.refuseInteger("AddAttributedOrder.stockLocate", $stockLocate, 0, 65535);
+  if (typeof $stockLocate !== "number" || ($stockLocate & 0xffff) !== $stockLocate) $refuseU16("AddAttributedOrder.stockLocate", $stockLocate);
   data.setUint16(at + 1, $stockLocate);
   const $trackingNumber = value.trackingNumber;
-  if (typeof $trackingNumber !== "number" || ($trackingNumber & 0xffff) !== $trackingNumber) $.refuseInteger("AddAttributedOrder.trackingNumber", $trackingNumber, 0, 65535);
+  if (typeof $trackingNumber !== "number" || ($trackingNumber & 0xffff) !== $trackingNumber) $refuseU16("AddAttributedOrder.trackingNumber", $trackingNumber);
   data.setUint16(at + 3, $trackingNumber);
   const $timestamp = value.timestamp;
-  if (!Number.isInteger($timestamp) || $timestamp < 0 || $timestamp > 281474976710655) $.refuseInteger("AddAttributedOrder.timestamp", $timestamp, 0, 281474976710655);
+  if (!Number.isInteger($timestamp) || $timestamp < 0 || $timestamp > 281474976710655) $refuseU48("AddAttributedOrder.timestamp", $timestamp);
   data.setUint32(at + 7, $timestamp);
   data.setUint16(at + 5, Math.floor($timestamp / 2 ** 32));
   const $orderReference = value.orderReference;
@@ -917,12 +929,12 @@ function AddAttributedOrder$write(data: DataView, at: number, value: AddAttribut
   const $side = value.side;
   $.setChar("AddAttributedOrder.side", data, at + 19, $side);
   const $shares = value.shares;
-  if (typeof $shares !== "number" || ($shares >>> 0) !== $shares) $.refuseInteger("AddAttributedOrder.shares", $shares, 0, 4294967295);
+  if (typeof $shares !== "number" || ($shares >>> 0) !== $shares) $refuseU32("AddAttributedOrder.shares", $shares);
   data.setUint32(at + 20, $shares);
   const $stock = value.stock;
   if (!$.setTwoWordText(data, at + 24, 8, 0x20202020, $stock)) $.setPaddedText("AddAttributedOrder.stock", data, at + 24, 8, "space", $stock);
   const $price = value.price;
-  if (typeof $price !== "number" || ($price >>> 0) !== $price) $.refuseInteger("AddAttributedOrder.price", $price, 0, 4294967295);
+  if (typeof $price !== "number" || ($price >>> 0) !== $price) $refuseU32("AddAttributedOrder.price", $price);
   data.setUint32(at + 32, $price);
   const $attribution = value.attribution;
   if (!$.setTwoWordText(data, at + 36, 4, 0x20202020, $attribution)) $.setPaddedText("AddAttributedOrder.attribution", data, at + 36, 4, "space", $attribution);
@@ -1134,7 +1146,7 @@ export class OrderExecutedEditor {
   }
 
   set stockLocate(value: number) {
-    if (typeof value !== "number" || (value & 0xffff) !== value) $.refuseInteger("OrderExecuted.stockLocate", value, 0, 65535);
+    if (typeof value !== "number" || (value & 0xffff) !== value) $refuseU16("OrderExecuted.stockLocate", value);
     this.$lease.data.setUint16(this.$at + 1, value);
   }
 
@@ -1144,7 +1156,7 @@ export class OrderExecutedEditor {
   }
 
   set trackingNumber(value: number) {
-    if (typeof value !== "number" || (value & 0xffff) !== value) $.refuseInteger("OrderExecuted.trackingNumber", value, 0, 65535);
+    if (typeof value !== "number" || (value & 0xffff) !== value) $refuseU16("OrderExecuted.trackingNumber", value);
     this.$lease.data.setUint16(this.$at + 3, value);
   }
 
@@ -1158,7 +1170,7 @@ export class OrderExecutedEditor {
   }
 
   set timestamp(value: number) {
-    if (!Number.isInteger(value) || value < 0 || value > 281474976710655) $.refuseInteger("OrderExecuted.timestamp", value, 0, 281474976710655);
+    if (!Number.isInteger(value) || value < 0 || value > 281474976710655) $refuseU48("OrderExecuted.timestamp", value);
     this.$lease.data.setUint32(this.$at + 7, value);
     this.$lease.data.setUint16(this.$at + 5, Math.floor(value / 2 ** 32));
   }
@@ -1182,7 +1194,7 @@ export class OrderExecutedEditor {
   }
 
   set executedShares(value: number) {
-    if (typeof value !== "number" || (value >>> 0) !== value) $.refuseInteger("OrderExecuted.executedShares", value, 0, 4294967295);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("OrderExecuted.executedShares", value);
     this.$lease.data.setUint32(this.$at + 19, value);
   }
 
@@ -1217,13 +1229,13 @@ function OrderExecuted$write(data: DataView, at: number, value: OrderExecutedInp
   const $messageType = value.messageType;
   $.setChar("OrderExecuted.messageType", data, at, $messageType);
   const $stockLocate = value.stockLocate;
-  if (typeof $stockLocate !== "number" || ($stockLocate & 0xffff) !== $stockLocate) $.refuseInteger("OrderExecuted.stockLocate", $stockLocate, 0, 65535);
+  if (typeof $stockLocate !== "number" || ($stockLocate & 0xffff) !== $stockLocate) $refuseU16("OrderExecuted.stockLocate", $stockLocate);
   data.setUint16(at + 1, $stockLocate);
   const $trackingNumber = value.trackingNumber;
-  if (typeof $trackingNumber !== "number" || ($trackingNumber & 0xffff) !== $trackingNumber) $.refuseInteger("OrderExecuted.trackingNumber", $trackingNumber, 0, 65535);
+  if (typeof $trackingNumber !== "number" || ($trackingNumber & 0xffff) !== $trackingNumber) $refuseU16("OrderExecuted.trackingNumber", $trackingNumber);
   data.setUint16(at + 3, $trackingNumber);
   const $timestamp = value.timestamp;
-  if (!Number.isInteger($timestamp) || $timestamp < 0 || $timestamp > 281474976710655) $.refuseInteger("OrderExecuted.timestamp", $timestamp, 0, 281474976710655);
+  if (!Number.isInteger($timestamp) || $timestamp < 0 || $timestamp > 281474976710655) $refuseU48("OrderExecuted.timestamp", $timestamp);
   data.setUint32(at + 7, $timestamp);
   data.setUint16(at + 5, Math.floor($timestamp / 2 ** 32));
   const $orderReference = value.orderReference;
@@ -1233,7 +1245,7 @@ function OrderExecuted$write(data: DataView, at: number, value: OrderExecutedInp
     $.setSafeUint64("OrderExecuted.orderReference", data, at + 11, false, $orderReference);
   }
   const $executedShares = value.executedShares;
-  if (typeof $executedShares !== "number" || ($executedShares >>> 0) !== $executedShares) $.refuseInteger("OrderExecuted.executedShares", $executedShares, 0, 4294967295);
+  if (typeof $executedShares !== "number" || ($executedShares >>> 0) !== $executedShares) $refuseU32("OrderExecuted.executedShares", $executedShares);
   data.setUint32(at + 19, $executedShares);
   const $matchNumber = value.matchNumber;
   if (typeof $matchNumber === "bigint" && BigInt.asUintN(64, $matchNumber) === $matchNumber) {
@@ -1461,7 +1473,7 @@ export class OrderExecutedWithPriceEditor {
   }
 
   set stockLocate(value: number) {
-    if (typeof value !== "number" || (value & 0xffff) !== value) $.refuseInteger("OrderExecutedWithPrice.stockLocate", value, 0, 65535);
+    if (typeof value !== "number" || (value & 0xffff) !== value) $refuseU16("OrderExecutedWithPrice.stockLocate", value);
     this.$lease.data.setUint16(this.$at + 1, value);
   }
 
@@ -1471,7 +1483,7 @@ export class OrderExecutedWithPriceEditor {
   }
 
   set trackingNumber(value: number) {
-    if (typeof value !== "number" || (value & 0xffff) !== value) $.refuseInteger("OrderExecutedWithPrice.trackingNumber", value, 0, 65535);
+    if (typeof value !== "number" || (value & 0xffff) !== value) $refuseU16("OrderExecutedWithPrice.trackingNumber", value);
     this.$lease.data.setUint16(this.$at + 3, value);
   }
 
@@ -1485,7 +1497,7 @@ export class OrderExecutedWithPriceEditor {
   }
 
   set timestamp(value: number) {
-    if (!Number.isInteger(value) || value < 0 || value > 281474976710655) $.refuseInteger("OrderExecutedWithPrice.timestamp", value, 0, 281474976710655);
+    if (!Number.isInteger(value) || value < 0 || value > 281474976710655) $refuseU48("OrderExecutedWithPrice.timestamp", value);
     this.$lease.data.setUint32(this.$at + 7, value);
     this.$lease.data.setUint16(this.$at + 5, Math.floor(value / 2 ** 32));
   }
@@ -1509,7 +1521,7 @@ export class OrderExecutedWithPriceEditor {
   }
 
   set executedShares(value: number) {
-    if (typeof value !== "number" || (value >>> 0) !== value) $.refuseInteger("OrderExecutedWithPrice.executedShares", value, 0, 4294967295);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("OrderExecutedWithPrice.executedShares", value);
     this.$lease.data.setUint32(this.$at + 19, value);
   }
 
@@ -1541,7 +1553,7 @@ export class OrderExecutedWithPriceEditor {
   }
 
   set executionPrice(value: number) {
-    if (typeof value !== "number" || (value >>> 0) !== value) $.refuseInteger("OrderExecutedWithPrice.executionPrice", value, 0, 4294967295);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("OrderExecutedWithPrice.executionPrice", value);
     this.$lease.data.setUint32(this.$at + 32, value);
   }
 }
@@ -1565,13 +1577,13 @@ function OrderExecutedWithPrice$write(data: DataView, at: number, value: OrderEx
   const $messageType = value.messageType;
   $.setChar("OrderExecutedWithPrice.messageType", data, at, $messageType);
   const $stockLocate = value.stockLocate;
-  if (typeof $stockLocate !== "number" || ($stockLocate & 0xffff) !== $stockLocate) $.refuseInteger("OrderExecutedWithPrice.stockLocate", $stockLocate, 0, 65535);
+  if (typeof $stockLocate !== "number" || ($stockLocate & 0xffff) !== $stockLocate) $refuseU16("OrderExecutedWithPrice.stockLocate", $stockLocate);
   data.setUint16(at + 1, $stockLocate);
   const $trackingNumber = value.trackingNumber;
-  if (typeof $trackingNumber !== "number" || ($trackingNumber & 0xffff) !== $trackingNumber) $.refuseInteger("OrderExecutedWithPrice.trackingNumber", $trackingNumber, 0, 65535);
+  if (typeof $trackingNumber !== "number" || ($trackingNumber & 0xffff) !== $trackingNumber) $refuseU16("OrderExecutedWithPrice.trackingNumber", $trackingNumber);
   data.setUint16(at + 3, $trackingNumber);
   const $timestamp = value.timestamp;
-  if (!Number.isInteger($timestamp) || $timestamp < 0 || $timestamp > 281474976710655) $.refuseInteger("OrderExecutedWithPrice.timestamp", $timestamp, 0, 281474976710655);
+  if (!Number.isInteger($timestamp) || $timestamp < 0 || $timestamp > 281474976710655) $refuseU48("OrderExecutedWithPrice.timestamp", $timestamp);
   data.setUint32(at + 7, $timestamp);
   data.setUint16(at + 5, Math.floor($timestamp / 2 ** 32));
   const $orderReference = value.orderReference;
@@ -1581,7 +1593,7 @@ function OrderExecutedWithPrice$write(data: DataView, at: number, value: OrderEx
     $.setSafeUint64("OrderExecutedWithPrice.orderReference", data, at + 11, false, $orderReference);
   }
   const $executedShares = value.executedShares;
-  if (typeof $executedShares !== "number" || ($executedShares >>> 0) !== $executedShares) $.refuseInteger("OrderExecutedWithPrice.executedShares", $executedShares, 0, 4294967295);
+  if (typeof $executedShares !== "number" || ($executedShares >>> 0) !== $executedShares) $refuseU32("OrderExecutedWithPrice.executedShares", $executedShares);
   data.setUint32(at + 19, $executedShares);
   const $matchNumber = value.matchNumber;
   if (typeof $matchNumber === "bigint" && BigInt.asUintN(64, $matchNumber) === $matchNumber) {
@@ -1592,7 +1604,7 @@ function OrderExecutedWithPrice$write(data: DataView, at: number, value: OrderEx
   const $printable = value.printable;
   $.setChar("OrderExecutedWithPrice.printable", data, at + 31, $printable);
   const $executionPrice = value.executionPrice;
-  if (typeof $executionPrice !== "number" || ($executionPrice >>> 0) !== $executionPrice) $.refuseInteger("OrderExecutedWithPrice.executionPrice", $executionPrice, 0, 4294967295);
+  if (typeof $executionPrice !== "number" || ($executionPrice >>> 0) !== $executionPrice) $refuseU32("OrderExecutedWithPrice.executionPrice", $executionPrice);
   data.setUint32(at + 32, $executionPrice);
 }
 
@@ -1791,7 +1803,7 @@ export class OrderCancelEditor {
   }
 
   set stockLocate(value: number) {
-    if (typeof value !== "number" || (value & 0xffff) !== value) $.refuseInteger("OrderCancel.stockLocate", value, 0, 65535);
+    if (typeof value !== "number" || (value & 0xffff) !== value) $refuseU16("OrderCancel.stockLocate", value);
     this.$lease.data.setUint16(this.$at + 1, value);
   }
 
@@ -1801,7 +1813,7 @@ export class OrderCancelEditor {
   }
 
   set trackingNumber(value: number) {
-    if (typeof value !== "number" || (value & 0xffff) !== value) $.refuseInteger("OrderCancel.trackingNumber", value, 0, 65535);
+    if (typeof value !== "number" || (value & 0xffff) !== value) $refuseU16("OrderCancel.trackingNumber", value);
     this.$lease.data.setUint16(this.$at + 3, value);
   }
 
@@ -1815,7 +1827,7 @@ export class OrderCancelEditor {
   }
 
   set timestamp(value: number) {
-    if (!Number.isInteger(value) || value < 0 || value > 281474976710655) $.refuseInteger("OrderCancel.timestamp", value, 0, 281474976710655);
+    if (!Number.isInteger(value) || value < 0 || value > 281474976710655) $refuseU48("OrderCancel.timestamp", value);
     this.$lease.data.setUint32(this.$at + 7, value);
     this.$lease.data.setUint16(this.$at + 5, Math.floor(value / 2 ** 32));
   }
@@ -1839,7 +1851,7 @@ export class OrderCancelEditor {
   }
 
   set cancelledShares(value: number) {
-    if (typeof value !== "number" || (value >>> 0) !== value) $.refuseInteger("OrderCancel.cancelledShares", value, 0, 4294967295);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("OrderCancel.cancelledShares", value);
     this.$lease.data.setUint32(this.$at + 19, value);
   }
 }
@@ -1860,13 +1872,13 @@ function OrderCancel$write(data: DataView, at: number, value: OrderCancelInput):
   const $messageType = value.messageType;
   $.setChar("OrderCancel.messageType", data, at, $messageType);
   const $stockLocate = value.stockLocate;
-  if (typeof $stockLocate !== "number" || ($stockLocate & 0xffff) !== $stockLocate) $.refuseInteger("OrderCancel.stockLocate", $stockLocate, 0, 65535);
+  if (typeof $stockLocate !== "number" || ($stockLocate & 0xffff) !== $stockLocate) $refuseU16("OrderCancel.stockLocate", $stockLocate);
   data.setUint16(at + 1, $stockLocate);
   const $trackingNumber = value.trackingNumber;
-  if (typeof $trackingNumber !== "number" || ($trackingNumber & 0xffff) !== $trackingNumber) $.refuseInteger("OrderCancel.trackingNumber", $trackingNumber, 0, 65535);
+  if (typeof $trackingNumber !== "number" || ($trackingNumber & 0xffff) !== $trackingNumber) $refuseU16("OrderCancel.trackingNumber", $trackingNumber);
   data.setUint16(at + 3, $trackingNumber);
   const $timestamp = value.timestamp;
-  if (!Number.isInteger($timestamp) || $timestamp < 0 || $timestamp > 281474976710655) $.refuseInteger("OrderCancel.timestamp", $timestamp, 0, 281474976710655);
+  if (!Number.isInteger($timestamp) || $timestamp < 0 || $timestamp > 281474976710655) $refuseU48("OrderCancel.timestamp", $timestamp);
   data.setUint32(at + 7, $timestamp);
   data.setUint16(at + 5, Math.floor($timestamp / 2 ** 32));
   const $orderReference = value.orderReference;
@@ -1876,7 +1888,7 @@ function OrderCancel$write(data: DataView, at: number, value: OrderCancelInput):
     $.setSafeUint64("OrderCancel.orderReference", data, at + 11, false, $orderReference);
   }
   const $cancelledShares = value.cancelledShares;
-  if (typeof $cancelledShares !== "number" || ($cancelledShares >>> 0) !== $cancelledShares) $.refuseInteger("OrderCancel.cancelledShares", $cancelledShares, 0, 4294967295);
+  if (typeof $cancelledShares !== "number" || ($cancelledShares >>> 0) !== $cancelledShares) $refuseU32("OrderCancel.cancelledShares", $cancelledShares);
   data.setUint32(at + 19, $cancelledShares);
 }
 
@@ -2060,7 +2072,7 @@ export class OrderDeleteEditor {
   }
 
   set stockLocate(value: number) {
-    if (typeof value !== "number" || (value & 0xffff) !== value) $.refuseInteger("OrderDelete.stockLocate", value, 0, 65535);
+    if (typeof value !== "number" || (value & 0xffff) !== value) $refuseU16("OrderDelete.stockLocate", value);
     this.$lease.data.setUint16(this.$at + 1, value);
   }
 
@@ -2070,7 +2082,7 @@ export class OrderDeleteEditor {
   }
 
   set trackingNumber(value: number) {
-    if (typeof value !== "number" || (value & 0xffff) !== value) $.refuseInteger("OrderDelete.trackingNumber", value, 0, 65535);
+    if (typeof value !== "number" || (value & 0xffff) !== value) $refuseU16("OrderDelete.trackingNumber", value);
     this.$lease.data.setUint16(this.$at + 3, value);
   }
 
@@ -2084,7 +2096,7 @@ export class OrderDeleteEditor {
   }
 
   set timestamp(value: number) {
-    if (!Number.isInteger(value) || value < 0 || value > 281474976710655) $.refuseInteger("OrderDelete.timestamp", value, 0, 281474976710655);
+    if (!Number.isInteger(value) || value < 0 || value > 281474976710655) $refuseU48("OrderDelete.timestamp", value);
     this.$lease.data.setUint32(this.$at + 7, value);
     this.$lease.data.setUint16(this.$at + 5, Math.floor(value / 2 ** 32));
   }
@@ -2118,13 +2130,13 @@ function OrderDelete$write(data: DataView, at: number, value: OrderDeleteInput):
   const $messageType = value.messageType;
   $.setChar("OrderDelete.messageType", data, at, $messageType);
   const $stockLocate = value.stockLocate;
-  if (typeof $stockLocate !== "number" || ($stockLocate & 0xffff) !== $stockLocate) $.refuseInteger("OrderDelete.stockLocate", $stockLocate, 0, 65535);
+  if (typeof $stockLocate !== "number" || ($stockLocate & 0xffff) !== $stockLocate) $refuseU16("OrderDelete.stockLocate", $stockLocate);
   data.setUint16(at + 1, $stockLocate);
   const $trackingNumber = value.trackingNumber;
-  if (typeof $trackingNumber !== "number" || ($trackingNumber & 0xffff) !== $trackingNumber) $.refuseInteger("OrderDelete.trackingNumber", $trackingNumber, 0, 65535);
+  if (typeof $trackingNumber !== "number" || ($trackingNumber & 0xffff) !== $trackingNumber) $refuseU16("OrderDelete.trackingNumber", $trackingNumber);
   data.setUint16(at + 3, $trackingNumber);
   const $timestamp = value.timestamp;
-  if (!Number.isInteger($timestamp) || $timestamp < 0 || $timestamp > 281474976710655) $.refuseInteger("OrderDelete.timestamp", $timestamp, 0, 281474976710655);
+  if (!Number.isInteger($timestamp) || $timestamp < 0 || $timestamp > 281474976710655) $refuseU48("OrderDelete.timestamp", $timestamp);
   data.setUint32(at + 7, $timestamp);
   data.setUint16(at + 5, Math.floor($timestamp / 2 ** 32));
   const $orderReference = value.orderReference;
@@ -2334,7 +2346,7 @@ export class OrderReplaceEditor {
   }
 
   set stockLocate(value: number) {
-    if (typeof value !== "number" || (value & 0xffff) !== value) $.refuseInteger("OrderReplace.stockLocate", value, 0, 65535);
+    if (typeof value !== "number" || (value & 0xffff) !== value) $refuseU16("OrderReplace.stockLocate", value);
     this.$lease.data.setUint16(this.$at + 1, value);
   }
 
@@ -2344,7 +2356,7 @@ export class OrderReplaceEditor {
   }
 
   set trackingNumber(value: number) {
-    if (typeof value !== "number" || (value & 0xffff) !== value) $.refuseInteger("OrderReplace.trackingNumber", value, 0, 65535);
+    if (typeof value !== "number" || (value & 0xffff) !== value) $refuseU16("OrderReplace.trackingNumber", value);
     this.$lease.data.setUint16(this.$at + 3, value);
   }
 
@@ -2358,7 +2370,7 @@ export class OrderReplaceEditor {
   }
 
   set timestamp(value: number) {
-    if (!Number.isInteger(value) || value < 0 || value > 281474976710655) $.refuseInteger("OrderReplace.timestamp", value, 0, 281474976710655);
+    if (!Number.isInteger(value) || value < 0 || value > 281474976710655) $refuseU48("OrderReplace.timestamp", value);
     this.$lease.data.setUint32(this.$at + 7, value);
     this.$lease.data.setUint16(this.$at + 5, Math.floor(value / 2 ** 32));
   }
@@ -2395,7 +2407,7 @@ export class OrderReplaceEditor {
   }
 
   set shares(value: number) {
-    if (typeof value !== "number" || (value >>> 0) !== value) $.refuseInteger("OrderReplace.shares", value, 0, 4294967295);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("OrderReplace.shares", value);
     this.$lease.data.setUint32(this.$at + 27, value);
   }
 
@@ -2405,7 +2417,7 @@ export class OrderReplaceEditor {
   }
 
   set price(value: number) {
-    if (typeof value !== "number" || (value >>> 0) !== value) $.refuseInteger("OrderReplace.price", value, 0, 4294967295);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("OrderReplace.price", value);
     this.$lease.data.setUint32(this.$at + 31, value);
   }
 }
@@ -2428,13 +2440,13 @@ function OrderReplace$write(data: DataView, at: number, value: OrderReplaceInput
   const $messageType = value.messageType;
   $.setChar("OrderReplace.messageType", data, at, $messageType);
   const $stockLocate = value.stockLocate;
-  if (typeof $stockLocate !== "number" || ($stockLocate & 0xffff) !== $stockLocate) $.refuseInteger("OrderReplace.stockLocate", $stockLocate, 0, 65535);
+  if (typeof $stockLocate !== "number" || ($stockLocate & 0xffff) !== $stockLocate) $refuseU16("OrderReplace.stockLocate", $stockLocate);
   data.setUint16(at + 1, $stockLocate);
   const $trackingNumber = value.trackingNumber;
-  if (typeof $trackingNumber !== "number" || ($trackingNumber & 0xffff) !== $trackingNumber) $.refuseInteger("OrderReplace.trackingNumber", $trackingNumber, 0, 65535);
+  if (typeof $trackingNumber !== "number" || ($trackingNumber & 0xffff) !== $trackingNumber) $refuseU16("OrderReplace.trackingNumber", $trackingNumber);
   data.setUint16(at + 3, $trackingNumber);
   const $timestamp = value.timestamp;
-  if (!Number.isInteger($timestamp) || $timestamp < 0 || $timestamp > 281474976710655) $.refuseInteger("OrderReplace.timestamp", $timestamp, 0, 281474976710655);
+  if (!Number.isInteger($timestamp) || $timestamp < 0 || $timestamp > 281474976710655) $refuseU48("OrderReplace.timestamp", $timestamp);
   data.setUint32(at + 7, $timestamp);
   data.setUint16(at + 5, Math.floor($timestamp / 2 ** 32));
   const $originalOrderReference = value.originalOrderReference;
@@ -2450,10 +2462,10 @@ function OrderReplace$write(data: DataView, at: number, value: OrderReplaceInput
     $.setSafeUint64("OrderReplace.newOrderReference", data, at + 19, false, $newOrderReference);
   }
   const $shares = value.shares;
-  if (typeof $shares !== "number" || ($shares >>> 0) !== $shares) $.refuseInteger("OrderReplace.shares", $shares, 0, 4294967295);
+  if (typeof $shares !== "number" || ($shares >>> 0) !== $shares) $refuseU32("OrderReplace.shares", $shares);
   data.setUint32(at + 27, $shares);
   const $price = value.price;
-  if (typeof $price !== "number" || ($price >>> 0) !== $price) $.refuseInteger("OrderReplace.price", $price, 0, 4294967295);
+  if (typeof $price !== "number" || ($price >>> 0) !== $price) $refuseU32("OrderReplace.price", $price);
   data.setUint32(at + 31, $price);
 }
 
@@ -2695,7 +2707,7 @@ export class TradeEditor {
   }
 
   set stockLocate(value: number) {
-    if (typeof value !== "number" || (value & 0xffff) !== value) $.refuseInteger("Trade.stockLocate", value, 0, 65535);
+    if (typeof value !== "number" || (value & 0xffff) !== value) $refuseU16("Trade.stockLocate", value);
     this.$lease.data.setUint16(this.$at + 1, value);
   }
 
@@ -2705,7 +2717,7 @@ export class TradeEditor {
   }
 
   set trackingNumber(value: number) {
-    if (typeof value !== "number" || (value & 0xffff) !== value) $.refuseInteger("Trade.trackingNumber", value, 0, 65535);
+    if (typeof value !== "number" || (value & 0xffff) !== value) $refuseU16("Trade.trackingNumber", value);
     this.$lease.data.setUint16(this.$at + 3, value);
   }
 
@@ -2719,7 +2731,7 @@ export class TradeEditor {
   }
 
   set timestamp(value: number) {
-    if (!Number.isInteger(value) || value < 0 || value > 281474976710655) $.refuseInteger("Trade.timestamp", value, 0, 281474976710655);
+    if (!Number.isInteger(value) || value < 0 || value > 281474976710655) $refuseU48("Trade.timestamp", value);
     this.$lease.data.setUint32(this.$at + 7, value);
     this.$lease.data.setUint16(this.$at + 5, Math.floor(value / 2 ** 32));
   }
@@ -2752,7 +2764,7 @@ export class TradeEditor {
   }
 
   set shares(value: number) {
-    if (typeof value !== "number" || (value >>> 0) !== value) $.refuseInteger("Trade.shares", value, 0, 4294967295);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("Trade.shares", value);
     this.$lease.data.setUint32(this.$at + 20, value);
   }
 
@@ -2771,7 +2783,7 @@ export class TradeEditor {
   }
 
   set price(value: number) {
-    if (typeof value !== "number" || (value >>> 0) !== value) $.refuseInteger("Trade.price", value, 0, 4294967295);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("Trade.price", value);
     this.$lease.data.setUint32(this.$at + 32, value);
   }
 
@@ -2809,13 +2821,13 @@ function Trade$write(data: DataView, at: number, value: TradeInput): void {
   const $messageType = value.messageType;
   $.setChar("Trade.messageType", data, at, $messageType);
   const $stockLocate = value.stockLocate;
-  if (typeof $stockLocate !== "number" || ($stockLocate & 0xffff) !== $stockLocate) $.refuseInteger("Trade.stockLocate", $stockLocate, 0, 65535);
+  if (typeof $stockLocate !== "number" || ($stockLocate & 0xffff) !== $stockLocate) $refuseU16("Trade.stockLocate", $stockLocate);
   data.setUint16(at + 1, $stockLocate);
   const $trackingNumber = value.trackingNumber;
-  if (typeof $trackingNumber !== "number" || ($trackingNumber & 0xffff) !== $trackingNumber) $.refuseInteger("Trade.trackingNumber", $trackingNumber, 0, 65535);
+  if (typeof $trackingNumber !== "number" || ($trackingNumber & 0xffff) !== $trackingNumber) $refuseU16("Trade.trackingNumber", $trackingNumber);
   data.setUint16(at + 3, $trackingNumber);
   const $timestamp = value.timestamp;
-  if (!Number.isInteger($timestamp) || $timestamp < 0 || $timestamp > 281474976710655) $.refuseInteger("Trade.timestamp", $timestamp, 0, 281474976710655);
+  if (!Number.isInteger($timestamp) || $timestamp < 0 || $timestamp > 281474976710655) $refuseU48("Trade.timestamp", $timestamp);
   data.setUint32(at + 7, $timestamp);
   data.setUint16(at + 5, Math.floor($timestamp / 2 ** 32));
   const $orderReference = value.orderReference;
@@ -2827,12 +2839,12 @@ function Trade$write(data: DataView, at: number, value: TradeInput): void {
   const $side = value.side;
   $.setChar("Trade.side", data, at + 19, $side);
   const $shares = value.shares;
-  if (typeof $shares !== "number" || ($shares >>> 0) !== $shares) $.refuseInteger("Trade.shares", $shares, 0, 4294967295);
+  if (typeof $shares !== "number" || ($shares >>> 0) !== $shares) $refuseU32("Trade.shares", $shares);
   data.setUint32(at + 20, $shares);
   const $stock = value.stock;
   if (!$.setTwoWordText(data, at + 24, 8, 0x20202020, $stock)) $.setPaddedText("Trade.stock", data, at + 24, 8, "space", $stock);
   const $price = value.price;
-  if (typeof $price !== "number" || ($price >>> 0) !== $price) $.refuseInteger("Trade.price", $price, 0, 4294967295);
+  if (typeof $price !== "number" || ($price >>> 0) !== $price) $refuseU32("Trade.price", $price);
   data.setUint32(at + 32, $price);
   const $matchNumber = value.matchNumber;
   if (typeof $matchNumber === "bigint" && BigInt.asUintN(64, $matchNumber) === $matchNumber) {
@@ -2976,13 +2988,13 @@ function Message$SystemEvent$write(data: DataView, at: number, value: $.CaseInpu
   const $messageType = $.derive("SystemEvent.messageType", value.messageType, "S", "for this $type")!;
   $.setChar("SystemEvent.messageType", data, at, $messageType);
   const $stockLocate = value.stockLocate;
-  if (typeof $stockLocate !== "number" || ($stockLocate & 0xffff) !== $stockLocate) $.refuseInteger("SystemEvent.stockLocate", $stockLocate, 0, 65535);
+  if (typeof $stockLocate !== "number" || ($stockLocate & 0xffff) !== $stockLocate) $refuseU16("SystemEvent.stockLocate", $stockLocate);
   data.setUint16(at + 1, $stockLocate);
   const $trackingNumber = value.trackingNumber;
-  if (typeof $trackingNumber !== "number" || ($trackingNumber & 0xffff) !== $trackingNumber) $.refuseInteger("SystemEvent.trackingNumber", $trackingNumber, 0, 65535);
+  if (typeof $trackingNumber !== "number" || ($trackingNumber & 0xffff) !== $trackingNumber) $refuseU16("SystemEvent.trackingNumber", $trackingNumber);
   data.setUint16(at + 3, $trackingNumber);
   const $timestamp = value.timestamp;
-  if (!Number.isInteger($timestamp) || $timestamp < 0 || $timestamp > 281474976710655) $.refuseInteger("SystemEvent.timestamp", $timestamp, 0, 281474976710655);
+  if (!Number.isInteger($timestamp) || $timestamp < 0 || $timestamp > 281474976710655) $refuseU48("SystemEvent.timestamp", $timestamp);
   data.setUint32(at + 7, $timestamp);
   data.setUint16(at + 5, Math.floor($timestamp / 2 ** 32));
   const $eventCode = value.eventCode;
@@ -3009,13 +3021,13 @@ function Message$AddOrder$write(data: DataView, at: number, value: $.CaseInput<"
   const $messageType = $.derive("AddOrder.messageType", value.messageType, "A", "for this $type")!;
   $.setChar("AddOrder.messageType", data, at, $messageType);
   const $stockLocate = value.stockLocate;
-  if (typeof $stockLocate !== "number" || ($stockLocate & 0xffff) !== $stockLocate) $.refuseInteger("AddOrder.stockLocate", $stockLocate, 0, 65535);
+  if (typeof $stockLocate !== "number" || ($stockLocate & 0xffff) !== $stockLocate) $refuseU16("AddOrder.stockLocate", $stockLocate);
   data.setUint16(at + 1, $stockLocate);
   const $trackingNumber = value.trackingNumber;
-  if (typeof $trackingNumber !== "number" || ($trackingNumber & 0xffff) !== $trackingNumber) $.refuseInteger("AddOrder.trackingNumber", $trackingNumber, 0, 65535);
+  if (typeof $trackingNumber !== "number" || ($trackingNumber & 0xffff) !== $trackingNumber) $refuseU16("AddOrder.trackingNumber", $trackingNumber);
   data.setUint16(at + 3, $trackingNumber);
   const $timestamp = value.timestamp;
-  if (!Number.isInteger($timestamp) || $timestamp < 0 || $timestamp > 281474976710655) $.refuseInteger("AddOrder.timestamp", $timestamp, 0, 281474976710655);
+  if (!Number.isInteger($timestamp) || $timestamp < 0 || $timestamp > 281474976710655) $refuseU48("AddOrder.timestamp", $timestamp);
   data.setUint32(at + 7, $timestamp);
   data.setUint16(at + 5, Math.floor($timestamp / 2 ** 32));
   const $orderReference = value.orderReference;
@@ -3027,12 +3039,12 @@ function Message$AddOrder$write(data: DataView, at: number, value: $.CaseInput<"
   const $side = value.side;
   $.setChar("AddOrder.side", data, at + 19, $side);
   const $shares = value.shares;
-  if (typeof $shares !== "number" || ($shares >>> 0) !== $shares) $.refuseInteger("AddOrder.shares", $shares, 0, 4294967295);
+  if (typeof $shares !== "number" || ($shares >>> 0) !== $shares) $refuseU32("AddOrder.shares", $shares);
   data.setUint32(at + 20, $shares);
   const $stock = value.stock;
   if (!$.setTwoWordText(data, at + 24, 8, 0x20202020, $stock)) $.setPaddedText("AddOrder.stock", data, at + 24, 8, "space", $stock);
   const $price = value.price;
-  if (typeof $price !== "number" || ($price >>> 0) !== $price) $.refuseInteger("AddOrder.price", $price, 0, 4294967295);
+  if (typeof $price !== "number" || ($price >>> 0) !== $price) $refuseU32("AddOrder.price", $price);
   data.setUint32(at + 32, $price);
 }
 
@@ -3057,13 +3069,13 @@ function Message$AddAttributedOrder$write(data: DataView, at: number, value: $.C
   const $messageType = $.derive("AddAttributedOrder.messageType", value.messageType, "F", "for this $type")!;
   $.setChar("AddAttributedOrder.messageType", data, at, $messageType);
   const $stockLocate = value.stockLocate;
-  if (typeof $stockLocate !== "number" || ($stockLocate & 0xffff) !== $stockLocate) $.refuseInteger("AddAttributedOrder.stockLocate", $stockLocate, 0, 65535);
+  if (typeof $stockLocate !== "number" || ($stockLocate & 0xffff) !== $stockLocate) $refuseU16("AddAttributedOrder.stockLocate", $stockLocate);
   data.setUint16(at + 1, $stockLocate);
   const $trackingNumber = value.trackingNumber;
-  if (typeof $trackingNumber !== "number" || ($trackingNumber & 0xffff) !== $trackingNumber) $.refuseInteger("AddAttributedOrder.trackingNumber", $trackingNumber, 0, 65535);
+  if (typeof $trackingNumber !== "number" || ($trackingNumber & 0xffff) !== $trackingNumber) $refuseU16("AddAttributedOrder.trackingNumber", $trackingNumber);
   data.setUint16(at + 3, $trackingNumber);
   const $timestamp = value.timestamp;
-  if (!Number.isInteger($timestamp) || $timestamp < 0 || $timestamp > 281474976710655) $.refuseInteger("AddAttributedOrder.timestamp", $timestamp, 0, 281474976710655);
+  if (!Number.isInteger($timestamp) || $timestamp < 0 || $timestamp > 281474976710655) $refuseU48("AddAttributedOrder.timestamp", $timestamp);
   data.setUint32(at + 7, $timestamp);
   data.setUint16(at + 5, Math.floor($timestamp / 2 ** 32));
   const $orderReference = value.orderReference;
@@ -3075,12 +3087,12 @@ function Message$AddAttributedOrder$write(data: DataView, at: number, value: $.C
   const $side = value.side;
   $.setChar("AddAttributedOrder.side", data, at + 19, $side);
   const $shares = value.shares;
-  if (typeof $shares !== "number" || ($shares >>> 0) !== $shares) $.refuseInteger("AddAttributedOrder.shares", $shares, 0, 4294967295);
+  if (typeof $shares !== "number" || ($shares >>> 0) !== $shares) $refuseU32("AddAttributedOrder.shares", $shares);
   data.setUint32(at + 20, $shares);
   const $stock = value.stock;
   if (!$.setTwoWordText(data, at + 24, 8, 0x20202020, $stock)) $.setPaddedText("AddAttributedOrder.stock", data, at + 24, 8, "space", $stock);
   const $price = value.price;
-  if (typeof $price !== "number" || ($price >>> 0) !== $price) $.refuseInteger("AddAttributedOrder.price", $price, 0, 4294967295);
+  if (typeof $price !== "number" || ($price >>> 0) !== $price) $refuseU32("AddAttributedOrder.price", $price);
   data.setUint32(at + 32, $price);
   const $attribution = value.attribution;
   if (!$.setTwoWordText(data, at + 36, 4, 0x20202020, $attribution)) $.setPaddedText("AddAttributedOrder.attribution", data, at + 36, 4, "space", $attribution);
@@ -3104,13 +3116,13 @@ function Message$OrderExecuted$write(data: DataView, at: number, value: $.CaseIn
   const $messageType = $.derive("OrderExecuted.messageType", value.messageType, "E", "for this $type")!;
   $.setChar("OrderExecuted.messageType", data, at, $messageType);
   const $stockLocate = value.stockLocate;
-  if (typeof $stockLocate !== "number" || ($stockLocate & 0xffff) !== $stockLocate) $.refuseInteger("OrderExecuted.stockLocate", $stockLocate, 0, 65535);
+  if (typeof $stockLocate !== "number" || ($stockLocate & 0xffff) !== $stockLocate) $refuseU16("OrderExecuted.stockLocate", $stockLocate);
   data.setUint16(at + 1, $stockLocate);
   const $trackingNumber = value.trackingNumber;
-  if (typeof $trackingNumber !== "number" || ($trackingNumber & 0xffff) !== $trackingNumber) $.refuseInteger("OrderExecuted.trackingNumber", $trackingNumber, 0, 65535);
+  if (typeof $trackingNumber !== "number" || ($trackingNumber & 0xffff) !== $trackingNumber) $refuseU16("OrderExecuted.trackingNumber", $trackingNumber);
   data.setUint16(at + 3, $trackingNumber);
   const $timestamp = value.timestamp;
-  if (!Number.isInteger($timestamp) || $timestamp < 0 || $timestamp > 281474976710655) $.refuseInteger("OrderExecuted.timestamp", $timestamp, 0, 281474976710655);
+  if (!Number.isInteger($timestamp) || $timestamp < 0 || $timestamp > 281474976710655) $refuseU48("OrderExecuted.timestamp", $timestamp);
   data.setUint32(at + 7, $timestamp);
   data.setUint16(at + 5, Math.floor($timestamp / 2 ** 32));
   const $orderReference = value.orderReference;
@@ -3120,7 +3132,7 @@ function Message$OrderExecuted$write(data: DataView, at: number, value: $.CaseIn
     $.setSafeUint64("OrderExecuted.orderReference", data, at + 11, false, $orderReference);
   }
   const $executedShares = value.executedShares;
-  if (typeof $executedShares !== "number" || ($executedShares >>> 0) !== $executedShares) $.refuseInteger("OrderExecuted.executedShares", $executedShares, 0, 4294967295);
+  if (typeof $executedShares !== "number" || ($executedShares >>> 0) !== $executedShares) $refuseU32("OrderExecuted.executedShares", $executedShares);
   data.setUint32(at + 19, $executedShares);
   const $matchNumber = value.matchNumber;
   if (typeof $matchNumber === "bigint" && BigInt.asUintN(64, $matchNumber) === $matchNumber) {
@@ -3150,13 +3162,13 @@ function Message$OrderExecutedWithPrice$write(data: DataView, at: number, value:
   const $messageType = $.derive("OrderExecutedWithPrice.messageType", value.messageType, "C", "for this $type")!;
   $.setChar("OrderExecutedWithPrice.messageType", data, at, $messageType);
   const $stockLocate = value.stockLocate;
-  if (typeof $stockLocate !== "number" || ($stockLocate & 0xffff) !== $stockLocate) $.refuseInteger("OrderExecutedWithPrice.stockLocate", $stockLocate, 0, 65535);
+  if (typeof $stockLocate !== "number" || ($stockLocate & 0xffff) !== $stockLocate) $refuseU16("OrderExecutedWithPrice.stockLocate", $stockLocate);
   data.setUint16(at + 1, $stockLocate);
   const $trackingNumber = value.trackingNumber;
-  if (typeof $trackingNumber !== "number" || ($trackingNumber & 0xffff) !== $trackingNumber) $.refuseInteger("OrderExecutedWithPrice.trackingNumber", $trackingNumber, 0, 65535);
+  if (typeof $trackingNumber !== "number" || ($trackingNumber & 0xffff) !== $trackingNumber) $refuseU16("OrderExecutedWithPrice.trackingNumber", $trackingNumber);
   data.setUint16(at + 3, $trackingNumber);
   const $timestamp = value.timestamp;
-  if (!Number.isInteger($timestamp) || $timestamp < 0 || $timestamp > 281474976710655) $.refuseInteger("OrderExecutedWithPrice.timestamp", $timestamp, 0, 281474976710655);
+  if (!Number.isInteger($timestamp) || $timestamp < 0 || $timestamp > 281474976710655) $refuseU48("OrderExecutedWithPrice.timestamp", $timestamp);
   data.setUint32(at + 7, $timestamp);
   data.setUint16(at + 5, Math.floor($timestamp / 2 ** 32));
   const $orderReference = value.orderReference;
@@ -3166,7 +3178,7 @@ function Message$OrderExecutedWithPrice$write(data: DataView, at: number, value:
     $.setSafeUint64("OrderExecutedWithPrice.orderReference", data, at + 11, false, $orderReference);
   }
   const $executedShares = value.executedShares;
-  if (typeof $executedShares !== "number" || ($executedShares >>> 0) !== $executedShares) $.refuseInteger("OrderExecutedWithPrice.executedShares", $executedShares, 0, 4294967295);
+  if (typeof $executedShares !== "number" || ($executedShares >>> 0) !== $executedShares) $refuseU32("OrderExecutedWithPrice.executedShares", $executedShares);
   data.setUint32(at + 19, $executedShares);
   const $matchNumber = value.matchNumber;
   if (typeof $matchNumber === "bigint" && BigInt.asUintN(64, $matchNumber) === $matchNumber) {
@@ -3177,7 +3189,7 @@ function Message$OrderExecutedWithPrice$write(data: DataView, at: number, value:
   const $printable = value.printable;
   $.setChar("OrderExecutedWithPrice.printable", data, at + 31, $printable);
   const $executionPrice = value.executionPrice;
-  if (typeof $executionPrice !== "number" || ($executionPrice >>> 0) !== $executionPrice) $.refuseInteger("OrderExecutedWithPrice.executionPrice", $executionPrice, 0, 4294967295);
+  if (typeof $executionPrice !== "number" || ($executionPrice >>> 0) !== $executionPrice) $refuseU32("OrderExecutedWithPrice.executionPrice", $executionPrice);
   data.setUint32(at + 32, $executionPrice);
 }
 
@@ -3198,13 +3210,13 @@ function Message$OrderCancel$write(data: DataView, at: number, value: $.CaseInpu
   const $messageType = $.derive("OrderCancel.messageType", value.messageType, "X", "for this $type")!;
   $.setChar("OrderCancel.messageType", data, at, $messageType);
   const $stockLocate = value.stockLocate;
-  if (typeof $stockLocate !== "number" || ($stockLocate & 0xffff) !== $stockLocate) $.refuseInteger("OrderCancel.stockLocate", $stockLocate, 0, 65535);
+  if (typeof $stockLocate !== "number" || ($stockLocate & 0xffff) !== $stockLocate) $refuseU16("OrderCancel.stockLocate", $stockLocate);
   data.setUint16(at + 1, $stockLocate);
   const $trackingNumber = value.trackingNumber;
-  if (typeof $trackingNumber !== "number" || ($trackingNumber & 0xffff) !== $trackingNumber) $.refuseInteger("OrderCancel.trackingNumber", $trackingNumber, 0, 65535);
+  if (typeof $trackingNumber !== "number" || ($trackingNumber & 0xffff) !== $trackingNumber) $refuseU16("OrderCancel.trackingNumber", $trackingNumber);
   data.setUint16(at + 3, $trackingNumber);
   const $timestamp = value.timestamp;
-  if (!Number.isInteger($timestamp) || $timestamp < 0 || $timestamp > 281474976710655) $.refuseInteger("OrderCancel.timestamp", $timestamp, 0, 281474976710655);
+  if (!Number.isInteger($timestamp) || $timestamp < 0 || $timestamp > 281474976710655) $refuseU48("OrderCancel.timestamp", $timestamp);
   data.setUint32(at + 7, $timestamp);
   data.setUint16(at + 5, Math.floor($timestamp / 2 ** 32));
   const $orderReference = value.orderReference;
@@ -3214,7 +3226,7 @@ function Message$OrderCancel$write(data: DataView, at: number, value: $.CaseInpu
     $.setSafeUint64("OrderCancel.orderReference", data, at + 11, false, $orderReference);
   }
   const $cancelledShares = value.cancelledShares;
-  if (typeof $cancelledShares !== "number" || ($cancelledShares >>> 0) !== $cancelledShares) $.refuseInteger("OrderCancel.cancelledShares", $cancelledShares, 0, 4294967295);
+  if (typeof $cancelledShares !== "number" || ($cancelledShares >>> 0) !== $cancelledShares) $refuseU32("OrderCancel.cancelledShares", $cancelledShares);
   data.setUint32(at + 19, $cancelledShares);
 }
 
@@ -3234,13 +3246,13 @@ function Message$OrderDelete$write(data: DataView, at: number, value: $.CaseInpu
   const $messageType = $.derive("OrderDelete.messageType", value.messageType, "D", "for this $type")!;
   $.setChar("OrderDelete.messageType", data, at, $messageType);
   const $stockLocate = value.stockLocate;
-  if (typeof $stockLocate !== "number" || ($stockLocate & 0xffff) !== $stockLocate) $.refuseInteger("OrderDelete.stockLocate", $stockLocate, 0, 65535);
+  if (typeof $stockLocate !== "number" || ($stockLocate & 0xffff) !== $stockLocate) $refuseU16("OrderDelete.stockLocate", $stockLocate);
   data.setUint16(at + 1, $stockLocate);
   const $trackingNumber = value.trackingNumber;
-  if (typeof $trackingNumber !== "number" || ($trackingNumber & 0xffff) !== $trackingNumber) $.refuseInteger("OrderDelete.trackingNumber", $trackingNumber, 0, 65535);
+  if (typeof $trackingNumber !== "number" || ($trackingNumber & 0xffff) !== $trackingNumber) $refuseU16("OrderDelete.trackingNumber", $trackingNumber);
   data.setUint16(at + 3, $trackingNumber);
   const $timestamp = value.timestamp;
-  if (!Number.isInteger($timestamp) || $timestamp < 0 || $timestamp > 281474976710655) $.refuseInteger("OrderDelete.timestamp", $timestamp, 0, 281474976710655);
+  if (!Number.isInteger($timestamp) || $timestamp < 0 || $timestamp > 281474976710655) $refuseU48("OrderDelete.timestamp", $timestamp);
   data.setUint32(at + 7, $timestamp);
   data.setUint16(at + 5, Math.floor($timestamp / 2 ** 32));
   const $orderReference = value.orderReference;
@@ -3270,13 +3282,13 @@ function Message$OrderReplace$write(data: DataView, at: number, value: $.CaseInp
   const $messageType = $.derive("OrderReplace.messageType", value.messageType, "U", "for this $type")!;
   $.setChar("OrderReplace.messageType", data, at, $messageType);
   const $stockLocate = value.stockLocate;
-  if (typeof $stockLocate !== "number" || ($stockLocate & 0xffff) !== $stockLocate) $.refuseInteger("OrderReplace.stockLocate", $stockLocate, 0, 65535);
+  if (typeof $stockLocate !== "number" || ($stockLocate & 0xffff) !== $stockLocate) $refuseU16("OrderReplace.stockLocate", $stockLocate);
   data.setUint16(at + 1, $stockLocate);
   const $trackingNumber = value.trackingNumber;
-  if (typeof $trackingNumber !== "number" || ($trackingNumber & 0xffff) !== $trackingNumber) $.refuseInteger("OrderReplace.trackingNumber", $trackingNumber, 0, 65535);
+  if (typeof $trackingNumber !== "number" || ($trackingNumber & 0xffff) !== $trackingNumber) $refuseU16("OrderReplace.trackingNumber", $trackingNumber);
   data.setUint16(at + 3, $trackingNumber);
   const $timestamp = value.timestamp;
-  if (!Number.isInteger($timestamp) || $timestamp < 0 || $timestamp > 281474976710655) $.refuseInteger("OrderReplace.timestamp", $timestamp, 0, 281474976710655);
+  if (!Number.isInteger($timestamp) || $timestamp < 0 || $timestamp > 281474976710655) $refuseU48("OrderReplace.timestamp", $timestamp);
   data.setUint32(at + 7, $timestamp);
   data.setUint16(at + 5, Math.floor($timestamp / 2 ** 32));
   const $originalOrderReference = value.originalOrderReference;
@@ -3292,10 +3304,10 @@ function Message$OrderReplace$write(data: DataView, at: number, value: $.CaseInp
     $.setSafeUint64("OrderReplace.newOrderReference", data, at + 19, false, $newOrderReference);
   }
   const $shares = value.shares;
-  if (typeof $shares !== "number" || ($shares >>> 0) !== $shares) $.refuseInteger("OrderReplace.shares", $shares, 0, 4294967295);
+  if (typeof $shares !== "number" || ($shares >>> 0) !== $shares) $refuseU32("OrderReplace.shares", $shares);
   data.setUint32(at + 27, $shares);
   const $price = value.price;
-  if (typeof $price !== "number" || ($price >>> 0) !== $price) $.refuseInteger("OrderReplace.price", $price, 0, 4294967295);
+  if (typeof $price !== "number" || ($price >>> 0) !== $price) $refuseU32("OrderReplace.price", $price);
   data.setUint32(at + 31, $price);
 }
 
@@ -3320,13 +3332,13 @@ function Message$Trade$write(data: DataView, at: number, value: $.CaseInput<"Tra
   const $messageType = $.derive("Trade.messageType", value.messageType, "P", "for this $type")!;
   $.setChar("Trade.messageType", data, at, $messageType);
   const $stockLocate = value.stockLocate;
-  if (typeof $stockLocate !== "number" || ($stockLocate & 0xffff) !== $stockLocate) $.refuseInteger("Trade.stockLocate", $stockLocate, 0, 65535);
+  if (typeof $stockLocate !== "number" || ($stockLocate & 0xffff) !== $stockLocate) $refuseU16("Trade.stockLocate", $stockLocate);
   data.setUint16(at + 1, $stockLocate);
   const $trackingNumber = value.trackingNumber;
-  if (typeof $trackingNumber !== "number" || ($trackingNumber & 0xffff) !== $trackingNumber) $.refuseInteger("Trade.trackingNumber", $trackingNumber, 0, 65535);
+  if (typeof $trackingNumber !== "number" || ($trackingNumber & 0xffff) !== $trackingNumber) $refuseU16("Trade.trackingNumber", $trackingNumber);
   data.setUint16(at + 3, $trackingNumber);
   const $timestamp = value.timestamp;
-  if (!Number.isInteger($timestamp) || $timestamp < 0 || $timestamp > 281474976710655) $.refuseInteger("Trade.timestamp", $timestamp, 0, 281474976710655);
+  if (!Number.isInteger($timestamp) || $timestamp < 0 || $timestamp > 281474976710655) $refuseU48("Trade.timestamp", $timestamp);
   data.setUint32(at + 7, $timestamp);
   data.setUint16(at + 5, Math.floor($timestamp / 2 ** 32));
   const $orderReference = value.orderReference;
@@ -3338,12 +3350,12 @@ function Message$Trade$write(data: DataView, at: number, value: $.CaseInput<"Tra
   const $side = value.side;
   $.setChar("Trade.side", data, at + 19, $side);
   const $shares = value.shares;
-  if (typeof $shares !== "number" || ($shares >>> 0) !== $shares) $.refuseInteger("Trade.shares", $shares, 0, 4294967295);
+  if (typeof $shares !== "number" || ($shares >>> 0) !== $shares) $refuseU32("Trade.shares", $shares);
   data.setUint32(at + 20, $shares);
   const $stock = value.stock;
   if (!$.setTwoWordText(data, at + 24, 8, 0x20202020, $stock)) $.setPaddedText("Trade.stock", data, at + 24, 8, "space", $stock);
   const $price = value.price;
-  if (typeof $price !== "number" || ($price >>> 0) !== $price) $.refuseInteger("Trade.price", $price, 0, 4294967295);
+  if (typeof $price !== "number" || ($price >>> 0) !== $price) $refuseU32("Trade.price", $price);
   data.setUint32(at + 32, $price);
   const $matchNumber = value.matchNumber;
   if (typeof $matchNumber === "bigint" && BigInt.asUintN(64, $matchNumber) === $matchNumber) {
@@ -3538,7 +3550,7 @@ export class FrameEditor {
   set length(value: number) {
     const edit = $.editFixedPart(this, 0);
     const { data, at } = edit;
-    if (typeof value !== "number" || (value & 0xffff) !== value) $.refuseInteger("Frame.length", value, 0, 65535);
+    if (typeof value !== "number" || (value & 0xffff) !== value) $refuseU16("Frame.length", value);
     data.setUint16(at, value);
     $.checkLength("the length of Frame.message", Number(value), 0);
     edit.finish();
@@ -3551,7 +3563,7 @@ export class FrameEditor {
     const end = this.$end;
     const start = at + 2;
     const $message$end = start + $.statedSize("Frame.message", data.getUint16(at), 0, start, end);
-    return $.pinned(Message$codec.edit(this.$lease, start, $message$end)) as MessageEditor;
+    return $.pinned(Message$codec.edit(this.$lease.part(this.$at, 1), start, $message$end)) as MessageEditor;
   }
 
   set message(value: MessageInput) {
@@ -3562,7 +3574,7 @@ export class FrameEditor {
     const at = edit.at;
     const start = edit.start;
     const $length = $message$size;
-    if (typeof $length !== "number" || ($length & 0xffff) !== $length) $.refuseInteger("the size of Frame.message", $length, 0, 65535);
+    if (typeof $length !== "number" || ($length & 0xffff) !== $length) $refuseU16("the size of Frame.message", $length);
     data.setUint16(at, $length);
     Message$codec.write(data, start, $message, start + $message$size);
     edit.finish();
@@ -3607,7 +3619,7 @@ function Frame$write(data: DataView, at: number, value: FrameInput, end: number)
   const size = 2 + $message$size;
   $.checkSameSize("Frame", end - at, size);
   const $length = $.derive("Frame.length", value.length, $message$size, "for the size of message")!;
-  if (typeof $length !== "number" || ($length & 0xffff) !== $length) $.refuseInteger("the size of Frame.message", $length, 0, 65535);
+  if (typeof $length !== "number" || ($length & 0xffff) !== $length) $refuseU16("the size of Frame.message", $length);
   data.setUint16(at, $length);
   const next = at + 2;
   Message$codec.write(data, next, $message, next + $message$size);

@@ -145,7 +145,7 @@ export class JvmBusEntryEditor {
   }
 
   set length(value: number) {
-    if (typeof value !== "number" || (value | 0) !== value) $.refuseInteger("JvmBusEntry.length", value, -2147483648, 2147483647);
+    if (typeof value !== "number" || (value | 0) !== value) $refuseI32("JvmBusEntry.length", value);
     this.$lease.data.setInt32(this.$at + 8, value);
   }
 
@@ -159,7 +159,7 @@ export class JvmBusEntryEditor {
   }
 
   set type(value: number) {
-    if (typeof value !== "number" || (value | 0) !== value) $.refuseInteger("JvmBusEntry.type", value, -2147483648, 2147483647);
+    if (typeof value !== "number" || (value | 0) !== value) $refuseI32("JvmBusEntry.type", value);
     this.$lease.data.setInt32(this.$at + 12, value);
   }
 
@@ -182,9 +182,17 @@ export class JvmBusEntryEditor {
   }
 
   set crc(value: number) {
-    if (typeof value !== "number" || (value >>> 0) !== value) $.refuseInteger("JvmBusEntry.crc", value, 0, 4294967295);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("JvmBusEntry.crc", value);
     this.$lease.data.setUint32(this.$at + 24, value);
   }
+}
+
+function $refuseI32(field: string, value: unknown): never {
+  $.refuseInteger(field, value, -2147483648, 2147483647);
+}
+
+function $refuseU32(field: string, value: unknown): never {
+  $.refuseInteger(field, value, 0, 4294967295);
 }
 
 function JvmBusEntry$read(data: DataView, at: number): JvmBusEntry {
@@ -206,10 +214,10 @@ function JvmBusEntry$write(data: DataView, at: number, value: JvmBusEntryInput):
     $.setSafeInt64("JvmBusEntry.offset", data, at, false, $offset);
   }
   const $length = value.length;
-  if (typeof $length !== "number" || ($length | 0) !== $length) $.refuseInteger("JvmBusEntry.length", $length, -2147483648, 2147483647);
+  if (typeof $length !== "number" || ($length | 0) !== $length) $refuseI32("JvmBusEntry.length", $length);
   data.setInt32(at + 8, $length);
   const $type = value.type;
-  if (typeof $type !== "number" || ($type | 0) !== $type) $.refuseInteger("JvmBusEntry.type", $type, -2147483648, 2147483647);
+  if (typeof $type !== "number" || ($type | 0) !== $type) $refuseI32("JvmBusEntry.type", $type);
   data.setInt32(at + 12, $type);
   const $timestamp = value.timestamp;
   if ($timestamp === undefined) {
@@ -222,7 +230,7 @@ function JvmBusEntry$write(data: DataView, at: number, value: JvmBusEntryInput):
     }
   }
   const $crc = value.crc;
-  if (typeof $crc !== "number" || ($crc >>> 0) !== $crc) $.refuseInteger("JvmBusEntry.crc", $crc, 0, 4294967295);
+  if (typeof $crc !== "number" || ($crc >>> 0) !== $crc) $refuseU32("JvmBusEntry.crc", $crc);
   data.setUint32(at + 24, $crc);
   data.setUint32(at + 28, 0, true);
 }

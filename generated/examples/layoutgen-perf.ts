@@ -123,9 +123,8 @@ export class PerfHeaderEditor {
   }
 
   set type(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[at >> 2] = value;
-    else PerfHeader$type$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("PerfHeader.type", value);
+    this.$lease.data.setUint32(this.$at, value, true);
   }
 
   /** `misc: u16_le` */
@@ -134,9 +133,8 @@ export class PerfHeaderEditor {
   }
 
   set misc(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value & 0xffff) && at === (at & -2)) this.$lease.memory.u16[(at >> 1) + 2] = value;
-    else PerfHeader$misc$set(this, value);
+    if (typeof value !== "number" || (value & 0xffff) !== value) $refuseU16("PerfHeader.misc", value);
+    this.$lease.data.setUint16(this.$at + 4, value, true);
   }
 
   /**
@@ -149,17 +147,18 @@ export class PerfHeaderEditor {
   }
 
   set size(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value & 0xffff) && at === (at & -2)) this.$lease.memory.u16[(at >> 1) + 3] = value;
-    else PerfHeader$size$set(this, value);
+    if (typeof value !== "number" || (value & 0xffff) !== value) $refuseU16("PerfHeader.size", value);
+    this.$lease.data.setUint16(this.$at + 6, value, true);
   }
 }
 
-const PerfHeader$type$set: $.Setter = (view, value) => $.setU32("PerfHeader.type", view, view.$at, value);
+function $refuseU32(field: string, value: unknown): never {
+  $.refuseInteger(field, value, 0, 4294967295);
+}
 
-const PerfHeader$misc$set: $.Setter = (view, value) => $.setU16("PerfHeader.misc", view, view.$at + 4, value);
-
-const PerfHeader$size$set: $.Setter = (view, value) => $.setU16("PerfHeader.size", view, view.$at + 6, value);
+function $refuseU16(field: string, value: unknown): never {
+  $.refuseInteger(field, value, 0, 65535);
+}
 
 function PerfHeader$read(data: DataView, at: number): PerfHeader {
   return {
@@ -172,13 +171,13 @@ function PerfHeader$read(data: DataView, at: number): PerfHeader {
 function PerfHeader$write(data: DataView, at: number, value: PerfHeaderInput): void {
   $.checkObject("PerfHeader", value);
   const $type = value.type;
-  if (typeof $type !== "number" || ($type >>> 0) !== $type) $.refuseInteger("PerfHeader.type", $type, 0, 4294967295);
+  if (typeof $type !== "number" || ($type >>> 0) !== $type) $refuseU32("PerfHeader.type", $type);
   data.setUint32(at, $type, true);
   const $misc = value.misc;
-  if (typeof $misc !== "number" || ($misc & 0xffff) !== $misc) $.refuseInteger("PerfHeader.misc", $misc, 0, 65535);
+  if (typeof $misc !== "number" || ($misc & 0xffff) !== $misc) $refuseU16("PerfHeader.misc", $misc);
   data.setUint16(at + 4, $misc, true);
   const $size = value.size;
-  if (typeof $size !== "number" || ($size & 0xffff) !== $size) $.refuseInteger("PerfHeader.size", $size, 0, 65535);
+  if (typeof $size !== "number" || ($size & 0xffff) !== $size) $refuseU16("PerfHeader.size", $size);
   data.setUint16(at + 6, $size, true);
 }
 

@@ -8,9 +8,9 @@ import {
   type JvmBus$HeaderEditor,
   type JvmBus$HeaderView,
   JvmBusEntry,
-  type JvmBusEntryEditor,
+  JvmBusEntryEditor,
   type JvmBusEntryInput,
-  type JvmBusEntryView,
+  JvmBusEntryView,
 } from "./layoutgen-jvm-bus.js";
 $.checkRelease("order-bus", "0.2.0");
 
@@ -129,7 +129,7 @@ export class OrderEditor {
   }
 
   set quantity(value: number) {
-    if (typeof value !== "number" || (value | 0) !== value) $.refuseInteger("Order.quantity", value, -2147483648, 2147483647);
+    if (typeof value !== "number" || (value | 0) !== value) $refuseI32("Order.quantity", value);
     this.$lease.data.setInt32(this.$at + 8, value);
   }
 
@@ -139,7 +139,7 @@ export class OrderEditor {
   }
 
   set price(value: number) {
-    if (typeof value !== "number") $.refuseType("Order.price", "a number", value);
+    if (typeof value !== "number") $refuse$number("Order.price", value);
     this.$lease.data.setFloat64(this.$at + 12, value);
   }
 
@@ -162,11 +162,23 @@ export class OrderEditor {
     const edit = $.editOnlyField(this, 20, $symbol$size);
     const data = edit.data;
     const start = edit.start;
-    if (typeof $symbol$count !== "number" || ($symbol$count & 0xffff) !== $symbol$count) $.refuseInteger("the length of Order.symbol", $symbol$count, 0, 65535);
+    if (typeof $symbol$count !== "number" || ($symbol$count & 0xffff) !== $symbol$count) $refuseU16("the length of Order.symbol", $symbol$count);
     data.setUint16(start, $symbol$count);
     $.setText(data, start + 2, $symbol$count, $symbol);
     edit.finish();
   }
+}
+
+function $refuseI32(field: string, value: unknown): never {
+  $.refuseInteger(field, value, -2147483648, 2147483647);
+}
+
+function $refuse$number(field: string, value: unknown): never {
+  $.refuseType(field, "a number", value);
+}
+
+function $refuseU16(field: string, value: unknown): never {
+  $.refuseInteger(field, value, 0, 65535);
 }
 
 function Order$end(data: DataView, at: number, end: number): number {
@@ -226,13 +238,13 @@ function Order$write(data: DataView, at: number, value: OrderInput, end: number)
     $.setSafeInt64("Order.orderId", data, at, false, $orderId);
   }
   const $quantity = value.quantity;
-  if (typeof $quantity !== "number" || ($quantity | 0) !== $quantity) $.refuseInteger("Order.quantity", $quantity, -2147483648, 2147483647);
+  if (typeof $quantity !== "number" || ($quantity | 0) !== $quantity) $refuseI32("Order.quantity", $quantity);
   data.setInt32(at + 8, $quantity);
   const $price = value.price;
-  if (typeof $price !== "number") $.refuseType("Order.price", "a number", $price);
+  if (typeof $price !== "number") $refuse$number("Order.price", $price);
   data.setFloat64(at + 12, $price);
   const next = at + 20;
-  if (typeof $symbol$count !== "number" || ($symbol$count & 0xffff) !== $symbol$count) $.refuseInteger("the length of Order.symbol", $symbol$count, 0, 65535);
+  if (typeof $symbol$count !== "number" || ($symbol$count & 0xffff) !== $symbol$count) $refuseU16("the length of Order.symbol", $symbol$count);
   data.setUint16(next, $symbol$count);
   $.setText(data, next + 2, $symbol$count, $symbol);
 }
@@ -320,103 +332,78 @@ export interface Orders {
   ringHeaderEditor: JvmBus$HeaderEditor;
 }
 
-class Orders$Lender implements $topics.Lender<Orders> {
-  declare readonly run: $topics.Run;
-  declare readonly header: JvmBusEntryView;
-  declare readonly $Order: OrderView;
-  declare readonly unknown: $.UnknownView<$.Tag>;
+const JvmBusEntryView$class = JvmBusEntryView;
 
-  constructor(run: $topics.Run, header: JvmBusEntryView) {
-    this.run = run;
-    this.header = header;
-    this.$Order = new OrderView(run.lease, 0, 20);
-    this.unknown = new $.UnknownView(run.lease, 0, 0, 0);
+const OrderView$class = OrderView;
+
+function Orders$view(lease: $.Lease, start: number, end: number): MessageView {
+  const { data } = lease;
+  const tag = data.getInt32(start - 20);
+  switch (tag) {
+    case 1:
+      return new OrderView$class(lease, start, end);
   }
+  return new $.UnknownView(lease, start, end, tag);
+}
 
-  lend(handler: $topics.Handler<Orders>): void {
-    const { run, header } = this;
-    const { origin, bounds } = run;
+function Orders$lend(run: $topics.Run, handler: $topics.Handler<Orders>): void {
+  const { origin, bounds } = run;
+  const lease = new $.Lease(run.data);
+  try {
     while (run.next < run.stop) {
       const index = run.next++;
       const start = origin + bounds[2 * index]!;
-      header.$at = start - 32;
-      const view = this.choose(start, origin + bounds[2 * index + 1]!);
-      const result = handler(view, header);
+      const end = origin + bounds[2 * index + 1]!;
+      const result = handler(Orders$view(lease, start, end), new JvmBusEntryView$class(lease, start - 32, start));
       if (result !== undefined) $topics.refusePromise(result);
     }
-  }
-
-  next(): $.Step<MessageView> {
-    const { run, header } = this;
-    const { origin, bounds } = run;
-    const done = run.next >= run.stop;
-    let value: MessageView | undefined;
-    if (!done) {
-      const index = run.next++;
-      const start = origin + bounds[2 * index]!;
-      header.$at = start - 32;
-      const view = this.choose(start, origin + bounds[2 * index + 1]!);
-      value = view;
-    }
-    return { done, value } as $.Step<MessageView>;
-  }
-
-  private choose(start: number, end: number): MessageView {
-    const tag = this.header.$lease.data.getInt32(this.header.$at + 12);
-    switch (tag) {
-      case 1:
-        this.$Order.$at = start;
-        this.$Order.$end = end;
-        return this.$Order;
-    }
-    this.unknown.$tag = tag;
-    this.unknown.$at = start;
-    this.unknown.$end = end;
-    return this.unknown;
+  } finally {
+    lease.revoke();
   }
 }
 
-function Orders$Order$inPlace(outlet: $topics.RingOutlet, header: JvmBusEntryEditor): Orders["inPlace"]["cases"]["Order"] {
-  type Fill$ = (record: OrderEditor, header: JvmBusEntryEditor) => $topics.NotPromise;
-  const { lease } = outlet;
-  const editor = new OrderEditor(lease, 0, 22);
-  function put(maxBytes: number, fill: Fill$, insist: boolean): boolean {
-    $.checkLength("Orders: maxBytes", maxBytes, 22);
-    const at = outlet.reserve(maxBytes, insist);
-    if (at < 0) return false;
-    try {
-      const data = lease.data;
-      data.setFloat64(at, 0, true);
-      data.setFloat64(at + 8, 0, true);
-      data.setUint32(at + 16, 0, true);
-      data.setUint16(at + 20, 0, true);
-      header.type = 1;
-      editor.$at = at;
-      editor.$end = at + 22;
-      editor.$limit = at + maxBytes;
-      editor.$assigned = 0;
-      const result = fill(editor, header);
-      if (result !== undefined) $topics.refusePromise(result);
-      const tag = header.$lease.data.getInt32(header.$at + 12);
-      if (tag !== 1) $.checkAgrees("JvmBusEntry.type", tag, 1, "for the case Order");
-    } catch (error) {
-      outlet.abort();
-      throw error;
-    }
-    return outlet.commit(editor.$end - at) !== false;
+class Orders$Iterator {
+  declare batch: $topics.LentRun;
+
+  constructor(batch: $topics.LentRun) {
+    this.batch = batch;
   }
-  return {
-    write: (maxBytes, fill) => void put(maxBytes, fill, true),
-    tryWrite: (maxBytes, fill) => put(maxBytes, fill, false),
-  };
+
+  next(): $.Step<MessageView> {
+    const { run, lease } = this.batch;
+    const { origin, bounds, next: index } = run;
+    const done = index >= run.stop;
+    if (!done) run.next = index + 1;
+    const start = origin + bounds[2 * index]!;
+    const end = origin + bounds[2 * index + 1]!;
+    return { done, value: done ? undefined : Orders$view(lease, start, end) } as $.Step<MessageView>;
+  }
+}
+
+function Orders$sizeOf(value: Orders["input"]): number {
+  switch (value?.$type) {
+    case "Order":
+      return Order$sizeOf(value);
+    default:
+      return Message$codec.sizeOf(value);
+  }
+}
+
+function Orders$store(data: DataView, at: number, size: number, value: Orders["input"]): void {
+  switch (value?.$type) {
+    case "Order":
+      return Order$write(data, at, value, at + size);
+    default:
+      return Message$codec.write(data, at, value, at + size);
+  }
 }
 
 const Orders$payload: $topics.Payload<Orders> = {
   name: "Message",
   minSize: 0,
-  fits(data, start, end, header) {
+  fits(data, start, end, headers, headerAt) {
     try {
-      const tag = header.$lease.data.getInt32(header.$at + 12);
+      const tag = headers.getInt32(headerAt + 12);
       switch (tag) {
         case 1:
           Order$end(data, start, end);
@@ -427,37 +414,147 @@ const Orders$payload: $topics.Payload<Orders> = {
       return false;
     }
   },
-  toObject: Message$toObject,
-  sizeOf(value) {
-    switch (value?.$type) {
-      case "Order":
-        return Order$sizeOf(value);
-      default:
-        return Message$codec.sizeOf(value);
-    }
-  },
-  store(lease, at, size, value) {
-    switch (value?.$type) {
-      case "Order":
-        return Order$write(lease.data, at, value, at + size);
-      default:
-        return Message$codec.write(lease.data, at, value, at + size);
-    }
-  },
-  headerTag: {
-    field: "type",
-    of(value) {
-      switch (value?.$type) {
-        case "Order":
-          return 1;
-        default:
-          return value.$tag;
-      }
-    },
-  },
-  lender: (run, header) => new Orders$Lender(run, header),
-  inPlace: (outlet: $topics.RingOutlet, header) => ({ cases: { Order: Orders$Order$inPlace(outlet, header) } }),
+  lend: Orders$lend,
+  iterate: (batch) => new Orders$Iterator(batch),
+  copy: (data, start, end) => Message$toObject(Orders$view(new $.Lease(data), start, end)),
+  sizeOf: Orders$sizeOf,
+  store: (data, at, size, value) => Orders$store(data, at, size, value),
 };
+
+function Orders$tagOf(value: Orders["input"], header: Orders["headerInput"] | undefined): unknown {
+  const given: unknown = header?.type;
+  switch (value?.$type) {
+    case "Order":
+      return $topics.agreedTag("Orders", "type", 1, given);
+    default:
+      return $topics.agreedTag("Orders", "type", value.$tag, given);
+  }
+}
+
+const JvmBusEntryEditor$class = JvmBusEntryEditor;
+
+function Orders$begin(sink: $topics.RingSink, at: number, header: Orders["headerInput"] | undefined): void {
+  const headers = sink.headers;
+  const headerAt = sink.headerAt(at);
+  headers.setFloat64(headerAt, 0, true);
+  headers.setFloat64(headerAt + 8, 0, true);
+  headers.setFloat64(headerAt + 16, 0, true);
+  headers.setFloat64(headerAt + 24, 0, true);
+  sink.fillHeader(at);
+  if (header === undefined) return;
+  if (header?.type === undefined) $topics.checkHeader("Orders", header, JvmBusEntryEditor);
+  const $type = header.type;
+  if ($type !== undefined) {
+    if (typeof $type !== "number" || ($type | 0) !== $type) $refuseI32("JvmBusEntry.type", $type);
+    headers.setInt32(headerAt + 12, $type);
+  }
+  const $timestamp = header.timestamp;
+  if ($timestamp !== undefined) {
+    if (typeof $timestamp === "bigint" && BigInt.asIntN(64, $timestamp) === $timestamp) {
+      headers.setBigInt64(headerAt + 16, $timestamp);
+    } else {
+      $.setSafeInt64("JvmBusEntry.timestamp", headers, headerAt + 16, false, $timestamp);
+    }
+  }
+}
+
+function Orders$seal(sink: $topics.RingSink, at: number, length: number): void {
+  const data = sink.data;
+  const headers = sink.headers;
+  const headerAt = sink.headerAt(at);
+  const offset = sink.offsetOf(at);
+  headers.setInt32(headerAt + 8, length);
+  $.setHalves(headers, headerAt, false, offset);
+  const sum = $topics.crc32(data, at, at + length) >>> 0;
+  headers.setUint32(headerAt + 24, sum);
+}
+
+const OrderEditor$class = OrderEditor;
+
+function Orders$blank(sink: $topics.RingSink, at: number): void {
+  const headers = sink.headers;
+  const headerAt = sink.headerAt(at);
+  headers.setFloat64(headerAt, 0, true);
+  headers.setFloat64(headerAt + 8, 0, true);
+  headers.setFloat64(headerAt + 16, 0, true);
+  headers.setFloat64(headerAt + 24, 0, true);
+  sink.fillHeader(at);
+}
+
+function Orders$Order$inPlace(sink: $topics.RingSink): Orders["inPlace"]["cases"]["Order"] {
+  type Fill$ = (record: OrderEditor, second: never) => $topics.NotPromise;
+  const lend = $.outOfLine((fill: Fill$, at: number, maxBytes: number): number => {
+    const data = sink.data;
+    const headers = sink.headers;
+    const headerAt = sink.headerAt(at);
+    const lease = new $.Lease(data);
+    const headerLease = new $.Lease(headers);
+    try {
+      Orders$blank(sink, at);
+      data.setFloat64(at, 0, true);
+      data.setFloat64(at + 8, 0, true);
+      data.setUint32(at + 16, 0, true);
+      data.setUint16(at + 20, 0, true);
+      headers.setInt32(headerAt + 12, 1);
+      const editor = new OrderEditor$class(lease, at, at + 22);
+      editor.$limit = at + maxBytes;
+      const result = fill(editor, new JvmBusEntryEditor$class(headerLease, headerAt, headerAt + 32) as never);
+      if (result !== undefined) $topics.refusePromise(result);
+      const tag = headers.getInt32(headerAt + 12);
+      if (tag !== 1) $.checkAgrees("JvmBusEntry.type", tag, 1, "for the case Order");
+      Orders$seal(sink, at, editor.$end - at);
+      lease.revoke();
+      headerLease.revoke();
+      return editor.$end - at;
+    } catch (error) {
+      lease.revoke();
+      headerLease.revoke();
+      sink.abort();
+      throw error;
+    }
+  });
+  function put(maxBytes: number, fill: Fill$, insist: boolean): boolean {
+    $.checkLength("Orders: maxBytes", maxBytes, 22);
+    const at = sink.reserve(maxBytes, insist);
+    return at >= 0 && sink.commit(lend(fill, at, maxBytes), insist);
+  }
+  return {
+    write: (most, fill) => void put(most, fill, true),
+    tryWrite: (most, fill) => put(most, fill, false),
+  };
+}
+
+function Orders$writing(sink: $topics.RingSink): $topics.Writing<Orders> {
+  function put(value: Orders["input"], header: Orders["headerInput"] | undefined, insist: boolean): boolean {
+    const size = Orders$sizeOf(value);
+    const at = sink.reserve(size, insist);
+    if (at < 0) return false;
+    try {
+      const data = sink.data;
+      const headers = sink.headers;
+      const headerAt = sink.headerAt(at);
+      Orders$begin(sink, at, header);
+      new JvmBusEntryEditor$class(new $.Lease(headers), headerAt, headerAt + 32).type = Orders$tagOf(value, header) as never;
+      Orders$store(data, at, size, value);
+      Orders$seal(sink, at, size);
+    } catch (error) {
+      sink.abort();
+      throw error;
+    }
+    return sink.commit(size, insist);
+  }
+  return {
+    begin: Orders$begin,
+    seal: Orders$seal,
+    headerOf: (value, header) => ({ type: Orders$tagOf(value, header) }),
+    put,
+    calls: {
+      publish: (value, header) => void put(value, header, true),
+      tryPublish: (value, header) => put(value, header, false),
+      cases: { Order: Orders$Order$inPlace(sink) },
+    },
+  };
+}
 
 export const Orders: $topics.RingTopic<Orders> = /* @__PURE__ */ $topics.ringTopic({
   name: "Orders",
@@ -469,6 +566,7 @@ export const Orders: $topics.RingTopic<Orders> = /* @__PURE__ */ $topics.ringTop
   onOverflow: "block",
   bufferSize: 4194304,
   slotCount: 8192,
+  writing: Orders$writing,
 });
 
 /** What `Orders.openReader` gives. */

@@ -2,7 +2,7 @@
 
 import * as $ from "layoutgen/internal/records";
 import * as $topics from "layoutgen/internal/topics";
-import { BpfHeader, type BpfHeaderEditor, type BpfHeaderInput, type BpfHeaderView, BpfRing } from "./layoutgen-bpf.js";
+import { BpfHeader, BpfHeaderEditor, type BpfHeaderInput, BpfHeaderView, BpfRing } from "./layoutgen-bpf.js";
 $.checkRelease("packets", "0.2.0");
 
 const BpfHeader$codec = /* @__PURE__ */ $.codecOf(BpfHeader);
@@ -78,9 +78,11 @@ export class PacketEventEditor {
   }
 
   set time(value: bigint | number) {
-    const at = this.$at;
-    if (typeof value === "bigint" && BigInt.asUintN(64, value) === value && at === (at & -8)) this.$lease.memory.u64[at >> 3] = value;
-    else PacketEvent$time$set(this, value);
+    if (typeof value === "bigint" && BigInt.asUintN(64, value) === value) {
+      this.$lease.data.setBigUint64(this.$at, value, true);
+    } else {
+      $.setSafeUint64("PacketEvent.time", this.$lease.data, this.$at, true, value);
+    }
   }
 
   /** `length: u32_le` */
@@ -89,15 +91,14 @@ export class PacketEventEditor {
   }
 
   set length(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 2] = value;
-    else PacketEvent$length$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("PacketEvent.length", value);
+    this.$lease.data.setUint32(this.$at + 8, value, true);
   }
 }
 
-const PacketEvent$time$set: $.Setter = (view, value) => $.setU64("PacketEvent.time", view, view.$at, value);
-
-const PacketEvent$length$set: $.Setter = (view, value) => $.setU32("PacketEvent.length", view, view.$at + 8, value);
+function $refuseU32(field: string, value: unknown): never {
+  $.refuseInteger(field, value, 0, 4294967295);
+}
 
 function PacketEvent$read(data: DataView, at: number): PacketEvent {
   return { time: data.getBigUint64(at, true), length: data.getUint32(at + 8, true) };
@@ -112,7 +113,7 @@ function PacketEvent$write(data: DataView, at: number, value: PacketEventInput):
     $.setSafeUint64("PacketEvent.time", data, at, true, $time);
   }
   const $length = value.length;
-  if (typeof $length !== "number" || ($length >>> 0) !== $length) $.refuseInteger("PacketEvent.length", $length, 0, 4294967295);
+  if (typeof $length !== "number" || ($length >>> 0) !== $length) $refuseU32("PacketEvent.length", $length);
   data.setUint32(at + 8, $length, true);
 }
 
@@ -176,85 +177,40 @@ export interface Packets {
   ringHeaderEditor: undefined;
 }
 
-class Packets$Lender implements $topics.Lender<Packets> {
-  declare readonly run: $topics.Run;
-  declare readonly header: BpfHeaderView;
-  declare readonly view: PacketEventView;
+const BpfHeaderView$class = BpfHeaderView;
 
-  constructor(run: $topics.Run, header: BpfHeaderView) {
-    this.run = run;
-    this.header = header;
-    this.view = new PacketEventView(run.lease, 0, 12);
-  }
+const PacketEventView$class = PacketEventView;
 
-  lend(handler: $topics.Handler<Packets>): void {
-    const { run, header, view } = this;
-    const { origin, bounds } = run;
+function Packets$lend(run: $topics.Run, handler: $topics.Handler<Packets>): void {
+  const { origin, bounds } = run;
+  const lease = new $.Lease(run.data);
+  try {
     while (run.next < run.stop) {
       const index = run.next++;
       const start = origin + bounds[2 * index]!;
-      header.$at = start - 8;
-      view.$at = start;
-      const result = handler(view, header);
+      const result = handler(new PacketEventView$class(lease, start, start + 12), new BpfHeaderView$class(lease, start - 8, start));
       if (result !== undefined) $topics.refusePromise(result);
     }
-  }
-
-  next(): $.Step<PacketEventView> {
-    const { run, header, view } = this;
-    const { origin, bounds } = run;
-    const done = run.next >= run.stop;
-    let value: PacketEventView | undefined;
-    if (!done) {
-      const index = run.next++;
-      const start = origin + bounds[2 * index]!;
-      header.$at = start - 8;
-      view.$at = start;
-      value = view;
-    }
-    return { done, value } as $.Step<PacketEventView>;
+  } finally {
+    lease.revoke();
   }
 }
 
-function Packets$inPlace(outlet: $topics.RingOutlet, header: BpfHeaderEditor): Packets["inPlace"] {
-  type Fill$ = (record: PacketEventEditor, header: BpfHeaderEditor) => $topics.NotPromise;
-  const { lease } = outlet;
-  const editor = new PacketEventEditor(lease, 0, 12);
-  function put(fill: Fill$, insist: boolean): boolean {
-    const at = outlet.reserve(12, insist);
-    if (at < 0) return false;
-    try {
-      if (outlet.isZeroed !== true) $.zero(lease.data, at, 12);
-      editor.$at = at;
-      const result = fill(editor, header);
-      if (result !== undefined) $topics.refusePromise(result);
-    } catch (error) {
-      outlet.abort();
-      throw error;
-    }
-    return outlet.commit(12) !== false;
+class Packets$Iterator {
+  declare batch: $topics.LentRun;
+
+  constructor(batch: $topics.LentRun) {
+    this.batch = batch;
   }
-  function putMany(count: number, fill: (record: typeof editor, index: number) => $topics.NotPromise): void {
-    $.checkLength("Packets: count", count, 0);
-    for (let first = 0, index = 0; index < count; first = index) {
-      const stop = first + outlet.reserveMany(12, count - first);
-      const { stride } = outlet;
-      try {
-        for (let { at } = outlet; index < stop; index++, at += stride) {
-          editor.$at = at;
-          const result = fill(editor, index);
-          if (result !== undefined) $topics.refusePromise(result);
-        }
-      } finally {
-        outlet.commitMany(index - first);
-      }
-    }
+
+  next(): $.Step<PacketEventView> {
+    const { run, lease } = this.batch;
+    const { origin, bounds, next: index } = run;
+    const done = index >= run.stop;
+    if (!done) run.next = index + 1;
+    const start = origin + bounds[2 * index]!;
+    return { done, value: new PacketEventView$class(done ? $.NO_LEASE : lease, start, start + 12) } as $.Step<PacketEventView>;
   }
-  return {
-    write: (fill) => void put(fill, true),
-    tryWrite: (fill) => put(fill, false),
-    writeMany: (count, fill) => outlet.batch(() => putMany(count, fill)),
-  };
 }
 
 const Packets$payload: $topics.Payload<Packets> = {
@@ -262,12 +218,132 @@ const Packets$payload: $topics.Payload<Packets> = {
   minSize: 12,
   maxSize: 12,
   flat: true,
-  toObject: PacketEvent$toObject,
+  lend: Packets$lend,
+  iterate: (batch) => new Packets$Iterator(batch),
+  copy: (data, start) => PacketEvent$read(data, start),
   sizeOf: () => 12,
-  store: (lease, at, _size, value) => PacketEvent$write(lease.data, at, value),
-  lender: (run, header) => new Packets$Lender(run, header),
-  inPlace: Packets$inPlace,
+  store: (data, at, _size, value) => PacketEvent$write(data, at, value),
 };
+
+const BpfHeaderEditor$class = BpfHeaderEditor;
+
+function Packets$begin(sink: $topics.RingSink, at: number, header: Packets["headerInput"] | undefined): void {
+  const data = sink.data;
+  const headers = data;
+  const headerAt = at - 8;
+  headers.setFloat64(headerAt, 0, true);
+  if (header === undefined) return;
+  if (header?.len === undefined || header?.discarded === undefined || header?.busy === undefined || header?.pg_off === undefined) $topics.checkHeader("Packets", header, BpfHeaderEditor);
+  const editor = new BpfHeaderEditor$class(new $.Lease(headers), headerAt, headerAt + 8);
+  const $len = header.len;
+  if ($len !== undefined) {
+    if (typeof $len !== "number" || ($len >>> 0) !== $len) $refuseU32("BpfHeader.len", $len);
+    headers.setUint32(headerAt, $len, true);
+  }
+  const $discarded = header.discarded;
+  if ($discarded !== undefined) {
+    editor.discarded = $discarded;
+  }
+  const $busy = header.busy;
+  if ($busy !== undefined) {
+    editor.busy = $busy;
+  }
+  const $pg_off = header.pg_off;
+  if ($pg_off !== undefined) {
+    if (typeof $pg_off !== "number" || ($pg_off >>> 0) !== $pg_off) $refuseU32("BpfHeader.pg_off", $pg_off);
+    headers.setUint32(headerAt + 4, $pg_off, true);
+  }
+}
+
+function $refuseU30(field: string, value: unknown): never {
+  $.refuseInteger(field, value, 0, 1073741823);
+}
+
+function Packets$seal(sink: $topics.RingSink, at: number, length: number): void {
+  const data = sink.data;
+  const headers = data;
+  const headerAt = at - 8;
+  if (typeof length !== "number" || (length & 0x3fffffff) !== length) $refuseU30("length", length);
+  headers.setUint32(headerAt, (headers.getUint32(headerAt, true) & ~0x3fffffff) | length, true);
+  if (((headers.getUint8(headerAt + 3) >>> 6) & 0x1) === 1) sink.refuse("its discarded is the value that marks a frame to skip");
+  if (((headers.getUint8(headerAt + 3) >>> 7) & 0x1) === 1) sink.refuse("its busy is the value that marks a busy frame");
+}
+
+const PacketEventEditor$class = PacketEventEditor;
+
+function Packets$blank(sink: $topics.RingSink, at: number): void {
+  const data = sink.data;
+  const headers = data;
+  const headerAt = at - 8;
+  headers.setFloat64(headerAt, 0, true);
+}
+
+function Packets$inPlace(sink: $topics.RingSink): Packets["inPlace"] {
+  type Fill$ = (record: PacketEventEditor, second: never) => $topics.NotPromise;
+  const lend = $.outOfLine((fill: Fill$, at: number, index: number | undefined): number => {
+    const data = sink.data;
+    const headerAt = at - 8;
+    const lease = new $.Lease(data);
+    try {
+      Packets$blank(sink, at);
+      data.setFloat64(at, 0, true);
+      data.setUint32(at + 8, 0, true);
+      const editor = new PacketEventEditor$class(lease, at, at + 12);
+      const result = index === undefined ? fill(editor, new BpfHeaderEditor$class(lease, headerAt, headerAt + 8) as never) : fill(editor, index as never);
+      if (result !== undefined) $topics.refusePromise(result);
+      Packets$seal(sink, at, 12);
+      lease.revoke();
+      return 12;
+    } catch (error) {
+      lease.revoke();
+      sink.abort();
+      throw error;
+    }
+  });
+  function put(fill: Fill$, insist: boolean, index?: number): boolean {
+    const at = sink.reserve(12, insist);
+    if (at < 0) return false;
+    lend(fill, at, index);
+    return sink.commit(12, insist);
+  }
+  return {
+    write: (fill) => void put(fill, true),
+    tryWrite: (fill) => put(fill, false),
+    writeMany(count, fill) {
+      $.checkLength("Packets: count", count, 0);
+      sink.batch(() => {
+        for (let index = 0; index < count; index++) put(fill, true, index);
+      });
+    },
+  };
+}
+
+function Packets$writing(sink: $topics.RingSink): $topics.Writing<Packets> {
+  function put(value: Packets["input"], header: Packets["headerInput"] | undefined, insist: boolean): boolean {
+    const at = sink.reserve(12, insist);
+    if (at < 0) return false;
+    try {
+      const data = sink.data;
+      Packets$begin(sink, at, header);
+      PacketEvent$write(data, at, value);
+      Packets$seal(sink, at, 12);
+    } catch (error) {
+      sink.abort();
+      throw error;
+    }
+    return sink.commit(12, insist);
+  }
+  return {
+    begin: Packets$begin,
+    seal: Packets$seal,
+    put,
+    calls: {
+      publish: (value, header) => void put(value, header, true),
+      tryPublish: (value, header) => put(value, header, false),
+      ...Packets$inPlace(sink),
+    },
+  };
+}
 
 export const Packets: $topics.RingTopic<Packets> = /* @__PURE__ */ $topics.ringTopic({
   name: "Packets",
@@ -275,6 +351,7 @@ export const Packets: $topics.RingTopic<Packets> = /* @__PURE__ */ $topics.ringT
   layout: BpfRing,
   recordHeader: /* @__PURE__ */ $.defineHeader(BpfHeader$codec),
   onOverflow: "fail",
+  writing: Packets$writing,
 });
 
 /** What `Packets.openReader` gives. */

@@ -4,9 +4,9 @@ import * as $ from "layoutgen/internal/records";
 import * as $topics from "layoutgen/internal/topics";
 import {
   PerfHeader,
-  type PerfHeaderEditor,
+  PerfHeaderEditor,
   type PerfHeaderInput,
-  type PerfHeaderView,
+  PerfHeaderView,
   PerfRing,
   PerfRing$Header,
   type PerfRing$HeaderEditor,
@@ -87,9 +87,11 @@ export class LostEditor {
   }
 
   set id(value: bigint | number) {
-    const at = this.$at;
-    if (typeof value === "bigint" && BigInt.asUintN(64, value) === value && at === (at & -8)) this.$lease.memory.u64[at >> 3] = value;
-    else Lost$id$set(this, value);
+    if (typeof value === "bigint" && BigInt.asUintN(64, value) === value) {
+      this.$lease.data.setBigUint64(this.$at, value, true);
+    } else {
+      $.setSafeUint64("Lost.id", this.$lease.data, this.$at, true, value);
+    }
   }
 
   /** `lost: u64_le` */
@@ -98,15 +100,13 @@ export class LostEditor {
   }
 
   set lost(value: bigint | number) {
-    const at = this.$at;
-    if (typeof value === "bigint" && BigInt.asUintN(64, value) === value && at === (at & -8)) this.$lease.memory.u64[(at >> 3) + 1] = value;
-    else Lost$lost$set(this, value);
+    if (typeof value === "bigint" && BigInt.asUintN(64, value) === value) {
+      this.$lease.data.setBigUint64(this.$at + 8, value, true);
+    } else {
+      $.setSafeUint64("Lost.lost", this.$lease.data, this.$at + 8, true, value);
+    }
   }
 }
-
-const Lost$id$set: $.Setter = (view, value) => $.setU64("Lost.id", view, view.$at, value);
-
-const Lost$lost$set: $.Setter = (view, value) => $.setU64("Lost.lost", view, view.$at + 8, value);
 
 function Lost$read(data: DataView, at: number): Lost {
   return { id: data.getBigUint64(at, true), lost: data.getBigUint64(at + 8, true) };
@@ -273,9 +273,11 @@ export class SampleEditor {
   }
 
   set ip(value: bigint | number) {
-    const at = this.$at;
-    if (typeof value === "bigint" && BigInt.asUintN(64, value) === value && at === (at & -8)) this.$lease.memory.u64[at >> 3] = value;
-    else Sample$ip$set(this, value);
+    if (typeof value === "bigint" && BigInt.asUintN(64, value) === value) {
+      this.$lease.data.setBigUint64(this.$at, value, true);
+    } else {
+      $.setSafeUint64("Sample.ip", this.$lease.data, this.$at, true, value);
+    }
   }
 
   /** `pid: u32_le` */
@@ -284,9 +286,8 @@ export class SampleEditor {
   }
 
   set pid(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 2] = value;
-    else Sample$pid$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("Sample.pid", value);
+    this.$lease.data.setUint32(this.$at + 8, value, true);
   }
 
   /** `tid: u32_le` */
@@ -295,9 +296,8 @@ export class SampleEditor {
   }
 
   set tid(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 3] = value;
-    else Sample$tid$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("Sample.tid", value);
+    this.$lease.data.setUint32(this.$at + 12, value, true);
   }
 
   /** `time: u64_le` */
@@ -306,9 +306,11 @@ export class SampleEditor {
   }
 
   set time(value: bigint | number) {
-    const at = this.$at;
-    if (typeof value === "bigint" && BigInt.asUintN(64, value) === value && at === (at & -8)) this.$lease.memory.u64[(at >> 3) + 2] = value;
-    else Sample$time$set(this, value);
+    if (typeof value === "bigint" && BigInt.asUintN(64, value) === value) {
+      this.$lease.data.setBigUint64(this.$at + 16, value, true);
+    } else {
+      $.setSafeUint64("Sample.time", this.$lease.data, this.$at + 16, true, value);
+    }
   }
 
   /** `addr: u64_le` */
@@ -317,21 +319,17 @@ export class SampleEditor {
   }
 
   set addr(value: bigint | number) {
-    const at = this.$at;
-    if (typeof value === "bigint" && BigInt.asUintN(64, value) === value && at === (at & -8)) this.$lease.memory.u64[(at >> 3) + 3] = value;
-    else Sample$addr$set(this, value);
+    if (typeof value === "bigint" && BigInt.asUintN(64, value) === value) {
+      this.$lease.data.setBigUint64(this.$at + 24, value, true);
+    } else {
+      $.setSafeUint64("Sample.addr", this.$lease.data, this.$at + 24, true, value);
+    }
   }
 }
 
-const Sample$ip$set: $.Setter = (view, value) => $.setU64("Sample.ip", view, view.$at, value);
-
-const Sample$pid$set: $.Setter = (view, value) => $.setU32("Sample.pid", view, view.$at + 8, value);
-
-const Sample$tid$set: $.Setter = (view, value) => $.setU32("Sample.tid", view, view.$at + 12, value);
-
-const Sample$time$set: $.Setter = (view, value) => $.setU64("Sample.time", view, view.$at + 16, value);
-
-const Sample$addr$set: $.Setter = (view, value) => $.setU64("Sample.addr", view, view.$at + 24, value);
+function $refuseU32(field: string, value: unknown): never {
+  $.refuseInteger(field, value, 0, 4294967295);
+}
 
 function Sample$read(data: DataView, at: number): Sample {
   return {
@@ -352,10 +350,10 @@ function Sample$write(data: DataView, at: number, value: SampleInput): void {
     $.setSafeUint64("Sample.ip", data, at, true, $ip);
   }
   const $pid = value.pid;
-  if (typeof $pid !== "number" || ($pid >>> 0) !== $pid) $.refuseInteger("Sample.pid", $pid, 0, 4294967295);
+  if (typeof $pid !== "number" || ($pid >>> 0) !== $pid) $refuseU32("Sample.pid", $pid);
   data.setUint32(at + 8, $pid, true);
   const $tid = value.tid;
-  if (typeof $tid !== "number" || ($tid >>> 0) !== $tid) $.refuseInteger("Sample.tid", $tid, 0, 4294967295);
+  if (typeof $tid !== "number" || ($tid >>> 0) !== $tid) $refuseU32("Sample.tid", $tid);
   data.setUint32(at + 12, $tid, true);
   const $time = value.time;
   if (typeof $time === "bigint" && BigInt.asUintN(64, $time) === $time) {
@@ -487,172 +485,86 @@ export interface PageFaults {
   ringHeaderEditor: PerfRing$HeaderEditor;
 }
 
-class PageFaults$Lender implements $topics.Lender<PageFaults> {
-  declare readonly run: $topics.Run;
-  declare readonly header: PerfHeaderView;
-  declare readonly $Lost: LostView;
-  declare readonly $Sample: SampleView;
-  declare readonly unknown: $.UnknownView<$.Tag>;
+const PerfHeaderView$class = PerfHeaderView;
 
-  constructor(run: $topics.Run, header: PerfHeaderView) {
-    this.run = run;
-    this.header = header;
-    this.$Lost = new LostView(run.lease, 0, 16);
-    this.$Sample = new SampleView(run.lease, 0, 32);
-    this.unknown = new $.UnknownView(run.lease, 0, 0, 0);
+const LostView$class = LostView;
+
+const SampleView$class = SampleView;
+
+function PageFaults$view(lease: $.Lease, start: number, end: number): PerfEventView {
+  const { data } = lease;
+  const tag = data.getUint32(start - 8, true);
+  switch (tag) {
+    case 2:
+      return new LostView$class(lease, start, start + 16);
+    case 9:
+      return new SampleView$class(lease, start, start + 32);
   }
+  return new $.UnknownView(lease, start, end, tag);
+}
 
-  lend(handler: $topics.Handler<PageFaults>): void {
-    const { run, header } = this;
-    const { origin, bounds } = run;
+function PageFaults$lend(run: $topics.Run, handler: $topics.Handler<PageFaults>): void {
+  const { origin, bounds } = run;
+  const lease = new $.Lease(run.data);
+  try {
     while (run.next < run.stop) {
       const index = run.next++;
       const start = origin + bounds[2 * index]!;
-      header.$at = start - 8;
-      const view = this.choose(start, origin + bounds[2 * index + 1]!);
-      const result = handler(view, header);
+      const end = origin + bounds[2 * index + 1]!;
+      const result = handler(PageFaults$view(lease, start, end), new PerfHeaderView$class(lease, start - 8, start));
       if (result !== undefined) $topics.refusePromise(result);
     }
+  } finally {
+    lease.revoke();
+  }
+}
+
+class PageFaults$Iterator {
+  declare batch: $topics.LentRun;
+
+  constructor(batch: $topics.LentRun) {
+    this.batch = batch;
   }
 
   next(): $.Step<PerfEventView> {
-    const { run, header } = this;
-    const { origin, bounds } = run;
-    const done = run.next >= run.stop;
-    let value: PerfEventView | undefined;
-    if (!done) {
-      const index = run.next++;
-      const start = origin + bounds[2 * index]!;
-      header.$at = start - 8;
-      const view = this.choose(start, origin + bounds[2 * index + 1]!);
-      value = view;
-    }
-    return { done, value } as $.Step<PerfEventView>;
-  }
-
-  private choose(start: number, end: number): PerfEventView {
-    const tag = this.header.$lease.data.getUint32(this.header.$at, true);
-    switch (tag) {
-      case 2:
-        this.$Lost.$at = start;
-        return this.$Lost;
-      case 9:
-        this.$Sample.$at = start;
-        return this.$Sample;
-    }
-    this.unknown.$tag = tag;
-    this.unknown.$at = start;
-    this.unknown.$end = end;
-    return this.unknown;
+    const { run, lease } = this.batch;
+    const { origin, bounds, next: index } = run;
+    const done = index >= run.stop;
+    if (!done) run.next = index + 1;
+    const start = origin + bounds[2 * index]!;
+    const end = origin + bounds[2 * index + 1]!;
+    return { done, value: done ? undefined : PageFaults$view(lease, start, end) } as $.Step<PerfEventView>;
   }
 }
 
-function PageFaults$Lost$inPlace(outlet: $topics.RingOutlet, header: PerfHeaderEditor): PageFaults["inPlace"]["cases"]["Lost"] {
-  type Fill$ = (record: LostEditor, header: PerfHeaderEditor) => $topics.NotPromise;
-  const { lease } = outlet;
-  const editor = new LostEditor(lease, 0, 16);
-  function put(fill: Fill$, insist: boolean): boolean {
-    const at = outlet.reserve(16, insist);
-    if (at < 0) return false;
-    try {
-      const data = lease.data;
-      data.setFloat64(at, 0, true);
-      data.setFloat64(at + 8, 0, true);
-      header.type = 2;
-      editor.$at = at;
-      const result = fill(editor, header);
-      if (result !== undefined) $topics.refusePromise(result);
-      const tag = header.$lease.data.getUint32(header.$at, true);
-      if (tag !== 2) $.checkAgrees("PerfHeader.type", tag, 2, "for the case Lost");
-    } catch (error) {
-      outlet.abort();
-      throw error;
-    }
-    return outlet.commit(16) !== false;
+function PageFaults$sizeOf(value: PageFaults["input"]): number {
+  switch (value?.$type) {
+    case "Lost":
+      return 16;
+    case "Sample":
+      return 32;
+    default:
+      return PerfEvent$codec.sizeOf(value);
   }
-  function putMany(count: number, fill: (record: typeof editor, index: number) => $topics.NotPromise): void {
-    $.checkLength("PageFaults: count", count, 0);
-    for (let first = 0, index = 0; index < count; first = index) {
-      const stop = first + outlet.reserveMany(16, count - first);
-      const { stride } = outlet;
-      try {
-        for (let { at } = outlet; index < stop; index++, at += stride) {
-          header.type = 2;
-          editor.$at = at;
-          const result = fill(editor, index);
-          if (result !== undefined) $topics.refusePromise(result);
-          const tag = header.$lease.data.getUint32(header.$at, true);
-          if (tag !== 2) $.checkAgrees("PerfHeader.type", tag, 2, "for the case Lost");
-        }
-      } finally {
-        outlet.commitMany(index - first);
-      }
-    }
-  }
-  return {
-    write: (fill) => void put(fill, true),
-    tryWrite: (fill) => put(fill, false),
-    writeMany: (count, fill) => outlet.batch(() => putMany(count, fill)),
-  };
 }
 
-function PageFaults$Sample$inPlace(outlet: $topics.RingOutlet, header: PerfHeaderEditor): PageFaults["inPlace"]["cases"]["Sample"] {
-  type Fill$ = (record: SampleEditor, header: PerfHeaderEditor) => $topics.NotPromise;
-  const { lease } = outlet;
-  const editor = new SampleEditor(lease, 0, 32);
-  function put(fill: Fill$, insist: boolean): boolean {
-    const at = outlet.reserve(32, insist);
-    if (at < 0) return false;
-    try {
-      const data = lease.data;
-      data.setFloat64(at, 0, true);
-      data.setFloat64(at + 8, 0, true);
-      data.setFloat64(at + 16, 0, true);
-      data.setFloat64(at + 24, 0, true);
-      header.type = 9;
-      editor.$at = at;
-      const result = fill(editor, header);
-      if (result !== undefined) $topics.refusePromise(result);
-      const tag = header.$lease.data.getUint32(header.$at, true);
-      if (tag !== 9) $.checkAgrees("PerfHeader.type", tag, 9, "for the case Sample");
-    } catch (error) {
-      outlet.abort();
-      throw error;
-    }
-    return outlet.commit(32) !== false;
+function PageFaults$store(data: DataView, at: number, size: number, value: PageFaults["input"]): void {
+  switch (value?.$type) {
+    case "Lost":
+      return Lost$write(data, at, value);
+    case "Sample":
+      return Sample$write(data, at, value);
+    default:
+      return PerfEvent$codec.write(data, at, value, at + size);
   }
-  function putMany(count: number, fill: (record: typeof editor, index: number) => $topics.NotPromise): void {
-    $.checkLength("PageFaults: count", count, 0);
-    for (let first = 0, index = 0; index < count; first = index) {
-      const stop = first + outlet.reserveMany(32, count - first);
-      const { stride } = outlet;
-      try {
-        for (let { at } = outlet; index < stop; index++, at += stride) {
-          header.type = 9;
-          editor.$at = at;
-          const result = fill(editor, index);
-          if (result !== undefined) $topics.refusePromise(result);
-          const tag = header.$lease.data.getUint32(header.$at, true);
-          if (tag !== 9) $.checkAgrees("PerfHeader.type", tag, 9, "for the case Sample");
-        }
-      } finally {
-        outlet.commitMany(index - first);
-      }
-    }
-  }
-  return {
-    write: (fill) => void put(fill, true),
-    tryWrite: (fill) => put(fill, false),
-    writeMany: (count, fill) => outlet.batch(() => putMany(count, fill)),
-  };
 }
 
 const PageFaults$payload: $topics.Payload<PageFaults> = {
   name: "PerfEvent",
   minSize: 0,
   maxSize: 32,
-  fits(_data, start, end, header) {
-    const tag = header.$lease.data.getUint32(header.$at, true);
+  fits(_data, start, end, headers, headerAt) {
+    const tag = headers.getUint32(headerAt, true);
     switch (tag) {
       case 2:
         return end - start >= 16;
@@ -661,48 +573,190 @@ const PageFaults$payload: $topics.Payload<PageFaults> = {
     }
     return true;
   },
-  toObject: PerfEvent$toObject,
-  sizeOf(value) {
-    switch (value?.$type) {
-      case "Lost":
-        return 16;
-      case "Sample":
-        return 32;
-      default:
-        return PerfEvent$codec.sizeOf(value);
-    }
-  },
-  store(lease, at, size, value) {
-    switch (value?.$type) {
-      case "Lost":
-        return Lost$write(lease.data, at, value);
-      case "Sample":
-        return Sample$write(lease.data, at, value);
-      default:
-        return PerfEvent$codec.write(lease.data, at, value, at + size);
-    }
-  },
-  headerTag: {
-    field: "type",
-    of(value) {
-      switch (value?.$type) {
-        case "Lost":
-          return 2;
-        case "Sample":
-          return 9;
-        default:
-          return value.$tag;
-      }
-    },
-  },
-  lender: (run, header) => new PageFaults$Lender(run, header),
-  inPlace: (outlet: $topics.RingOutlet, header) => ({
-    cases: {
-      Lost: PageFaults$Lost$inPlace(outlet, header),
-      Sample: PageFaults$Sample$inPlace(outlet, header),
-    },
-  }),
+  lend: PageFaults$lend,
+  iterate: (batch) => new PageFaults$Iterator(batch),
+  copy: (data, start, end) => PerfEvent$toObject(PageFaults$view(new $.Lease(data), start, end)),
+  sizeOf: PageFaults$sizeOf,
+  store: (data, at, size, value) => PageFaults$store(data, at, size, value),
 };
+
+function PageFaults$tagOf(value: PageFaults["input"], header: PageFaults["headerInput"] | undefined): unknown {
+  const given: unknown = header?.type;
+  switch (value?.$type) {
+    case "Lost":
+      return $topics.agreedTag("PageFaults", "type", 2, given);
+    case "Sample":
+      return $topics.agreedTag("PageFaults", "type", 9, given);
+    default:
+      return $topics.agreedTag("PageFaults", "type", value.$tag, given);
+  }
+}
+
+const PerfHeaderEditor$class = PerfHeaderEditor;
+
+function $refuseU16(field: string, value: unknown): never {
+  $.refuseInteger(field, value, 0, 65535);
+}
+
+function PageFaults$begin(sink: $topics.RingSink, at: number, header: PageFaults["headerInput"] | undefined): void {
+  const data = sink.data;
+  const headers = data;
+  const headerAt = at - 8;
+  headers.setFloat64(headerAt, 0, true);
+  if (header === undefined) return;
+  if (header?.type === undefined || header?.misc === undefined) $topics.checkHeader("PageFaults", header, PerfHeaderEditor);
+  const $type = header.type;
+  if ($type !== undefined) {
+    if (typeof $type !== "number" || ($type >>> 0) !== $type) $refuseU32("PerfHeader.type", $type);
+    headers.setUint32(headerAt, $type, true);
+  }
+  const $misc = header.misc;
+  if ($misc !== undefined) {
+    if (typeof $misc !== "number" || ($misc & 0xffff) !== $misc) $refuseU16("PerfHeader.misc", $misc);
+    headers.setUint16(headerAt + 4, $misc, true);
+  }
+}
+
+function PageFaults$seal(sink: $topics.RingSink, at: number, length: number): void {
+  const data = sink.data;
+  const headers = data;
+  const headerAt = at - 8;
+  const stated = length + 8;
+  headers.setUint16(headerAt + 6, stated, true);
+}
+
+const LostEditor$class = LostEditor;
+
+function PageFaults$blank(sink: $topics.RingSink, at: number): void {
+  const data = sink.data;
+  const headers = data;
+  const headerAt = at - 8;
+  headers.setFloat64(headerAt, 0, true);
+}
+
+function PageFaults$Lost$inPlace(sink: $topics.RingSink): PageFaults["inPlace"]["cases"]["Lost"] {
+  type Fill$ = (record: LostEditor, second: never) => $topics.NotPromise;
+  const lend = $.outOfLine((fill: Fill$, at: number, index: number | undefined): number => {
+    const data = sink.data;
+    const headers = data;
+    const headerAt = at - 8;
+    const lease = new $.Lease(data);
+    try {
+      PageFaults$blank(sink, at);
+      data.setFloat64(at, 0, true);
+      data.setFloat64(at + 8, 0, true);
+      headers.setUint32(headerAt, 2, true);
+      const editor = new LostEditor$class(lease, at, at + 16);
+      const result = index === undefined ? fill(editor, new PerfHeaderEditor$class(lease, headerAt, headerAt + 8) as never) : fill(editor, index as never);
+      if (result !== undefined) $topics.refusePromise(result);
+      const tag = headers.getUint32(headerAt, true);
+      if (tag !== 2) $.checkAgrees("PerfHeader.type", tag, 2, "for the case Lost");
+      PageFaults$seal(sink, at, 16);
+      lease.revoke();
+      return 16;
+    } catch (error) {
+      lease.revoke();
+      sink.abort();
+      throw error;
+    }
+  });
+  function put(fill: Fill$, insist: boolean, index?: number): boolean {
+    const at = sink.reserve(16, insist);
+    if (at < 0) return false;
+    lend(fill, at, index);
+    return sink.commit(16, insist);
+  }
+  return {
+    write: (fill) => void put(fill, true),
+    tryWrite: (fill) => put(fill, false),
+    writeMany(count, fill) {
+      $.checkLength("PageFaults: count", count, 0);
+      sink.batch(() => {
+        for (let index = 0; index < count; index++) put(fill, true, index);
+      });
+    },
+  };
+}
+
+const SampleEditor$class = SampleEditor;
+
+function PageFaults$Sample$inPlace(sink: $topics.RingSink): PageFaults["inPlace"]["cases"]["Sample"] {
+  type Fill$ = (record: SampleEditor, second: never) => $topics.NotPromise;
+  const lend = $.outOfLine((fill: Fill$, at: number, index: number | undefined): number => {
+    const data = sink.data;
+    const headers = data;
+    const headerAt = at - 8;
+    const lease = new $.Lease(data);
+    try {
+      PageFaults$blank(sink, at);
+      data.setFloat64(at, 0, true);
+      data.setFloat64(at + 8, 0, true);
+      data.setFloat64(at + 16, 0, true);
+      data.setFloat64(at + 24, 0, true);
+      headers.setUint32(headerAt, 9, true);
+      const editor = new SampleEditor$class(lease, at, at + 32);
+      const result = index === undefined ? fill(editor, new PerfHeaderEditor$class(lease, headerAt, headerAt + 8) as never) : fill(editor, index as never);
+      if (result !== undefined) $topics.refusePromise(result);
+      const tag = headers.getUint32(headerAt, true);
+      if (tag !== 9) $.checkAgrees("PerfHeader.type", tag, 9, "for the case Sample");
+      PageFaults$seal(sink, at, 32);
+      lease.revoke();
+      return 32;
+    } catch (error) {
+      lease.revoke();
+      sink.abort();
+      throw error;
+    }
+  });
+  function put(fill: Fill$, insist: boolean, index?: number): boolean {
+    const at = sink.reserve(32, insist);
+    if (at < 0) return false;
+    lend(fill, at, index);
+    return sink.commit(32, insist);
+  }
+  return {
+    write: (fill) => void put(fill, true),
+    tryWrite: (fill) => put(fill, false),
+    writeMany(count, fill) {
+      $.checkLength("PageFaults: count", count, 0);
+      sink.batch(() => {
+        for (let index = 0; index < count; index++) put(fill, true, index);
+      });
+    },
+  };
+}
+
+function PageFaults$writing(sink: $topics.RingSink): $topics.Writing<PageFaults> {
+  function put(value: PageFaults["input"], header: PageFaults["headerInput"] | undefined, insist: boolean): boolean {
+    const size = PageFaults$sizeOf(value);
+    const at = sink.reserve(size, insist);
+    if (at < 0) return false;
+    try {
+      const data = sink.data;
+      const headers = data;
+      const headerAt = at - 8;
+      PageFaults$begin(sink, at, header);
+      new PerfHeaderEditor$class(new $.Lease(headers), headerAt, headerAt + 8).type = PageFaults$tagOf(value, header) as never;
+      PageFaults$store(data, at, size, value);
+      PageFaults$seal(sink, at, size);
+    } catch (error) {
+      sink.abort();
+      throw error;
+    }
+    return sink.commit(size, insist);
+  }
+  return {
+    begin: PageFaults$begin,
+    seal: PageFaults$seal,
+    headerOf: (value, header) => ({ type: PageFaults$tagOf(value, header) }),
+    put,
+    calls: {
+      publish: (value, header) => void put(value, header, true),
+      tryPublish: (value, header) => put(value, header, false),
+      cases: { Lost: PageFaults$Lost$inPlace(sink), Sample: PageFaults$Sample$inPlace(sink) },
+    },
+  };
+}
 
 export const PageFaults: $topics.RingTopic<PageFaults> = /* @__PURE__ */ $topics.ringTopic({
   name: "PageFaults",
@@ -711,6 +765,7 @@ export const PageFaults: $topics.RingTopic<PageFaults> = /* @__PURE__ */ $topics
   recordHeader: /* @__PURE__ */ $.defineHeader(PerfHeader$codec),
   ringHeader: [{ record: PerfRing$Header }],
   onOverflow: "fail",
+  writing: PageFaults$writing,
 });
 
 /** What `PageFaults.openReader` gives. */

@@ -170,7 +170,7 @@ export class MoldUdp64Editor {
   set count(value: number) {
     const edit = $.editFixedPart(this, 0);
     const { data, at } = edit;
-    if (typeof value !== "number" || (value & 0xffff) !== value) $.refuseInteger("MoldUdp64.count", value, 0, 65535);
+    if (typeof value !== "number" || (value & 0xffff) !== value) $refuseU16("MoldUdp64.count", value);
     data.setUint16(at + 18, value);
     $.checkLength("the length of MoldUdp64.frames", Number(value), 0);
     edit.finish();
@@ -185,7 +185,7 @@ export class MoldUdp64Editor {
     const start = at + 20;
     const $frames$count = data.getUint16(at + 18);
     if (start + 3 * $frames$count > end) $.refuseCount("MoldUdp64.frames", $frames$count, 3, start, end);
-    const list = new MoldUdp64$frames$Editor$class(this.$lease, start, end, $frames$count);
+    const list = new MoldUdp64$frames$Editor$class(this.$lease.part(this.$at, 1), start, end, $frames$count);
     if (this.$frames$list !== undefined || list.length < 0) $.resume(list, this.$frames$list);
     return (this.$frames$list = list);
   }
@@ -204,7 +204,7 @@ export class MoldUdp64Editor {
     const at = edit.at;
     const start = edit.start;
     const $count = $frames$count;
-    if (typeof $count !== "number" || ($count & 0xffff) !== $count) $.refuseInteger("the length of MoldUdp64.frames", $count, 0, 65535);
+    if (typeof $count !== "number" || ($count & 0xffff) !== $count) $refuseU16("the length of MoldUdp64.frames", $count);
     data.setUint16(at + 18, $count);
     MoldUdp64$frames$write(data, start, $.elementsOf("MoldUdp64.frames", $frames, $frames$count), start + $frames$size);
     edit.finish();
@@ -372,6 +372,10 @@ class MoldUdp64$frames$Editor {
 
 const MoldUdp64$frames$Editor$class = MoldUdp64$frames$Editor;
 
+function $refuseU16(field: string, value: unknown): never {
+  $.refuseInteger(field, value, 0, 65535);
+}
+
 function Frame$sizeOf(value: FrameInput): number {
   $.checkObject("Frame", value);
   const $message = value.message;
@@ -396,7 +400,7 @@ function Frame$write(data: DataView, at: number, value: FrameInput, end: number)
   const size = 2 + $message$size;
   $.checkSameSize("Frame", end - at, size);
   const $length = $.derive("Frame.length", value.length, $message$size, "for the size of message")!;
-  if (typeof $length !== "number" || ($length & 0xffff) !== $length) $.refuseInteger("the size of Frame.message", $length, 0, 65535);
+  if (typeof $length !== "number" || ($length & 0xffff) !== $length) $refuseU16("the size of Frame.message", $length);
   data.setUint16(at, $length);
   const next = at + 2;
   Message$codec.write(data, next, $message, next + $message$size);
@@ -510,7 +514,7 @@ function MoldUdp64$write(data: DataView, at: number, value: MoldUdp64Input, end:
   if ($count === undefined) {
     data.setUint16(at + 18, 0, true);
   } else {
-    if (typeof $count !== "number" || ($count & 0xffff) !== $count) $.refuseInteger("the length of MoldUdp64.frames", $count, 0, 65535);
+    if (typeof $count !== "number" || ($count & 0xffff) !== $count) $refuseU16("the length of MoldUdp64.frames", $count);
     data.setUint16(at + 18, $count);
   }
   const next = at + 20;
@@ -726,7 +730,7 @@ export class UdpEditor {
   }
 
   set sourcePort(value: number) {
-    if (typeof value !== "number" || (value & 0xffff) !== value) $.refuseInteger("Udp.sourcePort", value, 0, 65535);
+    if (typeof value !== "number" || (value & 0xffff) !== value) $refuseU16("Udp.sourcePort", value);
     this.$lease.data.setUint16(this.$at, value);
   }
 
@@ -738,7 +742,7 @@ export class UdpEditor {
   set destinationPort(value: number) {
     const edit = $.editFixedPart(this, 0);
     const { data, at } = edit;
-    if (typeof value !== "number" || (value & 0xffff) !== value) $.refuseInteger("Udp.destinationPort", value, 0, 65535);
+    if (typeof value !== "number" || (value & 0xffff) !== value) $refuseU16("Udp.destinationPort", value);
     data.setUint16(at + 2, value);
     edit.finish();
   }
@@ -751,7 +755,7 @@ export class UdpEditor {
   set length(value: number) {
     const edit = $.editFixedPart(this, -1);
     const { data, at } = edit;
-    if (typeof value !== "number" || (value & 0xffff) !== value) $.refuseInteger("Udp.length", value, 0, 65535);
+    if (typeof value !== "number" || (value & 0xffff) !== value) $refuseU16("Udp.length", value);
     data.setUint16(at + 4, value);
     edit.finish();
   }
@@ -762,7 +766,7 @@ export class UdpEditor {
   }
 
   set checksum(value: number) {
-    if (typeof value !== "number" || (value & 0xffff) !== value) $.refuseInteger("Udp.checksum", value, 0, 65535);
+    if (typeof value !== "number" || (value & 0xffff) !== value) $refuseU16("Udp.checksum", value);
     this.$lease.data.setUint16(this.$at + 6, value);
   }
 
@@ -772,7 +776,7 @@ export class UdpEditor {
     const at = this.$at;
     const end = Udp$limit(data, at, this.$end);
     const start = at + 8;
-    return $.pinned(UdpPayload$codec.edit(this.$lease, start, end, data.getUint16(at + 2))) as UdpPayloadEditor;
+    return $.pinned(UdpPayload$codec.edit(this.$lease.part(this.$at, 1), start, end, data.getUint16(at + 2))) as UdpPayloadEditor;
   }
 
   set payload(value: UdpPayloadInput) {
@@ -783,7 +787,7 @@ export class UdpEditor {
     const at = edit.at;
     const start = edit.start;
     const $destinationPort = UdpPayload$codec.sharedTag("Udp.payload", $payload, data.getUint16(at + 2)) as never ?? data.getUint16(at + 2);
-    if (typeof $destinationPort !== "number" || ($destinationPort & 0xffff) !== $destinationPort) $.refuseInteger("Udp.destinationPort", $destinationPort, 0, 65535);
+    if (typeof $destinationPort !== "number" || ($destinationPort & 0xffff) !== $destinationPort) $refuseU16("Udp.destinationPort", $destinationPort);
     data.setUint16(at + 2, $destinationPort);
     UdpPayload$codec.write(data, start, $payload, start + $payload$size);
     edit.finish();
@@ -842,23 +846,23 @@ function Udp$write(data: DataView, at: number, value: UdpInput, end: number): vo
   const size = 8 + $payload$size;
   $.checkSameSize("Udp", end - at, size);
   const $sourcePort = value.sourcePort;
-  if (typeof $sourcePort !== "number" || ($sourcePort & 0xffff) !== $sourcePort) $.refuseInteger("Udp.sourcePort", $sourcePort, 0, 65535);
+  if (typeof $sourcePort !== "number" || ($sourcePort & 0xffff) !== $sourcePort) $refuseU16("Udp.sourcePort", $sourcePort);
   data.setUint16(at, $sourcePort);
   const $destinationPort = $.derive("Udp.destinationPort", value.destinationPort, UdpPayload$codec.sharedTag("Udp.payload", $payload, value.destinationPort), "for the $type of payload");
   if ($destinationPort === undefined) {
     data.setUint16(at + 2, 0, true);
   } else {
-    if (typeof $destinationPort !== "number" || ($destinationPort & 0xffff) !== $destinationPort) $.refuseInteger("Udp.destinationPort", $destinationPort, 0, 65535);
+    if (typeof $destinationPort !== "number" || ($destinationPort & 0xffff) !== $destinationPort) $refuseU16("Udp.destinationPort", $destinationPort);
     data.setUint16(at + 2, $destinationPort);
   }
   const $length = $.derive("Udp.length", value.length, size, "for the size of the record")!;
-  if (typeof $length !== "number" || ($length & 0xffff) !== $length) $.refuseInteger("the size of Udp", $length, 0, 65535);
+  if (typeof $length !== "number" || ($length & 0xffff) !== $length) $refuseU16("the size of Udp", $length);
   data.setUint16(at + 4, $length);
   const $checksum = value.checksum;
   if ($checksum === undefined) {
     data.setUint16(at + 6, 0);
   } else {
-    if (typeof $checksum !== "number" || ($checksum & 0xffff) !== $checksum) $.refuseInteger("Udp.checksum", $checksum, 0, 65535);
+    if (typeof $checksum !== "number" || ($checksum & 0xffff) !== $checksum) $refuseU16("Udp.checksum", $checksum);
     data.setUint16(at + 6, $checksum);
   }
   const next = at + 8;
@@ -889,7 +893,7 @@ const Udp$codec: $.RecordCodec<Udp, UdpInput, UdpView, UdpEditor> = {
     limit: Udp$limit,
     setSize(data, at, size) {
       const stated = size;
-      if (typeof stated !== "number" || (stated & 0xffff) !== stated) $.refuseInteger("the size of Udp", stated, 0, 65535);
+      if (typeof stated !== "number" || (stated & 0xffff) !== stated) $refuseU16("the size of Udp", stated);
       data.setUint16(at + 4, stated);
     },
   },
@@ -1182,7 +1186,7 @@ export class Ipv4Editor {
   set versionAndLength(value: number) {
     const edit = $.editFixedPart(this, 0);
     const { data, at } = edit;
-    if (typeof value !== "number" || (value & 0xff) !== value) $.refuseInteger("Ipv4.versionAndLength", value, 0, 255);
+    if (typeof value !== "number" || (value & 0xff) !== value) $refuseU8("Ipv4.versionAndLength", value);
     data.setUint8(at, value);
     edit.finish();
   }
@@ -1195,7 +1199,7 @@ export class Ipv4Editor {
   set headerWords(value: number) {
     const edit = $.editFixedPart(this, 0);
     const { data, at } = edit;
-    if (typeof value !== "number" || (value & 0xf) !== value) $.refuseInteger("Ipv4.headerWords", value, 0, 15);
+    if (typeof value !== "number" || (value & 0xf) !== value) $refuseU4("Ipv4.headerWords", value);
     data.setUint8(at, (data.getUint8(at) & ~0xf) | value);
     $.checkLength("the length of Ipv4.options", 4 * Number(value) - 20, 0);
     edit.finish();
@@ -1207,7 +1211,7 @@ export class Ipv4Editor {
   }
 
   set version(value: number) {
-    if (typeof value !== "number" || (value & 0xf) !== value) $.refuseInteger("Ipv4.version", value, 0, 15);
+    if (typeof value !== "number" || (value & 0xf) !== value) $refuseU4("Ipv4.version", value);
     this.$lease.data.setUint8(this.$at, (this.$lease.data.getUint8(this.$at) & ~0xf0) | (value << 4));
   }
 
@@ -1217,7 +1221,7 @@ export class Ipv4Editor {
   }
 
   set service(value: number) {
-    if (typeof value !== "number" || (value & 0xff) !== value) $.refuseInteger("Ipv4.service", value, 0, 255);
+    if (typeof value !== "number" || (value & 0xff) !== value) $refuseU8("Ipv4.service", value);
     this.$lease.data.setUint8(this.$at + 1, value);
   }
 
@@ -1229,7 +1233,7 @@ export class Ipv4Editor {
   set totalLength(value: number) {
     const edit = $.editFixedPart(this, -1);
     const { data, at } = edit;
-    if (typeof value !== "number" || (value & 0xffff) !== value) $.refuseInteger("Ipv4.totalLength", value, 0, 65535);
+    if (typeof value !== "number" || (value & 0xffff) !== value) $refuseU16("Ipv4.totalLength", value);
     data.setUint16(at + 2, value);
     edit.finish();
   }
@@ -1240,7 +1244,7 @@ export class Ipv4Editor {
   }
 
   set identification(value: number) {
-    if (typeof value !== "number" || (value & 0xffff) !== value) $.refuseInteger("Ipv4.identification", value, 0, 65535);
+    if (typeof value !== "number" || (value & 0xffff) !== value) $refuseU16("Ipv4.identification", value);
     this.$lease.data.setUint16(this.$at + 4, value);
   }
 
@@ -1252,7 +1256,7 @@ export class Ipv4Editor {
   set fragmentation(value: number) {
     const edit = $.editFixedPart(this, 1);
     const { data, at } = edit;
-    if (typeof value !== "number" || (value & 0xffff) !== value) $.refuseInteger("Ipv4.fragmentation", value, 0, 65535);
+    if (typeof value !== "number" || (value & 0xffff) !== value) $refuseU16("Ipv4.fragmentation", value);
     data.setUint16(at + 6, value);
     edit.finish();
   }
@@ -1265,7 +1269,7 @@ export class Ipv4Editor {
   set fragment(value: number) {
     const edit = $.editFixedPart(this, 1);
     const { data, at } = edit;
-    if (typeof value !== "number" || (value & 0x3fff) !== value) $.refuseInteger("Ipv4.fragment", value, 0, 16383);
+    if (typeof value !== "number" || (value & 0x3fff) !== value) $refuseU14("Ipv4.fragment", value);
     data.setUint16(at + 6, (data.getUint16(at + 6) & ~0x3fff) | value);
     edit.finish();
   }
@@ -1286,7 +1290,7 @@ export class Ipv4Editor {
   }
 
   set timeToLive(value: number) {
-    if (typeof value !== "number" || (value & 0xff) !== value) $.refuseInteger("Ipv4.timeToLive", value, 0, 255);
+    if (typeof value !== "number" || (value & 0xff) !== value) $refuseU8("Ipv4.timeToLive", value);
     this.$lease.data.setUint8(this.$at + 8, value);
   }
 
@@ -1298,7 +1302,7 @@ export class Ipv4Editor {
   set protocol(value: number) {
     const edit = $.editFixedPart(this, 1);
     const { data, at } = edit;
-    if (typeof value !== "number" || (value & 0xff) !== value) $.refuseInteger("Ipv4.protocol", value, 0, 255);
+    if (typeof value !== "number" || (value & 0xff) !== value) $refuseU8("Ipv4.protocol", value);
     data.setUint8(at + 9, value);
     edit.finish();
   }
@@ -1309,7 +1313,7 @@ export class Ipv4Editor {
   }
 
   set checksum(value: number) {
-    if (typeof value !== "number" || (value & 0xffff) !== value) $.refuseInteger("Ipv4.checksum", value, 0, 65535);
+    if (typeof value !== "number" || (value & 0xffff) !== value) $refuseU16("Ipv4.checksum", value);
     this.$lease.data.setUint16(this.$at + 10, value);
   }
 
@@ -1339,7 +1343,7 @@ export class Ipv4Editor {
     const start = at + 20;
     const $options$count = 4 * (data.getUint8(at) & 0xf) - 20;
     if ($options$count < 0 || start + $options$count > end) $.refuseCount("Ipv4.options", $options$count, 1, start, end);
-    return new $.BytesEditor(this.$lease, start, start + $options$count);
+    return new $.BytesEditor(this.$lease.part(this.$at, 1), start, start + $options$count);
   }
 
   set options(value: $.Bytes) {
@@ -1351,7 +1355,7 @@ export class Ipv4Editor {
     const at = edit.at;
     const start = edit.start;
     const $headerWords = $.solve("the length of Ipv4.options", $options$count, 4, -20);
-    if (typeof $headerWords !== "number" || ($headerWords & 0xf) !== $headerWords) $.refuseInteger("Ipv4.headerWords, which gives the length of Ipv4.options,", $headerWords, 0, 15);
+    if (typeof $headerWords !== "number" || ($headerWords & 0xf) !== $headerWords) $refuseU4("Ipv4.headerWords, which gives the length of Ipv4.options,", $headerWords);
     data.setUint8(at, (data.getUint8(at) & ~0xf) | $headerWords);
     $.setBytes("Ipv4.options", data, start, $options$count, $options);
     edit.finish();
@@ -1368,7 +1372,7 @@ export class Ipv4Editor {
     const end = Ipv4$limit(data, at, this.$end);
     if (!((data.getUint16(at + 6) & 0x3fff) === 0)) return undefined;
     const start = Ipv4$walk(data, at, end, 1);
-    return $.pinned(IpPayload$codec.edit(this.$lease, start, end, data.getUint8(at + 9))) as IpPayloadEditor;
+    return $.pinned(IpPayload$codec.edit(this.$lease.part(this.$at, 2), start, end, data.getUint8(at + 9))) as IpPayloadEditor;
   }
 
   set payload(value: IpPayloadInput | undefined) {
@@ -1383,7 +1387,7 @@ export class Ipv4Editor {
     const at = edit.at;
     const start = edit.start;
     const $protocol = IpPayload$codec.sharedTag("Ipv4.payload", $payload, data.getUint8(at + 9)) as never ?? data.getUint8(at + 9);
-    if (typeof $protocol !== "number" || ($protocol & 0xff) !== $protocol) $.refuseInteger("Ipv4.protocol", $protocol, 0, 255);
+    if (typeof $protocol !== "number" || ($protocol & 0xff) !== $protocol) $refuseU8("Ipv4.protocol", $protocol);
     data.setUint8(at + 9, $protocol);
     IpPayload$codec.write(data, start, $payload, start + $payload$size);
     edit.finish();
@@ -1549,6 +1553,10 @@ class Ipv4$source$Editor$Iterator {
 
 const Ipv4$source$Editor$Iterator$class = Ipv4$source$Editor$Iterator;
 
+function $refuseU8(field: string, value: unknown): never {
+  $.refuseInteger(field, value, 0, 255);
+}
+
 class Ipv4$source$Editor {
   protected static readonly $base: unknown = /* @__PURE__ */ $.inherit(this, $.ArrayView);
   declare $lease: $.Lease;
@@ -1573,7 +1581,7 @@ class Ipv4$source$Editor {
 
   set(index: number, value: number): void {
     if (typeof index !== "number" || index >>> 0 !== index || index >= this.length) $.refuseIndex("Ipv4.source", index, this.length);
-    if (typeof value !== "number" || (value & 0xff) !== value) $.refuseInteger("Ipv4.source[]", value, 0, 255);
+    if (typeof value !== "number" || (value & 0xff) !== value) $refuseU8("Ipv4.source[]", value);
     this.$lease.data.setUint8(this.$at + index, value);
   }
 }
@@ -1634,17 +1642,25 @@ class Ipv4$destination$Editor {
 
   set(index: number, value: number): void {
     if (typeof index !== "number" || index >>> 0 !== index || index >= this.length) $.refuseIndex("Ipv4.destination", index, this.length);
-    if (typeof value !== "number" || (value & 0xff) !== value) $.refuseInteger("Ipv4.destination[]", value, 0, 255);
+    if (typeof value !== "number" || (value & 0xff) !== value) $refuseU8("Ipv4.destination[]", value);
     this.$lease.data.setUint8(this.$at + index, value);
   }
 }
 
 const Ipv4$destination$Editor$class = Ipv4$destination$Editor;
 
+function $refuseU4(field: string, value: unknown): never {
+  $.refuseInteger(field, value, 0, 15);
+}
+
+function $refuseU14(field: string, value: unknown): never {
+  $.refuseInteger(field, value, 0, 16383);
+}
+
 function Ipv4$source$write(data: DataView, at: number, elements: ArrayLike<number>): void {
   for (let index = 0, { length } = elements; index < length; index++) {
     const value = elements[index]!;
-    if (typeof value !== "number" || (value & 0xff) !== value) $.refuseInteger("Ipv4.source[]", value, 0, 255);
+    if (typeof value !== "number" || (value & 0xff) !== value) $refuseU8("Ipv4.source[]", value);
     data.setUint8(at + index, value);
   }
 }
@@ -1652,7 +1668,7 @@ function Ipv4$source$write(data: DataView, at: number, elements: ArrayLike<numbe
 function Ipv4$destination$write(data: DataView, at: number, elements: ArrayLike<number>): void {
   for (let index = 0, { length } = elements; index < length; index++) {
     const value = elements[index]!;
-    if (typeof value !== "number" || (value & 0xff) !== value) $.refuseInteger("Ipv4.destination[]", value, 0, 255);
+    if (typeof value !== "number" || (value & 0xff) !== value) $refuseU8("Ipv4.destination[]", value);
     data.setUint8(at + index, value);
   }
 }
@@ -1754,15 +1770,15 @@ function Ipv4$write(data: DataView, at: number, value: Ipv4Input, end: number): 
   if ($versionAndLength === undefined) {
     data.setUint8(at, 0);
     if ($headerWords !== undefined) {
-      if (typeof $headerWords !== "number" || ($headerWords & 0xf) !== $headerWords) $.refuseInteger("Ipv4.headerWords, which gives the length of Ipv4.options,", $headerWords, 0, 15);
+      if (typeof $headerWords !== "number" || ($headerWords & 0xf) !== $headerWords) $refuseU4("Ipv4.headerWords, which gives the length of Ipv4.options,", $headerWords);
       data.setUint8(at, (data.getUint8(at) & ~0xf) | $headerWords);
     }
     if ($version !== undefined) {
-      if (typeof $version !== "number" || ($version & 0xf) !== $version) $.refuseInteger("Ipv4.version", $version, 0, 15);
+      if (typeof $version !== "number" || ($version & 0xf) !== $version) $refuseU4("Ipv4.version", $version);
       data.setUint8(at, (data.getUint8(at) & ~0xf0) | ($version << 4));
     }
   } else {
-    if (typeof $versionAndLength !== "number" || ($versionAndLength & 0xff) !== $versionAndLength) $.refuseInteger("Ipv4.versionAndLength", $versionAndLength, 0, 255);
+    if (typeof $versionAndLength !== "number" || ($versionAndLength & 0xff) !== $versionAndLength) $refuseU8("Ipv4.versionAndLength", $versionAndLength);
     data.setUint8(at, $versionAndLength);
     $.checkRange("Ipv4.headerWords", $headerWords, data.getUint8(at) & 0xf, "versionAndLength");
     $.checkRange("Ipv4.version", $version, (data.getUint8(at) >>> 4) & 0xf, "versionAndLength");
@@ -1771,17 +1787,17 @@ function Ipv4$write(data: DataView, at: number, value: Ipv4Input, end: number): 
   if ($service === undefined) {
     data.setUint8(at + 1, 0);
   } else {
-    if (typeof $service !== "number" || ($service & 0xff) !== $service) $.refuseInteger("Ipv4.service", $service, 0, 255);
+    if (typeof $service !== "number" || ($service & 0xff) !== $service) $refuseU8("Ipv4.service", $service);
     data.setUint8(at + 1, $service);
   }
   const $totalLength = $.derive("Ipv4.totalLength", value.totalLength, size, "for the size of the record")!;
-  if (typeof $totalLength !== "number" || ($totalLength & 0xffff) !== $totalLength) $.refuseInteger("the size of Ipv4", $totalLength, 0, 65535);
+  if (typeof $totalLength !== "number" || ($totalLength & 0xffff) !== $totalLength) $refuseU16("the size of Ipv4", $totalLength);
   data.setUint16(at + 2, $totalLength);
   const $identification = value.identification;
   if ($identification === undefined) {
     data.setUint16(at + 4, 0);
   } else {
-    if (typeof $identification !== "number" || ($identification & 0xffff) !== $identification) $.refuseInteger("Ipv4.identification", $identification, 0, 65535);
+    if (typeof $identification !== "number" || ($identification & 0xffff) !== $identification) $refuseU16("Ipv4.identification", $identification);
     data.setUint16(at + 4, $identification);
   }
   const $fragmentation = value.fragmentation;
@@ -1790,7 +1806,7 @@ function Ipv4$write(data: DataView, at: number, value: Ipv4Input, end: number): 
   if ($fragmentation === undefined) {
     data.setUint16(at + 6, 0);
     if ($fragment !== undefined) {
-      if (typeof $fragment !== "number" || ($fragment & 0x3fff) !== $fragment) $.refuseInteger("Ipv4.fragment", $fragment, 0, 16383);
+      if (typeof $fragment !== "number" || ($fragment & 0x3fff) !== $fragment) $refuseU14("Ipv4.fragment", $fragment);
       data.setUint16(at + 6, (data.getUint16(at + 6) & ~0x3fff) | $fragment);
     }
     if ($dontFragment !== undefined) {
@@ -1798,7 +1814,7 @@ function Ipv4$write(data: DataView, at: number, value: Ipv4Input, end: number): 
       data.setUint8(at + 6, (data.getUint8(at + 6) & ~0x40) | ($dontFragment ? 0x40 : 0));
     }
   } else {
-    if (typeof $fragmentation !== "number" || ($fragmentation & 0xffff) !== $fragmentation) $.refuseInteger("Ipv4.fragmentation", $fragmentation, 0, 65535);
+    if (typeof $fragmentation !== "number" || ($fragmentation & 0xffff) !== $fragmentation) $refuseU16("Ipv4.fragmentation", $fragmentation);
     data.setUint16(at + 6, $fragmentation);
     $.checkRange("Ipv4.fragment", $fragment, data.getUint16(at + 6) & 0x3fff, "fragmentation");
     $.checkRange("Ipv4.dontFragment", $dontFragment, (data.getUint8(at + 6) & 0x40) !== 0, "fragmentation");
@@ -1807,21 +1823,21 @@ function Ipv4$write(data: DataView, at: number, value: Ipv4Input, end: number): 
   if ($timeToLive === undefined) {
     data.setUint8(at + 8, 64);
   } else {
-    if (typeof $timeToLive !== "number" || ($timeToLive & 0xff) !== $timeToLive) $.refuseInteger("Ipv4.timeToLive", $timeToLive, 0, 255);
+    if (typeof $timeToLive !== "number" || ($timeToLive & 0xff) !== $timeToLive) $refuseU8("Ipv4.timeToLive", $timeToLive);
     data.setUint8(at + 8, $timeToLive);
   }
   const $protocol = $.derive("Ipv4.protocol", value.protocol, $payload$present ? IpPayload$codec.sharedTag("Ipv4.payload", $payload, value.protocol) : undefined, "for the $type of payload");
   if ($protocol === undefined) {
     data.setUint8(at + 9, 0);
   } else {
-    if (typeof $protocol !== "number" || ($protocol & 0xff) !== $protocol) $.refuseInteger("Ipv4.protocol", $protocol, 0, 255);
+    if (typeof $protocol !== "number" || ($protocol & 0xff) !== $protocol) $refuseU8("Ipv4.protocol", $protocol);
     data.setUint8(at + 9, $protocol);
   }
   const $checksum = value.checksum;
   if ($checksum === undefined) {
     data.setUint16(at + 10, 0);
   } else {
-    if (typeof $checksum !== "number" || ($checksum & 0xffff) !== $checksum) $.refuseInteger("Ipv4.checksum", $checksum, 0, 65535);
+    if (typeof $checksum !== "number" || ($checksum & 0xffff) !== $checksum) $refuseU16("Ipv4.checksum", $checksum);
     data.setUint16(at + 10, $checksum);
   }
   const $source = value.source;
@@ -1883,7 +1899,7 @@ const Ipv4$codec: $.RecordCodec<Ipv4, Ipv4Input, Ipv4View, Ipv4Editor> = {
     limit: Ipv4$limit,
     setSize(data, at, size) {
       const stated = size;
-      if (typeof stated !== "number" || (stated & 0xffff) !== stated) $.refuseInteger("the size of Ipv4", stated, 0, 65535);
+      if (typeof stated !== "number" || (stated & 0xffff) !== stated) $refuseU16("the size of Ipv4", stated);
       data.setUint16(at + 2, stated);
     },
   },
@@ -2088,7 +2104,7 @@ export class EthernetEditor {
   set etherType(value: number) {
     const edit = $.editFixedPart(this, 0);
     const { data, at } = edit;
-    if (typeof value !== "number" || (value & 0xffff) !== value) $.refuseInteger("Ethernet.etherType", value, 0, 65535);
+    if (typeof value !== "number" || (value & 0xffff) !== value) $refuseU16("Ethernet.etherType", value);
     data.setUint16(at + 12, value);
     edit.finish();
   }
@@ -2099,7 +2115,7 @@ export class EthernetEditor {
     const at = this.$at;
     const end = this.$end;
     const start = at + 14;
-    return $.pinned(EthernetPayload$codec.edit(this.$lease, start, end, data.getUint16(at + 12))) as EthernetPayloadEditor;
+    return $.pinned(EthernetPayload$codec.edit(this.$lease.part(this.$at, 1), start, end, data.getUint16(at + 12))) as EthernetPayloadEditor;
   }
 
   set payload(value: EthernetPayloadInput) {
@@ -2110,7 +2126,7 @@ export class EthernetEditor {
     const at = edit.at;
     const start = edit.start;
     const $etherType = EthernetPayload$codec.sharedTag("Ethernet.payload", $payload, data.getUint16(at + 12)) as never ?? data.getUint16(at + 12);
-    if (typeof $etherType !== "number" || ($etherType & 0xffff) !== $etherType) $.refuseInteger("Ethernet.etherType", $etherType, 0, 65535);
+    if (typeof $etherType !== "number" || ($etherType & 0xffff) !== $etherType) $refuseU16("Ethernet.etherType", $etherType);
     data.setUint16(at + 12, $etherType);
     EthernetPayload$codec.write(data, start, $payload, start + $payload$size);
     edit.finish();
@@ -2164,7 +2180,7 @@ function Ethernet$write(data: DataView, at: number, value: EthernetInput, end: n
   if ($etherType === undefined) {
     data.setUint16(at + 12, 0, true);
   } else {
-    if (typeof $etherType !== "number" || ($etherType & 0xffff) !== $etherType) $.refuseInteger("Ethernet.etherType", $etherType, 0, 65535);
+    if (typeof $etherType !== "number" || ($etherType & 0xffff) !== $etherType) $refuseU16("Ethernet.etherType", $etherType);
     data.setUint16(at + 12, $etherType);
   }
   const next = at + 14;
@@ -2306,9 +2322,8 @@ export class PacketEditor {
   }
 
   set seconds(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[at >> 2] = value;
-    else Packet$seconds$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("Packet.seconds", value);
+    this.$lease.data.setUint32(this.$at, value, true);
   }
 
   /** `microseconds: u32_le` */
@@ -2317,9 +2332,8 @@ export class PacketEditor {
   }
 
   set microseconds(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 1] = value;
-    else Packet$microseconds$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("Packet.microseconds", value);
+    this.$lease.data.setUint32(this.$at + 4, value, true);
   }
 
   /** `capturedLength: u32_le` */
@@ -2330,7 +2344,7 @@ export class PacketEditor {
   set capturedLength(value: number) {
     const edit = $.editFixedPart(this, 0);
     const { data, at } = edit;
-    if (typeof value !== "number" || (value >>> 0) !== value) $.refuseInteger("Packet.capturedLength", value, 0, 4294967295);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("Packet.capturedLength", value);
     data.setUint32(at + 8, value, true);
     $.checkLength("the length of Packet.frame", Number(value), 0);
     edit.finish();
@@ -2342,9 +2356,8 @@ export class PacketEditor {
   }
 
   set originalLength(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 3] = value;
-    else Packet$originalLength$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("Packet.originalLength", value);
+    this.$lease.data.setUint32(this.$at + 12, value, true);
   }
 
   /** `frame: { repr: Ethernet, byte_length: capturedLength }` */
@@ -2354,7 +2367,7 @@ export class PacketEditor {
     const end = this.$end;
     const start = at + 16;
     const $frame$end = start + $.statedSize("Packet.frame", data.getUint32(at + 8, true), 0, start, end);
-    return $.pinned(new EthernetEditor$class(this.$lease, start, Ethernet$open(data, start, $frame$end)));
+    return $.pinned(new EthernetEditor$class(this.$lease.part(this.$at, 1), start, Ethernet$open(data, start, $frame$end)));
   }
 
   set frame(value: EthernetInput) {
@@ -2365,7 +2378,7 @@ export class PacketEditor {
     const at = edit.at;
     const start = edit.start;
     const $capturedLength = $frame$size;
-    if (typeof $capturedLength !== "number" || ($capturedLength >>> 0) !== $capturedLength) $.refuseInteger("the size of Packet.frame", $capturedLength, 0, 4294967295);
+    if (typeof $capturedLength !== "number" || ($capturedLength >>> 0) !== $capturedLength) $refuseU32("the size of Packet.frame", $capturedLength);
     data.setUint32(at + 8, $capturedLength, true);
     Ethernet$write(data, start, $frame, start + $frame$size);
     edit.finish();
@@ -2381,11 +2394,9 @@ const EthernetView$class = EthernetView;
 
 const EthernetEditor$class = EthernetEditor;
 
-const Packet$seconds$set: $.Setter = (view, value) => $.setU32("Packet.seconds", view, view.$at, value);
-
-const Packet$microseconds$set: $.Setter = (view, value) => $.setU32("Packet.microseconds", view, view.$at + 4, value);
-
-const Packet$originalLength$set: $.Setter = (view, value) => $.setU32("Packet.originalLength", view, view.$at + 12, value);
+function $refuseU32(field: string, value: unknown): never {
+  $.refuseInteger(field, value, 0, 4294967295);
+}
 
 function Packet$end(data: DataView, at: number, end: number): number {
   if (at + 16 > end) $.refuseShort("Packet", 16, at, end);
@@ -2431,16 +2442,16 @@ function Packet$write(data: DataView, at: number, value: PacketInput, end: numbe
   const size = 16 + $frame$size;
   $.checkSameSize("Packet", end - at, size);
   const $seconds = value.seconds;
-  if (typeof $seconds !== "number" || ($seconds >>> 0) !== $seconds) $.refuseInteger("Packet.seconds", $seconds, 0, 4294967295);
+  if (typeof $seconds !== "number" || ($seconds >>> 0) !== $seconds) $refuseU32("Packet.seconds", $seconds);
   data.setUint32(at, $seconds, true);
   const $microseconds = value.microseconds;
-  if (typeof $microseconds !== "number" || ($microseconds >>> 0) !== $microseconds) $.refuseInteger("Packet.microseconds", $microseconds, 0, 4294967295);
+  if (typeof $microseconds !== "number" || ($microseconds >>> 0) !== $microseconds) $refuseU32("Packet.microseconds", $microseconds);
   data.setUint32(at + 4, $microseconds, true);
   const $capturedLength = $.derive("Packet.capturedLength", value.capturedLength, $frame$size, "for the size of frame")!;
-  if (typeof $capturedLength !== "number" || ($capturedLength >>> 0) !== $capturedLength) $.refuseInteger("the size of Packet.frame", $capturedLength, 0, 4294967295);
+  if (typeof $capturedLength !== "number" || ($capturedLength >>> 0) !== $capturedLength) $refuseU32("the size of Packet.frame", $capturedLength);
   data.setUint32(at + 8, $capturedLength, true);
   const $originalLength = value.originalLength;
-  if (typeof $originalLength !== "number" || ($originalLength >>> 0) !== $originalLength) $.refuseInteger("Packet.originalLength", $originalLength, 0, 4294967295);
+  if (typeof $originalLength !== "number" || ($originalLength >>> 0) !== $originalLength) $refuseU32("Packet.originalLength", $originalLength);
   data.setUint32(at + 12, $originalLength, true);
   const next = at + 16;
   Ethernet$write(data, next, $frame, next + $frame$size);
@@ -2626,9 +2637,8 @@ export class CaptureEditor {
   }
 
   set major(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value & 0xffff) && at === (at & -2)) this.$lease.memory.u16[(at >> 1) + 2] = value;
-    else Capture$major$set(this, value);
+    if (typeof value !== "number" || (value & 0xffff) !== value) $refuseU16("Capture.major", value);
+    this.$lease.data.setUint16(this.$at + 4, value, true);
   }
 
   /** `minor: { repr: u16_le, default: 4 }` */
@@ -2637,9 +2647,8 @@ export class CaptureEditor {
   }
 
   set minor(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value & 0xffff) && at === (at & -2)) this.$lease.memory.u16[(at >> 1) + 3] = value;
-    else Capture$minor$set(this, value);
+    if (typeof value !== "number" || (value & 0xffff) !== value) $refuseU16("Capture.minor", value);
+    this.$lease.data.setUint16(this.$at + 6, value, true);
   }
 
   /** `snapLength: { repr: u32_le, at: 16, default: 0x40000 }` */
@@ -2648,9 +2657,8 @@ export class CaptureEditor {
   }
 
   set snapLength(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 4] = value;
-    else Capture$snapLength$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("Capture.snapLength", value);
+    this.$lease.data.setUint32(this.$at + 16, value, true);
   }
 
   /** `linkType: { repr: u32_le, expect: 1 }` */
@@ -2669,7 +2677,7 @@ export class CaptureEditor {
     const end = this.$end;
     const start = at + 24;
     const $packets$count = -1;
-    const list = new Capture$packets$Editor$class(this.$lease, start, end, $packets$count);
+    const list = new Capture$packets$Editor$class(this.$lease.part(this.$at, 1), start, end, $packets$count);
     if (this.$packets$list !== undefined || list.length < 0) $.resume(list, this.$packets$list);
     return (this.$packets$list = list);
   }
@@ -2839,12 +2847,6 @@ class Capture$packets$Editor {
 
 const Capture$packets$Editor$class = Capture$packets$Editor;
 
-const Capture$major$set: $.Setter = (view, value) => $.setU16("Capture.major", view, view.$at + 4, value);
-
-const Capture$minor$set: $.Setter = (view, value) => $.setU16("Capture.minor", view, view.$at + 6, value);
-
-const Capture$snapLength$set: $.Setter = (view, value) => $.setU32("Capture.snapLength", view, view.$at + 16, value);
-
 function Capture$packets$sizeOf(elements: ArrayLike<PacketInput>): number {
   let size = 0;
   for (let index = 0, { length } = elements; index < length; index++) {
@@ -2959,21 +2961,21 @@ function Capture$write(data: DataView, at: number, value: CaptureInput, end: num
   if ($major === undefined) {
     data.setUint16(at + 4, 2, true);
   } else {
-    if (typeof $major !== "number" || ($major & 0xffff) !== $major) $.refuseInteger("Capture.major", $major, 0, 65535);
+    if (typeof $major !== "number" || ($major & 0xffff) !== $major) $refuseU16("Capture.major", $major);
     data.setUint16(at + 4, $major, true);
   }
   const $minor = value.minor;
   if ($minor === undefined) {
     data.setUint16(at + 6, 4, true);
   } else {
-    if (typeof $minor !== "number" || ($minor & 0xffff) !== $minor) $.refuseInteger("Capture.minor", $minor, 0, 65535);
+    if (typeof $minor !== "number" || ($minor & 0xffff) !== $minor) $refuseU16("Capture.minor", $minor);
     data.setUint16(at + 6, $minor, true);
   }
   const $snapLength = value.snapLength;
   if ($snapLength === undefined) {
     data.setUint32(at + 16, 0x40000, true);
   } else {
-    if (typeof $snapLength !== "number" || ($snapLength >>> 0) !== $snapLength) $.refuseInteger("Capture.snapLength", $snapLength, 0, 4294967295);
+    if (typeof $snapLength !== "number" || ($snapLength >>> 0) !== $snapLength) $refuseU32("Capture.snapLength", $snapLength);
     data.setUint32(at + 16, $snapLength, true);
   }
   const $linkType = value.linkType;

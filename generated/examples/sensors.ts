@@ -98,9 +98,8 @@ export class ReadingEditor {
   }
 
   set sequence(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[at >> 2] = value;
-    else Reading$sequence$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("Reading.sequence", value);
+    this.$lease.data.setUint32(this.$at, value, true);
   }
 
   /** `health: Health` */
@@ -109,7 +108,7 @@ export class ReadingEditor {
   }
 
   set health(value: Health) {
-    if (typeof value !== "number" || (value & 0xff) !== value) $.refuseInteger("Reading.health", value, 0, 255);
+    if (typeof value !== "number" || (value & 0xff) !== value) $refuseU8("Reading.health", value);
     this.$lease.data.setUint8(this.$at + 4, value);
   }
 
@@ -119,9 +118,8 @@ export class ReadingEditor {
   }
 
   set celsius(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && at === (at & -8)) this.$lease.memory.f64[(at >> 3) + 1] = value;
-    else Reading$celsius$set(this, value);
+    if (typeof value !== "number") $refuse$number("Reading.celsius", value);
+    this.$lease.data.setFloat64(this.$at + 8, value, true);
   }
 
   /** `sensor: string[8]` */
@@ -134,9 +132,17 @@ export class ReadingEditor {
   }
 }
 
-const Reading$sequence$set: $.Setter = (view, value) => $.setU32("Reading.sequence", view, view.$at, value);
+function $refuseU32(field: string, value: unknown): never {
+  $.refuseInteger(field, value, 0, 4294967295);
+}
 
-const Reading$celsius$set: $.Setter = (view, value) => $.setF64("Reading.celsius", view, view.$at + 8, value);
+function $refuseU8(field: string, value: unknown): never {
+  $.refuseInteger(field, value, 0, 255);
+}
+
+function $refuse$number(field: string, value: unknown): never {
+  $.refuseType(field, "a number", value);
+}
 
 function Reading$read(data: DataView, at: number): Reading {
   return {
@@ -150,13 +156,13 @@ function Reading$read(data: DataView, at: number): Reading {
 function Reading$write(data: DataView, at: number, value: ReadingInput): void {
   $.checkObject("Reading", value);
   const $sequence = value.sequence;
-  if (typeof $sequence !== "number" || ($sequence >>> 0) !== $sequence) $.refuseInteger("Reading.sequence", $sequence, 0, 4294967295);
+  if (typeof $sequence !== "number" || ($sequence >>> 0) !== $sequence) $refuseU32("Reading.sequence", $sequence);
   data.setUint32(at, $sequence, true);
   const $health = value.health;
-  if (typeof $health !== "number" || ($health & 0xff) !== $health) $.refuseInteger("Reading.health", $health, 0, 255);
+  if (typeof $health !== "number" || ($health & 0xff) !== $health) $refuseU8("Reading.health", $health);
   data.setUint8(at + 4, $health);
   const $celsius = value.celsius;
-  if (typeof $celsius !== "number") $.refuseType("Reading.celsius", "a number", $celsius);
+  if (typeof $celsius !== "number") $refuse$number("Reading.celsius", $celsius);
   data.setFloat64(at + 8, $celsius, true);
   const $sensor = value.sensor;
   if (!$.setTwoWordText(data, at + 16, 8, 0, $sensor)) $.setPaddedText("Reading.sensor", data, at + 16, 8, "nul", $sensor);
@@ -229,79 +235,38 @@ export interface Readings {
   ringHeaderEditor: $topics.LayoutgenOverwritingSlots$HeaderEditor;
 }
 
-class Readings$Lender implements $topics.Lender<Readings> {
-  declare readonly run: $topics.Run;
-  declare readonly header: undefined;
-  declare readonly view: ReadingView;
+const ReadingView$class = ReadingView;
 
-  constructor(run: $topics.Run, header: undefined) {
-    this.run = run;
-    this.header = header;
-    this.view = new ReadingView(run.lease, 0, 24);
-  }
-
-  lend(handler: $topics.Handler<Readings>): void {
-    const { run, header, view } = this;
-    const { origin, bounds } = run;
+function Readings$lend(run: $topics.Run, handler: $topics.Handler<Readings>): void {
+  const { origin, bounds } = run;
+  const lease = new $.Lease(run.data);
+  try {
     while (run.next < run.stop) {
-      view.$at = origin + bounds[2 * run.next++]!;
-      const result = handler(view, header);
+      const index = run.next++;
+      const start = origin + bounds[2 * index]!;
+      const result = handler(new ReadingView$class(lease, start, start + 24), undefined);
       if (result !== undefined) $topics.refusePromise(result);
     }
-  }
-
-  next(): $.Step<ReadingView> {
-    const { run, view } = this;
-    const { origin, bounds } = run;
-    const done = run.next >= run.stop;
-    let value: ReadingView | undefined;
-    if (!done) {
-      view.$at = origin + bounds[2 * run.next++]!;
-      value = view;
-    }
-    return { done, value } as $.Step<ReadingView>;
+  } finally {
+    lease.revoke();
   }
 }
 
-function Readings$inPlace(outlet: $topics.RingOutlet, header: undefined): Readings["inPlace"] {
-  type Fill$ = (record: ReadingEditor, header: undefined) => $topics.NotPromise;
-  const { lease } = outlet;
-  const editor = new ReadingEditor(lease, 0, 24);
-  function put(fill: Fill$, insist: boolean): boolean {
-    const at = outlet.reserve(24, insist);
-    if (at < 0) return false;
-    try {
-      if (outlet.isZeroed !== true) $.zero(lease.data, at, 24);
-      editor.$at = at;
-      const result = fill(editor, header);
-      if (result !== undefined) $topics.refusePromise(result);
-    } catch (error) {
-      outlet.abort();
-      throw error;
-    }
-    return outlet.commit(24) !== false;
+class Readings$Iterator {
+  declare batch: $topics.LentRun;
+
+  constructor(batch: $topics.LentRun) {
+    this.batch = batch;
   }
-  function putMany(count: number, fill: (record: typeof editor, index: number) => $topics.NotPromise): void {
-    $.checkLength("Readings: count", count, 0);
-    for (let first = 0, index = 0; index < count; first = index) {
-      const stop = first + outlet.reserveMany(24, count - first);
-      const { stride } = outlet;
-      try {
-        for (let { at } = outlet; index < stop; index++, at += stride) {
-          editor.$at = at;
-          const result = fill(editor, index);
-          if (result !== undefined) $topics.refusePromise(result);
-        }
-      } finally {
-        outlet.commitMany(index - first);
-      }
-    }
+
+  next(): $.Step<ReadingView> {
+    const { run, lease } = this.batch;
+    const { origin, bounds, next: index } = run;
+    const done = index >= run.stop;
+    if (!done) run.next = index + 1;
+    const start = origin + bounds[2 * index]!;
+    return { done, value: new ReadingView$class(done ? $.NO_LEASE : lease, start, start + 24) } as $.Step<ReadingView>;
   }
-  return {
-    write: (fill) => void put(fill, true),
-    tryWrite: (fill) => put(fill, false),
-    writeMany: (count, fill) => outlet.batch(() => putMany(count, fill)),
-  };
 }
 
 const Readings$payload: $topics.Payload<Readings> = {
@@ -309,12 +274,76 @@ const Readings$payload: $topics.Payload<Readings> = {
   minSize: 24,
   maxSize: 24,
   flat: true,
-  toObject: Reading$toObject,
+  lend: Readings$lend,
+  iterate: (batch) => new Readings$Iterator(batch),
+  copy: (data, start) => Reading$read(data, start),
   sizeOf: () => 24,
-  store: (lease, at, _size, value) => Reading$write(lease.data, at, value),
-  lender: (run, header) => new Readings$Lender(run, header),
-  inPlace: Readings$inPlace,
+  store: (data, at, _size, value) => Reading$write(data, at, value),
 };
+
+const ReadingEditor$class = ReadingEditor;
+
+function Readings$inPlace(sink: $topics.RingSink): Readings["inPlace"] {
+  type Fill$ = (record: ReadingEditor, second: never) => $topics.NotPromise;
+  const lend = $.outOfLine((fill: Fill$, at: number, index: number | undefined): number => {
+    const data = sink.data;
+    const lease = new $.Lease(data);
+    try {
+      data.setFloat64(at, 0, true);
+      data.setFloat64(at + 8, 0, true);
+      data.setFloat64(at + 16, 0, true);
+      const editor = new ReadingEditor$class(lease, at, at + 24);
+      const result = fill(editor, index as never);
+      if (result !== undefined) $topics.refusePromise(result);
+      lease.revoke();
+      return 24;
+    } catch (error) {
+      lease.revoke();
+      sink.abort();
+      throw error;
+    }
+  });
+  function put(fill: Fill$, insist: boolean, index?: number): boolean {
+    const at = sink.reserve(24, insist);
+    if (at < 0) return false;
+    lend(fill, at, index);
+    return sink.commit(24, insist);
+  }
+  return {
+    write: (fill) => void put(fill, true),
+    tryWrite: (fill) => put(fill, false),
+    writeMany(count, fill) {
+      $.checkLength("Readings: count", count, 0);
+      sink.batch(() => {
+        for (let index = 0; index < count; index++) put(fill, true, index);
+      });
+    },
+  };
+}
+
+function Readings$writing(sink: $topics.RingSink): $topics.Writing<Readings> {
+  function put(value: Readings["input"], header: Readings["headerInput"] | undefined, insist: boolean): boolean {
+    if (header !== undefined) sink.refuseHeader();
+    const at = sink.reserve(24, insist);
+    if (at < 0) return false;
+    try {
+      const data = sink.data;
+      Reading$write(data, at, value);
+    } catch (error) {
+      sink.abort();
+      throw error;
+    }
+    return sink.commit(24, insist);
+  }
+  return {
+    put,
+    calls: {
+      publish: (value, header) => void put(value, header, true),
+      tryPublish: (value, header) => put(value, header, false),
+      ...Readings$inPlace(sink),
+    },
+  };
+}
 
 /** An overwriting ring, so that it may have any number of readers. */
 export const Readings: $topics.RingTopic<Readings> = /* @__PURE__ */ $topics.ringTopic({
@@ -326,6 +355,7 @@ export const Readings: $topics.RingTopic<Readings> = /* @__PURE__ */ $topics.rin
   onOverflow: "drop",
   slotCount: 131072,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Reading\",\"enums\":{\"Health\":{\"repr\":\"u8\",\"values\":{\"good\":\"0\",\"degraded\":\"1\"}}},\"records\":{\"Reading\":{\"size\":24,\"fields\":{\"sequence\":{\"repr\":\"u32_le\",\"at\":0},\"health\":{\"repr\":\"Health\",\"at\":4},\"celsius\":{\"repr\":\"f64_le\",\"at\":8},\"sensor\":{\"repr\":\"string[8]\",\"at\":16}}}}}",
+  writing: Readings$writing,
 });
 
 /** What `Readings.openReader` gives. */

@@ -578,7 +578,7 @@ export class tcp_infoEditor {
   }
 
   set tcpi_state(value: number) {
-    if (typeof value !== "number" || (value & 0xff) !== value) $.refuseInteger("tcp_info.tcpi_state", value, 0, 255);
+    if (typeof value !== "number" || (value & 0xff) !== value) $refuseU8("tcp_info.tcpi_state", value);
     this.$lease.data.setUint8(this.$at, value);
   }
 
@@ -588,7 +588,7 @@ export class tcp_infoEditor {
   }
 
   set tcpi_ca_state(value: number) {
-    if (typeof value !== "number" || (value & 0xff) !== value) $.refuseInteger("tcp_info.tcpi_ca_state", value, 0, 255);
+    if (typeof value !== "number" || (value & 0xff) !== value) $refuseU8("tcp_info.tcpi_ca_state", value);
     this.$lease.data.setUint8(this.$at + 1, value);
   }
 
@@ -598,7 +598,7 @@ export class tcp_infoEditor {
   }
 
   set tcpi_retransmits(value: number) {
-    if (typeof value !== "number" || (value & 0xff) !== value) $.refuseInteger("tcp_info.tcpi_retransmits", value, 0, 255);
+    if (typeof value !== "number" || (value & 0xff) !== value) $refuseU8("tcp_info.tcpi_retransmits", value);
     this.$lease.data.setUint8(this.$at + 2, value);
   }
 
@@ -608,7 +608,7 @@ export class tcp_infoEditor {
   }
 
   set tcpi_probes(value: number) {
-    if (typeof value !== "number" || (value & 0xff) !== value) $.refuseInteger("tcp_info.tcpi_probes", value, 0, 255);
+    if (typeof value !== "number" || (value & 0xff) !== value) $refuseU8("tcp_info.tcpi_probes", value);
     this.$lease.data.setUint8(this.$at + 3, value);
   }
 
@@ -618,7 +618,7 @@ export class tcp_infoEditor {
   }
 
   set tcpi_backoff(value: number) {
-    if (typeof value !== "number" || (value & 0xff) !== value) $.refuseInteger("tcp_info.tcpi_backoff", value, 0, 255);
+    if (typeof value !== "number" || (value & 0xff) !== value) $refuseU8("tcp_info.tcpi_backoff", value);
     this.$lease.data.setUint8(this.$at + 4, value);
   }
 
@@ -628,7 +628,7 @@ export class tcp_infoEditor {
   }
 
   set tcpi_options(value: number) {
-    if (typeof value !== "number" || (value & 0xff) !== value) $.refuseInteger("tcp_info.tcpi_options", value, 0, 255);
+    if (typeof value !== "number" || (value & 0xff) !== value) $refuseU8("tcp_info.tcpi_options", value);
     this.$lease.data.setUint8(this.$at + 5, value);
   }
 
@@ -638,7 +638,7 @@ export class tcp_infoEditor {
   }
 
   set bits(value: number) {
-    if (typeof value !== "number" || (value & 0xff) !== value) $.refuseInteger("tcp_info.bits", value, 0, 255);
+    if (typeof value !== "number" || (value & 0xff) !== value) $refuseU8("tcp_info.bits", value);
     this.$lease.data.setUint8(this.$at + 6, value);
   }
 
@@ -648,7 +648,7 @@ export class tcp_infoEditor {
   }
 
   set tcpi_snd_wscale(value: number) {
-    if (typeof value !== "number" || (value & 0xf) !== value) $.refuseInteger("tcp_info.tcpi_snd_wscale", value, 0, 15);
+    if (typeof value !== "number" || (value & 0xf) !== value) $refuseU4("tcp_info.tcpi_snd_wscale", value);
     this.$lease.data.setUint8(this.$at + 6, (this.$lease.data.getUint8(this.$at + 6) & ~0xf) | value);
   }
 
@@ -658,7 +658,7 @@ export class tcp_infoEditor {
   }
 
   set tcpi_rcv_wscale(value: number) {
-    if (typeof value !== "number" || (value & 0xf) !== value) $.refuseInteger("tcp_info.tcpi_rcv_wscale", value, 0, 15);
+    if (typeof value !== "number" || (value & 0xf) !== value) $refuseU4("tcp_info.tcpi_rcv_wscale", value);
     this.$lease.data.setUint8(this.$at + 6, (this.$lease.data.getUint8(this.$at + 6) & ~0xf0) | (value << 4));
   }
 
@@ -668,7 +668,7 @@ export class tcp_infoEditor {
   }
 
   set bits_2(value: number) {
-    if (typeof value !== "number" || (value & 0xff) !== value) $.refuseInteger("tcp_info.bits_2", value, 0, 255);
+    if (typeof value !== "number" || (value & 0xff) !== value) $refuseU8("tcp_info.bits_2", value);
     this.$lease.data.setUint8(this.$at + 7, value);
   }
 
@@ -688,7 +688,7 @@ export class tcp_infoEditor {
   }
 
   set tcpi_fastopen_client_fail(value: number) {
-    if (typeof value !== "number" || (value & 0x3) !== value) $.refuseInteger("tcp_info.tcpi_fastopen_client_fail", value, 0, 3);
+    if (typeof value !== "number" || (value & 0x3) !== value) $refuseU2("tcp_info.tcpi_fastopen_client_fail", value);
     this.$lease.data.setUint8(this.$at + 7, (this.$lease.data.getUint8(this.$at + 7) & ~0x6) | (value << 1));
   }
 
@@ -698,9 +698,8 @@ export class tcp_infoEditor {
   }
 
   set tcpi_rto(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 2] = value;
-    else tcp_info$tcpi_rto$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("tcp_info.tcpi_rto", value);
+    this.$lease.data.setUint32(this.$at + 8, value, true);
   }
 
   /** `tcpi_ato: u32_le` */
@@ -709,9 +708,8 @@ export class tcp_infoEditor {
   }
 
   set tcpi_ato(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 3] = value;
-    else tcp_info$tcpi_ato$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("tcp_info.tcpi_ato", value);
+    this.$lease.data.setUint32(this.$at + 12, value, true);
   }
 
   /** `tcpi_snd_mss: u32_le` */
@@ -720,9 +718,8 @@ export class tcp_infoEditor {
   }
 
   set tcpi_snd_mss(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 4] = value;
-    else tcp_info$tcpi_snd_mss$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("tcp_info.tcpi_snd_mss", value);
+    this.$lease.data.setUint32(this.$at + 16, value, true);
   }
 
   /** `tcpi_rcv_mss: u32_le` */
@@ -731,9 +728,8 @@ export class tcp_infoEditor {
   }
 
   set tcpi_rcv_mss(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 5] = value;
-    else tcp_info$tcpi_rcv_mss$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("tcp_info.tcpi_rcv_mss", value);
+    this.$lease.data.setUint32(this.$at + 20, value, true);
   }
 
   /** `tcpi_unacked: u32_le` */
@@ -742,9 +738,8 @@ export class tcp_infoEditor {
   }
 
   set tcpi_unacked(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 6] = value;
-    else tcp_info$tcpi_unacked$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("tcp_info.tcpi_unacked", value);
+    this.$lease.data.setUint32(this.$at + 24, value, true);
   }
 
   /** `tcpi_sacked: u32_le` */
@@ -753,9 +748,8 @@ export class tcp_infoEditor {
   }
 
   set tcpi_sacked(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 7] = value;
-    else tcp_info$tcpi_sacked$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("tcp_info.tcpi_sacked", value);
+    this.$lease.data.setUint32(this.$at + 28, value, true);
   }
 
   /** `tcpi_lost: u32_le` */
@@ -764,9 +758,8 @@ export class tcp_infoEditor {
   }
 
   set tcpi_lost(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 8] = value;
-    else tcp_info$tcpi_lost$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("tcp_info.tcpi_lost", value);
+    this.$lease.data.setUint32(this.$at + 32, value, true);
   }
 
   /** `tcpi_retrans: u32_le` */
@@ -775,9 +768,8 @@ export class tcp_infoEditor {
   }
 
   set tcpi_retrans(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 9] = value;
-    else tcp_info$tcpi_retrans$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("tcp_info.tcpi_retrans", value);
+    this.$lease.data.setUint32(this.$at + 36, value, true);
   }
 
   /** `tcpi_fackets: u32_le` */
@@ -786,9 +778,8 @@ export class tcp_infoEditor {
   }
 
   set tcpi_fackets(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 10] = value;
-    else tcp_info$tcpi_fackets$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("tcp_info.tcpi_fackets", value);
+    this.$lease.data.setUint32(this.$at + 40, value, true);
   }
 
   /** `tcpi_last_data_sent: u32_le` */
@@ -797,9 +788,8 @@ export class tcp_infoEditor {
   }
 
   set tcpi_last_data_sent(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 11] = value;
-    else tcp_info$tcpi_last_data_sent$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("tcp_info.tcpi_last_data_sent", value);
+    this.$lease.data.setUint32(this.$at + 44, value, true);
   }
 
   /** `tcpi_last_ack_sent: u32_le` */
@@ -808,9 +798,8 @@ export class tcp_infoEditor {
   }
 
   set tcpi_last_ack_sent(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 12] = value;
-    else tcp_info$tcpi_last_ack_sent$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("tcp_info.tcpi_last_ack_sent", value);
+    this.$lease.data.setUint32(this.$at + 48, value, true);
   }
 
   /** `tcpi_last_data_recv: u32_le` */
@@ -819,9 +808,8 @@ export class tcp_infoEditor {
   }
 
   set tcpi_last_data_recv(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 13] = value;
-    else tcp_info$tcpi_last_data_recv$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("tcp_info.tcpi_last_data_recv", value);
+    this.$lease.data.setUint32(this.$at + 52, value, true);
   }
 
   /** `tcpi_last_ack_recv: u32_le` */
@@ -830,9 +818,8 @@ export class tcp_infoEditor {
   }
 
   set tcpi_last_ack_recv(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 14] = value;
-    else tcp_info$tcpi_last_ack_recv$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("tcp_info.tcpi_last_ack_recv", value);
+    this.$lease.data.setUint32(this.$at + 56, value, true);
   }
 
   /** `tcpi_pmtu: u32_le` */
@@ -841,9 +828,8 @@ export class tcp_infoEditor {
   }
 
   set tcpi_pmtu(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 15] = value;
-    else tcp_info$tcpi_pmtu$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("tcp_info.tcpi_pmtu", value);
+    this.$lease.data.setUint32(this.$at + 60, value, true);
   }
 
   /** `tcpi_rcv_ssthresh: u32_le` */
@@ -852,9 +838,8 @@ export class tcp_infoEditor {
   }
 
   set tcpi_rcv_ssthresh(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 16] = value;
-    else tcp_info$tcpi_rcv_ssthresh$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("tcp_info.tcpi_rcv_ssthresh", value);
+    this.$lease.data.setUint32(this.$at + 64, value, true);
   }
 
   /** `tcpi_rtt: u32_le` */
@@ -863,9 +848,8 @@ export class tcp_infoEditor {
   }
 
   set tcpi_rtt(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 17] = value;
-    else tcp_info$tcpi_rtt$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("tcp_info.tcpi_rtt", value);
+    this.$lease.data.setUint32(this.$at + 68, value, true);
   }
 
   /** `tcpi_rttvar: u32_le` */
@@ -874,9 +858,8 @@ export class tcp_infoEditor {
   }
 
   set tcpi_rttvar(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 18] = value;
-    else tcp_info$tcpi_rttvar$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("tcp_info.tcpi_rttvar", value);
+    this.$lease.data.setUint32(this.$at + 72, value, true);
   }
 
   /** `tcpi_snd_ssthresh: u32_le` */
@@ -885,9 +868,8 @@ export class tcp_infoEditor {
   }
 
   set tcpi_snd_ssthresh(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 19] = value;
-    else tcp_info$tcpi_snd_ssthresh$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("tcp_info.tcpi_snd_ssthresh", value);
+    this.$lease.data.setUint32(this.$at + 76, value, true);
   }
 
   /** `tcpi_snd_cwnd: u32_le` */
@@ -896,9 +878,8 @@ export class tcp_infoEditor {
   }
 
   set tcpi_snd_cwnd(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 20] = value;
-    else tcp_info$tcpi_snd_cwnd$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("tcp_info.tcpi_snd_cwnd", value);
+    this.$lease.data.setUint32(this.$at + 80, value, true);
   }
 
   /** `tcpi_advmss: u32_le` */
@@ -907,9 +888,8 @@ export class tcp_infoEditor {
   }
 
   set tcpi_advmss(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 21] = value;
-    else tcp_info$tcpi_advmss$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("tcp_info.tcpi_advmss", value);
+    this.$lease.data.setUint32(this.$at + 84, value, true);
   }
 
   /** `tcpi_reordering: u32_le` */
@@ -918,9 +898,8 @@ export class tcp_infoEditor {
   }
 
   set tcpi_reordering(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 22] = value;
-    else tcp_info$tcpi_reordering$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("tcp_info.tcpi_reordering", value);
+    this.$lease.data.setUint32(this.$at + 88, value, true);
   }
 
   /** `tcpi_rcv_rtt: u32_le` */
@@ -929,9 +908,8 @@ export class tcp_infoEditor {
   }
 
   set tcpi_rcv_rtt(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 23] = value;
-    else tcp_info$tcpi_rcv_rtt$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("tcp_info.tcpi_rcv_rtt", value);
+    this.$lease.data.setUint32(this.$at + 92, value, true);
   }
 
   /** `tcpi_rcv_space: u32_le` */
@@ -940,9 +918,8 @@ export class tcp_infoEditor {
   }
 
   set tcpi_rcv_space(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 24] = value;
-    else tcp_info$tcpi_rcv_space$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("tcp_info.tcpi_rcv_space", value);
+    this.$lease.data.setUint32(this.$at + 96, value, true);
   }
 
   /** `tcpi_total_retrans: u32_le` */
@@ -951,9 +928,8 @@ export class tcp_infoEditor {
   }
 
   set tcpi_total_retrans(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 25] = value;
-    else tcp_info$tcpi_total_retrans$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("tcp_info.tcpi_total_retrans", value);
+    this.$lease.data.setUint32(this.$at + 100, value, true);
   }
 
   /** `tcpi_pacing_rate: u64_le` */
@@ -962,9 +938,11 @@ export class tcp_infoEditor {
   }
 
   set tcpi_pacing_rate(value: bigint | number) {
-    const at = this.$at;
-    if (typeof value === "bigint" && BigInt.asUintN(64, value) === value && at === (at & -8)) this.$lease.memory.u64[(at >> 3) + 13] = value;
-    else tcp_info$tcpi_pacing_rate$set(this, value);
+    if (typeof value === "bigint" && BigInt.asUintN(64, value) === value) {
+      this.$lease.data.setBigUint64(this.$at + 104, value, true);
+    } else {
+      $.setSafeUint64("tcp_info.tcpi_pacing_rate", this.$lease.data, this.$at + 104, true, value);
+    }
   }
 
   /** `tcpi_max_pacing_rate: u64_le` */
@@ -973,9 +951,11 @@ export class tcp_infoEditor {
   }
 
   set tcpi_max_pacing_rate(value: bigint | number) {
-    const at = this.$at;
-    if (typeof value === "bigint" && BigInt.asUintN(64, value) === value && at === (at & -8)) this.$lease.memory.u64[(at >> 3) + 14] = value;
-    else tcp_info$tcpi_max_pacing_rate$set(this, value);
+    if (typeof value === "bigint" && BigInt.asUintN(64, value) === value) {
+      this.$lease.data.setBigUint64(this.$at + 112, value, true);
+    } else {
+      $.setSafeUint64("tcp_info.tcpi_max_pacing_rate", this.$lease.data, this.$at + 112, true, value);
+    }
   }
 
   /** `tcpi_bytes_acked: u64_le` */
@@ -984,9 +964,11 @@ export class tcp_infoEditor {
   }
 
   set tcpi_bytes_acked(value: bigint | number) {
-    const at = this.$at;
-    if (typeof value === "bigint" && BigInt.asUintN(64, value) === value && at === (at & -8)) this.$lease.memory.u64[(at >> 3) + 15] = value;
-    else tcp_info$tcpi_bytes_acked$set(this, value);
+    if (typeof value === "bigint" && BigInt.asUintN(64, value) === value) {
+      this.$lease.data.setBigUint64(this.$at + 120, value, true);
+    } else {
+      $.setSafeUint64("tcp_info.tcpi_bytes_acked", this.$lease.data, this.$at + 120, true, value);
+    }
   }
 
   /** `tcpi_bytes_received: u64_le` */
@@ -995,9 +977,11 @@ export class tcp_infoEditor {
   }
 
   set tcpi_bytes_received(value: bigint | number) {
-    const at = this.$at;
-    if (typeof value === "bigint" && BigInt.asUintN(64, value) === value && at === (at & -8)) this.$lease.memory.u64[(at >> 3) + 16] = value;
-    else tcp_info$tcpi_bytes_received$set(this, value);
+    if (typeof value === "bigint" && BigInt.asUintN(64, value) === value) {
+      this.$lease.data.setBigUint64(this.$at + 128, value, true);
+    } else {
+      $.setSafeUint64("tcp_info.tcpi_bytes_received", this.$lease.data, this.$at + 128, true, value);
+    }
   }
 
   /** `tcpi_segs_out: u32_le` */
@@ -1006,9 +990,8 @@ export class tcp_infoEditor {
   }
 
   set tcpi_segs_out(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 34] = value;
-    else tcp_info$tcpi_segs_out$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("tcp_info.tcpi_segs_out", value);
+    this.$lease.data.setUint32(this.$at + 136, value, true);
   }
 
   /** `tcpi_segs_in: u32_le` */
@@ -1017,9 +1000,8 @@ export class tcp_infoEditor {
   }
 
   set tcpi_segs_in(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 35] = value;
-    else tcp_info$tcpi_segs_in$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("tcp_info.tcpi_segs_in", value);
+    this.$lease.data.setUint32(this.$at + 140, value, true);
   }
 
   /** `tcpi_notsent_bytes: u32_le` */
@@ -1028,9 +1010,8 @@ export class tcp_infoEditor {
   }
 
   set tcpi_notsent_bytes(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 36] = value;
-    else tcp_info$tcpi_notsent_bytes$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("tcp_info.tcpi_notsent_bytes", value);
+    this.$lease.data.setUint32(this.$at + 144, value, true);
   }
 
   /** `tcpi_min_rtt: u32_le` */
@@ -1039,9 +1020,8 @@ export class tcp_infoEditor {
   }
 
   set tcpi_min_rtt(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 37] = value;
-    else tcp_info$tcpi_min_rtt$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("tcp_info.tcpi_min_rtt", value);
+    this.$lease.data.setUint32(this.$at + 148, value, true);
   }
 
   /** `tcpi_data_segs_in: u32_le` */
@@ -1050,9 +1030,8 @@ export class tcp_infoEditor {
   }
 
   set tcpi_data_segs_in(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 38] = value;
-    else tcp_info$tcpi_data_segs_in$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("tcp_info.tcpi_data_segs_in", value);
+    this.$lease.data.setUint32(this.$at + 152, value, true);
   }
 
   /** `tcpi_data_segs_out: u32_le` */
@@ -1061,9 +1040,8 @@ export class tcp_infoEditor {
   }
 
   set tcpi_data_segs_out(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 39] = value;
-    else tcp_info$tcpi_data_segs_out$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("tcp_info.tcpi_data_segs_out", value);
+    this.$lease.data.setUint32(this.$at + 156, value, true);
   }
 
   /** `tcpi_delivery_rate: u64_le` */
@@ -1072,9 +1050,11 @@ export class tcp_infoEditor {
   }
 
   set tcpi_delivery_rate(value: bigint | number) {
-    const at = this.$at;
-    if (typeof value === "bigint" && BigInt.asUintN(64, value) === value && at === (at & -8)) this.$lease.memory.u64[(at >> 3) + 20] = value;
-    else tcp_info$tcpi_delivery_rate$set(this, value);
+    if (typeof value === "bigint" && BigInt.asUintN(64, value) === value) {
+      this.$lease.data.setBigUint64(this.$at + 160, value, true);
+    } else {
+      $.setSafeUint64("tcp_info.tcpi_delivery_rate", this.$lease.data, this.$at + 160, true, value);
+    }
   }
 
   /** `tcpi_busy_time: u64_le` */
@@ -1083,9 +1063,11 @@ export class tcp_infoEditor {
   }
 
   set tcpi_busy_time(value: bigint | number) {
-    const at = this.$at;
-    if (typeof value === "bigint" && BigInt.asUintN(64, value) === value && at === (at & -8)) this.$lease.memory.u64[(at >> 3) + 21] = value;
-    else tcp_info$tcpi_busy_time$set(this, value);
+    if (typeof value === "bigint" && BigInt.asUintN(64, value) === value) {
+      this.$lease.data.setBigUint64(this.$at + 168, value, true);
+    } else {
+      $.setSafeUint64("tcp_info.tcpi_busy_time", this.$lease.data, this.$at + 168, true, value);
+    }
   }
 
   /** `tcpi_rwnd_limited: u64_le` */
@@ -1094,9 +1076,11 @@ export class tcp_infoEditor {
   }
 
   set tcpi_rwnd_limited(value: bigint | number) {
-    const at = this.$at;
-    if (typeof value === "bigint" && BigInt.asUintN(64, value) === value && at === (at & -8)) this.$lease.memory.u64[(at >> 3) + 22] = value;
-    else tcp_info$tcpi_rwnd_limited$set(this, value);
+    if (typeof value === "bigint" && BigInt.asUintN(64, value) === value) {
+      this.$lease.data.setBigUint64(this.$at + 176, value, true);
+    } else {
+      $.setSafeUint64("tcp_info.tcpi_rwnd_limited", this.$lease.data, this.$at + 176, true, value);
+    }
   }
 
   /** `tcpi_sndbuf_limited: u64_le` */
@@ -1105,9 +1089,11 @@ export class tcp_infoEditor {
   }
 
   set tcpi_sndbuf_limited(value: bigint | number) {
-    const at = this.$at;
-    if (typeof value === "bigint" && BigInt.asUintN(64, value) === value && at === (at & -8)) this.$lease.memory.u64[(at >> 3) + 23] = value;
-    else tcp_info$tcpi_sndbuf_limited$set(this, value);
+    if (typeof value === "bigint" && BigInt.asUintN(64, value) === value) {
+      this.$lease.data.setBigUint64(this.$at + 184, value, true);
+    } else {
+      $.setSafeUint64("tcp_info.tcpi_sndbuf_limited", this.$lease.data, this.$at + 184, true, value);
+    }
   }
 
   /** `tcpi_delivered: u32_le` */
@@ -1116,9 +1102,8 @@ export class tcp_infoEditor {
   }
 
   set tcpi_delivered(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 48] = value;
-    else tcp_info$tcpi_delivered$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("tcp_info.tcpi_delivered", value);
+    this.$lease.data.setUint32(this.$at + 192, value, true);
   }
 
   /** `tcpi_delivered_ce: u32_le` */
@@ -1127,9 +1112,8 @@ export class tcp_infoEditor {
   }
 
   set tcpi_delivered_ce(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 49] = value;
-    else tcp_info$tcpi_delivered_ce$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("tcp_info.tcpi_delivered_ce", value);
+    this.$lease.data.setUint32(this.$at + 196, value, true);
   }
 
   /** `tcpi_bytes_sent: u64_le` */
@@ -1138,9 +1122,11 @@ export class tcp_infoEditor {
   }
 
   set tcpi_bytes_sent(value: bigint | number) {
-    const at = this.$at;
-    if (typeof value === "bigint" && BigInt.asUintN(64, value) === value && at === (at & -8)) this.$lease.memory.u64[(at >> 3) + 25] = value;
-    else tcp_info$tcpi_bytes_sent$set(this, value);
+    if (typeof value === "bigint" && BigInt.asUintN(64, value) === value) {
+      this.$lease.data.setBigUint64(this.$at + 200, value, true);
+    } else {
+      $.setSafeUint64("tcp_info.tcpi_bytes_sent", this.$lease.data, this.$at + 200, true, value);
+    }
   }
 
   /** `tcpi_bytes_retrans: u64_le` */
@@ -1149,9 +1135,11 @@ export class tcp_infoEditor {
   }
 
   set tcpi_bytes_retrans(value: bigint | number) {
-    const at = this.$at;
-    if (typeof value === "bigint" && BigInt.asUintN(64, value) === value && at === (at & -8)) this.$lease.memory.u64[(at >> 3) + 26] = value;
-    else tcp_info$tcpi_bytes_retrans$set(this, value);
+    if (typeof value === "bigint" && BigInt.asUintN(64, value) === value) {
+      this.$lease.data.setBigUint64(this.$at + 208, value, true);
+    } else {
+      $.setSafeUint64("tcp_info.tcpi_bytes_retrans", this.$lease.data, this.$at + 208, true, value);
+    }
   }
 
   /** `tcpi_dsack_dups: u32_le` */
@@ -1160,9 +1148,8 @@ export class tcp_infoEditor {
   }
 
   set tcpi_dsack_dups(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 54] = value;
-    else tcp_info$tcpi_dsack_dups$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("tcp_info.tcpi_dsack_dups", value);
+    this.$lease.data.setUint32(this.$at + 216, value, true);
   }
 
   /** `tcpi_reord_seen: u32_le` */
@@ -1171,9 +1158,8 @@ export class tcp_infoEditor {
   }
 
   set tcpi_reord_seen(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 55] = value;
-    else tcp_info$tcpi_reord_seen$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("tcp_info.tcpi_reord_seen", value);
+    this.$lease.data.setUint32(this.$at + 220, value, true);
   }
 
   /** `tcpi_rcv_ooopack: u32_le` */
@@ -1182,9 +1168,8 @@ export class tcp_infoEditor {
   }
 
   set tcpi_rcv_ooopack(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 56] = value;
-    else tcp_info$tcpi_rcv_ooopack$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("tcp_info.tcpi_rcv_ooopack", value);
+    this.$lease.data.setUint32(this.$at + 224, value, true);
   }
 
   /** `tcpi_snd_wnd: u32_le` */
@@ -1193,103 +1178,26 @@ export class tcp_infoEditor {
   }
 
   set tcpi_snd_wnd(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 57] = value;
-    else tcp_info$tcpi_snd_wnd$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("tcp_info.tcpi_snd_wnd", value);
+    this.$lease.data.setUint32(this.$at + 228, value, true);
   }
 }
 
-const tcp_info$tcpi_rto$set: $.Setter = (view, value) => $.setU32("tcp_info.tcpi_rto", view, view.$at + 8, value);
+function $refuseU8(field: string, value: unknown): never {
+  $.refuseInteger(field, value, 0, 255);
+}
 
-const tcp_info$tcpi_ato$set: $.Setter = (view, value) => $.setU32("tcp_info.tcpi_ato", view, view.$at + 12, value);
+function $refuseU4(field: string, value: unknown): never {
+  $.refuseInteger(field, value, 0, 15);
+}
 
-const tcp_info$tcpi_snd_mss$set: $.Setter = (view, value) => $.setU32("tcp_info.tcpi_snd_mss", view, view.$at + 16, value);
+function $refuseU2(field: string, value: unknown): never {
+  $.refuseInteger(field, value, 0, 3);
+}
 
-const tcp_info$tcpi_rcv_mss$set: $.Setter = (view, value) => $.setU32("tcp_info.tcpi_rcv_mss", view, view.$at + 20, value);
-
-const tcp_info$tcpi_unacked$set: $.Setter = (view, value) => $.setU32("tcp_info.tcpi_unacked", view, view.$at + 24, value);
-
-const tcp_info$tcpi_sacked$set: $.Setter = (view, value) => $.setU32("tcp_info.tcpi_sacked", view, view.$at + 28, value);
-
-const tcp_info$tcpi_lost$set: $.Setter = (view, value) => $.setU32("tcp_info.tcpi_lost", view, view.$at + 32, value);
-
-const tcp_info$tcpi_retrans$set: $.Setter = (view, value) => $.setU32("tcp_info.tcpi_retrans", view, view.$at + 36, value);
-
-const tcp_info$tcpi_fackets$set: $.Setter = (view, value) => $.setU32("tcp_info.tcpi_fackets", view, view.$at + 40, value);
-
-const tcp_info$tcpi_last_data_sent$set: $.Setter = (view, value) => $.setU32("tcp_info.tcpi_last_data_sent", view, view.$at + 44, value);
-
-const tcp_info$tcpi_last_ack_sent$set: $.Setter = (view, value) => $.setU32("tcp_info.tcpi_last_ack_sent", view, view.$at + 48, value);
-
-const tcp_info$tcpi_last_data_recv$set: $.Setter = (view, value) => $.setU32("tcp_info.tcpi_last_data_recv", view, view.$at + 52, value);
-
-const tcp_info$tcpi_last_ack_recv$set: $.Setter = (view, value) => $.setU32("tcp_info.tcpi_last_ack_recv", view, view.$at + 56, value);
-
-const tcp_info$tcpi_pmtu$set: $.Setter = (view, value) => $.setU32("tcp_info.tcpi_pmtu", view, view.$at + 60, value);
-
-const tcp_info$tcpi_rcv_ssthresh$set: $.Setter = (view, value) => $.setU32("tcp_info.tcpi_rcv_ssthresh", view, view.$at + 64, value);
-
-const tcp_info$tcpi_rtt$set: $.Setter = (view, value) => $.setU32("tcp_info.tcpi_rtt", view, view.$at + 68, value);
-
-const tcp_info$tcpi_rttvar$set: $.Setter = (view, value) => $.setU32("tcp_info.tcpi_rttvar", view, view.$at + 72, value);
-
-const tcp_info$tcpi_snd_ssthresh$set: $.Setter = (view, value) => $.setU32("tcp_info.tcpi_snd_ssthresh", view, view.$at + 76, value);
-
-const tcp_info$tcpi_snd_cwnd$set: $.Setter = (view, value) => $.setU32("tcp_info.tcpi_snd_cwnd", view, view.$at + 80, value);
-
-const tcp_info$tcpi_advmss$set: $.Setter = (view, value) => $.setU32("tcp_info.tcpi_advmss", view, view.$at + 84, value);
-
-const tcp_info$tcpi_reordering$set: $.Setter = (view, value) => $.setU32("tcp_info.tcpi_reordering", view, view.$at + 88, value);
-
-const tcp_info$tcpi_rcv_rtt$set: $.Setter = (view, value) => $.setU32("tcp_info.tcpi_rcv_rtt", view, view.$at + 92, value);
-
-const tcp_info$tcpi_rcv_space$set: $.Setter = (view, value) => $.setU32("tcp_info.tcpi_rcv_space", view, view.$at + 96, value);
-
-const tcp_info$tcpi_total_retrans$set: $.Setter = (view, value) => $.setU32("tcp_info.tcpi_total_retrans", view, view.$at + 100, value);
-
-const tcp_info$tcpi_pacing_rate$set: $.Setter = (view, value) => $.setU64("tcp_info.tcpi_pacing_rate", view, view.$at + 104, value);
-
-const tcp_info$tcpi_max_pacing_rate$set: $.Setter = (view, value) => $.setU64("tcp_info.tcpi_max_pacing_rate", view, view.$at + 112, value);
-
-const tcp_info$tcpi_bytes_acked$set: $.Setter = (view, value) => $.setU64("tcp_info.tcpi_bytes_acked", view, view.$at + 120, value);
-
-const tcp_info$tcpi_bytes_received$set: $.Setter = (view, value) => $.setU64("tcp_info.tcpi_bytes_received", view, view.$at + 128, value);
-
-const tcp_info$tcpi_segs_out$set: $.Setter = (view, value) => $.setU32("tcp_info.tcpi_segs_out", view, view.$at + 136, value);
-
-const tcp_info$tcpi_segs_in$set: $.Setter = (view, value) => $.setU32("tcp_info.tcpi_segs_in", view, view.$at + 140, value);
-
-const tcp_info$tcpi_notsent_bytes$set: $.Setter = (view, value) => $.setU32("tcp_info.tcpi_notsent_bytes", view, view.$at + 144, value);
-
-const tcp_info$tcpi_min_rtt$set: $.Setter = (view, value) => $.setU32("tcp_info.tcpi_min_rtt", view, view.$at + 148, value);
-
-const tcp_info$tcpi_data_segs_in$set: $.Setter = (view, value) => $.setU32("tcp_info.tcpi_data_segs_in", view, view.$at + 152, value);
-
-const tcp_info$tcpi_data_segs_out$set: $.Setter = (view, value) => $.setU32("tcp_info.tcpi_data_segs_out", view, view.$at + 156, value);
-
-const tcp_info$tcpi_delivery_rate$set: $.Setter = (view, value) => $.setU64("tcp_info.tcpi_delivery_rate", view, view.$at + 160, value);
-
-const tcp_info$tcpi_busy_time$set: $.Setter = (view, value) => $.setU64("tcp_info.tcpi_busy_time", view, view.$at + 168, value);
-
-const tcp_info$tcpi_rwnd_limited$set: $.Setter = (view, value) => $.setU64("tcp_info.tcpi_rwnd_limited", view, view.$at + 176, value);
-
-const tcp_info$tcpi_sndbuf_limited$set: $.Setter = (view, value) => $.setU64("tcp_info.tcpi_sndbuf_limited", view, view.$at + 184, value);
-
-const tcp_info$tcpi_delivered$set: $.Setter = (view, value) => $.setU32("tcp_info.tcpi_delivered", view, view.$at + 192, value);
-
-const tcp_info$tcpi_delivered_ce$set: $.Setter = (view, value) => $.setU32("tcp_info.tcpi_delivered_ce", view, view.$at + 196, value);
-
-const tcp_info$tcpi_bytes_sent$set: $.Setter = (view, value) => $.setU64("tcp_info.tcpi_bytes_sent", view, view.$at + 200, value);
-
-const tcp_info$tcpi_bytes_retrans$set: $.Setter = (view, value) => $.setU64("tcp_info.tcpi_bytes_retrans", view, view.$at + 208, value);
-
-const tcp_info$tcpi_dsack_dups$set: $.Setter = (view, value) => $.setU32("tcp_info.tcpi_dsack_dups", view, view.$at + 216, value);
-
-const tcp_info$tcpi_reord_seen$set: $.Setter = (view, value) => $.setU32("tcp_info.tcpi_reord_seen", view, view.$at + 220, value);
-
-const tcp_info$tcpi_rcv_ooopack$set: $.Setter = (view, value) => $.setU32("tcp_info.tcpi_rcv_ooopack", view, view.$at + 224, value);
-
-const tcp_info$tcpi_snd_wnd$set: $.Setter = (view, value) => $.setU32("tcp_info.tcpi_snd_wnd", view, view.$at + 228, value);
+function $refuseU32(field: string, value: unknown): never {
+  $.refuseInteger(field, value, 0, 4294967295);
+}
 
 function tcp_info$read(data: DataView, at: number): tcp_info {
   return {
@@ -1357,22 +1265,22 @@ function tcp_info$read(data: DataView, at: number): tcp_info {
 function tcp_info$write(data: DataView, at: number, value: tcp_infoInput): void {
   $.checkObject("tcp_info", value);
   const $tcpi_state = value.tcpi_state;
-  if (typeof $tcpi_state !== "number" || ($tcpi_state & 0xff) !== $tcpi_state) $.refuseInteger("tcp_info.tcpi_state", $tcpi_state, 0, 255);
+  if (typeof $tcpi_state !== "number" || ($tcpi_state & 0xff) !== $tcpi_state) $refuseU8("tcp_info.tcpi_state", $tcpi_state);
   data.setUint8(at, $tcpi_state);
   const $tcpi_ca_state = value.tcpi_ca_state;
-  if (typeof $tcpi_ca_state !== "number" || ($tcpi_ca_state & 0xff) !== $tcpi_ca_state) $.refuseInteger("tcp_info.tcpi_ca_state", $tcpi_ca_state, 0, 255);
+  if (typeof $tcpi_ca_state !== "number" || ($tcpi_ca_state & 0xff) !== $tcpi_ca_state) $refuseU8("tcp_info.tcpi_ca_state", $tcpi_ca_state);
   data.setUint8(at + 1, $tcpi_ca_state);
   const $tcpi_retransmits = value.tcpi_retransmits;
-  if (typeof $tcpi_retransmits !== "number" || ($tcpi_retransmits & 0xff) !== $tcpi_retransmits) $.refuseInteger("tcp_info.tcpi_retransmits", $tcpi_retransmits, 0, 255);
+  if (typeof $tcpi_retransmits !== "number" || ($tcpi_retransmits & 0xff) !== $tcpi_retransmits) $refuseU8("tcp_info.tcpi_retransmits", $tcpi_retransmits);
   data.setUint8(at + 2, $tcpi_retransmits);
   const $tcpi_probes = value.tcpi_probes;
-  if (typeof $tcpi_probes !== "number" || ($tcpi_probes & 0xff) !== $tcpi_probes) $.refuseInteger("tcp_info.tcpi_probes", $tcpi_probes, 0, 255);
+  if (typeof $tcpi_probes !== "number" || ($tcpi_probes & 0xff) !== $tcpi_probes) $refuseU8("tcp_info.tcpi_probes", $tcpi_probes);
   data.setUint8(at + 3, $tcpi_probes);
   const $tcpi_backoff = value.tcpi_backoff;
-  if (typeof $tcpi_backoff !== "number" || ($tcpi_backoff & 0xff) !== $tcpi_backoff) $.refuseInteger("tcp_info.tcpi_backoff", $tcpi_backoff, 0, 255);
+  if (typeof $tcpi_backoff !== "number" || ($tcpi_backoff & 0xff) !== $tcpi_backoff) $refuseU8("tcp_info.tcpi_backoff", $tcpi_backoff);
   data.setUint8(at + 4, $tcpi_backoff);
   const $tcpi_options = value.tcpi_options;
-  if (typeof $tcpi_options !== "number" || ($tcpi_options & 0xff) !== $tcpi_options) $.refuseInteger("tcp_info.tcpi_options", $tcpi_options, 0, 255);
+  if (typeof $tcpi_options !== "number" || ($tcpi_options & 0xff) !== $tcpi_options) $refuseU8("tcp_info.tcpi_options", $tcpi_options);
   data.setUint8(at + 5, $tcpi_options);
   const $bits = value.bits;
   const $tcpi_snd_wscale = value.tcpi_snd_wscale;
@@ -1380,15 +1288,15 @@ function tcp_info$write(data: DataView, at: number, value: tcp_infoInput): void 
   if ($bits === undefined) {
     data.setUint8(at + 6, 0);
     if ($tcpi_snd_wscale !== undefined) {
-      if (typeof $tcpi_snd_wscale !== "number" || ($tcpi_snd_wscale & 0xf) !== $tcpi_snd_wscale) $.refuseInteger("tcp_info.tcpi_snd_wscale", $tcpi_snd_wscale, 0, 15);
+      if (typeof $tcpi_snd_wscale !== "number" || ($tcpi_snd_wscale & 0xf) !== $tcpi_snd_wscale) $refuseU4("tcp_info.tcpi_snd_wscale", $tcpi_snd_wscale);
       data.setUint8(at + 6, (data.getUint8(at + 6) & ~0xf) | $tcpi_snd_wscale);
     }
     if ($tcpi_rcv_wscale !== undefined) {
-      if (typeof $tcpi_rcv_wscale !== "number" || ($tcpi_rcv_wscale & 0xf) !== $tcpi_rcv_wscale) $.refuseInteger("tcp_info.tcpi_rcv_wscale", $tcpi_rcv_wscale, 0, 15);
+      if (typeof $tcpi_rcv_wscale !== "number" || ($tcpi_rcv_wscale & 0xf) !== $tcpi_rcv_wscale) $refuseU4("tcp_info.tcpi_rcv_wscale", $tcpi_rcv_wscale);
       data.setUint8(at + 6, (data.getUint8(at + 6) & ~0xf0) | ($tcpi_rcv_wscale << 4));
     }
   } else {
-    if (typeof $bits !== "number" || ($bits & 0xff) !== $bits) $.refuseInteger("tcp_info.bits", $bits, 0, 255);
+    if (typeof $bits !== "number" || ($bits & 0xff) !== $bits) $refuseU8("tcp_info.bits", $bits);
     data.setUint8(at + 6, $bits);
     $.checkRange("tcp_info.tcpi_snd_wscale", $tcpi_snd_wscale, data.getUint8(at + 6) & 0xf, "bits");
     $.checkRange("tcp_info.tcpi_rcv_wscale", $tcpi_rcv_wscale, (data.getUint8(at + 6) >>> 4) & 0xf, "bits");
@@ -1403,86 +1311,86 @@ function tcp_info$write(data: DataView, at: number, value: tcp_infoInput): void 
       data.setUint8(at + 7, (data.getUint8(at + 7) & ~0x1) | ($tcpi_delivery_rate_app_limited ? 0x1 : 0));
     }
     if ($tcpi_fastopen_client_fail !== undefined) {
-      if (typeof $tcpi_fastopen_client_fail !== "number" || ($tcpi_fastopen_client_fail & 0x3) !== $tcpi_fastopen_client_fail) $.refuseInteger("tcp_info.tcpi_fastopen_client_fail", $tcpi_fastopen_client_fail, 0, 3);
+      if (typeof $tcpi_fastopen_client_fail !== "number" || ($tcpi_fastopen_client_fail & 0x3) !== $tcpi_fastopen_client_fail) $refuseU2("tcp_info.tcpi_fastopen_client_fail", $tcpi_fastopen_client_fail);
       data.setUint8(at + 7, (data.getUint8(at + 7) & ~0x6) | ($tcpi_fastopen_client_fail << 1));
     }
   } else {
-    if (typeof $bits_2 !== "number" || ($bits_2 & 0xff) !== $bits_2) $.refuseInteger("tcp_info.bits_2", $bits_2, 0, 255);
+    if (typeof $bits_2 !== "number" || ($bits_2 & 0xff) !== $bits_2) $refuseU8("tcp_info.bits_2", $bits_2);
     data.setUint8(at + 7, $bits_2);
     $.checkRange("tcp_info.tcpi_delivery_rate_app_limited", $tcpi_delivery_rate_app_limited, (data.getUint8(at + 7) & 0x1) !== 0, "bits_2");
     $.checkRange("tcp_info.tcpi_fastopen_client_fail", $tcpi_fastopen_client_fail, (data.getUint8(at + 7) >>> 1) & 0x3, "bits_2");
   }
   const $tcpi_rto = value.tcpi_rto;
-  if (typeof $tcpi_rto !== "number" || ($tcpi_rto >>> 0) !== $tcpi_rto) $.refuseInteger("tcp_info.tcpi_rto", $tcpi_rto, 0, 4294967295);
+  if (typeof $tcpi_rto !== "number" || ($tcpi_rto >>> 0) !== $tcpi_rto) $refuseU32("tcp_info.tcpi_rto", $tcpi_rto);
   data.setUint32(at + 8, $tcpi_rto, true);
   const $tcpi_ato = value.tcpi_ato;
-  if (typeof $tcpi_ato !== "number" || ($tcpi_ato >>> 0) !== $tcpi_ato) $.refuseInteger("tcp_info.tcpi_ato", $tcpi_ato, 0, 4294967295);
+  if (typeof $tcpi_ato !== "number" || ($tcpi_ato >>> 0) !== $tcpi_ato) $refuseU32("tcp_info.tcpi_ato", $tcpi_ato);
   data.setUint32(at + 12, $tcpi_ato, true);
   const $tcpi_snd_mss = value.tcpi_snd_mss;
-  if (typeof $tcpi_snd_mss !== "number" || ($tcpi_snd_mss >>> 0) !== $tcpi_snd_mss) $.refuseInteger("tcp_info.tcpi_snd_mss", $tcpi_snd_mss, 0, 4294967295);
+  if (typeof $tcpi_snd_mss !== "number" || ($tcpi_snd_mss >>> 0) !== $tcpi_snd_mss) $refuseU32("tcp_info.tcpi_snd_mss", $tcpi_snd_mss);
   data.setUint32(at + 16, $tcpi_snd_mss, true);
   const $tcpi_rcv_mss = value.tcpi_rcv_mss;
-  if (typeof $tcpi_rcv_mss !== "number" || ($tcpi_rcv_mss >>> 0) !== $tcpi_rcv_mss) $.refuseInteger("tcp_info.tcpi_rcv_mss", $tcpi_rcv_mss, 0, 4294967295);
+  if (typeof $tcpi_rcv_mss !== "number" || ($tcpi_rcv_mss >>> 0) !== $tcpi_rcv_mss) $refuseU32("tcp_info.tcpi_rcv_mss", $tcpi_rcv_mss);
   data.setUint32(at + 20, $tcpi_rcv_mss, true);
   const $tcpi_unacked = value.tcpi_unacked;
-  if (typeof $tcpi_unacked !== "number" || ($tcpi_unacked >>> 0) !== $tcpi_unacked) $.refuseInteger("tcp_info.tcpi_unacked", $tcpi_unacked, 0, 4294967295);
+  if (typeof $tcpi_unacked !== "number" || ($tcpi_unacked >>> 0) !== $tcpi_unacked) $refuseU32("tcp_info.tcpi_unacked", $tcpi_unacked);
   data.setUint32(at + 24, $tcpi_unacked, true);
   const $tcpi_sacked = value.tcpi_sacked;
-  if (typeof $tcpi_sacked !== "number" || ($tcpi_sacked >>> 0) !== $tcpi_sacked) $.refuseInteger("tcp_info.tcpi_sacked", $tcpi_sacked, 0, 4294967295);
+  if (typeof $tcpi_sacked !== "number" || ($tcpi_sacked >>> 0) !== $tcpi_sacked) $refuseU32("tcp_info.tcpi_sacked", $tcpi_sacked);
   data.setUint32(at + 28, $tcpi_sacked, true);
   const $tcpi_lost = value.tcpi_lost;
-  if (typeof $tcpi_lost !== "number" || ($tcpi_lost >>> 0) !== $tcpi_lost) $.refuseInteger("tcp_info.tcpi_lost", $tcpi_lost, 0, 4294967295);
+  if (typeof $tcpi_lost !== "number" || ($tcpi_lost >>> 0) !== $tcpi_lost) $refuseU32("tcp_info.tcpi_lost", $tcpi_lost);
   data.setUint32(at + 32, $tcpi_lost, true);
   const $tcpi_retrans = value.tcpi_retrans;
-  if (typeof $tcpi_retrans !== "number" || ($tcpi_retrans >>> 0) !== $tcpi_retrans) $.refuseInteger("tcp_info.tcpi_retrans", $tcpi_retrans, 0, 4294967295);
+  if (typeof $tcpi_retrans !== "number" || ($tcpi_retrans >>> 0) !== $tcpi_retrans) $refuseU32("tcp_info.tcpi_retrans", $tcpi_retrans);
   data.setUint32(at + 36, $tcpi_retrans, true);
   const $tcpi_fackets = value.tcpi_fackets;
-  if (typeof $tcpi_fackets !== "number" || ($tcpi_fackets >>> 0) !== $tcpi_fackets) $.refuseInteger("tcp_info.tcpi_fackets", $tcpi_fackets, 0, 4294967295);
+  if (typeof $tcpi_fackets !== "number" || ($tcpi_fackets >>> 0) !== $tcpi_fackets) $refuseU32("tcp_info.tcpi_fackets", $tcpi_fackets);
   data.setUint32(at + 40, $tcpi_fackets, true);
   const $tcpi_last_data_sent = value.tcpi_last_data_sent;
-  if (typeof $tcpi_last_data_sent !== "number" || ($tcpi_last_data_sent >>> 0) !== $tcpi_last_data_sent) $.refuseInteger("tcp_info.tcpi_last_data_sent", $tcpi_last_data_sent, 0, 4294967295);
+  if (typeof $tcpi_last_data_sent !== "number" || ($tcpi_last_data_sent >>> 0) !== $tcpi_last_data_sent) $refuseU32("tcp_info.tcpi_last_data_sent", $tcpi_last_data_sent);
   data.setUint32(at + 44, $tcpi_last_data_sent, true);
   const $tcpi_last_ack_sent = value.tcpi_last_ack_sent;
-  if (typeof $tcpi_last_ack_sent !== "number" || ($tcpi_last_ack_sent >>> 0) !== $tcpi_last_ack_sent) $.refuseInteger("tcp_info.tcpi_last_ack_sent", $tcpi_last_ack_sent, 0, 4294967295);
+  if (typeof $tcpi_last_ack_sent !== "number" || ($tcpi_last_ack_sent >>> 0) !== $tcpi_last_ack_sent) $refuseU32("tcp_info.tcpi_last_ack_sent", $tcpi_last_ack_sent);
   data.setUint32(at + 48, $tcpi_last_ack_sent, true);
   const $tcpi_last_data_recv = value.tcpi_last_data_recv;
-  if (typeof $tcpi_last_data_recv !== "number" || ($tcpi_last_data_recv >>> 0) !== $tcpi_last_data_recv) $.refuseInteger("tcp_info.tcpi_last_data_recv", $tcpi_last_data_recv, 0, 4294967295);
+  if (typeof $tcpi_last_data_recv !== "number" || ($tcpi_last_data_recv >>> 0) !== $tcpi_last_data_recv) $refuseU32("tcp_info.tcpi_last_data_recv", $tcpi_last_data_recv);
   data.setUint32(at + 52, $tcpi_last_data_recv, true);
   const $tcpi_last_ack_recv = value.tcpi_last_ack_recv;
-  if (typeof $tcpi_last_ack_recv !== "number" || ($tcpi_last_ack_recv >>> 0) !== $tcpi_last_ack_recv) $.refuseInteger("tcp_info.tcpi_last_ack_recv", $tcpi_last_ack_recv, 0, 4294967295);
+  if (typeof $tcpi_last_ack_recv !== "number" || ($tcpi_last_ack_recv >>> 0) !== $tcpi_last_ack_recv) $refuseU32("tcp_info.tcpi_last_ack_recv", $tcpi_last_ack_recv);
   data.setUint32(at + 56, $tcpi_last_ack_recv, true);
   const $tcpi_pmtu = value.tcpi_pmtu;
-  if (typeof $tcpi_pmtu !== "number" || ($tcpi_pmtu >>> 0) !== $tcpi_pmtu) $.refuseInteger("tcp_info.tcpi_pmtu", $tcpi_pmtu, 0, 4294967295);
+  if (typeof $tcpi_pmtu !== "number" || ($tcpi_pmtu >>> 0) !== $tcpi_pmtu) $refuseU32("tcp_info.tcpi_pmtu", $tcpi_pmtu);
   data.setUint32(at + 60, $tcpi_pmtu, true);
   const $tcpi_rcv_ssthresh = value.tcpi_rcv_ssthresh;
-  if (typeof $tcpi_rcv_ssthresh !== "number" || ($tcpi_rcv_ssthresh >>> 0) !== $tcpi_rcv_ssthresh) $.refuseInteger("tcp_info.tcpi_rcv_ssthresh", $tcpi_rcv_ssthresh, 0, 4294967295);
+  if (typeof $tcpi_rcv_ssthresh !== "number" || ($tcpi_rcv_ssthresh >>> 0) !== $tcpi_rcv_ssthresh) $refuseU32("tcp_info.tcpi_rcv_ssthresh", $tcpi_rcv_ssthresh);
   data.setUint32(at + 64, $tcpi_rcv_ssthresh, true);
   const $tcpi_rtt = value.tcpi_rtt;
-  if (typeof $tcpi_rtt !== "number" || ($tcpi_rtt >>> 0) !== $tcpi_rtt) $.refuseInteger("tcp_info.tcpi_rtt", $tcpi_rtt, 0, 4294967295);
+  if (typeof $tcpi_rtt !== "number" || ($tcpi_rtt >>> 0) !== $tcpi_rtt) $refuseU32("tcp_info.tcpi_rtt", $tcpi_rtt);
   data.setUint32(at + 68, $tcpi_rtt, true);
   const $tcpi_rttvar = value.tcpi_rttvar;
-  if (typeof $tcpi_rttvar !== "number" || ($tcpi_rttvar >>> 0) !== $tcpi_rttvar) $.refuseInteger("tcp_info.tcpi_rttvar", $tcpi_rttvar, 0, 4294967295);
+  if (typeof $tcpi_rttvar !== "number" || ($tcpi_rttvar >>> 0) !== $tcpi_rttvar) $refuseU32("tcp_info.tcpi_rttvar", $tcpi_rttvar);
   data.setUint32(at + 72, $tcpi_rttvar, true);
   const $tcpi_snd_ssthresh = value.tcpi_snd_ssthresh;
-  if (typeof $tcpi_snd_ssthresh !== "number" || ($tcpi_snd_ssthresh >>> 0) !== $tcpi_snd_ssthresh) $.refuseInteger("tcp_info.tcpi_snd_ssthresh", $tcpi_snd_ssthresh, 0, 4294967295);
+  if (typeof $tcpi_snd_ssthresh !== "number" || ($tcpi_snd_ssthresh >>> 0) !== $tcpi_snd_ssthresh) $refuseU32("tcp_info.tcpi_snd_ssthresh", $tcpi_snd_ssthresh);
   data.setUint32(at + 76, $tcpi_snd_ssthresh, true);
   const $tcpi_snd_cwnd = value.tcpi_snd_cwnd;
-  if (typeof $tcpi_snd_cwnd !== "number" || ($tcpi_snd_cwnd >>> 0) !== $tcpi_snd_cwnd) $.refuseInteger("tcp_info.tcpi_snd_cwnd", $tcpi_snd_cwnd, 0, 4294967295);
+  if (typeof $tcpi_snd_cwnd !== "number" || ($tcpi_snd_cwnd >>> 0) !== $tcpi_snd_cwnd) $refuseU32("tcp_info.tcpi_snd_cwnd", $tcpi_snd_cwnd);
   data.setUint32(at + 80, $tcpi_snd_cwnd, true);
   const $tcpi_advmss = value.tcpi_advmss;
-  if (typeof $tcpi_advmss !== "number" || ($tcpi_advmss >>> 0) !== $tcpi_advmss) $.refuseInteger("tcp_info.tcpi_advmss", $tcpi_advmss, 0, 4294967295);
+  if (typeof $tcpi_advmss !== "number" || ($tcpi_advmss >>> 0) !== $tcpi_advmss) $refuseU32("tcp_info.tcpi_advmss", $tcpi_advmss);
   data.setUint32(at + 84, $tcpi_advmss, true);
   const $tcpi_reordering = value.tcpi_reordering;
-  if (typeof $tcpi_reordering !== "number" || ($tcpi_reordering >>> 0) !== $tcpi_reordering) $.refuseInteger("tcp_info.tcpi_reordering", $tcpi_reordering, 0, 4294967295);
+  if (typeof $tcpi_reordering !== "number" || ($tcpi_reordering >>> 0) !== $tcpi_reordering) $refuseU32("tcp_info.tcpi_reordering", $tcpi_reordering);
   data.setUint32(at + 88, $tcpi_reordering, true);
   const $tcpi_rcv_rtt = value.tcpi_rcv_rtt;
-  if (typeof $tcpi_rcv_rtt !== "number" || ($tcpi_rcv_rtt >>> 0) !== $tcpi_rcv_rtt) $.refuseInteger("tcp_info.tcpi_rcv_rtt", $tcpi_rcv_rtt, 0, 4294967295);
+  if (typeof $tcpi_rcv_rtt !== "number" || ($tcpi_rcv_rtt >>> 0) !== $tcpi_rcv_rtt) $refuseU32("tcp_info.tcpi_rcv_rtt", $tcpi_rcv_rtt);
   data.setUint32(at + 92, $tcpi_rcv_rtt, true);
   const $tcpi_rcv_space = value.tcpi_rcv_space;
-  if (typeof $tcpi_rcv_space !== "number" || ($tcpi_rcv_space >>> 0) !== $tcpi_rcv_space) $.refuseInteger("tcp_info.tcpi_rcv_space", $tcpi_rcv_space, 0, 4294967295);
+  if (typeof $tcpi_rcv_space !== "number" || ($tcpi_rcv_space >>> 0) !== $tcpi_rcv_space) $refuseU32("tcp_info.tcpi_rcv_space", $tcpi_rcv_space);
   data.setUint32(at + 96, $tcpi_rcv_space, true);
   const $tcpi_total_retrans = value.tcpi_total_retrans;
-  if (typeof $tcpi_total_retrans !== "number" || ($tcpi_total_retrans >>> 0) !== $tcpi_total_retrans) $.refuseInteger("tcp_info.tcpi_total_retrans", $tcpi_total_retrans, 0, 4294967295);
+  if (typeof $tcpi_total_retrans !== "number" || ($tcpi_total_retrans >>> 0) !== $tcpi_total_retrans) $refuseU32("tcp_info.tcpi_total_retrans", $tcpi_total_retrans);
   data.setUint32(at + 100, $tcpi_total_retrans, true);
   const $tcpi_pacing_rate = value.tcpi_pacing_rate;
   if (typeof $tcpi_pacing_rate === "bigint" && BigInt.asUintN(64, $tcpi_pacing_rate) === $tcpi_pacing_rate) {
@@ -1509,22 +1417,22 @@ function tcp_info$write(data: DataView, at: number, value: tcp_infoInput): void 
     $.setSafeUint64("tcp_info.tcpi_bytes_received", data, at + 128, true, $tcpi_bytes_received);
   }
   const $tcpi_segs_out = value.tcpi_segs_out;
-  if (typeof $tcpi_segs_out !== "number" || ($tcpi_segs_out >>> 0) !== $tcpi_segs_out) $.refuseInteger("tcp_info.tcpi_segs_out", $tcpi_segs_out, 0, 4294967295);
+  if (typeof $tcpi_segs_out !== "number" || ($tcpi_segs_out >>> 0) !== $tcpi_segs_out) $refuseU32("tcp_info.tcpi_segs_out", $tcpi_segs_out);
   data.setUint32(at + 136, $tcpi_segs_out, true);
   const $tcpi_segs_in = value.tcpi_segs_in;
-  if (typeof $tcpi_segs_in !== "number" || ($tcpi_segs_in >>> 0) !== $tcpi_segs_in) $.refuseInteger("tcp_info.tcpi_segs_in", $tcpi_segs_in, 0, 4294967295);
+  if (typeof $tcpi_segs_in !== "number" || ($tcpi_segs_in >>> 0) !== $tcpi_segs_in) $refuseU32("tcp_info.tcpi_segs_in", $tcpi_segs_in);
   data.setUint32(at + 140, $tcpi_segs_in, true);
   const $tcpi_notsent_bytes = value.tcpi_notsent_bytes;
-  if (typeof $tcpi_notsent_bytes !== "number" || ($tcpi_notsent_bytes >>> 0) !== $tcpi_notsent_bytes) $.refuseInteger("tcp_info.tcpi_notsent_bytes", $tcpi_notsent_bytes, 0, 4294967295);
+  if (typeof $tcpi_notsent_bytes !== "number" || ($tcpi_notsent_bytes >>> 0) !== $tcpi_notsent_bytes) $refuseU32("tcp_info.tcpi_notsent_bytes", $tcpi_notsent_bytes);
   data.setUint32(at + 144, $tcpi_notsent_bytes, true);
   const $tcpi_min_rtt = value.tcpi_min_rtt;
-  if (typeof $tcpi_min_rtt !== "number" || ($tcpi_min_rtt >>> 0) !== $tcpi_min_rtt) $.refuseInteger("tcp_info.tcpi_min_rtt", $tcpi_min_rtt, 0, 4294967295);
+  if (typeof $tcpi_min_rtt !== "number" || ($tcpi_min_rtt >>> 0) !== $tcpi_min_rtt) $refuseU32("tcp_info.tcpi_min_rtt", $tcpi_min_rtt);
   data.setUint32(at + 148, $tcpi_min_rtt, true);
   const $tcpi_data_segs_in = value.tcpi_data_segs_in;
-  if (typeof $tcpi_data_segs_in !== "number" || ($tcpi_data_segs_in >>> 0) !== $tcpi_data_segs_in) $.refuseInteger("tcp_info.tcpi_data_segs_in", $tcpi_data_segs_in, 0, 4294967295);
+  if (typeof $tcpi_data_segs_in !== "number" || ($tcpi_data_segs_in >>> 0) !== $tcpi_data_segs_in) $refuseU32("tcp_info.tcpi_data_segs_in", $tcpi_data_segs_in);
   data.setUint32(at + 152, $tcpi_data_segs_in, true);
   const $tcpi_data_segs_out = value.tcpi_data_segs_out;
-  if (typeof $tcpi_data_segs_out !== "number" || ($tcpi_data_segs_out >>> 0) !== $tcpi_data_segs_out) $.refuseInteger("tcp_info.tcpi_data_segs_out", $tcpi_data_segs_out, 0, 4294967295);
+  if (typeof $tcpi_data_segs_out !== "number" || ($tcpi_data_segs_out >>> 0) !== $tcpi_data_segs_out) $refuseU32("tcp_info.tcpi_data_segs_out", $tcpi_data_segs_out);
   data.setUint32(at + 156, $tcpi_data_segs_out, true);
   const $tcpi_delivery_rate = value.tcpi_delivery_rate;
   if (typeof $tcpi_delivery_rate === "bigint" && BigInt.asUintN(64, $tcpi_delivery_rate) === $tcpi_delivery_rate) {
@@ -1551,10 +1459,10 @@ function tcp_info$write(data: DataView, at: number, value: tcp_infoInput): void 
     $.setSafeUint64("tcp_info.tcpi_sndbuf_limited", data, at + 184, true, $tcpi_sndbuf_limited);
   }
   const $tcpi_delivered = value.tcpi_delivered;
-  if (typeof $tcpi_delivered !== "number" || ($tcpi_delivered >>> 0) !== $tcpi_delivered) $.refuseInteger("tcp_info.tcpi_delivered", $tcpi_delivered, 0, 4294967295);
+  if (typeof $tcpi_delivered !== "number" || ($tcpi_delivered >>> 0) !== $tcpi_delivered) $refuseU32("tcp_info.tcpi_delivered", $tcpi_delivered);
   data.setUint32(at + 192, $tcpi_delivered, true);
   const $tcpi_delivered_ce = value.tcpi_delivered_ce;
-  if (typeof $tcpi_delivered_ce !== "number" || ($tcpi_delivered_ce >>> 0) !== $tcpi_delivered_ce) $.refuseInteger("tcp_info.tcpi_delivered_ce", $tcpi_delivered_ce, 0, 4294967295);
+  if (typeof $tcpi_delivered_ce !== "number" || ($tcpi_delivered_ce >>> 0) !== $tcpi_delivered_ce) $refuseU32("tcp_info.tcpi_delivered_ce", $tcpi_delivered_ce);
   data.setUint32(at + 196, $tcpi_delivered_ce, true);
   const $tcpi_bytes_sent = value.tcpi_bytes_sent;
   if (typeof $tcpi_bytes_sent === "bigint" && BigInt.asUintN(64, $tcpi_bytes_sent) === $tcpi_bytes_sent) {
@@ -1569,16 +1477,16 @@ function tcp_info$write(data: DataView, at: number, value: tcp_infoInput): void 
     $.setSafeUint64("tcp_info.tcpi_bytes_retrans", data, at + 208, true, $tcpi_bytes_retrans);
   }
   const $tcpi_dsack_dups = value.tcpi_dsack_dups;
-  if (typeof $tcpi_dsack_dups !== "number" || ($tcpi_dsack_dups >>> 0) !== $tcpi_dsack_dups) $.refuseInteger("tcp_info.tcpi_dsack_dups", $tcpi_dsack_dups, 0, 4294967295);
+  if (typeof $tcpi_dsack_dups !== "number" || ($tcpi_dsack_dups >>> 0) !== $tcpi_dsack_dups) $refuseU32("tcp_info.tcpi_dsack_dups", $tcpi_dsack_dups);
   data.setUint32(at + 216, $tcpi_dsack_dups, true);
   const $tcpi_reord_seen = value.tcpi_reord_seen;
-  if (typeof $tcpi_reord_seen !== "number" || ($tcpi_reord_seen >>> 0) !== $tcpi_reord_seen) $.refuseInteger("tcp_info.tcpi_reord_seen", $tcpi_reord_seen, 0, 4294967295);
+  if (typeof $tcpi_reord_seen !== "number" || ($tcpi_reord_seen >>> 0) !== $tcpi_reord_seen) $refuseU32("tcp_info.tcpi_reord_seen", $tcpi_reord_seen);
   data.setUint32(at + 220, $tcpi_reord_seen, true);
   const $tcpi_rcv_ooopack = value.tcpi_rcv_ooopack;
-  if (typeof $tcpi_rcv_ooopack !== "number" || ($tcpi_rcv_ooopack >>> 0) !== $tcpi_rcv_ooopack) $.refuseInteger("tcp_info.tcpi_rcv_ooopack", $tcpi_rcv_ooopack, 0, 4294967295);
+  if (typeof $tcpi_rcv_ooopack !== "number" || ($tcpi_rcv_ooopack >>> 0) !== $tcpi_rcv_ooopack) $refuseU32("tcp_info.tcpi_rcv_ooopack", $tcpi_rcv_ooopack);
   data.setUint32(at + 224, $tcpi_rcv_ooopack, true);
   const $tcpi_snd_wnd = value.tcpi_snd_wnd;
-  if (typeof $tcpi_snd_wnd !== "number" || ($tcpi_snd_wnd >>> 0) !== $tcpi_snd_wnd) $.refuseInteger("tcp_info.tcpi_snd_wnd", $tcpi_snd_wnd, 0, 4294967295);
+  if (typeof $tcpi_snd_wnd !== "number" || ($tcpi_snd_wnd >>> 0) !== $tcpi_snd_wnd) $refuseU32("tcp_info.tcpi_snd_wnd", $tcpi_snd_wnd);
   data.setUint32(at + 228, $tcpi_snd_wnd, true);
 }
 

@@ -107,14 +107,7 @@ export class TickEditor {
   }
 
   set id(value: number | bigint) {
-    const at = this.$at;
-    if (typeof value === "number" && Number.isSafeInteger(value) && value >= 0 && at === (at & -4)) {
-      const words = this.$lease.memory.u32;
-      const low = at >> 2;
-      words[low] = value;
-      words[low + 1] = value / 2 ** 32;
-    }
-    else Tick$id$set(this, value);
+    $.setSafeUint64("Tick.id", this.$lease.data, this.$at, true, value);
   }
 
   /** `price: f64_le` */
@@ -123,9 +116,8 @@ export class TickEditor {
   }
 
   set price(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && at === (at & -8)) this.$lease.memory.f64[(at >> 3) + 1] = value;
-    else Tick$price$set(this, value);
+    if (typeof value !== "number") $refuse$number("Tick.price", value);
+    this.$lease.data.setFloat64(this.$at + 8, value, true);
   }
 
   /** `qty: u32_le` */
@@ -134,9 +126,8 @@ export class TickEditor {
   }
 
   set qty(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 4] = value;
-    else Tick$qty$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("Tick.qty", value);
+    this.$lease.data.setUint32(this.$at + 16, value, true);
   }
 
   /** `side: Side` */
@@ -145,7 +136,7 @@ export class TickEditor {
   }
 
   set side(value: Side) {
-    if (typeof value !== "number" || (value & 0xff) !== value) $.refuseInteger("Tick.side", value, 0, 255);
+    if (typeof value !== "number" || (value & 0xff) !== value) $refuseU8("Tick.side", value);
     this.$lease.data.setUint8(this.$at + 20, value);
   }
 
@@ -159,11 +150,17 @@ export class TickEditor {
   }
 }
 
-const Tick$id$set: $.Setter = (view, value) => $.setU64("Tick.id", view, view.$at, value);
+function $refuse$number(field: string, value: unknown): never {
+  $.refuseType(field, "a number", value);
+}
 
-const Tick$price$set: $.Setter = (view, value) => $.setF64("Tick.price", view, view.$at + 8, value);
+function $refuseU32(field: string, value: unknown): never {
+  $.refuseInteger(field, value, 0, 4294967295);
+}
 
-const Tick$qty$set: $.Setter = (view, value) => $.setU32("Tick.qty", view, view.$at + 16, value);
+function $refuseU8(field: string, value: unknown): never {
+  $.refuseInteger(field, value, 0, 255);
+}
 
 function Tick$read(data: DataView, at: number): Tick {
   return {
@@ -180,13 +177,13 @@ function Tick$write(data: DataView, at: number, value: TickInput): void {
   const $id = value.id;
   $.setSafeUint64("Tick.id", data, at, true, $id);
   const $price = value.price;
-  if (typeof $price !== "number") $.refuseType("Tick.price", "a number", $price);
+  if (typeof $price !== "number") $refuse$number("Tick.price", $price);
   data.setFloat64(at + 8, $price, true);
   const $qty = value.qty;
-  if (typeof $qty !== "number" || ($qty >>> 0) !== $qty) $.refuseInteger("Tick.qty", $qty, 0, 4294967295);
+  if (typeof $qty !== "number" || ($qty >>> 0) !== $qty) $refuseU32("Tick.qty", $qty);
   data.setUint32(at + 16, $qty, true);
   const $side = value.side;
-  if (typeof $side !== "number" || ($side & 0xff) !== $side) $.refuseInteger("Tick.side", $side, 0, 255);
+  if (typeof $side !== "number" || ($side & 0xff) !== $side) $refuseU8("Tick.side", $side);
   data.setUint8(at + 20, $side);
   const $symbol = value.symbol;
   if (!$.setTwoWordText(data, at + 21, 8, 0, $symbol)) $.setPaddedText("Tick.symbol", data, at + 21, 8, "nul", $symbol);
@@ -293,79 +290,38 @@ export interface Ticks {
   ringHeaderEditor: FeedRing$HeaderEditor;
 }
 
-class Ticks$Lender implements $topics.Lender<Ticks> {
-  declare readonly run: $topics.Run;
-  declare readonly header: undefined;
-  declare readonly view: TickView;
+const TickView$class = TickView;
 
-  constructor(run: $topics.Run, header: undefined) {
-    this.run = run;
-    this.header = header;
-    this.view = new TickView(run.lease, 0, 32);
-  }
-
-  lend(handler: $topics.Handler<Ticks>): void {
-    const { run, header, view } = this;
-    const { origin, bounds } = run;
+function Ticks$lend(run: $topics.Run, handler: $topics.Handler<Ticks>): void {
+  const { origin, bounds } = run;
+  const lease = new $.Lease(run.data);
+  try {
     while (run.next < run.stop) {
-      view.$at = origin + bounds[2 * run.next++]!;
-      const result = handler(view, header);
+      const index = run.next++;
+      const start = origin + bounds[2 * index]!;
+      const result = handler(new TickView$class(lease, start, start + 32), undefined);
       if (result !== undefined) $topics.refusePromise(result);
     }
-  }
-
-  next(): $.Step<TickView> {
-    const { run, view } = this;
-    const { origin, bounds } = run;
-    const done = run.next >= run.stop;
-    let value: TickView | undefined;
-    if (!done) {
-      view.$at = origin + bounds[2 * run.next++]!;
-      value = view;
-    }
-    return { done, value } as $.Step<TickView>;
+  } finally {
+    lease.revoke();
   }
 }
 
-function Ticks$inPlace(outlet: $topics.RingOutlet, header: undefined): Ticks["inPlace"] {
-  type Fill$ = (record: TickEditor, header: undefined) => $topics.NotPromise;
-  const { lease } = outlet;
-  const editor = new TickEditor(lease, 0, 32);
-  function put(fill: Fill$, insist: boolean): boolean {
-    const at = outlet.reserve(32, insist);
-    if (at < 0) return false;
-    try {
-      if (outlet.isZeroed !== true) $.zero(lease.data, at, 32);
-      editor.$at = at;
-      const result = fill(editor, header);
-      if (result !== undefined) $topics.refusePromise(result);
-    } catch (error) {
-      outlet.abort();
-      throw error;
-    }
-    return outlet.commit(32) !== false;
+class Ticks$Iterator {
+  declare batch: $topics.LentRun;
+
+  constructor(batch: $topics.LentRun) {
+    this.batch = batch;
   }
-  function putMany(count: number, fill: (record: typeof editor, index: number) => $topics.NotPromise): void {
-    $.checkLength("Ticks: count", count, 0);
-    for (let first = 0, index = 0; index < count; first = index) {
-      const stop = first + outlet.reserveMany(32, count - first);
-      const { stride } = outlet;
-      try {
-        for (let { at } = outlet; index < stop; index++, at += stride) {
-          editor.$at = at;
-          const result = fill(editor, index);
-          if (result !== undefined) $topics.refusePromise(result);
-        }
-      } finally {
-        outlet.commitMany(index - first);
-      }
-    }
+
+  next(): $.Step<TickView> {
+    const { run, lease } = this.batch;
+    const { origin, bounds, next: index } = run;
+    const done = index >= run.stop;
+    if (!done) run.next = index + 1;
+    const start = origin + bounds[2 * index]!;
+    return { done, value: new TickView$class(done ? $.NO_LEASE : lease, start, start + 32) } as $.Step<TickView>;
   }
-  return {
-    write: (fill) => void put(fill, true),
-    tryWrite: (fill) => put(fill, false),
-    writeMany: (count, fill) => outlet.batch(() => putMany(count, fill)),
-  };
 }
 
 const Ticks$payload: $topics.Payload<Ticks> = {
@@ -373,12 +329,88 @@ const Ticks$payload: $topics.Payload<Ticks> = {
   minSize: 32,
   maxSize: 32,
   flat: true,
-  toObject: Tick$toObject,
+  lend: Ticks$lend,
+  iterate: (batch) => new Ticks$Iterator(batch),
+  copy: (data, start) => Tick$read(data, start),
   sizeOf: () => 32,
-  store: (lease, at, _size, value) => Tick$write(lease.data, at, value),
-  lender: (run, header) => new Ticks$Lender(run, header),
-  inPlace: Ticks$inPlace,
+  store: (data, at, _size, value) => Tick$write(data, at, value),
 };
+
+function Ticks$seal(sink: $topics.RingSink, at: number, length: number): void {
+  const data = sink.data;
+  const headers = data;
+  const headerAt = at - 4;
+  headers.setUint32(headerAt, length, true);
+  if (headers.getUint32(headerAt, true) === 4294967295) sink.refuse("its len_prefix is the value that marks padding");
+}
+
+const TickEditor$class = TickEditor;
+
+function Ticks$inPlace(sink: $topics.RingSink): Ticks["inPlace"] {
+  type Fill$ = (record: TickEditor, second: never) => $topics.NotPromise;
+  const lend = $.outOfLine((fill: Fill$, at: number, index: number | undefined): number => {
+    const data = sink.data;
+    const lease = new $.Lease(data);
+    try {
+      data.setFloat64(at, 0, true);
+      data.setFloat64(at + 8, 0, true);
+      data.setFloat64(at + 16, 0, true);
+      data.setFloat64(at + 24, 0, true);
+      const editor = new TickEditor$class(lease, at, at + 32);
+      const result = fill(editor, index as never);
+      if (result !== undefined) $topics.refusePromise(result);
+      Ticks$seal(sink, at, 32);
+      lease.revoke();
+      return 32;
+    } catch (error) {
+      lease.revoke();
+      sink.abort();
+      throw error;
+    }
+  });
+  function put(fill: Fill$, insist: boolean, index?: number): boolean {
+    const at = sink.reserve(32, insist);
+    if (at < 0) return false;
+    lend(fill, at, index);
+    return sink.commit(32, insist);
+  }
+  return {
+    write: (fill) => void put(fill, true),
+    tryWrite: (fill) => put(fill, false),
+    writeMany(count, fill) {
+      $.checkLength("Ticks: count", count, 0);
+      sink.batch(() => {
+        for (let index = 0; index < count; index++) put(fill, true, index);
+      });
+    },
+  };
+}
+
+function Ticks$writing(sink: $topics.RingSink): $topics.Writing<Ticks> {
+  function put(value: Ticks["input"], header: Ticks["headerInput"] | undefined, insist: boolean): boolean {
+    if (header !== undefined) sink.refuseHeader();
+    const at = sink.reserve(32, insist);
+    if (at < 0) return false;
+    try {
+      const data = sink.data;
+      Tick$write(data, at, value);
+      Ticks$seal(sink, at, 32);
+    } catch (error) {
+      sink.abort();
+      throw error;
+    }
+    return sink.commit(32, insist);
+  }
+  return {
+    seal: Ticks$seal,
+    put,
+    calls: {
+      publish: (value, header) => void put(value, header, true),
+      tryPublish: (value, header) => put(value, header, false),
+      ...Ticks$inPlace(sink),
+    },
+  };
+}
 
 export const Ticks: $topics.RingTopic<Ticks> = /* @__PURE__ */ $topics.ringTopic({
   name: "Ticks",
@@ -387,6 +419,7 @@ export const Ticks: $topics.RingTopic<Ticks> = /* @__PURE__ */ $topics.ringTopic
   ringHeader: [{ record: FeedRing$Header }],
   location: { name: "/feed" },
   onOverflow: "drop",
+  writing: Ticks$writing,
 });
 
 /** What `Ticks.openReader` gives. */

@@ -105,9 +105,8 @@ export class AgronaHeaderEditor {
   }
 
   set length(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value | 0) && at === (at & -4)) this.$lease.memory.u32[at >> 2] = value;
-    else AgronaHeader$length$set(this, value);
+    if (typeof value !== "number" || (value | 0) !== value) $refuseI32("AgronaHeader.length", value);
+    this.$lease.data.setInt32(this.$at, value, true);
   }
 
   /**
@@ -120,15 +119,14 @@ export class AgronaHeaderEditor {
   }
 
   set type(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value | 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 1] = value;
-    else AgronaHeader$type$set(this, value);
+    if (typeof value !== "number" || (value | 0) !== value) $refuseI32("AgronaHeader.type", value);
+    this.$lease.data.setInt32(this.$at + 4, value, true);
   }
 }
 
-const AgronaHeader$length$set: $.Setter = (view, value) => $.setI32("AgronaHeader.length", view, view.$at, value);
-
-const AgronaHeader$type$set: $.Setter = (view, value) => $.setI32("AgronaHeader.type", view, view.$at + 4, value);
+function $refuseI32(field: string, value: unknown): never {
+  $.refuseInteger(field, value, -2147483648, 2147483647);
+}
 
 function AgronaHeader$read(data: DataView, at: number): AgronaHeader {
   return { length: data.getInt32(at, true), type: data.getInt32(at + 4, true) };
@@ -137,10 +135,10 @@ function AgronaHeader$read(data: DataView, at: number): AgronaHeader {
 function AgronaHeader$write(data: DataView, at: number, value: AgronaHeaderInput): void {
   $.checkObject("AgronaHeader", value);
   const $length = value.length;
-  if (typeof $length !== "number" || ($length | 0) !== $length) $.refuseInteger("AgronaHeader.length", $length, -2147483648, 2147483647);
+  if (typeof $length !== "number" || ($length | 0) !== $length) $refuseI32("AgronaHeader.length", $length);
   data.setInt32(at, $length, true);
   const $type = value.type;
-  if (typeof $type !== "number" || ($type | 0) !== $type) $.refuseInteger("AgronaHeader.type", $type, -2147483648, 2147483647);
+  if (typeof $type !== "number" || ($type | 0) !== $type) $refuseI32("AgronaHeader.type", $type);
   data.setInt32(at + 4, $type, true);
 }
 

@@ -124,9 +124,8 @@ export class BpfHeaderEditor {
   }
 
   set len(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[at >> 2] = value;
-    else BpfHeader$len$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("BpfHeader.len", value);
+    this.$lease.data.setUint32(this.$at, value, true);
   }
 
   /** Bits 0 to 29 of `len`. */
@@ -135,7 +134,7 @@ export class BpfHeaderEditor {
   }
 
   set length(value: number) {
-    if (typeof value !== "number" || (value & 0x3fffffff) !== value) $.refuseInteger("BpfHeader.length", value, 0, 1073741823);
+    if (typeof value !== "number" || (value & 0x3fffffff) !== value) $refuseU30("BpfHeader.length", value);
     this.$lease.data.setUint32(this.$at, (this.$lease.data.getUint32(this.$at, true) & ~0x3fffffff) | value, true);
   }
 
@@ -169,15 +168,18 @@ export class BpfHeaderEditor {
   }
 
   set pg_off(value: number) {
-    const at = this.$at;
-    if (typeof value === "number" && value === (value >>> 0) && at === (at & -4)) this.$lease.memory.u32[(at >> 2) + 1] = value;
-    else BpfHeader$pg_off$set(this, value);
+    if (typeof value !== "number" || (value >>> 0) !== value) $refuseU32("BpfHeader.pg_off", value);
+    this.$lease.data.setUint32(this.$at + 4, value, true);
   }
 }
 
-const BpfHeader$len$set: $.Setter = (view, value) => $.setU32("BpfHeader.len", view, view.$at, value);
+function $refuseU32(field: string, value: unknown): never {
+  $.refuseInteger(field, value, 0, 4294967295);
+}
 
-const BpfHeader$pg_off$set: $.Setter = (view, value) => $.setU32("BpfHeader.pg_off", view, view.$at + 4, value);
+function $refuseU30(field: string, value: unknown): never {
+  $.refuseInteger(field, value, 0, 1073741823);
+}
 
 function BpfHeader$read(data: DataView, at: number): BpfHeader {
   return {
@@ -198,7 +200,7 @@ function BpfHeader$write(data: DataView, at: number, value: BpfHeaderInput): voi
   if ($len === undefined) {
     data.setUint32(at, 0, true);
     if ($length !== undefined) {
-      if (typeof $length !== "number" || ($length & 0x3fffffff) !== $length) $.refuseInteger("BpfHeader.length", $length, 0, 1073741823);
+      if (typeof $length !== "number" || ($length & 0x3fffffff) !== $length) $refuseU30("BpfHeader.length", $length);
       data.setUint32(at, (data.getUint32(at, true) & ~0x3fffffff) | $length, true);
     }
     if ($discarded !== undefined) {
@@ -210,14 +212,14 @@ function BpfHeader$write(data: DataView, at: number, value: BpfHeaderInput): voi
       data.setUint8(at + 3, (data.getUint8(at + 3) & ~0x80) | ($busy ? 0x80 : 0));
     }
   } else {
-    if (typeof $len !== "number" || ($len >>> 0) !== $len) $.refuseInteger("BpfHeader.len", $len, 0, 4294967295);
+    if (typeof $len !== "number" || ($len >>> 0) !== $len) $refuseU32("BpfHeader.len", $len);
     data.setUint32(at, $len, true);
     $.checkRange("BpfHeader.length", $length, data.getUint32(at, true) & 0x3fffffff, "len");
     $.checkRange("BpfHeader.discarded", $discarded, (data.getUint8(at + 3) & 0x40) !== 0, "len");
     $.checkRange("BpfHeader.busy", $busy, (data.getUint8(at + 3) & 0x80) !== 0, "len");
   }
   const $pg_off = value.pg_off;
-  if (typeof $pg_off !== "number" || ($pg_off >>> 0) !== $pg_off) $.refuseInteger("BpfHeader.pg_off", $pg_off, 0, 4294967295);
+  if (typeof $pg_off !== "number" || ($pg_off >>> 0) !== $pg_off) $refuseU32("BpfHeader.pg_off", $pg_off);
   data.setUint32(at + 4, $pg_off, true);
 }
 

@@ -77,13 +77,13 @@ export class VyukovCellEditor {
   }
 
   set sequence(value: bigint | number) {
-    const at = this.$at;
-    if (typeof value === "bigint" && BigInt.asUintN(64, value) === value && at === (at & -8)) this.$lease.memory.u64[at >> 3] = value;
-    else VyukovCell$sequence$set(this, value);
+    if (typeof value === "bigint" && BigInt.asUintN(64, value) === value) {
+      this.$lease.data.setBigUint64(this.$at, value, true);
+    } else {
+      $.setSafeUint64("VyukovCell.sequence", this.$lease.data, this.$at, true, value);
+    }
   }
 }
-
-const VyukovCell$sequence$set: $.Setter = (view, value) => $.setU64("VyukovCell.sequence", view, view.$at, value);
 
 function VyukovCell$read(data: DataView, at: number): VyukovCell {
   return { sequence: data.getBigUint64(at, true) };

@@ -77,9 +77,15 @@ export class Cursor {
     return this.indexDistance(this.low >>> 0, position.index, position.capacity);
   }
 
-  /** For the cursor's only writer: whether a store of the low word alone can move it to this position. */
-  sharesHighWord(position: Position): boolean {
-    return this.escorts === undefined && (this.wide === undefined || this.wraps || this.high === position.high);
+  /** Whether a store of the position's low word, or of its index if the cursor wraps, is all that it takes to go there. */
+  isLowWordAt(position: Position): boolean {
+    if (!hasTotalStoreOrder || this.bigEndian || this.escorts !== undefined) return false;
+    return this.wide === undefined || this.high === (this.wraps ? 0 : position.high);
+  }
+
+  /** Whether its high word is still what the last load or store saw. */
+  keepsHighWord(): boolean {
+    return this.wide === undefined || this.words[this.highIndex] === this.high;
   }
 
   /** For the cursor's only writer. */
@@ -191,7 +197,7 @@ class ShortCursor extends Cursor {
     return this.wraps ? distance : shortDistance(distance);
   }
 
-  override sharesHighWord(): boolean {
+  override isLowWordAt(): boolean {
     return false;
   }
 
@@ -246,7 +252,7 @@ const converting = (Plain: typeof Cursor) =>
     }
 
     /** No word of the position can be stored as it is. */
-    override sharesHighWord(): boolean {
+    override isLowWordAt(): boolean {
       return false;
     }
 

@@ -34,14 +34,16 @@ export {
   getSafeInteger,
   getSafeUint64,
   setBigInteger,
+  setHalves,
   setSafeInt64,
   setSafeUint64,
 } from "./integers.js";
 export type { NullableJsonObject } from "./json.js";
-export { Lease, privateLease } from "./lease.js";
+export { Lease, NO_LEASE, privateLease } from "./lease.js";
 export { inherit, type Step } from "./lent.js";
 export { type Bytes, bytesLength, setBytes } from "./locate.js";
 export { getBytes, stage, zero, zeroUpTo } from "./memory.js";
+export { outOfLine } from "./out-of-line.js";
 export { writeMembers, writeOverlay } from "./overlay.js";
 export { codecOf, defineHeader, defineRecord, type Header, type RecordType } from "./record.js";
 export { type Method, RecordView, unlessInherited } from "./record-view.js";
@@ -59,7 +61,6 @@ export {
 } from "./refusals.js";
 export { checkRelease } from "./release.js";
 export { FlatScan } from "./scan.js";
-export { setF32, setF64, setI16, setI32, setI64, setU16, setU32, setU64, type Setter } from "./setters.js";
 export { aligned, orNull, paddedEnd, refuseCount, refuseEmpty, restCount, statedSize } from "./tail.js";
 export { checkWhole, clearTail, editField, editFixedPart, editOnlyField, pinned } from "./tail-edit.js";
 export {

@@ -1,6 +1,6 @@
 // Turns the bytes that a caller passes into a lease and a range.
 import { LayoutError } from "./layout-error.js";
-import { Lease, Memory } from "./lease.js";
+import { Lease, NO_LEASE } from "./lease.js";
 import { LentBytes } from "./lent.js";
 import { move, moveArray } from "./memory.js";
 import { describe, refuseBounds, refuseRange, refuseType } from "./refusals.js";
@@ -22,28 +22,27 @@ export interface Span {
 }
 
 const EXPECTED = "an ArrayBufferView, an ArrayBuffer, a SharedArrayBuffer or a BytesView";
-const NOTHING = new Lease();
 
-const span = { lease: NOTHING, at: 0, end: 0 };
+const span = { lease: NO_LEASE, at: 0, end: 0 };
 
 // A DataView costs more to make than a record does to read, so the last one is kept until the current job ends.
 const recent = {
-  bytes: NOTHING as unknown,
-  buffer: NOTHING as unknown,
-  lease: NOTHING,
+  bytes: NO_LEASE as unknown,
+  buffer: NO_LEASE as unknown,
+  lease: NO_LEASE,
   start: 0,
 };
 
 function forget(): void {
-  recent.bytes = recent.buffer = recent.lease = span.lease = NOTHING;
+  recent.bytes = recent.buffer = recent.lease = span.lease = NO_LEASE;
 }
 
 function remember(what: string, bytes: Buffered): void {
   const isView = ArrayBuffer.isView(bytes);
   const buffer = isView ? bytes.buffer : bytes;
   if (buffer !== recent.buffer) {
-    const lease = new Lease(new Memory(dataViewOf(what, buffer), false));
-    if (recent.lease === NOTHING) void Promise.resolve().then(forget);
+    const lease = new Lease(dataViewOf(what, buffer));
+    if (recent.lease === NO_LEASE) void Promise.resolve().then(forget);
     recent.lease = lease;
     recent.buffer = buffer;
   }
@@ -93,10 +92,10 @@ export function locateWritable(what: string, bytes: WritableBytes, offset: numbe
   return locate(what, bytes, offset, size);
 }
 
-/** The same for an editor, which stores through words. */
+/** The same for an editor. Its lease remembers the parts that it has lent, so it is not the one that is shared. */
 export function locateEditable(what: string, bytes: WritableBytes, offset: number, size: number): Span {
   const found = locateWritable(what, bytes, offset, size);
-  if (!found.lease.memory.hasWords) found.lease.memory = new Memory(found.lease.data);
+  if (!(bytes instanceof LentBytes)) span.lease = new Lease(found.lease.data);
   return found;
 }
 

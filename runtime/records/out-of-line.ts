@@ -1,7 +1,12 @@
 /**
- * The same function, which V8 will not inline. V8 inlines only so much into one function, and accessors come last, so a
- * cold path that is inlined into a hot loop costs a call for every field.
+ * The same function, which V8 will not inline and so compiles by itself. V8 inlines only so much into one function, and
+ * accessors come last. Behind this, a user's callback and its accessors have that budget to themselves.
  */
-export function outOfLine<Callable extends (...parameters: never[]) => unknown>(callable: Callable): Callable {
-  return new Proxy(callable, {});
+export function outOfLine<Parameters extends unknown[], Result>(
+  callable: (...parameters: Parameters) => Result,
+): (...parameters: Parameters) => Result {
+  // V8 takes no variable that is assigned twice for a constant, and learns nothing from what `apply` calls.
+  let hidden: unknown = undefined;
+  hidden = callable;
+  return (...parameters) => Reflect.apply(hidden as typeof callable, undefined, parameters);
 }

@@ -97,7 +97,11 @@ export function checkSameSize(record: string, measured: number, size: number): v
 }
 
 export function checkObject(field: string, value: unknown): void {
-  if (typeof value !== "object" || value === null) refuseType(field, "an object", value);
+  if (typeof value !== "object" || value === null) refuseNonObject(field, value);
+}
+
+function refuseNonObject(field: string, value: unknown): never {
+  refuseType(field, "an object", value);
 }
 
 /** The smallest magnitude that rounds to infinity as an f32. */

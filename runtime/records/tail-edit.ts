@@ -118,6 +118,19 @@ class Rebuild implements Edit {
     returnDraft(this.#draft);
     editor.$end = editor.$at + size;
     editor.$assigned = assigned;
+    this.#revokeMoved();
+  }
+
+  /** An editor of what has moved or been replaced would write into another field. Part 0 is the fixed part's. */
+  #revokeMoved(): void {
+    const editor = this.#editor;
+    const before = this.#before;
+    let after: number[] | undefined;
+    editor.$lease.revokeParts(editor.$at, (part) => {
+      after ??= boundsOf(editor, this.#tail);
+      const isReplaced = this.#field !== FIXED_PART && part === this.#field + 1;
+      return isReplaced || after[part - 1] !== before[part - 1] || after[part] !== before[part];
+    });
   }
 
   #settleChange(): void {

@@ -2,7 +2,6 @@
 import type { SharedMemory } from "../memory/shared-memory.js";
 import type { RecordShape } from "../records/codec.js";
 import { LayoutError } from "../records/layout-error.js";
-import { Memory } from "../records/lease.js";
 import { type Location, mismatch, notYet } from "../storage/location.js";
 import { counterIn } from "./counter.js";
 import type { Arrangement, Format, Updater } from "./format.js";
@@ -97,7 +96,7 @@ function wordAround({ length }: SharedMemory, at: number): number | undefined {
 
 /** The editor works on a copy, so that it can neither disturb the counters nor leave a record half changed. */
 class DraftUpdater implements Updater {
-  readonly memory: Memory;
+  readonly data: DataView;
   private readonly shared: SharedMemory;
   private readonly seqlock: Seqlock | undefined;
   private readonly counters: readonly CounterField[];
@@ -111,7 +110,7 @@ class DraftUpdater implements Updater {
     this.counters = counters;
     this.before = new RecordCopy(size);
     this.draft = new RecordCopy(size);
-    this.memory = new Memory(this.draft.data);
+    this.data = this.draft.data;
   }
 
   begin(record: number): number {

@@ -1,5 +1,4 @@
 // What differs between layoutgen's own tables and other programs' regions.
-import type { Memory } from "../records/lease.js";
 import type { Location } from "../storage/location.js";
 import type { Attachment, Draft } from "../storage/provider.js";
 import type { Seqlock } from "./seqlock.js";
@@ -24,8 +23,8 @@ export interface Arrangement {
 /** A writer's side of an update. Each call takes the offset of a record. */
 export interface Updater {
   /** What the editor is lent. */
-  readonly memory: Memory;
-  /** Locks the record, and gives its place in `memory`. */
+  readonly data: DataView;
+  /** Locks the record, and gives its place in `data`. */
   begin(record: number): number;
   commit(record: number): void;
   /** Leaves the record with the value that it had. */

@@ -2,7 +2,7 @@ import { warn } from "../host/host.js";
 import { LiveData } from "../memory/live-data.js";
 import { loadAcquire } from "../memory/ordering.js";
 import { LayoutError } from "../records/layout-error.js";
-import { Lease, Memory } from "../records/lease.js";
+import { Lease } from "../records/lease.js";
 import { Wakeup } from "../topics/wakeup.js";
 import type { Loss } from "../transport/seam.js";
 import { Records } from "./records.js";
@@ -42,7 +42,7 @@ export class Link {
 
   /** For views of the shared memory itself. They go on in a new file that has its records in the same places. */
   liveLease(): Lease {
-    return (this.live ??= new Lease(this.liveMemory()));
+    return (this.live ??= new Lease(this.liveData()));
   }
 
   close(): void {
@@ -96,7 +96,7 @@ export class Link {
     if (this.records.count < old.count) {
       this.live?.revoke();
       this.live = undefined;
-    } else if (this.live) this.live.memory = this.liveMemory();
+    } else if (this.live) this.live.moveTo(this.liveData());
     old.attachment.close();
   }
 
@@ -106,10 +106,10 @@ export class Link {
     return new LayoutError("RING_RESET", message, cause && { cause });
   }
 
-  private liveMemory(): Memory {
+  private liveData(): LiveData {
     const refuse = (): never => {
       throw this.reset();
     };
-    return new Memory(new LiveData(this.records.memory, refuse), false);
+    return new LiveData(this.records.memory, refuse);
   }
 }

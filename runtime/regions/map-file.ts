@@ -2,7 +2,7 @@ import { LiveData } from "../memory/live-data.js";
 import { BytesEditor } from "../records/bytes-editor.js";
 import { BytesView } from "../records/bytes-view.js";
 import { LayoutError } from "../records/layout-error.js";
-import { Lease, Memory } from "../records/lease.js";
+import { Lease } from "../records/lease.js";
 import { locate } from "../storage/location.js";
 import { attach } from "../storage/storage.js";
 import { checkInteger, refuseArgument, warnOfUnknownOptions } from "../topics/options.js";
@@ -49,7 +49,7 @@ export function mapFile(path: string, options: MapFileOptions = {}): MappedFile 
   const refuseTruncated = (): never => {
     throw new LayoutError("RING_RESET", `${NAME}: ${path} was truncated; map it again`);
   };
-  const lease = new Lease(new Memory(new LiveData(memory, refuseTruncated), write));
+  const lease = new Lease(new LiveData(memory, refuseTruncated));
   const close = (): void => {
     lease.revoke();
     attachment.close();

@@ -1,6 +1,6 @@
 import type { RecordShape } from "../records/codec.js";
 import { LayoutError } from "../records/layout-error.js";
-import { Lease, Memory } from "../records/lease.js";
+import { Lease } from "../records/lease.js";
 import { checkChoice, refuseArgument, warnOfUnknownOptions } from "../topics/options.js";
 import type { NotPromise } from "../topics/payload.js";
 import { refusePromise } from "../topics/refuse-promise.js";
@@ -15,7 +15,7 @@ export interface RegionReader<T extends RegionTypes> {
   readonly count: number;
   /** A whole copy of the record, as a plain object. */
   snapshot(index?: number): T["plain"];
-  /** Lends a view of a whole copy until the handler returns, and gives what that returns. It allocates nothing. */
+  /** Lends a view of a whole copy until the handler returns, and gives what that returns. */
   read<Result extends NotPromise>(handler: (record: T["view"]) => Result, index?: number): Result;
   /** A view of the shared memory itself, valid until `close`. Two of its fields may come from different updates. */
   view(index?: number): T["view"];
@@ -30,51 +30,10 @@ export interface RegionWriter<T extends RegionTypes> extends RegionReader<T> {
   update(fill: (record: T["editor"]) => NotPromise, index?: number): void;
 }
 
-type Placed = InstanceType<RecordShape["View"]>;
-
-/** A view or editor that is lent again and again. */
-class Loan {
-  lease = new Lease();
-  protected view: Placed;
-  protected readonly View: RecordShape["View"];
-  private readonly memory: Memory;
-  private readonly size: number;
-
-  constructor(View: RecordShape["View"], memory: Memory, size: number) {
-    this.View = View;
-    this.view = new View(this.lease, 0, 0);
-    this.memory = memory;
-    this.size = size;
-  }
-
-  lend(at: number): Placed {
-    const { view } = this;
-    view.$at = at;
-    view.$end = at + this.size;
-    this.lease.memory = this.memory;
-    return view;
-  }
-}
-
-/** For `checkViews`: a view that was kept never comes back to life. */
-class FreshLoan extends Loan {
-  override lend(at: number): Placed {
-    this.lease = new Lease();
-    this.view = new this.View(this.lease, 0, 0);
-    return super.lend(at);
-  }
-}
-
 /** A copy for `read` to lend. A handler may read too, and is then given the next one. */
 class LentCopy extends RecordCopy {
-  readonly loan: Loan;
   isLent = false;
   next: LentCopy | undefined;
-
-  constructor({ size, View }: RecordShape, Kind: typeof Loan) {
-    super(size);
-    this.loan = new Kind(View, new Memory(this.data, false), size);
-  }
 }
 
 const NOT_UPDATING = -1;
@@ -84,20 +43,16 @@ const NOT_UPDATING = -1;
 export class OpenRegion<T extends RegionTypes> implements RegionWriter<T> {
   private readonly shape: RecordShape;
   private readonly link: Link;
-  private readonly Loan: typeof Loan;
   private readonly copies: LentCopy;
-  /** Only for a writer, which never moves on to other memory. */
-  private readonly editing: Loan | undefined;
+  /** That of the `fill` which is running. */
+  private editing: Lease | undefined;
   /** The offset of the record whose `fill` is running. */
   private updating = NOT_UPDATING;
 
-  constructor(shape: RecordShape, link: Link, checksViews: boolean) {
+  constructor(shape: RecordShape, link: Link) {
     this.shape = shape;
     this.link = link;
-    this.Loan = checksViews ? FreshLoan : Loan;
-    this.copies = new LentCopy(shape, this.Loan);
-    const { updater } = link.records;
-    this.editing = updater && new this.Loan(shape.Editor, updater.memory, shape.size);
+    this.copies = new LentCopy(shape.size);
   }
 
   get count(): number {
@@ -112,15 +67,15 @@ export class OpenRegion<T extends RegionTypes> implements RegionWriter<T> {
   read<Result extends NotPromise>(handler: (record: T["view"]) => Result, index?: number): Result {
     if (typeof handler !== "function") this.refuseHandler(handler);
     const copy = this.copyOf(index);
-    const { loan } = copy;
+    const lease = new Lease(copy.data);
     copy.isLent = true;
     try {
-      const result = handler.call(undefined, loan.lend(copy.at));
+      const result = handler.call(undefined, new this.shape.View(lease, copy.at, copy.at + copy.size));
       if (typeof result === "object") refusePromise(result);
       return result;
     } finally {
       copy.isLent = false;
-      loan.lease.revoke();
+      lease.revoke();
     }
   }
 
@@ -131,11 +86,14 @@ export class OpenRegion<T extends RegionTypes> implements RegionWriter<T> {
   }
 
   update(fill: (record: T["editor"]) => NotPromise, index?: number): void {
-    const { link, editing } = this;
+    const { link, shape } = this;
     const records = link.current();
-    if (editing === undefined || this.updating !== NOT_UPDATING || typeof fill !== "function") this.refuseUpdate(fill);
+    const { updater } = records;
+    if (updater === undefined || this.updating !== NOT_UPDATING || typeof fill !== "function") this.refuseUpdate(fill);
     const record = records.find(index);
-    const editor = editing.lend(records.updater!.begin(record));
+    const at = updater.begin(record);
+    const lease = (this.editing = new Lease(updater.data));
+    const editor = new shape.Editor(lease, at, at + shape.size);
     this.updating = record;
     try {
       const result = fill.call(undefined, editor);
@@ -146,8 +104,8 @@ export class OpenRegion<T extends RegionTypes> implements RegionWriter<T> {
     }
     if (this.updating === record) {
       this.updating = NOT_UPDATING;
-      editing.lease.revoke();
-      records.updater!.commit(record);
+      lease.revoke();
+      updater.commit(record);
     }
     // It tells of a close from inside `fill`, or a truncation under it.
     link.current();
@@ -184,7 +142,7 @@ export class OpenRegion<T extends RegionTypes> implements RegionWriter<T> {
   private copyPatiently(index: number | undefined): LentCopy {
     const { link } = this;
     let copy = this.copies;
-    while (copy.isLent) copy = copy.next ??= new LentCopy(this.shape, this.Loan);
+    while (copy.isLent) copy = copy.next ??= new LentCopy(this.shape.size);
     do {
       const records = link.current();
       const record = records.find(index);
@@ -200,7 +158,7 @@ export class OpenRegion<T extends RegionTypes> implements RegionWriter<T> {
 
   private abandonUpdate(): void {
     if (this.updating === NOT_UPDATING) return;
-    this.editing!.lease.revoke();
+    this.editing!.revoke();
     this.link.records.updater!.abandon(this.updating);
     this.updating = NOT_UPDATING;
   }

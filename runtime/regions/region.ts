@@ -30,8 +30,6 @@ export interface RegionOptions extends Where, ReaderOptions {
   readonly updateTimeout?: number | undefined;
   /** Called when a reader's file turns out to be truncated or replaced. Without it, the reader warns once. */
   readonly onLoss?: ReaderOptions["onLoss"];
-  /** Lend a new view for each call, so that one which is kept always throws. It allocates. Default: false. */
-  readonly checkViews?: boolean | undefined;
   /** Touch the region's pages at open, so that no read waits for one. Default: true. */
   readonly prefault?: boolean | undefined;
   /** Ask for transparent huge pages. Default: false. */
@@ -66,7 +64,7 @@ export interface Region<T extends RegionTypes> {
   remove(where?: Where): void;
 }
 
-const FLAGS = ["write", "checkViews", "prefault", "hugePages"] as const;
+const FLAGS = ["write", "prefault", "hugePages"] as const;
 
 function checkOptions(name: string, options: RegionOptions): void {
   warnOfUnknownOptions(name, options, [...WHERE_KEYS, ...READER_KEYS, ...FLAGS, "count", "mode", "updateTimeout"]);
@@ -136,7 +134,7 @@ export function region<T extends RegionTypes>(spec: RegionSpec): Region<T> {
         return new Records(plan);
       });
       await records.memory.prefaulted;
-      return new OpenRegion<T>(spec.record, new Link(records, options.onLoss), options.checkViews ?? false);
+      return new OpenRegion<T>(spec.record, new Link(records, options.onLoss));
     },
 
     async inspect(options = {}) {

@@ -2,7 +2,6 @@ import { fence, storeOrdered } from "../memory/ordering.js";
 import type { SharedMemory } from "../memory/shared-memory.js";
 import type { RecordShape } from "../records/codec.js";
 import { LayoutError } from "../records/layout-error.js";
-import { Memory } from "../records/lease.js";
 import { defineHeader, type Header } from "../records/record.js";
 import type { Location } from "../storage/location.js";
 import type { Arrangement, Updater } from "./format.js";
@@ -18,7 +17,7 @@ const WRITTEN_WORD = WRITTEN / 4;
 
 /** Changes a table's records in place. The undo slot keeps the old value, for this writer or for the next. */
 export class TableUpdater implements Updater {
-  readonly memory: Memory;
+  readonly data: DataView;
   private readonly words: Int32Array;
   private readonly wide: BigUint64Array;
   private readonly wideCount: number;
@@ -28,7 +27,7 @@ export class TableUpdater implements Updater {
 
   constructor({ subject }: Location, memory: SharedMemory, arrangement: Arrangement, shape: RecordShape) {
     const { first, count, stride, seqlock, updatesAt } = arrangement;
-    this.memory = new Memory(memory.data);
+    this.data = memory.data;
     this.words = memory.words;
     this.wide = memory.wide;
     this.wideCount = Math.ceil(shape.size / 8);
@@ -73,6 +72,6 @@ export class TableUpdater implements Updater {
 
   private beginFirst(record: number): void {
     this.words[record / 4 + WRITTEN_WORD] = 1;
-    this.prepare?.(this.memory.data, record);
+    this.prepare?.(this.data, record);
   }
 }

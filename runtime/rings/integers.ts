@@ -23,6 +23,9 @@ export function largestValue(bits: number, signed = false): number {
   return Math.min(2 ** (signed ? bits - 1 : bits) - 1, Number.MAX_SAFE_INTEGER);
 }
 
+/** The same number, as a small integer if it is one. A field that has once held a float is a float to V8 for good. */
+export const small = (value: number): number => ((value | 0) === value ? value | 0 : value);
+
 /** `align` is a power of two. */
 export function roundUp(size: number, align: number): number {
   return size + (-size & (align - 1));

@@ -1,11 +1,10 @@
 import { sleep } from "../host/host.js";
 import { HEARTBEAT_MS } from "../memory/shared-memory.js";
 import { HeartbeatWatch } from "./heartbeat.js";
-import type { PeerFields } from "./layout.js";
-import { protocolOf } from "./protocols/index.js";
-import type { Role } from "./protocols/protocol.js";
+import type { PeerFields, RingLayout } from "./layout.js";
+import type { Role } from "./protocols/subscriber.js";
 import type { Ring } from "./ring.js";
-import { announce, Flag, readPeer } from "./signals.js";
+import { announce, Flag, type PeerState, readPeer } from "./signals.js";
 
 export interface WatchdogOptions {
   /** How long the other side may be silent before it counts as lost, in ms. Default: 5000. */
@@ -20,10 +19,18 @@ export interface PeerWait {
   readonly signal?: AbortSignal | undefined;
 }
 
+/** What a protocol knows of the ends that have a ring open. */
+export interface Peers {
+  /** Whether several writers may have the ring open at once. */
+  hasManyProducers(layout: RingLayout): boolean;
+  /** All the ends of one side as one, where the layout's lifecycle does not cover them. */
+  peerOf?(ring: Ring, side: "producer" | "consumer"): PeerState;
+}
+
 const DEFAULT_PEER_TIMEOUT = 5000;
 const PEER_POLL_MS = 5;
 
-/** One end's part in the handshake, and its watch on the other end. */
+/** One end's part in the handshake, and its watch on the other end. Both start with `join`. */
 export class Lifecycle {
   /** How often the watchdog looks, in ms. */
   readonly period: number;
@@ -33,7 +40,8 @@ export class Lifecycle {
   private readonly theirs: PeerFields | undefined;
   private readonly longestSilence: number;
   private readonly onPeerLost: (() => void) | undefined;
-  private readonly watchdog: NodeJS.Timeout | undefined;
+  private readonly peers: Peers;
+  private watchdog: NodeJS.Timeout | undefined = undefined;
   private readonly heartbeat = new HeartbeatWatch();
   private shutdownFlag: Flag | undefined = undefined;
   private peerWasAlive = false;
@@ -41,20 +49,22 @@ export class Lifecycle {
   private closed = false;
   private closedAfterShutdown = false;
 
-  constructor(ring: Ring, role: Role, { peerTimeout = DEFAULT_PEER_TIMEOUT, onPeerLost }: WatchdogOptions) {
+  constructor(
+    ring: Ring,
+    role: Role,
+    peers: Peers,
+    { peerTimeout = DEFAULT_PEER_TIMEOUT, onPeerLost }: WatchdogOptions,
+  ) {
     const { producer, consumer } = ring.layout.lifecycle ?? {};
     this.ring = ring;
     this.role = role;
+    this.peers = peers;
     [this.ours, this.theirs] = role === "writer" ? [producer, consumer] : [consumer, producer];
     this.period = Math.max(1, Math.min(HEARTBEAT_MS, peerTimeout / 10));
     // Less one period, so that the look which finds the peer silent is still within the time-out.
     this.longestSilence = peerTimeout - this.period;
     this.onPeerLost = onPeerLost;
     if (onPeerLost) this.requirePeer();
-    this.watchdog = onPeerLost && setInterval(() => this.watch(), this.period);
-    // A browser's timer is a number.
-    this.watchdog?.unref?.();
-    this.join(ring);
   }
 
   /** Also for the ring that takes the first one's place after a reset. */
@@ -65,6 +75,9 @@ export class Lifecycle {
     if (this.role === "writer") this.shutdownFlag?.set(false);
     if (this.ours && this.mayWrite()) announce(ring, this.ours);
     if (this.theirs) this.isPeerAlive();
+    this.watchdog ??= this.onPeerLost && setInterval(() => this.watch(), this.period);
+    // A browser's timer is a number.
+    this.watchdog?.unref?.();
   }
 
   isPeerAlive(): boolean {
@@ -72,7 +85,7 @@ export class Lifecycle {
     if (this.closed) return false;
     const { ring, role } = this;
     const side = role === "writer" ? "consumer" : "producer";
-    const { ready, heartbeat } = protocolOf(ring.layout).peerOf?.(ring, side) ?? readPeer(ring, theirs);
+    const { ready, heartbeat } = this.peers.peerOf?.(ring, side) ?? readPeer(ring, theirs);
     const age = heartbeat === undefined ? Infinity : this.heartbeat.ageOf(heartbeat);
     const isAlive = heartbeat ? ready !== false && age <= this.longestSilence : ready === true;
     this.peerWasAlive ||= isAlive;
@@ -124,7 +137,7 @@ export class Lifecycle {
     this.closedAfterShutdown = this.isShutdown();
     this.shutdownFlag = undefined;
     // Those who share a status leave it set for the others.
-    const hasMany = protocolOf(this.ring.layout).hasManyProducers(this.ring.layout);
+    const hasMany = this.peers.hasManyProducers(this.ring.layout);
     const isSole = this.role === "consumer" || (this.role === "writer" && !hasMany);
     if (isSole && this.ours?.status) new Flag(this.ring, this.ours.status).set(false);
   }

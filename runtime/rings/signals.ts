@@ -1,5 +1,5 @@
 // The words in a ring's header that are not cursors.
-import { fence, loadAcquire } from "../memory/ordering.js";
+import { fence } from "../memory/ordering.js";
 import type { SharedMemory } from "../memory/shared-memory.js";
 import { readInteger, writeInteger } from "./integers.js";
 import type { HeaderField, PeerFields } from "./layout.js";
@@ -69,8 +69,9 @@ export class Doorbell {
     this.index = ownFormat ? ownFormat.waiterAt >> 2 : 0;
   }
 
+  /** The load needs no order. A reader covers for one that comes too early by keeping its first sleep short. */
   ring(): void {
-    if (loadAcquire(this.words, this.index) !== 0) this.wake();
+    if (this.words[this.index] !== 0) this.wake();
   }
 
   private wake(): void {

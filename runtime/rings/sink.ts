@@ -1,305 +1,409 @@
-import { Lease } from "../records/lease.js";
+// The one way in which records are written to a ring. `reserve` and `commit` are the whole of a steady write.
+import type { Position } from "../memory/position.js";
 import type { LayoutError } from "../records/layout-error.js";
 import { zero } from "../records/memory.js";
-import { MemoryCache } from "../transport/memory-cache.js";
-import type { Backlog, RingOutlet, Sink, Unit, WaitingWrites } from "../transport/seam.js";
-import { HeaderDraft, type PrepareHeader } from "./framings/header-draft.js";
+import { outOfLine } from "../records/out-of-line.js";
+import type { Backlog, Sink, Unit, WaitingWrites } from "../transport/seam.js";
+import type { Frames } from "./framings/framing.js";
+import { HeaderFills } from "./framings/header-fills.js";
 import { newestHeader } from "./framings/newest-header.js";
-import { type RecordRule, recordRuleOf } from "./framings/record-rules.js";
 import { type Idle, LONGEST_SLEEP_MS, LOOKS_PER_CLOCK, SPIN_MS } from "./idle.js";
-import { Lifecycle, type WatchdogOptions } from "./lifecycle.js";
-import { protocolOf } from "./protocols/index.js";
-import type { FastPath, Publisher, SlowPath } from "./protocols/protocol.js";
+import { small } from "./integers.js";
+import type { Lifecycle } from "./lifecycle.js";
+import type { Consumers } from "./protocols/consumers.js";
+import type { WatchedWord } from "./protocols/subscriber.js";
 import type { Ring } from "./ring.js";
+import { ownersPayloadLimit } from "./rules.js";
 import { Doorbell } from "./signals.js";
 import { WriteGuard } from "./write-guard.js";
 
-export interface SinkOptions extends WatchdogOptions {
+export interface SinkOptions {
+  readonly lifecycle: Lifecycle;
   readonly blocks: boolean;
   readonly blockTimeout: number;
   readonly idle: Idle;
-  /** Absent if the layout has no record header. */
-  readonly recordHeader: { readonly prepare?: PrepareHeader } | undefined;
 }
 
-const OPEN = 0;
-const SHUT_DOWN = 1;
-/** To be closed once the record that is lent has been committed. */
-const CLOSING = 2;
-const CLOSED = 3;
+/** What a protocol's sink is made of. */
+export interface SinkParts {
+  readonly frames: Frames;
+  /** What payloads are written in. */
+  readonly data: DataView;
+  /** Where the first record goes. */
+  readonly head: Position;
+  /** Those that it waits for. Without them it overwrites. */
+  readonly consumers: Consumers | undefined;
+  readonly largestPayload: number;
+}
+
+/** Values of `stop`, which no payload ends before. */
+const NO_WINDOW = 0;
+const LENT = -1;
 
 /** A `send` that waits looks at its time-out this often, in ms. */
 const PARK_MS = 10;
 
 const nothingWaits: WaitingWrites = { isEmpty: true, letPass: () => true };
 
+const refill = /* @__PURE__ */ outOfLine((sink: RingSink, length: number, insist: boolean) =>
+  sink.refill(length, insist),
+);
+
 /**
- * What writing is like on every ring: loans, order, batches, waiting for room and ending. The protocol's fast path runs
- * without it, so each call here starts with `enter`, which closes that path, and may end with `leave`.
+ * Writes through a *window*: a stretch of the ring that is known to be free and that has no wrap in it. A protocol finds
+ * one in `findWindow`, once for many records, and for each record it adds only `claim` and `publish`.
  */
-export class RingSink implements Sink, SlowPath {
-  readonly lease: Lease = new Lease();
-  readonly headerLease: Lease;
-  readonly outlet: RingOutlet;
+export abstract class RingSink implements Sink {
+  data: DataView;
   readonly unit: Unit;
   readonly ring: Ring;
   readonly lifecycle: Lifecycle;
   /** They go before any other record. */
   waiting: WaitingWrites = nothingWaits;
-  at = 0;
-  stride = 0;
+  protected readonly frames: Frames;
+  protected readonly consumers: Consumers | undefined;
+  protected readonly guard: WriteGuard;
+  protected readonly doorbell: Doorbell;
+  /** The end of what was committed, as of the last `catchUp`. */
+  protected readonly head: Position;
+  /** Where the next payload goes. */
+  protected at = 0;
+  /** How many records were committed in this window. */
+  protected written = 0;
+  protected readonly countsBytes: boolean;
+  /** Where the window ends. */
+  private end = NO_WINDOW;
+  /** The same, but while a record is lent. So one comparison stands for every state that needs `refill`. */
+  private stop = NO_WINDOW;
+  private readonly largestPayload: number;
+  private readonly attention: Int32Array;
+  /** While `attention` has this value, a commit has nothing more to do. */
+  private calm: number;
+  private headMark = 0;
+  private writtenBefore = 0;
   private readonly options: SinkOptions;
-  private readonly header: HeaderDraft | undefined;
-  private readonly checkRecord: RecordRule | undefined;
-  private readonly guard: WriteGuard;
-  private readonly publisher: Publisher;
-  private readonly fastPath: FastPath | undefined;
-  private readonly memories = new MemoryCache();
-  private state = OPEN;
-  private hasLoan = false;
-  private insists = false;
-  private committed = 0;
+  private readonly fills: HeaderFills;
+  /** It is `closing` until the record that is lent has been committed. */
+  private state: "open" | "shutDown" | "closing" | "closed" = "open";
   private batchDepth = 0;
   private parked: Promise<void> | undefined = undefined;
   private lastBacklog: Backlog | undefined = undefined;
 
-  /** Closes the ring if it cannot be written. */
-  constructor(ring: Ring, options: SinkOptions) {
-    try {
-      const header = options.recordHeader && new HeaderDraft(ring.layout.framing, options.recordHeader.prepare);
-      this.ring = ring;
-      this.unit = ring.unit;
-      this.options = options;
-      this.header = header;
-      this.headerLease = header?.lease ?? new Lease();
-      this.checkRecord = recordRuleOf(ring, header?.data);
-      this.guard = new WriteGuard(ring);
-      this.publisher = protocolOf(ring.layout).publish(ring, {
-        header,
-        guard: this.guard,
-        isBatching: () => this.batchDepth > 0,
-      });
-      this.fastPath = this.checkRecord ? undefined : this.publisher.fastPath?.(this);
-      this.outlet = this.fastPath ?? this;
-      const newest = header?.hasSequence ? newestHeader(ring, this.publisher.head) : undefined;
-      if (newest) header!.continueAfter(newest);
-      this.lifecycle = new Lifecycle(ring, "writer", options);
-    } catch (error) {
-      ring.close();
-      throw error;
-    }
+  constructor(ring: Ring, options: SinkOptions, { frames, data, head, consumers, largestPayload }: SinkParts) {
+    this.data = data;
+    this.unit = ring.unit;
+    this.ring = ring;
+    this.lifecycle = options.lifecycle;
+    this.frames = frames;
+    this.consumers = consumers;
+    this.guard = new WriteGuard(ring);
+    this.doorbell = new Doorbell(ring);
+    this.head = head;
+    this.countsBytes = ring.unit === "bytes";
+    this.largestPayload = small(Math.min(largestPayload, this.ownersLimit?.most ?? largestPayload));
+    this.attention = ring.data.attention;
+    this.calm = this.guard.seen;
+    this.options = options;
+    this.fills = new HeaderFills(ring.layout.framing.fills);
+    const newest = this.fills.hasSequence ? newestHeader(ring, head) : undefined;
+    if (newest) this.fills.continueAfter(newest);
   }
 
   reserve(length: number, insist: boolean): number {
-    const { publisher } = this;
-    this.enterToWrite();
-    if (length > publisher.largestPayload) {
-      throw this.ring.error(
-        "OUT_OF_RANGE",
-        `takes payloads of at most ${publisher.largestPayload} bytes, found ${length}`,
-      );
+    const { at } = this;
+    if (at + length < this.stop && length <= this.largestPayload && this.claim(length)) {
+      this.stop = LENT;
+      return at;
     }
-    if (!this.waiting.isEmpty) {
-      if (!this.waiting.letPass(insist)) return -1;
-      this.enterToWrite();
-    }
-    let at = publisher.claim(length);
-    if (at < 0 && (at = this.claimWhenFull(length, insist)) < 0) return -1;
-    this.hasLoan = true;
-    this.insists = insist;
-    this.lease.memory = this.memories.of(publisher.target);
-    if (this.header !== undefined) this.header.begin();
-    return at;
+    return refill(this, length, insist);
   }
 
+  commit(length: number, insist: boolean): boolean;
   commit(length: number): boolean {
-    try {
-      this.checkRecord?.(length);
-      while (this.publisher.commit(length) === false) {
-        if (this.publisher.claim(length) >= 0 || this.claimWhenFull(length, this.insists) >= 0) continue;
-        this.abort();
-        return false;
-      }
-    } catch (error) {
-      this.abort();
-      throw error;
-    }
-    this.committed++;
-    this.endLoan();
+    const { at } = this;
+    this.at = at + this.frames.strideOf(length);
+    this.written++;
+    this.stop = this.end;
+    this.publish(at, length);
+    if (this.attention[0] !== this.calm) this.attend();
     return true;
   }
 
   abort(): void {
-    this.publisher.abort();
-    this.endLoan();
+    this.stop = this.end = NO_WINDOW;
+    this.catchUp();
+    this.cancel();
+    if (this.state === "closing") this.close();
+    else if (!this.isBatching) this.flush();
   }
 
-  reserveMany(length: number): number {
-    this.at = this.reserve(length, true);
-    this.stride = length;
-    zero(this.lease.data, this.at, length);
-    return 1;
+  /** Calls `openWindow` with room for this payload at least, or gives false. The head is up to date. */
+  protected abstract findWindow(length: number): boolean;
+  /** Takes the next frame of the window. If it cannot, another window is found. */
+  protected abstract claim(length: number): boolean;
+  /** Makes the payload that was at `at` visible, unless `flush` will. The window has moved past it. */
+  protected abstract publish(at: number, length: number): void;
+  /** Gives up the frame that was claimed at the head. */
+  protected abstract cancel(): void;
+  /** Makes everything before the head visible. */
+  protected flush(): void {}
+
+  /** Accounts for what was written at the head. */
+  protected advance(units: number): void {
+    this.head.advance(units);
   }
 
-  commitMany(count: number): void {
-    if (count > 0) this.commit(this.stride);
-    else this.abort();
+  /** How much is committed and not yet consumed. */
+  protected lag(): number {
+    return this.consumers?.behind(this.head) ?? 0;
   }
 
-  endLoan(): void {
-    this.lease.revoke();
-    if (this.header !== undefined) this.headerLease.revoke();
-    this.hasLoan = false;
-    this.enter();
-    if (this.state === CLOSING) return this.close();
-    if (this.batchDepth === 0) this.publisher.flush();
-    this.leave();
+  /** What to sleep on until there may be more room. */
+  protected watch(ms: number): WatchedWord {
+    return this.consumers!.watch(ms);
   }
 
-  batch<Result>(body: () => Result): Result {
-    this.enterToWrite();
-    this.batchDepth++;
-    try {
-      this.leave();
-      return body();
-    } finally {
-      this.enter();
-      if (--this.batchDepth === 0 && this.state !== CLOSED) this.publisher.flush();
-    }
+  /** Goes up by one for each of the cursors' units that is written in a window. */
+  protected get mark(): number {
+    return this.countsBytes ? this.at : this.written;
   }
 
-  get records(): number {
-    this.enter();
-    this.leave();
-    return this.committed;
+  protected get isBatching(): boolean {
+    return this.batchDepth > 0;
   }
 
-  backlog(): Backlog {
-    if (this.lastBacklog) return this.lastBacklog;
-    const { capacity } = this.ring.geometry;
-    this.enter();
-    const lag = Math.max(0, Math.min(this.publisher.lag(), capacity));
-    this.leave();
-    return { lag, capacity };
+  /** The window is so many bytes of `data`, and the head is at its start. */
+  protected openWindow(frameAt: number, size: number): void {
+    this.writtenBefore += this.written;
+    this.written = 0;
+    this.at = small(frameAt + this.frames.headerSize);
+    // Sends that wait go first, so while there are any, each record has to ask.
+    this.end = this.waiting.isEmpty ? small(frameAt + size) : NO_WINDOW;
+    this.headMark = this.mark;
   }
 
-  whenWritable(): Promise<void> {
-    return this.state === CLOSED || this.options.idle === "spin" ? Promise.resolve() : this.whenConsumed();
+  protected closeWindow(): void {
+    this.end = NO_WINDOW;
+    if (this.stop !== LENT) this.stop = NO_WINDOW;
+    this.catchUp();
   }
 
-  /** Resolves once the consumers are done with everything that was written. */
-  async drained(): Promise<void> {
-    const { ring, publisher } = this;
-    if (ring.layout.overflow !== "backpressure") {
-      throw ring.error("UNSUPPORTED", "is overwriting, so it has no consumer to wait for");
-    }
-    for (let isDrained; ; await this.whenConsumed()) {
-      if (this.state === CLOSED) throw ring.error("CLOSED", "was closed during drained()");
-      this.enter();
-      this.guard.check();
-      if (!this.isLent) publisher.flush();
-      const wasAbandoned = this.state === OPEN && this.lifecycle.wasAbandoned();
-      if ((isDrained ??= publisher.mark())()) return;
-      if (wasAbandoned)
-        throw ring.error("CLOSED", "was shut down and left by its reader before it had read everything");
-    }
+  protected catchUp(): void {
+    const { mark, headMark } = this;
+    this.headMark = mark;
+    if (mark !== headMark) this.advance(mark - headMark);
   }
 
-  checkCanShutDown(): void {
-    this.enter();
-    this.lifecycle.checkCanShutDown();
-    if (this.isLent) throw this.refusal();
-  }
-
-  shutDown(): void {
-    this.checkCanShutDown();
-    // Whoever wrote to a ring that has failed was told so then.
-    if (this.guard.failure === undefined) this.publisher.flush();
-    this.state = SHUT_DOWN;
-    this.lifecycle.shutDown();
-    new Doorbell(this.ring).ring();
-  }
-
-  close(): void {
-    if (this.state === CLOSED) return;
-    this.enter();
-    this.state = CLOSING;
-    if (this.isLent) return;
-    try {
-      if (this.guard.failure === undefined) this.publisher.flush();
-    } finally {
-      this.lastBacklog = this.backlog();
-      this.state = CLOSED;
-      this.lifecycle.close();
-      this.ring.close();
-    }
-  }
-
-  private get isLent(): boolean {
-    return this.hasLoan || this.fastPath?.isLent === true;
-  }
-
-  private enter(): void {
-    if (this.fastPath !== undefined) this.committed += this.fastPath.close();
-  }
-
-  private enterToWrite(): void {
-    this.enter();
-    if (this.state !== OPEN || this.isLent) throw this.refusal();
-  }
-
-  private leave(): void {
-    if (this.fastPath === undefined || this.state !== OPEN || this.isLent || !this.waiting.isEmpty) return;
-    this.fastPath.open(this.batchDepth === 0);
-  }
-
-  private claimWhenFull(length: number, insist: boolean): number {
-    const { publisher, lifecycle } = this;
-    const { blocks, blockTimeout, idle } = this.options;
+  /** Claims a frame in a new window. On a full ring it does what `on_overflow` says, if it has to `insist`. */
+  protected claimAnew(length: number, insist: boolean): boolean {
+    this.closeWindow();
+    if (this.tryClaim(length)) return true;
     this.checkWorthWaiting();
-    if (!insist) return -1;
-    if (!blocks) throw this.fullError(`has no room for ${length} bytes`);
-    const start = performance.now();
-    for (;;) {
-      for (let look = 0; look < LOOKS_PER_CLOCK; look++) {
-        const at = publisher.claim(length);
-        if (at >= 0) return at;
-      }
+    if (!insist) return false;
+    if (!this.options.blocks) throw this.fullError(`has no room for ${length} bytes`);
+    this.blockUntilClaimed(length);
+    return true;
+  }
+
+  refill(length: number, insist: boolean): number {
+    this.checkWritable();
+    if (length > this.largestPayload) this.refuseLength(length);
+    if (!this.waiting.isEmpty) {
+      if (!this.waiting.letPass(insist)) return -1;
+      this.checkWritable();
+    }
+    if (!this.claimAnew(length, insist)) return -1;
+    this.stop = LENT;
+    return this.at;
+  }
+
+  private tryClaim(length: number): boolean {
+    while (this.findWindow(length)) if (this.claim(length)) return true;
+    return false;
+  }
+
+  private blockUntilClaimed(length: number): void {
+    const { lifecycle, blockTimeout, idle } = this.options;
+    for (const start = performance.now(); ;) {
+      for (let look = 0; look < LOOKS_PER_CLOCK; look++) if (this.tryClaim(length)) return;
       const now = performance.now();
       const left = blockTimeout - (now - start);
       if (left <= 0) throw this.fullError(`had no room for ${length} bytes within ${blockTimeout} ms`);
+      // It may call back, and the callback may write or close.
       lifecycle.watchIfDue(now);
-      this.enter();
-      if (this.state !== OPEN) throw this.refusal();
+      this.closeWindow();
+      if (this.state !== "open") throw this.refusal();
       this.checkWorthWaiting();
       if (idle === "spin" || now - start < SPIN_MS) continue;
-      const [region, watch] = publisher.watch(Math.min(left, LONGEST_SLEEP_MS, lifecycle.period));
+      const [region, watch] = this.watch(Math.min(left, LONGEST_SLEEP_MS, lifecycle.period));
       region.sleep(watch);
     }
   }
 
   private checkWorthWaiting(): void {
     this.guard.check();
-    this.publisher.flush();
+    this.flush();
     if (this.lifecycle.isShutdown()) throw this.ring.error("CLOSED", "is full, and has been shut down by its reader");
   }
 
-  fullError(predicate: string): LayoutError {
-    return this.ring.error("RING_FULL", predicate + (this.publisher.blame?.() ?? ""));
+  /** Twice a second, after a truncation, and after a fill that has closed the writer. */
+  private attend(): void {
+    try {
+      this.guard.check();
+      this.calm = this.guard.seen;
+    } finally {
+      if (this.state === "closing") this.close();
+    }
+  }
+
+  // What generated code needs to complete a frame.
+
+  /** The memory of record headers, and the place in it of the one for the payload at this offset. */
+  get headers(): DataView {
+    return this.data;
+  }
+
+  headerAt(at: number): number {
+    return at - this.frames.headerSize;
+  }
+
+  /** The position of that payload, for a header that points to it. */
+  offsetOf(at: number): number {
+    return at;
+  }
+
+  fillHeader(at: number): void {
+    this.fills.write(this.headers, this.headerAt(at), this.records);
+  }
+
+  /** A slot with no length is all payload, so it must hold nothing of an earlier record. Gives that payload's size. */
+  blankSlot(at: number, length: number): number {
+    const size = this.frames.strideOf(length) - this.frames.headerSize;
+    if (length < size) zero(this.data, at + length, size - length);
+    return size;
+  }
+
+  refuseHeader(): never {
+    throw this.ring.error("INVALID_ARGUMENT", "takes no header with a record, as its layout has no record_header");
+  }
+
+  refuseLess(field: string, found: number | bigint, least: number | bigint): never {
+    this.refuse(`its ${field} is ${found}, and the owner of ${this.ring.layout.name} requires at least ${least}`);
+  }
+
+  refuse(cause: string): never {
+    throw this.ring.error("OUT_OF_RANGE", `cannot take this record: ${cause}`);
+  }
+
+  // What a writer does besides writing.
+
+  get records(): number {
+    return this.writtenBefore + this.written;
+  }
+
+  /** Holds back the cursor until `body` ends, as far as the ring allows. */
+  batch<Result>(body: () => Result): Result {
+    this.checkWritable();
+    if (this.batchDepth++ === 0) this.closeWindow();
+    try {
+      return body();
+    } finally {
+      if (--this.batchDepth === 0 && this.state !== "closed") {
+        this.closeWindow();
+        this.flush();
+      }
+    }
+  }
+
+  backlog(): Backlog {
+    if (this.lastBacklog) return this.lastBacklog;
+    const { capacity } = this.ring.geometry;
+    this.catchUp();
+    return { lag: Math.max(0, Math.min(this.lag(), capacity)), capacity };
+  }
+
+  whenWritable(): Promise<void> {
+    return this.state === "closed" || this.options.idle === "spin" ? Promise.resolve() : this.whenConsumed();
+  }
+
+  /** Resolves once the consumers are done with everything that was written. */
+  async drained(): Promise<void> {
+    const { ring, consumers } = this;
+    if (consumers === undefined) throw ring.error("UNSUPPORTED", "is overwriting, so it has no consumer to wait for");
+    for (let isDrained; ; await this.whenConsumed()) {
+      if (this.state === "closed") throw ring.error("CLOSED", "was closed during drained()");
+      this.closeWindow();
+      this.guard.check();
+      if (this.stop !== LENT) this.flush();
+      const wasAbandoned = this.state === "open" && this.lifecycle.wasAbandoned();
+      if ((isDrained ??= consumers.mark(this.head))()) return;
+      if (wasAbandoned)
+        throw ring.error("CLOSED", "was shut down and left by its reader before it had read everything");
+    }
+  }
+
+  checkCanShutDown(): void {
+    this.lifecycle.checkCanShutDown();
+    if (this.stop === LENT) throw this.refusal();
+  }
+
+  shutDown(): void {
+    this.checkCanShutDown();
+    this.flushUnlessFailed();
+    this.state = "shutDown";
+    this.lifecycle.shutDown();
+    this.doorbell.ring();
+  }
+
+  close(): void {
+    if (this.state === "closed") return;
+    this.state = "closing";
+    this.calm = ~this.guard.seen;
+    if (this.stop === LENT) return;
+    try {
+      this.flushUnlessFailed();
+    } finally {
+      this.lastBacklog = this.backlog();
+      this.state = "closed";
+      this.lifecycle.close();
+      this.ring.close();
+    }
+  }
+
+  /** Whoever wrote to a ring that has failed was told so then. */
+  private flushUnlessFailed(): void {
+    this.closeWindow();
+    if (this.guard.failure === undefined) this.flush();
   }
 
   private whenConsumed(): Promise<void> {
     if (this.parked) return this.parked;
-    const [region, watch] = this.publisher.watch(PARK_MS);
+    const [region, watch] = this.watch(PARK_MS);
     return (this.parked = region.park(watch).finally(() => (this.parked = undefined)));
+  }
+
+  private get ownersLimit(): ReturnType<typeof ownersPayloadLimit> {
+    return ownersPayloadLimit(this.ring.layout, this.ring.geometry.bufferSize);
+  }
+
+  private checkWritable(): void {
+    if (this.state !== "open" || this.stop === LENT) throw this.refusal();
+  }
+
+  private refuseLength(length: number): never {
+    const { largestPayload, ownersLimit } = this;
+    if (ownersLimit?.most === largestPayload) this.refuse(ownersLimit.cause(length));
+    throw this.ring.error("OUT_OF_RANGE", `takes payloads of at most ${largestPayload} bytes, found ${length}`);
+  }
+
+  private fullError(predicate: string): LayoutError {
+    return this.ring.error("RING_FULL", predicate + (this.consumers?.blame?.() ?? ""));
   }
 
   private refusal(): LayoutError {
     const { ring, state } = this;
-    if (state === OPEN) return ring.error("REENTRANT_CALL", "cannot be written from inside one of its own fills");
-    return ring.error(
-      "CLOSED",
-      state === SHUT_DOWN ? "was shut down by this writer" : "has been closed by this writer",
-    );
+    if (state === "open") return ring.error("REENTRANT_CALL", "cannot be written from inside one of its own fills");
+    const predicate = state === "shutDown" ? "was shut down by this writer" : "has been closed by this writer";
+    return ring.error("CLOSED", predicate);
   }
 }

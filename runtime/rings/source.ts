@@ -15,7 +15,7 @@ import type { RingShape } from "./open/geometry.js";
 import type { Location } from "./open/location.js";
 import { isBeingReplaced } from "./open/own/generations.js";
 import { protocolOf } from "./protocols/index.js";
-import { ABANDONED, type From, LAPPED, type Role, type Subscriber } from "./protocols/protocol.js";
+import { ABANDONED, type From, LAPPED, type Role, type Subscriber } from "./protocols/subscriber.js";
 import type { Ring } from "./ring.js";
 import { Waiting } from "./waiting.js";
 
@@ -59,6 +59,8 @@ export class RingSource implements Source {
   private missedRing: "lapped" | "reset" | undefined = undefined;
   private available = 0;
   private isLent = false;
+  /** How much of the run has been consumed. */
+  private consumed = 0;
   private isReplaced = false;
   private staleSince = 0;
   private emptyLooks = 0;
@@ -79,7 +81,8 @@ export class RingSource implements Source {
       this.volatile = options.live && options.role !== "consumer";
       this.checksum = ring.layout.framing.checksum && new FrameInteger(ring.layout.framing.checksum);
       this.subscriber = this.subscribe(ring, options.from, false);
-      this.lifecycle = new Lifecycle(ring, options.role, options);
+      this.lifecycle = new Lifecycle(ring, options.role, protocolOf(ring.layout), options);
+      this.lifecycle.join(ring);
     } catch (error) {
       ring.close();
       throw error;
@@ -109,6 +112,7 @@ export class RingSource implements Source {
       else if (found > 0) {
         if (checksum !== undefined) markBadChecksums(this.run, checksum, subscriber.ring.layout.framing.headerSize);
         if (this.upgrading !== undefined) this.upgrading.upgrader.convert(this.upgrading.found, this.run);
+        this.consumed = 0;
         return (this.isLent = true);
       } else if (found === PADDING) {
         this.advance(subscriber.scanner.skip);
@@ -121,21 +125,16 @@ export class RingSource implements Source {
     return false;
   }
 
+  consume(count: number): void {
+    const distance = this.distanceTo(count);
+    this.consumed += distance;
+    if (distance > 0) this.advance(distance);
+  }
+
   release(count: number): void {
-    const { subscriber } = this;
     this.isLent = false;
-    if (count === 0 && !this.volatile) return;
-    const wasOverrun = this.volatile && !this.run.isCopied && !subscriber.isIntact(0);
-    if (count === 0) {
-      // The next read would find the same, but a poll could go round for as long as the producer keeps just ahead.
-      if (wasOverrun) this.skipAhead();
-      return;
-    }
-    this.advance(subscriber.scanner.distanceTo(count));
-    if (!wasOverrun) return;
-    const detail = "the producer overwrote records while they were lent";
-    if (subscriber.isIntact(0)) this.report("overrun", 0, detail);
-    else this.skipAhead("overrun", detail);
+    if (this.volatile) this.releaseVolatile(count);
+    else this.consume(count);
   }
 
   extentOf(record: number): number {
@@ -147,16 +146,16 @@ export class RingSource implements Source {
     if (!this.options.live) return true;
     if (this.closed) return false;
     const { subscriber } = this;
-    return !subscriber.ring.wasTruncated() && subscriber.isIntact(subscriber.scanner.distanceTo(record));
+    return subscriber.resetCause() === undefined && subscriber.isIntact(this.distanceTo(record));
   }
 
   /** Where the record that is being lent starts, or else where the next read will. */
   get position(): bigint {
-    const { position, scanner } = this.subscriber;
+    const { position } = this.subscriber;
     if (!this.isLent || this.run.next === 0) return position.count;
     const record = new Position(position.capacity);
     record.moveTo(position);
-    record.advance(scanner.distanceTo(this.run.next - 1));
+    record.advance(this.distanceTo(this.run.next - 1));
     return record.count;
   }
 
@@ -225,6 +224,24 @@ export class RingSource implements Source {
       report,
       copies: !options.live,
     });
+  }
+
+  /** From the position to one of the run's records. */
+  private distanceTo(record: number): number {
+    return this.subscriber.scanner.distanceTo(record) - this.consumed;
+  }
+
+  private releaseVolatile(count: number): void {
+    const { subscriber } = this;
+    if (count > 0 && this.distanceTo(count) === 0) return;
+    const wasOverrun = !subscriber.isIntact(0);
+    this.consume(count);
+    if (!wasOverrun) return;
+    // The next read would find the same, but a poll could go round for as long as the producer keeps just ahead.
+    if (count === 0) return this.skipAhead();
+    const detail = "the producer overwrote records while they were lent";
+    if (subscriber.isIntact(0)) this.report("overrun", 0, detail);
+    else this.skipAhead("overrun", detail);
   }
 
   private advance(distance: number): void {

@@ -6,9 +6,10 @@ import type { Ring } from "./ring.js";
 export class WriteGuard {
   /** What it threw, if it has. */
   failure: LayoutError | undefined = undefined;
+  /** The value of `attention` at which it last found all well. */
+  seen: number;
   private readonly ring: Ring;
   private readonly attention: Int32Array;
-  private seen: number;
 
   constructor(ring: Ring) {
     this.ring = ring;

@@ -1,131 +1,118 @@
+// The one way in which records are read, from any transport.
 import { LayoutError } from "../records/layout-error.js";
 import { outOfLine } from "../records/out-of-line.js";
-import { MemoryCache } from "../transport/memory-cache.js";
-import { MAX_RUN_RECORDS, BAD_CHECKSUM, type Run } from "../transport/run.js";
+import { BAD_CHECKSUM, MAX_RUN_RECORDS, type Run } from "../transport/run.js";
 import type { Source } from "../transport/seam.js";
-import { CheckedLender } from "./checked-lender.js";
+import { type BatchHandler, type Batching, LentBatch } from "./batch.js";
 import type { LossLog } from "./loss-log.js";
 import { refuseArgument } from "./options.js";
-import type { Handler, HeaderRecord, Lender, Movable, NotPromise, Payload, TopicSpec, TopicTypes } from "./payload.js";
+import type { Handler, HeaderRecord, Payload, TopicSpec, TopicTypes } from "./payload.js";
 import { refusePromise } from "./refuse-promise.js";
 
-/** Records that are lent together. Without `checkViews` each step moves one view, so keep records with `toObject`. */
-export interface Batch<T extends TopicTypes> extends Iterable<T["view"]> {
-  /** The record header of the record that the loop is at. */
-  readonly header: T["header"];
-  /** Whether the producer has left the batch alone so far. Only live views can be overwritten. */
-  intact(): boolean;
-  /**
-   * The records as bytes, from `next` up to `stop`. Moving `next` consumes them.
-   * @internal
-   */
-  readonly run: Run;
-}
+/** How whole records are handed over: to a handler one by one, to it as a batch, or not yet, for `borrow` to copy. */
+export const EACH = 0;
+export const BATCH = 1;
+const HOLD = 2;
+type Way = typeof EACH | typeof BATCH | typeof HOLD;
 
-export type BatchHandler<T extends TopicTypes> = (batch: Batch<T>) => NotPromise;
+/** A held run is not checked again as a whole, however long the loop takes over it. */
+const LONGEST_HOLD = 128;
 
-/** How a reader lends records, beside what their payload says. */
-export interface Lending {
-  readonly recordHeader?: HeaderRecord | undefined;
-  readonly checkViews?: boolean | undefined;
-}
+const doNothing = (): void => undefined;
 
-/** For fewer records than this, a call out of line costs more than it gains. */
-const SHORT_RUN = 8;
-
-/** Takes runs from a source, lends their whole records, reports the others, and consumes what was lent. */
-export class Delivery<T extends TopicTypes> {
+/** Takes runs from a source, lends their whole records, reports the others, and consumes what has been handled. */
+export class Delivery<T extends TopicTypes> implements Batching<T> {
   records = 0;
   closed = false;
-  private delivering = false;
+  readonly source: Source;
+  readonly payload: Payload<T>;
+  readonly recordHeader: HeaderRecord | undefined;
+  /** False while it delivers or holds a run, and once it is closed. */
+  private isReady = true;
+  /** Whether the run is open between two calls of `borrow`. Its last copied record is then still unread. */
+  private isHolding = false;
   private paused = false;
-  /** What `borrow` has copied out of the run, which is not released until that is consumed. */
-  private borrowed: T["plain"] | undefined = undefined;
   private readonly topic: string;
-  private readonly payload: Payload<T>;
-  private readonly source: Source;
   private readonly run: Run;
-  private readonly memories = new MemoryCache();
   private readonly losses: LossLog;
-  private readonly recordHeader: HeaderRecord | undefined;
-  private readonly header: Movable | undefined;
-  private readonly lender: Lender<T>;
-  private readonly checked: CheckedLender<T> | undefined;
-  private readonly batch: Batch<T>;
-  /** Through these, a user's loop is compiled on its own, with all the room for inlining that V8 gives a function. */
-  private readonly lendRun: (handler: Handler<T>) => void;
-  private readonly callBatchHandler: (handler: BatchHandler<T>) => NotPromise;
-  /** Whether a payload's length alone shows that it is whole. */
-  private readonly lengthSuffices: boolean;
+  /** A payload that is this long is whole. Where length alone does not show that, none is. */
+  private readonly wholeSize: number;
+  private readonly lendEach: Payload<T>["lend"];
 
-  constructor(spec: TopicSpec<T>, source: Source, losses: LossLog, { recordHeader, checkViews }: Lending) {
-    this.topic = spec.name;
-    this.payload = spec.payload;
+  constructor(spec: TopicSpec<T>, source: Source, losses: LossLog, recordHeader?: HeaderRecord) {
+    const { payload } = spec;
     this.source = source;
+    this.payload = payload;
+    this.recordHeader = recordHeader;
+    this.topic = spec.name;
     this.run = source.run;
     this.losses = losses;
-    this.recordHeader = recordHeader;
-    this.header = recordHeader && new recordHeader.View(this.run.lease, 0, recordHeader.size);
-    this.lengthSuffices = !spec.payload.fits && !recordHeader?.fits;
-    const { header } = this;
-    const moving = spec.payload.lender(this.run, header);
-    const checked = checkViews ? new CheckedLender(moving) : undefined;
-    const lender = checked ?? moving;
-    this.checked = checked;
-    this.lender = lender;
-    this.batch = {
-      header,
-      run: this.run,
-      intact: () => source.isIntact(0),
-      [Symbol.iterator]: () => lender,
-    };
-    if (checked) Object.defineProperty(this.batch, "header", { get: () => checked.pin(header) });
-    this.lendRun = outOfLine(lender.lend.bind(lender));
-    this.callBatchHandler = outOfLine((handler) => handler(this.batch));
+    this.wholeSize = (payload.fits ?? recordHeader?.fits) ? Infinity : payload.minSize;
+    this.lendEach = outOfLine(payload.lend);
   }
 
-  deliver(handler: Handler<T> | BatchHandler<T>, limit: number, inBatches: boolean): number {
-    this.checkReady();
-    if (typeof handler !== "function") refuseArgument(this.topic, "the handler", "a function", handler);
-    if (!(limit >= 0 && Math.floor(limit) === limit)) refuseArgument(this.topic, "limit", "a count of records", limit);
-    const before = this.records;
-    this.delivering = true;
-    this.paused = false;
+  /** Gives how many records were handled. */
+  deliver(handler: Handler<T> | BatchHandler<T>, limit: number, way: Way): number {
+    if (!this.isReady) this.getReady();
+    if (typeof handler !== "function" || !(limit >= 0 && Math.floor(limit) === limit)) this.refuse(handler, limit);
+    const { source, records } = this;
+    this.isReady = this.paused = false;
     try {
-      this.source.begin();
-      let left = limit;
-      while (left >= 1 && !this.paused && this.source.read(left < MAX_RUN_RECORDS ? left | 0 : MAX_RUN_RECORDS)) {
-        if (!this.deliverRun(handler, inBatches)) break;
-        left = limit - (this.records - before);
+      source.begin();
+      for (let left = limit; left > 0 && !this.paused; left = limit - (this.records - records)) {
+        if (!source.read(left < MAX_RUN_RECORDS ? left | 0 : MAX_RUN_RECORDS)) break;
+        this.deliverRun(handler, way);
       }
     } finally {
-      this.delivering = false;
-      if (this.closed) this.source.close();
+      if (this.closed) source.close();
+      else this.isReady = !this.isHolding;
     }
-    return this.records - before;
+    return this.records - records;
   }
 
-  /** Gives a copy of the next record, which stays in the source until the next call of any kind. */
+  /** Gives a copy of the next record, which stays unread until the reader reads again. */
   borrow(): T["plain"] | undefined {
-    this.deliver(this.keepCopy, 1, false);
-    return this.borrowed;
+    const { run, source } = this;
+    if (this.isHolding && run.next < run.stop) source.consume(run.next);
+    else this.deliver(doNothing, source.volatile ? 1 : LONGEST_HOLD, HOLD);
+    if (!this.isHolding) return undefined;
+    const record = run.next;
+    const { origin, bounds } = run;
+    try {
+      const value = this.payload.copy(run.data, origin + bounds[2 * record]!, origin + bounds[2 * record + 1]!);
+      if (source.isIntact(record)) {
+        run.next++;
+        this.records++;
+        return value;
+      }
+    } catch (error) {
+      if (source.isIntact(record)) {
+        this.endHold(record);
+        throw error;
+      }
+    }
+    // It was overwritten while it was being copied. Put back, it counts as lapped.
+    this.endHold(record);
+    return undefined;
   }
 
-  consumeBorrowed(): void {
-    if (this.borrowed === undefined) return;
-    this.borrowed = undefined;
-    this.run.isCopied = true;
-    this.source.release(this.run.next);
-    this.run.isCopied = false;
+  skip(count: number): number {
+    // What was borrowed last is the first that is unread.
+    if (this.isHolding) this.endHold(this.run.next - 1);
+    const { records } = this;
+    try {
+      return this.deliver(doNothing, count, EACH);
+    } finally {
+      this.records = records;
+    }
   }
 
   /** Comes before each read or wait, and so consumes what was borrowed. */
-  checkReady(): void {
+  getReady(): void {
+    if (this.isHolding) this.endHold(this.run.next);
     if (this.closed) throw new LayoutError("CLOSED", `${this.topic}: the reader is closed`);
-    if (this.delivering) {
-      throw new LayoutError("REENTRANT_CALL", `${this.topic}: a reader cannot be read from inside its own handler`);
-    }
-    this.consumeBorrowed();
+    if (this.isReady) return;
+    throw new LayoutError("REENTRANT_CALL", `${this.topic}: a reader cannot be read from inside its own handler`);
   }
 
   /** Ends the current delivery after the record that is lent. */
@@ -134,95 +121,90 @@ export class Delivery<T extends TopicTypes> {
     this.run.stop = 0;
   }
 
-  /** Inside a handler, delivery stops and the source is closed once what was lent has been consumed. */
+  /** Inside a handler, delivery stops and the source is closed once that has ended. */
   close(): void {
     if (this.closed) return;
+    if (this.isHolding) this.endHold(this.run.next - 1);
+    const isDelivering = !this.isReady;
     this.closed = true;
+    this.isReady = false;
     this.pause();
     this.source.interrupt();
-    if (this.delivering) return;
-    this.consumeBorrowed();
-    this.source.close();
+    if (!isDelivering) this.source.close();
   }
 
-  /** A record that was overwritten while it was being copied is put back, and so counts as lapped. */
-  private readonly keepCopy = (view: T["view"]): void => {
+  private deliverRun(handler: Handler<T> | BatchHandler<T>, way: Way): void {
     const { run, source } = this;
-    try {
-      this.borrowed = this.payload.toObject(view);
-    } catch (error) {
-      if (!source.volatile || source.isIntact(run.next - 1)) throw error;
-    }
-    if (!source.volatile || source.isIntact(run.next - 1)) return;
-    this.borrowed = undefined;
-    run.stop = --run.next;
-  };
-
-  /** False if a batch's loop was left early. */
-  private deliverRun(handler: Handler<T> | BatchHandler<T>, inBatches: boolean): boolean {
-    const run = this.run;
-    run.lease.memory = this.memories.of(run.data);
-    this.checked?.begin(run.lease.memory);
     run.next = 0;
     try {
       while (run.next < run.count && !this.paused) {
-        const first = run.next;
-        const stop = this.endOfWholeRecords();
-        if (stop === first) {
-          if (this.source.volatile && !this.source.isIntact(first)) break;
-          this.skipRecord();
-          continue;
-        }
-        try {
-          if (inBatches) this.lendBatch(handler as BatchHandler<T>, stop);
-          else this.lendEach(handler as Handler<T>, stop);
-        } finally {
-          this.records += run.next - first;
-        }
-        if (run.next < stop) return !inBatches;
+        run.stop = run.shortest >= this.wholeSize ? run.count : this.endOfWholeRecords();
+        if (run.next < run.stop) this.lend(handler, way);
+        else if (source.isIntact(run.next)) this.skipRecord();
+        else break;
+        if (run.next < run.stop) break;
       }
-      return true;
     } finally {
-      run.stop = 0;
-      run.lease.revoke();
-      this.checked?.end();
-      if (this.borrowed === undefined) this.source.release(run.next);
+      if (!this.isHolding) source.release(run.next);
     }
   }
 
-  private lendBatch(handler: BatchHandler<T>, stop: number): void {
-    this.run.stop = stop;
-    const result = this.callBatchHandler(handler);
-    if (result !== undefined) refusePromise(result);
+  /** Whatever a handler was given when it threw stays unread. */
+  private lend(handler: Handler<T> | BatchHandler<T>, way: Way): void {
+    const { run } = this;
+    const first = run.next;
+    try {
+      if (way === BATCH) this.lendBatch(handler as BatchHandler<T>);
+      else if (way === HOLD) this.isHolding = this.paused = true;
+      else if (this.source.volatile) this.lendWhileIntact(handler as Handler<T>);
+      else this.lendEach(run, handler as Handler<T>);
+    } catch (error) {
+      run.next = way === BATCH ? first : run.next - 1;
+      throw error;
+    } finally {
+      this.records += run.next - first;
+    }
   }
 
-  private lendEach(handler: Handler<T>, stop: number): void {
+  private lendBatch(handler: BatchHandler<T>): void {
+    const { run } = this;
+    const batch = new LentBatch(this);
+    try {
+      const result = callAlone(handler as (batch: unknown) => unknown, batch);
+      if (result !== undefined) refusePromise(result);
+    } finally {
+      batch.expire();
+    }
+    // A loop that was left early ends the call.
+    if (run.next < run.stop) this.paused = true;
+  }
+
+  /** Each record is lent alone, so that a view which is kept cannot outlive it. */
+  private lendWhileIntact(handler: Handler<T>): void {
     const { run, source } = this;
-    if (!source.volatile) {
-      run.stop = stop;
-      if (stop - run.next < SHORT_RUN) this.lender.lend(handler);
-      else this.lendRun(handler);
-      return;
-    }
+    const { stop } = run;
     while (run.next < stop && !this.paused && source.isIntact(run.next)) {
       run.stop = run.next + 1;
-      this.lender.lend(handler);
+      this.lendEach(run, handler);
     }
+    run.stop = stop;
+  }
+
+  private endHold(consumed: number): void {
+    this.isHolding = false;
+    this.isReady = true;
+    this.source.release(consumed);
   }
 
   private endOfWholeRecords(): number {
-    const { run, payload, header, recordHeader } = this;
-    if (this.lengthSuffices && run.shortest >= payload.minSize) return run.count;
+    const { run, payload, recordHeader } = this;
+    const { data, origin, bounds } = run;
     for (let record = run.next; record < run.count; record++) {
-      const start = run.origin + run.bounds[2 * record]!;
-      const end = run.origin + run.bounds[2 * record + 1]!;
-      if (end - start < payload.minSize) return record;
-      if (header && recordHeader) {
-        header.$at = start - recordHeader.size;
-        header.$end = start;
-        if (recordHeader.fits && !recordHeader.fits(run.data, header.$at, start)) return record;
-      }
-      if (payload.fits && !payload.fits(run.data, start, end, header)) return record;
+      const start = origin + bounds[2 * record]!;
+      const end = origin + bounds[2 * record + 1]!;
+      const headerAt = start - (recordHeader?.size ?? 0);
+      if (end - start < payload.minSize || recordHeader?.fits?.(data, headerAt, start) === false) return record;
+      if (payload.fits?.(data, start, end, data, headerAt) === false) return record;
     }
     return run.count;
   }
@@ -241,4 +223,11 @@ export class Delivery<T extends TopicTypes> {
       this.losses.report("corrupt", lost, `${expected}, found ${length} bytes that are not one${advice}`);
     }
   }
+
+  private refuse(handler: unknown, limit: unknown): never {
+    if (typeof handler !== "function") refuseArgument(this.topic, "the handler", "a function", handler);
+    refuseArgument(this.topic, "limit", "a count of records", limit);
+  }
 }
+
+const callAlone = /* @__PURE__ */ outOfLine((handler: (batch: unknown) => unknown, batch: unknown) => handler(batch));

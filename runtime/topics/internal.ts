@@ -1,12 +1,14 @@
 // What generated code calls. It promises nothing from one release to the next.
 export { type Region, region } from "../regions/region.js";
+export { crc32 } from "../rings/framings/checksum.js";
+export type { RingSink } from "../rings/sink.js";
 export type { RingLayout } from "../rings/layout.js";
 export type { Run } from "../transport/run.js";
-export type { Outlet, RingOutlet } from "../transport/seam.js";
 export { type AdapterTopic, adapterTopic } from "./adapter/topic.js";
 export { type NatsTopic, natsTopic } from "./nats/topic.js";
-export type { Handler, Lender, NotPromise, Payload, TopicTypes } from "./payload.js";
+export type { Handler, LentRun, NotPromise, Payload, TopicTypes, Writing } from "./payload.js";
 export { refusePromise } from "./refuse-promise.js";
+export { agreedTag, checkHeader, sparing } from "./ring/record-header.js";
 export { integerHeader } from "./ring/integer-header.js";
 export * from "./ring/own-formats.js";
 export { type RingTopic, ringTopic } from "./ring/topic.js";

@@ -12,8 +12,6 @@ export interface OpenOptions {
 export interface ReaderOptions extends OpenOptions {
   /** Called for each loss. Without it a lossless reader throws, and any other warns once. */
   readonly onLoss?: ((loss: Loss) => void) | undefined;
-  /** Lends a new view for each record, so that one that is kept shows its own record or throws `VIEW_EXPIRED`. */
-  readonly checkViews?: boolean | undefined;
 }
 
 export interface WriterOptions extends OpenOptions {
@@ -28,7 +26,7 @@ export interface SubscribeOptions {
   readonly signal?: AbortSignal | undefined;
 }
 
-export const READER_KEYS = ["timeout", "signal", "onLoss", "checkViews"] as const;
+export const READER_KEYS = ["timeout", "signal", "onLoss"] as const;
 export const WRITER_KEYS = ["timeout", "signal", "blockTimeout", "maxWaitingBytes"] as const;
 
 const warnings = new Set<string>();

@@ -2,8 +2,8 @@
 import type { Fallback } from "../evolution/upgrade.js";
 import type { Lease } from "../records/lease.js";
 import type { RingLayout } from "../rings/layout.js";
+import type { RingSink } from "../rings/sink.js";
 import type { Run } from "../transport/run.js";
-import type { RingOutlet } from "../transport/seam.js";
 
 /** Anything but a promise: a view is only lent until its handler returns. */
 // eslint-disable-next-line @typescript-eslint/no-invalid-void-type -- a handler usually returns nothing
@@ -29,20 +29,13 @@ export interface TopicTypes {
 
 export type Handler<T extends TopicTypes> = (record: T["view"], header: T["header"]) => NotPromise;
 
-/** A generated view or editor. Moving it is assigning these two. */
-export interface Movable {
-  $at: number;
-  $end: number;
+/** A batch, as its generated iterator sees it. */
+export interface LentRun {
+  readonly run: Run;
+  readonly lease: Lease;
 }
 
-/**
- * Lends a run's records from `run.next` to `run.stop`, moving the record header's view along. It is generated for each
- * payload because V8 keeps type feedback for each function.
- */
-export interface Lender<T extends TopicTypes> extends Iterator<T["view"], undefined> {
-  lend(handler: Handler<T>): void;
-}
-
+/** The loops are generated for each topic, because V8 keeps type feedback for each function. */
 export interface Payload<T extends TopicTypes> {
   readonly name: string;
   /** A shorter payload is corrupt. */
@@ -52,22 +45,38 @@ export interface Payload<T extends TopicTypes> {
   /** Whether it is one flat record. */
   readonly flat?: boolean;
   /** Whether a payload of at least `minSize` is whole and has its constants. Absent if every such payload is. */
-  fits?(data: DataView, start: number, end: number, header: T["header"]): boolean;
-  lender(run: Run, header: T["header"]): Lender<T>;
-  toObject(view: T["view"]): T["plain"];
+  fits?(data: DataView, start: number, end: number, headers: DataView, headerAt: number): boolean;
+  /** Lends the records from `run.next` to `run.stop`. */
+  readonly lend: (run: Run, handler: Handler<T>) => void;
+  iterate(batch: LentRun): Iterator<T["view"], undefined>;
+  /** A plain object. Its record header, if it has one, ends at `start`. */
+  copy(data: DataView, start: number, end: number): T["plain"];
   sizeOf(value: T["input"]): number;
   /** Writes every one of the `sizeOf(value)` bytes, padding included. */
-  store(lease: Lease, at: number, size: number, value: T["input"]): void;
-  /** For a union tagged in the record header: the header's property, and a value's tag as that property takes it. */
-  readonly headerTag?: { readonly field: string; of(value: T["input"], given?: unknown): unknown };
-  inPlace(outlet: RingOutlet, header: T["headerEditor"]): T["inPlace"];
+  store(data: DataView, at: number, size: number, value: T["input"]): void;
+}
+
+/** How one topic's records are written to one sink. Each `at` is that of a payload which has been reserved. */
+export interface Writing<T extends TopicTypes> {
+  /** Starts the record header, with the fields that are given. Absent if the layout has none. */
+  begin?(sink: RingSink, at: number, header: T["headerInput"] | undefined): void;
+  /** Completes the frame, or throws if the ring must not have it. */
+  seal?(sink: RingSink, at: number, length: number): void;
+  /** For a union that is tagged in the record header: the field that holds this value's tag. */
+  headerOf?(value: T["input"], header: T["headerInput"] | undefined): object;
+  put(value: T["input"], header: T["headerInput"] | undefined, insist: boolean): boolean;
+  /** The writer's own methods. */
+  readonly calls: T["inPlace"] & {
+    publish(value: T["input"], header?: T["headerInput"]): void;
+    tryPublish(value: T["input"], header?: T["headerInput"]): boolean;
+  };
 }
 
 /** A flat record that the runtime places itself: a record header, or part of a ring's header. */
 export interface HeaderRecord {
   readonly size: number;
-  readonly View: new (lease: Lease, at: number, end: number) => Movable;
-  readonly Editor: new (lease: Lease, at: number, end: number) => Movable;
+  readonly View: new (lease: Lease, at: number, end: number) => object;
+  readonly Editor: new (lease: Lease, at: number, end: number) => object;
   toObject(view: never): object;
   /** Writes its `expect` constants into zeroed memory. Absent if it has none. */
   prepare?(data: DataView, at: number): void;
@@ -91,6 +100,7 @@ interface DescribedTopicSpec<T extends TopicTypes> extends TopicSpec<T> {
 export interface RingTopicSpec<T extends TopicTypes> extends DescribedTopicSpec<T> {
   readonly layout: RingLayout;
   readonly recordHeader?: HeaderRecord;
+  writing(sink: RingSink): Writing<T>;
   /** One record for each base that has header fields. */
   readonly ringHeader?: readonly { readonly base?: string; readonly record: HeaderRecord }[];
   readonly location?: { readonly name: string } | { readonly path: string } | { readonly sysv: number };

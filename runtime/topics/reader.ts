@@ -1,8 +1,9 @@
 import type { Source, Unit } from "../transport/seam.js";
-import { Delivery, type BatchHandler, type Lending } from "./delivery.js";
+import type { BatchHandler } from "./batch.js";
+import { BATCH, Delivery, EACH } from "./delivery.js";
 import type { LossLog } from "./loss-log.js";
 import type { SubscribeOptions } from "./options.js";
-import type { Handler, TopicSpec, TopicTypes } from "./payload.js";
+import type { Handler, HeaderRecord, TopicSpec, TopicTypes } from "./payload.js";
 import { RecordIterator } from "./record-iterator.js";
 import { TimeSlice } from "./time-slice.js";
 
@@ -32,20 +33,25 @@ export class Reader<T extends TopicTypes> implements AsyncIterable<T["plain"]>, 
   private readable: Promise<void> | undefined = undefined;
 
   /** @internal */
-  constructor(spec: TopicSpec<T>, source: Source, losses: LossLog, lending: Lending = {}) {
-    this.delivery = new Delivery(spec, source, losses, lending);
+  constructor(spec: TopicSpec<T>, source: Source, losses: LossLog, recordHeader?: HeaderRecord) {
+    this.delivery = new Delivery(spec, source, losses, recordHeader);
     this.source = source;
     this.losses = losses;
   }
 
-  /** Lends each record that is there now to the handler, and gives their count. It never waits. */
+  /** Lends each record that is there now to the handler, and gives their count. It never waits. If the handler throws, its record stays unread. */
   poll(handler: Handler<T>, limit: number = NO_LIMIT): number {
-    return this.delivery.deliver(handler, limit, false);
+    return this.delivery.deliver(handler, limit, EACH);
   }
 
-  /** Like `poll`, with one call for each batch. What the handler's loop does not reach stays unread. */
+  /** Like `poll`, with one call for each batch. What its loop does not reach stays unread, and all if it throws. */
   drain(handler: BatchHandler<T>, limit: number = NO_LIMIT): number {
-    return this.delivery.deliver(handler, limit, true);
+    return this.delivery.deliver(handler, limit, BATCH);
+  }
+
+  /** Passes over unread records, such as one that its handler keeps failing on, and gives how many there were. */
+  skip(count: number = 1): number {
+    return this.delivery.skip(count);
   }
 
   /** Lends records as they come, until it is aborted, the reader is closed, or the producer has finished. */
@@ -58,7 +64,7 @@ export class Reader<T extends TopicTypes> implements AsyncIterable<T["plain"]>, 
     return this.follow((limit) => this.drain(handler, limit), options?.signal);
   }
 
-  /** Yields plain objects. Each is consumed when the loop comes back for the next, or ends. */
+  /** Yields plain objects. Each stays unread until the reader reads again, as when the loop comes back for the next. */
   [Symbol.asyncIterator](): AsyncGenerator<T["plain"], void, undefined> {
     return new RecordIterator(this.delivery, {
       isFinished: () => this.finished,
@@ -86,7 +92,7 @@ export class Reader<T extends TopicTypes> implements AsyncIterable<T["plain"]>, 
   }
 
   private async follow(step: (limit: number) => number, signal: AbortSignal | undefined): Promise<void> {
-    this.delivery.checkReady();
+    this.delivery.getReady();
     const stop = (): void => {
       if (stepping) this.delivery.pause();
       else if (!this.delivery.closed) this.source.interrupt();

@@ -10,8 +10,8 @@ export interface Feed {
 }
 
 /**
- * What `for await` runs on. A record is consumed when the loop comes back for the next or ends, so one whose handling
- * a kill cuts short is delivered again. It is no generator function because that takes twice as long for each record.
+ * What `for await` runs on. A record is consumed only when the reader reads again, because a loop that ends does not say
+ * whether its body threw. It is no generator function because that takes twice as long for each record.
  */
 export class RecordIterator<T extends TopicTypes> implements AsyncGenerator<T["plain"], void, undefined> {
   private readonly delivery: Delivery<T>;
@@ -71,10 +71,11 @@ export class RecordIterator<T extends TopicTypes> implements AsyncGenerator<T["p
     let afterRecords = this.state === "running";
     if (this.state === "new") {
       this.state = "done";
-      delivery.checkReady();
+      delivery.getReady();
       this.state = "running";
     }
-    if (this.state === "running") delivery.consumeBorrowed();
+    // The loop has come back, so its last record is handled, whether or not there is time for the next.
+    if (this.state === "running" && !delivery.closed) delivery.getReady();
     while (this.state === "running" && !delivery.closed) {
       if (slice.isOver()) await slice.yield();
       const value = this.take();
@@ -87,7 +88,6 @@ export class RecordIterator<T extends TopicTypes> implements AsyncGenerator<T["p
   }
 
   private end(): Step<T> {
-    if (this.state === "running") this.delivery.consumeBorrowed();
     this.state = "done";
     return { value: undefined, done: true };
   }

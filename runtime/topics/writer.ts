@@ -1,7 +1,7 @@
-import type { Outlet, Sink, Unit } from "../transport/seam.js";
+import type { Sink, Unit } from "../transport/seam.js";
 import { Encoder } from "./encoder.js";
 import type { WriterOptions } from "./options.js";
-import type { HeaderRecord, TopicSpec, TopicTypes } from "./payload.js";
+import type { TopicSpec, TopicTypes } from "./payload.js";
 import { SendQueue } from "./send-queue.js";
 
 export interface WriterStats {
@@ -24,9 +24,9 @@ export class Writer<T extends TopicTypes> implements Disposable {
   private readonly sink: Sink;
 
   /** @internal */
-  constructor(spec: TopicSpec<T>, sink: Sink, options: WriterOptions, recordHeader?: HeaderRecord) {
+  constructor(spec: TopicSpec<T>, sink: Sink, options: WriterOptions, encoder = new Encoder(spec, sink)) {
     this.sink = sink;
-    this.encoder = new Encoder(spec, sink, recordHeader);
+    this.encoder = encoder;
     this.queue = new SendQueue(spec.name, sink, this.encoder, options);
   }
 
@@ -44,8 +44,8 @@ export class Writer<T extends TopicTypes> implements Disposable {
    * For a command that copies records in bulk, and so has no sends that wait.
    * @internal
    */
-  get outlet(): Outlet {
-    return this.sink.outlet ?? this.sink;
+  tryPublishFrom(data: DataView, at: number, size: number): boolean {
+    return this.encoder.putCopy(data, at, size, undefined, false);
   }
 
   stats(): WriterStats {

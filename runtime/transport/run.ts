@@ -1,6 +1,6 @@
-import { Lease } from "../records/lease.js";
-
 export const MAX_RUN_RECORDS = 1024;
+/** An iterator reads one pair past the last record. */
+export const BOUNDS_LENGTH = 2 * MAX_RUN_RECORDS + 2;
 
 /** In place of a record's end: its payload failed the checksum. */
 export const BAD_CHECKSUM = -1;
@@ -10,12 +10,10 @@ export const BAD_BOUNDS = -2;
 /** Records that lie in one buffer. A source fills it, and a generated loop lends them one by one. */
 export class Run {
   data: DataView = new DataView(new ArrayBuffer(0));
-  /** Holds `data` while handlers run. */
-  readonly lease: Lease = new Lease();
   /** What `bounds` count from. Runs of like records then have the same bounds, which need not be stored again. */
   origin = 0;
   /** Record i's payload is from `bounds[2 * i]` to `bounds[2 * i + 1]`. Its record header ends where it starts. */
-  bounds: Int32Array | Float64Array = new Int32Array(2 * MAX_RUN_RECORDS);
+  bounds: Int32Array | Float64Array = new Int32Array(BOUNDS_LENGTH);
   count = 0;
   /** No payload is shorter than this, so that a run of whole records needs no second look. Negative after a bad one. */
   shortest = 0;
@@ -23,6 +21,4 @@ export class Run {
   next = 0;
   /** The loop ends here. It is read again for each record, because a handler may close the reader. */
   stop = 0;
-  /** Whether what was lent has been copied and found intact, so that nothing is lost if it is overwritten now. */
-  isCopied = false;
 }

@@ -1,5 +1,4 @@
 // What the one reader and the one writer need of a transport.
-import type { Lease } from "../records/lease.js";
 import type { Run } from "./run.js";
 
 /** Rings count in their cursors' unit, and other transports in records. */
@@ -34,7 +33,9 @@ export interface Source {
   begin(): void;
   /** Sets the run's `data`, `bounds`, `count` (from 1 to `limit`) and `shortest`. False if there is nothing. */
   read(limit: number): boolean;
-  /** Consumes the run's first `count` records. The next `read` starts with the rest. */
+  /** Consumes the run's first `count` records, and goes on lending the rest. */
+  consume(count: number): void;
+  /** The same, but it ends the run. The next `read` starts with the rest. */
   release(count: number): void;
   /** The size of one of the run's records, in `unit`. */
   extentOf(record: number): number;
@@ -53,38 +54,18 @@ export interface Source {
   close(): void;
 }
 
-/** What generated code writes through: `reserve`, then one of `commit` and `abort`. */
+/** What every record is written through: `reserve`, then one of `commit` and `abort`. */
 export interface Outlet {
-  /** Holds the reserved memory, which is not zeroed, until the commit or abort. */
-  readonly lease: Lease;
-  /** Whether it zeroes each reservation after all. */
-  readonly isZeroed?: boolean;
+  /** The memory that `reserve` last gave an offset into. It is not zeroed. */
+  readonly data: DataView;
   /**
-   * Gives the payload's offset in `lease.data`. Without room it gives -1, unless `insist` is set: the topic's
-   * overflow policy then applies. Throws if the sink is closed, is already lent, or can never hold that much.
+   * Gives the payload's offset. Without room it gives -1, unless `insist` is set: the topic's overflow policy then
+   * applies. Throws if the sink is closed, is already lent, or can never hold that much.
    */
   reserve(length: number, insist: boolean): number;
-  /**
-   * Publishes the first `length` bytes of the reservation. If it throws, it has aborted. So it has if it gives false,
-   * which without `insist` means that another producer took the room first.
-   */
-  commit(length: number): boolean | undefined;
+  /** Publishes the first `length` bytes of the reservation. False if another producer took the room first. */
+  commit(length: number, insist: boolean): boolean;
   abort(): void;
-}
-
-/** The outlet of a ring. */
-export interface RingOutlet extends Outlet {
-  /**
-   * Reserves from 1 to `most` zeroed payloads of this length, and gives how many. The first is at `at`, and they are
-   * `stride` apart.
-   */
-  reserveMany(length: number, most: number): number;
-  readonly at: number;
-  readonly stride: number;
-  /** Publishes the first `count` of those, and drops the rest. */
-  commitMany(count: number): void;
-  /** Holds back the cursor until `body` ends, as far as the ring allows. */
-  batch(body: () => void): void;
 }
 
 /** Records that were accepted and are waiting for room. */
@@ -96,10 +77,6 @@ export interface WaitingWrites {
 
 export interface Sink extends Outlet {
   readonly unit: Unit;
-  /** A faster way in, if it has one. */
-  readonly outlet?: Outlet;
-  /** Holds the record header, at offset 0, for as long as `lease` holds the payload. */
-  readonly headerLease: Lease;
   /** How many records were committed. */
   readonly records: number;
   /** Settles when `reserve(length)` may succeed, or after a short while. One call at a time. */

@@ -1,15 +1,18 @@
 // A view that is kept shows its own record or throws, and never passes for something that it is not.
+import { inspect } from "node:util";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { BytesView } from "../../dist/runtime/records/index.js";
-import { layoutError } from "../rings/support/ends.js";
+import { layoutError, readAll } from "../rings/support/ends.js";
 import { generate } from "../support/generate.js";
 import { scratchRing } from "../support/scratch.js";
 
-const { Tick, Note, Book, Event, Real, Ticks, Notes, Events, Raw, Framed } = await generate(`
+const { Tick, Note, Book, Event, Real, Ticks, Notes, Events, Raw, Framed, Live, Shelf } = await generate(`
 records:
   Tick: { fields: { kind: u8, n: u32 } }
   Note: { fields: { kind: u8, n: u32, data: { repr: bytes, len_prefix: u8 } } }
   Book: { fields: { ticks: "Tick[3]", sizes: "u8[3]", notes: { repr: Note, len_prefix: u8 } } }
+  Shelf:
+    fields: { count: u8, ticks: "Tick[count]", name: { repr: bytes, len_prefix: u8 }, last: Tick, sizes: "u8[2]" }
   Real: { fields: { half: f16, single: f32, doubles: "f64[1]" } }
   Head: { fields: { length: u32, n: { repr: u32, fill: sequence } } }
 unions:
@@ -25,6 +28,7 @@ topics:
   Ticks: { payload: Tick, shm_ring: { on_overflow: block, slot_count: 16 }, where: [zero_copy] }
   Notes: { payload: Note, shm_ring: { on_overflow: drop, buffer_size: 4096 } }
   Events: { payload: Event, shm_ring: { on_overflow: block, buffer_size: 4096 } }
+  Live: { payload: Tick, shm_ring: { on_overflow: drop, slot_count: 16 }, where: [zero_copy] }
   Raw: { payload: bytes, shm_ring: { on_overflow: block, buffer_size: 4096 } }
   Framed: { payload: Tick, shm_ring: { layout: Headed, on_overflow: block, buffer_size: 4096 } }
 `);
@@ -53,11 +57,11 @@ test.for([
   expect(iterator.next().done).toBe(true);
 });
 
-describe("with checkViews", () => {
+describe("on a ring", () => {
   async function open(topic) {
     const { name } = scratchRing();
     const writer = await topic.openWriter({ name });
-    const reader = await topic.openReader({ name, checkViews: true });
+    const reader = await topic.openReader({ name });
     onTestFinished(() => [reader, writer].forEach((end) => end.close()));
     return { writer, reader };
   }
@@ -97,6 +101,45 @@ describe("with checkViews", () => {
     });
   });
 
+  test("an editor and its header's throw in the next fill, and write nothing", async () => {
+    const { writer, reader } = await open(Framed);
+    const kept = [];
+    const fill = (editor, header) => {
+      for (const each of kept) expect(() => (each.n = 9)).toThrow(layoutError("VIEW_EXPIRED"));
+      editor.n = kept.push(editor);
+      if (typeof header === "object") kept.push(header);
+    };
+    writer.write(fill);
+    writer.tryWrite(fill);
+    writer.writeMany(2, fill);
+    expect(readAll(reader, ({ n }, header) => [n, header.n]).flat()).toEqual([1, 0, 3, 1, 5, 2, 6, 3]);
+  });
+
+  test("a live view of an overwriting ring lasts only for its own call", async () => {
+    const { writer, reader } = await open(Live);
+    for (const value of three(tick)) writer.publish(value);
+    let last;
+    expect(() => reader.poll((view) => void (last?.n, (last = view)))).toThrow(layoutError("VIEW_EXPIRED"));
+  });
+
+  test("the parts of a variable record's editor expire with it", async () => {
+    const { writer } = await open(Notes);
+    let data;
+    writer.write(32, (editor) => void ((editor.data = Uint8Array.of(1)), (data = editor.data)));
+    expect(() => data.writeUInt8(2)).toThrow(layoutError("VIEW_EXPIRED"));
+  });
+
+  test("a view that is spread shows nothing of the ring", async () => {
+    const { writer, reader } = await open(Raw);
+    for (const text of ["mine", "secret"]) writer.publish(Buffer.from(text));
+    const check = (view) => {
+      const copy = { ...view };
+      expect(() => JSON.stringify(copy)).toThrow(layoutError("INVALID_ARGUMENT", "toObject"));
+      expect(inspect(copy, { depth: null, showHidden: true, customInspect: false })).not.toMatch(/Buffer|DataView/);
+    };
+    expect(reader.poll(check, 1)).toBe(1);
+  });
+
   test("record headers stay too", async () => {
     const { writer, reader } = await open(Framed);
     for (const value of [...three(tick), ...three(tick)]) writer.publish(value);
@@ -108,6 +151,42 @@ describe("with checkViews", () => {
       expect(() => kept[0].n).toThrow(layoutError("VIEW_EXPIRED"));
     });
     expect(seen.flat()).toEqual([0, 1, 2, 3, 4, 5]);
+  });
+});
+
+describe("what an editor has lent", () => {
+  function lent() {
+    const bytes = new Uint8Array(64);
+    Shelf.encodeInto({ ticks: three(tick), name: Uint8Array.of(7), last: tick(4), sizes: [5, 6] }, bytes);
+    const shelf = Shelf.edit(bytes);
+    const { ticks, name, last, sizes } = shelf;
+    const third = ticks.at(2);
+    const stores = {
+      third: () => (third.n = 3),
+      ticks: () => ticks.set(2, tick(3)),
+      name: () => name.writeUInt8(7),
+      last: () => (last.n = 4),
+      sizes: () => sizes.set(0, 5),
+    };
+    return { shelf, bytes, stores };
+  }
+
+  test.for([
+    ["its array has shrunk", (shelf) => (shelf.ticks = [tick(1)]), []],
+    ["its count has shrunk", (shelf) => (shelf.count = 1), []],
+    ["an earlier field has grown", (shelf) => (shelf.name = Uint8Array.of(7, 8)), ["third", "ticks"]],
+    ["it was replaced", (shelf) => (shelf.name = Uint8Array.of(7)), ["third", "ticks", "last", "sizes"]],
+  ])("expires once %s, and the rest still works", ([, change, expected]) => {
+    const { shelf, bytes, stores } = lent();
+    change(shelf);
+    const before = bytes.slice();
+    for (const [name, store] of Object.entries(stores)) {
+      if (expected.includes(name)) store();
+      else expect(store, name).toThrow(layoutError("VIEW_EXPIRED"));
+    }
+    expect(bytes).toEqual(before);
+    shelf.last.n = 9;
+    expect(Shelf.decode(bytes).last.n).toBe(9);
   });
 });
 

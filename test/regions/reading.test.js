@@ -186,11 +186,13 @@ test("a handler may read other records, and keeps its own", async () => {
   expect(reader.read(both, 1)).toEqual([2, 2, 1]);
 });
 
-test("with checkViews, a view that was kept throws during a later call too", async () => {
-  const { reader } = await connect(Top, { checkViews: true });
+test("a view or editor that was kept throws during a later call too", async () => {
+  const { reader, writer } = await connect(Top);
   let kept;
   reader.read((view) => void (kept = view), 0);
   expect(() => reader.read(() => kept.qty, 1)).toThrow(layoutError("VIEW_EXPIRED"));
+  writer.update((editor) => void (kept = editor), 0);
+  expect(() => writer.update(() => void (kept.qty = 1), 1)).toThrow(layoutError("VIEW_EXPIRED"));
 });
 
 describe("misuse is named", () => {

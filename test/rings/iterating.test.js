@@ -1,5 +1,7 @@
 // `for await`, which must be as safe as a subscription.
 import { spawnSync } from "node:child_process";
+import { PassThrough, Readable } from "node:stream";
+import { pipeline } from "node:stream/promises";
 import { expect, test } from "vitest";
 import { generate } from "../support/generate.js";
 import { scratchRing } from "../support/scratch.js";
@@ -22,16 +24,42 @@ test.for([
   ["a break", () => "break"],
   ["a throw", () => Promise.reject(new Error("mine"))],
   ["a close", (reader) => reader.close()],
-])("%s consumes the record in hand and no other", async ([, leave]) => {
+])("%s leaves the record in hand for the next consumer", async ([, leave]) => {
   const { reader, writer, where } = await connect(Blocking);
   publishRange(writer, 1, 4);
   const loop = async () => {
     for await (const { n } of reader) if (n === 2 && (await leave(reader)) === "break") break;
   };
   await loop().catch((error) => expect(error.message).toBe("mine"));
-  expect(writer.stats().lag).toBe(1);
+  expect(writer.stats().lag).toBe(2);
   reader.close();
-  expect(readAll((await openReader(Blocking, where)).reader)).toEqual([3]);
+  expect(readAll((await openReader(Blocking, where)).reader)).toEqual([2, 3]);
+});
+
+test.for([
+  ["a poll", (reader) => reader.poll(() => {}, 0), [3, 4]],
+  ["a wait", (reader) => reader.wait(0), [3, 4]],
+  ["a skip", (reader) => reader.skip(), [3, 4]],
+  ["a skip of two", (reader) => reader.skip(2), [4]],
+])("%s after the loop consumes the record that it ended on", async ([, goOn, left]) => {
+  const { reader, writer, where } = await connect(Blocking);
+  publishRange(writer, 1, 5);
+  for await (const { n } of reader) if (n === 2) break;
+  goOn(reader);
+  reader.close();
+  expect(readAll((await openReader(Blocking, where)).reader)).toEqual(left);
+});
+
+test("a stream, which would lose what it had read ahead, may observe and may not consume", async () => {
+  const { reader, writer, where } = await connect(Blocking);
+  publishRange(writer, 0, 3);
+  writer.shutdown();
+  const refusal = layoutError("UNSUPPORTED", "stream", "for await");
+  expect(() => Readable.from(reader)).toThrow(refusal);
+  await expect(pipeline(reader, new PassThrough({ objectMode: true }))).rejects.toEqual(refusal);
+  const observer = await openReader(Blocking, { ...where, observe: true });
+  expect(await Readable.from(observer.reader).toArray()).toEqual([{ n: 0 }, { n: 1 }, { n: 2 }]);
+  expect(readAll(reader)).toEqual([0, 1, 2]);
 });
 
 test("a poll inside the loop goes on after the record in hand", async () => {

@@ -52,9 +52,9 @@ describe.for(["Failing", "LiveFailing", "Dropping", "LiveDropping"])("a reader o
   });
 
   test.for([
-    ["poll", (reader, handler) => reader.poll(handler)],
-    ["drain", (reader, handler) => reader.drain((batch) => Array.from(batch, handler))],
-  ])("consumes up to the record whose handler throws in %s, and keeps the rest", async ([, read]) => {
+    ["poll", (reader, handler) => reader.poll(handler), 2],
+    ["drain", (reader, handler) => reader.drain((batch) => Array.from(batch, handler)), 0],
+  ])("leaves unread what the handler of %s was given when it threw", async ([, read, first]) => {
     const { reader, losses } = await holding(5);
     const failure = new Error("no");
     let view;
@@ -64,7 +64,15 @@ describe.for(["Failing", "LiveFailing", "Dropping", "LiveDropping"])("a reader o
     };
     expect(() => read(reader, handler)).toThrow(failure);
     expect(() => view.n).toThrow(layoutError("VIEW_EXPIRED"));
-    expect({ rest: readAll(reader), losses }).toEqual({ rest: [3, 4], losses: [] });
+    expect(reader.stats()).toMatchObject({ records: first, lag: 5 - first });
+    expect({ rest: readAll(reader), losses }).toEqual({ rest: range(first, 5), losses: [] });
+  });
+
+  test("skips one record, or as many as there are, and counts none as delivered", async () => {
+    const { reader } = await holding(5);
+    expect([reader.skip(), reader.skip(0), reader.poll(() => {}, 1), reader.skip(2)]).toEqual([1, 0, 1, 2]);
+    expect(() => reader.poll(() => reader.skip())).toThrow(layoutError("REENTRANT_CALL"));
+    expect([readAll(reader), reader.skip(3), reader.stats().records]).toEqual([[4], 0, 2]);
   });
 
   test("leaves the rest of a batch whose loop is left early", async () => {
@@ -81,18 +89,16 @@ describe.for(["Failing", "LiveFailing", "Dropping", "LiveDropping"])("a reader o
     const { reader } = await holding(3);
     let kept;
     reader.drain((batch) => void (kept = batch));
-    const seen = [];
-    try {
-      for (const item of kept) seen.push(item.n);
-    } catch (error) {
-      expect(error).toEqual(layoutError("VIEW_EXPIRED"));
-    }
-    expect({ seen, rest: readAll(reader) }).toEqual({ seen: [], rest: [0, 1, 2] });
+    const iterate = () => void Array.from(kept);
+    expect(iterate).toThrow(layoutError("VIEW_EXPIRED"));
+    expect(() => reader.drain(iterate)).toThrow(layoutError("VIEW_EXPIRED"));
+    expect(readAll(reader)).toEqual([0, 1, 2]);
   });
 
   test.for(["poll", "drain", "subscribe", "subscribeBatches"])("refuses an async handler in %s", async (method) => {
     const { reader } = await holding(1);
     await expect(async () => reader[method](async () => {})).rejects.toThrow(/promise|async/i);
+    expect(readAll(reader)).toEqual([0]);
   });
 
   test("stops delivering when its handler closes it", async () => {

@@ -95,11 +95,11 @@ describe.for(FOLLOWERS)("%s", ([, follow]) => {
     expect([...seen, ...readAll(reader)]).toEqual(range(0, 5));
   });
 
-  test("rejects with its handler's error, and the rest stays", async () => {
+  test("rejects with its handler's error, and what that was given stays", async () => {
     const { reader, writer } = await connect(own.Blocking);
     publishRange(writer, 0, 4);
     await expect(follow(reader, ({ n }) => n === 1 && expect.unreachable("the second"))).rejects.toThrow("the second");
-    expect(readAll(reader)).toEqual([2, 3]);
+    expect(readAll(reader).slice(-3)).toEqual([1, 2, 3]);
   });
 });
 
@@ -114,12 +114,12 @@ describe("iteration", () => {
     expect(kept).toStrictEqual(range(0, 30).map((n) => ({ n })));
   });
 
-  test("that is left early leaves the rest for the next consumer", async () => {
+  test("that is left early leaves its last record and the rest for the next consumer", async () => {
     const { reader, writer, where } = await connect(own.Blocking);
     publishRange(writer, 0, 6);
     for await (const { n } of reader) if (n === 1) break;
     reader.close();
-    expect(readAll((await openReader(own.Blocking, where)).reader)).toEqual(range(2, 6));
+    expect(readAll((await openReader(own.Blocking, where)).reader)).toEqual(range(1, 6));
   });
 });
 

@@ -102,7 +102,7 @@ describe.each(Object.keys(PLACES))("the same code over %s", (transport) => {
     await fc.assert(property, { seed: 9, numRuns: 25, examples: [[[0, 0, 1, 0]]] });
   });
 
-  test("leaves unread what comes after a limit, a break or a throw", async (context) => {
+  test("leaves unread what comes after a limit or a break, and what a handler threw on", async (context) => {
     const { writer, reader } = await open(context, "Ticks");
     for (let n = 0; n < 10; n++) expect(writer.tryPublish(tickAt(n))).toBe(true);
     await until(() => expect(reader.stats().lag).toBe(10));
@@ -114,7 +114,12 @@ describe.each(Object.keys(PLACES))("the same code over %s", (transport) => {
       if (tick.id === 5n) throw new Error("five");
     };
     await expect(reader.subscribe(refuseFive)).rejects.toThrow("five");
-    await expectTicks(reader, 6, 10);
+    expect(() => reader.drain((batch) => void (Array.from(batch), JSON.parse("{")))).toThrow(SyntaxError);
+    expect(() => reader.poll(refuseFive)).toThrow("five");
+    expect(reader.skip()).toBe(1);
+    for await (const tick of reader) if (tick.id === 7n) break;
+    expect(reader.stats().lag).toBe(3);
+    await expectTicks(reader, 8, 10);
   });
 
   test("publishes nothing of a value that does not fit", async (context) => {

@@ -11,7 +11,6 @@ import { isScalar, loadScalar, storeScalar } from "./scalars.js";
 import { block, call, type Code, lines, parameters, quote, times, withConstants } from "./syntax.js";
 import { type Extent, locateElement, outerParameter, recordOpening, skipElement } from "./tail/walk.js";
 import { valueType } from "./value-types.js";
-import { storeWord } from "./word-store.js";
 import { writeArray, writeRecord } from "./write.js";
 
 export type Access = "View" | "Editor";
@@ -19,6 +18,10 @@ export type Access = "View" | "Editor";
 type Method = OptionalKind<MethodDeclarationStructure>;
 
 const LEASE = "this.$lease";
+
+/** What an editor lends a field on, if an assignment can move it: a field of the tail, or else an optional one. */
+export const partLease = (access: Access, tailIndex = -1): string =>
+  access === "Editor" ? `${LEASE}.part(this.$at, ${tailIndex + 1})` : LEASE;
 
 /** What a getter gives. It shares the lease, and so expires with it. */
 export function lendFixed(
@@ -47,44 +50,32 @@ export function lendExtent(
   extent: Extent,
   member: Member,
   access: Access,
-  isChecked = false,
+  { isChecked = false, lease = LEASE } = {},
 ): string {
   const { type, start, limit, count, stride, outer } = extent;
-  if (isFixed(type)) return lendFixed(scope, type, start, member, access);
+  if (isFixed(type)) return lendFixed(scope, type, start, member, access, lease);
   if (type.kind === "nested") {
     const end = isChecked ? limit : call(recordOpening(scope, type.record), `${start}`, limit, outer);
-    return pin(construct(scope, scope.value(type.record, access), LEASE, start.at, end, outer), access);
+    return pin(construct(scope, scope.value(type.record, access), lease, start.at, end, outer), access);
   }
   if (type.kind === "choice") {
     const open = `${scope.codec(type.union)}.${access === "View" ? "view" : "edit"}`;
-    const lent = call(open, LEASE, start.at, isChecked ? limit : choiceLimit(extent), outer);
+    const lent = call(open, lease, start.at, isChecked ? limit : choiceLimit(extent), outer);
     return `${pin(lent, access)} as ${scope.type(type.union, access)}`;
   }
   if (type.content.kind !== "array") {
-    return readText(extent) ?? `new $.Bytes${access}(${LEASE}, ${start.at}, ${start.at} + ${count})`;
+    return readText(extent) ?? `new $.Bytes${access}(${lease}, ${start.at}, ${start.at} + ${count})`;
   }
   const { element } = type.content;
-  if (isFixed(element)) return construct(scope, arrayClass(scope, element, member, access), LEASE, start.at, count);
-  if (stride) return construct(scope, arrayClass(scope, element, member, access), LEASE, start.at, count, stride);
-  return construct(scope, listClass(scope, element, member, access), LEASE, start.at, limit, count, outer);
+  if (isFixed(element)) return construct(scope, arrayClass(scope, element, member, access), lease, start.at, count);
+  if (stride) return construct(scope, arrayClass(scope, element, member, access), lease, start.at, count, stride);
+  return construct(scope, listClass(scope, element, member, access), lease, start.at, limit, count, outer);
 }
 
-/**
- * What a setter does with `value`. One that is refused changes nothing. `isAligned` says whether the place is likely
- * to be a multiple of a scalar's size, or of 4 if that is less.
- */
-export function assignValue(
-  scope: ModuleScope,
-  type: FixedType,
-  place: Place,
-  member: Member,
-  isAligned: boolean,
-): Code {
+/** What a setter does with `value`. One that is refused changes nothing. */
+export function assignValue(scope: ModuleScope, type: FixedType, place: Place, member: Member): Code {
   const label = quote(member.label);
-  if (isScalar(type)) {
-    const asWord = isAligned ? storeWord(scope, type, place, member) : undefined;
-    return asWord ?? storeScalar(scope, type, place, member.label, "value");
-  }
+  if (isScalar(type)) return storeScalar(scope, type, place, member.label, "value");
   if (type.kind === "bytes") return `$.setBytes(${label}, ${place}, ${type.size}, value);`;
   if (type.kind === "record") return `$.stage(${place}, ${type.size}, ${writeRecord(scope, type.record)}, value);`;
   const elements = `$.elementsOf(${label}, value, ${type.length})`;
@@ -124,7 +115,7 @@ function arrayClass(scope: ModuleScope, element: Type, member: Member, access: A
     const check = `if (${misfit}) $.refuseIndex(${quote(member.label)}, index, this.length);`;
     const lent = valueType(scope, element, access);
     const extent = { type: element, start: new Place(`${LEASE}.data`, "at"), limit: `at + ${stride}`, outer: stride };
-    const value = lendExtent(scope, extent as Extent, each, access, true);
+    const value = lendExtent(scope, extent as Extent, each, access, { isChecked: true });
     const state = [...PLACED, LENGTH, ...(isFixed(element) ? [] : [{ name: "$stride", type: "number" }])];
     const methods: Method[] = [
       {
@@ -144,7 +135,7 @@ function arrayClass(scope: ModuleScope, element: Type, member: Member, access: A
         name: "set",
         parameters: parameters({ index: "number", value: valueType(scope, element, "Input") }),
         returnType: "void",
-        statements: lines(check, assignValue(scope, element, new Place(`${LEASE}.data`, start), each, true)),
+        statements: lines(check, assignValue(scope, element, new Place(`${LEASE}.data`, start), each)),
       });
     }
     return { ...lentClass(name, "$.ArrayView", state), methods };
@@ -158,7 +149,7 @@ function listClass(scope: ModuleScope, element: Type, member: Member, access: Ac
     const { outer } = outerParameter(element);
     const locals = { data: `${LEASE}.data`, outer: "this.$outer" };
     const extent = locateElement(scope, element, member);
-    const value = lendExtent(scope, extent, elementOf(member), access, true);
+    const value = lendExtent(scope, extent, elementOf(member), access, { isChecked: true });
     const skip = skipElement(scope, element, member);
     const state = [
       ...PLACED,

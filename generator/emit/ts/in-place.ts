@@ -3,30 +3,31 @@ import { isFlat } from "../../model/members.js";
 import type { RecordModel, UnionCase, UnionModel } from "../../model/model.js";
 import { hasOneTag } from "../shared/union-shape.js";
 import { writeConstants, writeDefaults } from "./constants.js";
+import { blankHeader, frameConstants, HEADER, headerEditor, sealFrame } from "./frame.js";
+import { construct } from "./lent-class.js";
 import { memberOf } from "./member.js";
 import { IN_FUNCTION } from "./place.js";
-import { forgetLists } from "./properties.js";
 import { inOrder } from "./references.js";
 import { putConstant } from "./scalars.js";
 import { block, type Code, declareFunction, indent, lines, object, quote, withConstants } from "./syntax.js";
 import { firstTag, isTagOf, tagType } from "./tags.js";
 import { isPlain, storeSize } from "./tail/accessors.js";
-import { headerType, readTag, REFUSE_PROMISE, tagField, type TopicParts } from "./topic-parts.js";
+import { headerType, readTag, REFUSE_PROMISE, type RingParts, tagField, type TopicParts } from "./topic-parts.js";
 import { zero } from "./zero.js";
 
 /** What differs between one kind of payload and another. */
-interface Writing {
-  readonly fillType: string;
-  readonly editor: string;
-  /** Absent if the caller says how much to reserve. */
+interface Filling {
+  readonly editorType: string;
+  readonly resultType: string;
+  /** Absent if the caller says how much to reserve, as `maxBytes`. */
   readonly size?: number;
   readonly leastSize: number;
   /** What the record is padded to, which the caller need not reckon with. */
   readonly endAlign?: number;
-  /** With `data` and `at`: zeroes what the editor takes for granted. */
-  readonly blank: Code;
-  /** Then prepares the memory and the editor, calls `fill`, and checks what it did. */
-  body(argument: string): Code;
+  /** With `data`, `at` and `lease`: blanks the payload and makes the `editor`. */
+  readonly before: Code;
+  /** Checks what the fill did, and its `result`. */
+  readonly after: Code;
   /** The length to commit. */
   readonly used: string;
 }
@@ -53,147 +54,161 @@ export function inPlaceType(parts: TopicParts): string {
   return lines("{", indent(`${block("readonly cases:", cases)};`), "}");
 }
 
-function bytesWriting(parts: TopicParts): Writing {
-  return {
-    fillType: bytesFill(parts),
-    editor: "new $.BytesEditor(lease, 0, 0)",
-    leastSize: 0,
-    blank: "$.zero(data, at, maxBytes);",
-    body: () => [
-      "editor.$at = at;",
-      "editor.$end = at + maxBytes;",
-      "const result = fill(editor, header);",
-      'if (typeof result !== "number") $topics.refusePromise(result);',
-      `$.checkLength(${quote(`${parts.name}: the length that fill returns`)}, result, 0, maxBytes);`,
-      "editor.$end = at + result;",
-    ],
-    used: "editor.$end - at",
-  };
-}
+const bytesFilling = ({ name }: TopicParts): Filling => ({
+  editorType: "$.BytesEditor",
+  resultType: "number",
+  leastSize: 0,
+  before: ["$.zero(data, at, maxBytes);", "const editor = new $.BytesEditor(lease, at, at + maxBytes);"],
+  after: [
+    'if (typeof result !== "number") $topics.refusePromise(result);',
+    `$.checkLength(${quote(`${name}: the length that fill returns`)}, result, 0, maxBytes);`,
+  ],
+  used: "result",
+});
 
-function recordWriting(parts: TopicParts, record: RecordModel, before?: Code, after?: Code): Writing {
-  const { scope } = parts;
+function recordFilling({ scope }: TopicParts, record: RecordModel, setTag?: Code, checkTag?: Code): Filling {
   const flat = isFlat(record);
   const plain = isPlain(record);
+  // An editor blanks whatever its variable fields gain.
   const blank = plain ? record.minSize : record.size;
   const presets = [writeConstants(scope, record), writeDefaults(scope, record)];
   return {
-    fillType: recordFill(parts, record),
-    editor: `new ${scope.value(record, "Editor")}(lease, 0, ${blank})`,
+    editorType: scope.type(record, "Editor"),
+    resultType: "$topics.NotPromise",
     ...(flat && { size: blank }),
     leastSize: Math.max(record.minSize, record.size),
     endAlign: record.endAlign,
-    // An editor blanks whatever its variable fields gain.
-    blank:
-      record === parts.payload && flat
-        ? `if (outlet.isZeroed !== true) $.zero(lease.data, at, ${blank});`
-        : zero(IN_FUNCTION, blank),
-    body: (argument) => [
+    before: [
+      zero(IN_FUNCTION, blank),
       presets.map((helper) => helper && `${helper}(data, at);`),
-      before,
-      "editor.$at = at;",
-      !flat && [`editor.$end = at + ${blank};`, "editor.$limit = at + maxBytes;", "editor.$assigned = 0;"],
-      forgetLists(record, "editor"),
+      setTag,
+      `const editor = ${construct(scope, scope.value(record, "Editor"), "lease", "at", `at + ${blank}`)};`,
+      !flat && "editor.$limit = at + maxBytes;",
       !plain && "$.clearTail(editor);",
-      `const result = fill(editor, ${argument});`,
-      REFUSE_PROMISE,
-      !plain && "$.checkWhole(editor);",
-      after,
     ],
+    after: [REFUSE_PROMISE, !plain && "$.checkWhole(editor);", checkTag],
     used: flat ? String(blank) : "editor.$end - at",
   };
 }
 
-function caseWriting(parts: TopicParts, union: UnionModel, each: UnionCase): Writing {
+function caseFilling(parts: TopicParts, union: UnionModel, each: UnionCase): Filling {
   const { scope } = parts;
   const { record, tags, value } = each;
   const field = tagField(parts, union);
   const type = tagType(field);
-  const inPayload = union.tag.in === "payload";
-  const { label } = memberOf(inPayload ? record : parts.recordHeader!, field);
+  const [holder, place] = union.tag.in === "payload" ? [record, IN_FUNCTION] : [parts.recordHeader!, HEADER];
+  const { label } = memberOf(holder, field);
   const tag = firstTag(each, type);
-  const setTag = inPayload
-    ? putConstant(scope, type, IN_FUNCTION.plus(field.offset), label, tags[0]!.text ?? value)
-    : `header.${field.name} = ${tag};`;
   const differs = hasOneTag(each) ? `tag !== ${tag}` : `!(${isTagOf(each, type)})`;
   const size = isFlat(record) ? String(record.size) : "editor.$end - at";
-  const after = [
-    `const tag = ${readTag(parts, union, IN_FUNCTION, "header")};`,
-    `if (${differs}) $.checkAgrees(${quote(label)}, tag, ${tag}, ${quote(`for the case ${record.name}`)});`,
-    union.byteLength && withConstants({ size }, storeSize(inOrder(scope, record), union.byteLength)),
-  ];
-  return recordWriting(parts, record, setTag, after);
+  return recordFilling(
+    parts,
+    record,
+    putConstant(scope, type, place.plus(field.offset), label, tags[0]!.text ?? value),
+    [
+      `const tag = ${readTag(parts, union, IN_FUNCTION, HEADER)};`,
+      `if (${differs}) $.checkAgrees(${quote(label)}, tag, ${tag}, ${quote(`for the case ${record.name}`)});`,
+      union.byteLength && withConstants({ size }, storeSize(inOrder(scope, record), union.byteLength)),
+    ],
+  );
 }
 
-const LENT = { data: "lease.data" };
-
-/** A function of its own, because the loop is much slower in a closure that each call makes anew. */
-function putMany({ name }: TopicParts, { size, body }: Writing): string {
-  const each = block(
-    "for (let { at } = outlet; index < stop; index++, at += stride)",
-    withConstants(LENT, body("index")),
-  );
-  return block(
-    "function putMany(count: number, fill: (record: typeof editor, index: number) => $topics.NotPromise): void",
-    `$.checkLength(${quote(`${name}: count`)}, count, 0);`,
-    block(
-      "for (let first = 0, index = 0; index < count; first = index)",
-      `const stop = first + outlet.reserveMany(${size}, count - first);`,
-      "const { stride } = outlet;",
+/** Lends the frame at `at` to `fill`, and gives the length to commit. `extra` is `maxBytes`, or a record's `index`. */
+function declareLend(parts: RingParts, { before, after, used, size }: Filling, extra: string): string {
+  const { recordHeader, layout } = parts;
+  const [begin, seal] = [blankHeader(parts), sealFrame(parts)];
+  const leases = { lease: "data", ...(layout.framing.kind === "indexed" && { headerLease: "headers" }) };
+  const header = recordHeader && headerEditor(parts, recordHeader, Object.keys(leases).at(-1)!);
+  const call = (second = "undefined"): string => `fill(editor, ${second} as never)`;
+  // Two calls, because V8 would have to make a header's editor that shared a variable with the index.
+  const flatCall = header ? `index === undefined ? ${call(header)} : ${call("index")}` : call("index");
+  // Twice, because a `finally` takes a dozen instructions.
+  const revoke = Object.keys(leases).map((lease) => `${lease}.revoke();`);
+  const body = [
+    begin && `${begin}(sink, at);`,
+    before,
+    `const result = ${size === undefined ? call(header) : flatCall};`,
+    after,
+    seal?.call(used),
+    revoke,
+    `return ${used};`,
+  ];
+  const lend = block(
+    `(fill: Fill$, at: number, ${extra}): number =>`,
+    withConstants(
+      frameConstants(parts),
+      Object.entries(leases).map(([lease, data]) => `const ${lease} = new $.Lease(${data});`),
       "try {",
-      indent(each),
-      block("} finally", "outlet.commitMany(index - first);"),
+      indent(body),
+      block("} catch (error)", revoke, "sink.abort();", "throw error;"),
     ),
   );
+  return `const lend = $.outOfLine(${lend});`;
 }
 
-function declareInPlace(parts: TopicParts, stem: string, type: string, writing: Writing): string {
-  const { size } = writing;
-  const sized = size === undefined;
-  const given = sized ? "maxBytes, fill" : "fill";
-  const put = block(
-    `function put(${sized ? "maxBytes: number, " : ""}fill: Fill$, insist: boolean): boolean`,
-    sized && `$.checkLength(${quote(`${parts.name}: maxBytes`)}, maxBytes, ${writing.leastSize});`,
-    (writing.endAlign ?? 1) > 1 && `maxBytes = $.aligned(0, maxBytes, ${writing.endAlign});`,
-    `const at = outlet.reserve(${size ?? "maxBytes"}, insist);`,
-    "if (at < 0) return false;",
-    "try {",
-    indent(withConstants(LENT, writing.blank, writing.body("header"))),
-    block("} catch (error)", "outlet.abort();", "throw error;"),
-    `return outlet.commit(${writing.used}) !== false;`,
+function flatCalls(parts: RingParts, filling: Filling): Code {
+  const writeMany = block(
+    "writeMany(count, fill)",
+    `$.checkLength(${quote(`${parts.name}: count`)}, count, 0);`,
+    `sink.batch(${block("() =>", "for (let index = 0; index < count; index++) put(fill, true, index);")});`,
   );
-  const methods = [
-    `write: (${given}) => void put(${given}, true)`,
-    `tryWrite: (${given}) => put(${given}, false)`,
-    !sized && "writeMany: (count, fill) => outlet.batch(() => putMany(count, fill))",
+  return [
+    declareLend(parts, filling, "index: number | undefined"),
+    block(
+      "function put(fill: Fill$, insist: boolean, index?: number): boolean",
+      `const at = sink.reserve(${filling.size}, insist);`,
+      "if (at < 0) return false;",
+      "lend(fill, at, index);",
+      `return sink.commit(${filling.size}, insist);`,
+    ),
+    `return ${object(["write: (fill) => void put(fill, true)", "tryWrite: (fill) => put(fill, false)", writeMany])};`,
   ];
-  return parts.scope.helper(`${stem}$inPlace`, (name) =>
+}
+
+function sizedCalls(parts: RingParts, filling: Filling): Code {
+  const { leastSize, endAlign = 1 } = filling;
+  const calls = [
+    "write: (most, fill) => void put(most, fill, true)",
+    "tryWrite: (most, fill) => put(most, fill, false)",
+  ];
+  return [
+    declareLend(parts, filling, "maxBytes: number"),
+    block(
+      "function put(maxBytes: number, fill: Fill$, insist: boolean): boolean",
+      `$.checkLength(${quote(`${parts.name}: maxBytes`)}, maxBytes, ${leastSize});`,
+      endAlign > 1 && `maxBytes = $.aligned(0, maxBytes, ${endAlign});`,
+      "const at = sink.reserve(maxBytes, insist);",
+      "return at >= 0 && sink.commit(lend(fill, at, maxBytes), insist);",
+    ),
+    `return ${object(calls)};`,
+  ];
+}
+
+/** A call that gives the `type`. */
+function declareCalls(parts: RingParts, stem: string, type: string, filling: Filling): string {
+  const open = parts.scope.helper(`${stem}$inPlace`, (name) =>
     declareFunction(
       name,
-      { outlet: "$topics.RingOutlet", header: headerType(parts, "Editor") },
+      { sink: "$topics.RingSink" },
       type,
-      `type Fill$ = ${writing.fillType};`,
-      "const { lease } = outlet;",
-      `const editor = ${writing.editor};`,
-      put,
-      !sized && putMany(parts, writing),
-      `return ${object(methods)};`,
+      `type Fill$ = (record: ${filling.editorType}, second: never) => ${filling.resultType};`,
+      filling.size === undefined ? sizedCalls(parts, filling) : flatCalls(parts, filling),
     ),
   );
+  return `${open}(sink)`;
 }
 
-/** A function of `outlet` and `header`. */
-export function inPlace(parts: TopicParts): string {
+/** The members of a writer's `calls` that write in place, where there is a `sink`. */
+export function inPlaceCalls(parts: RingParts): string {
   const { name, payload } = parts;
   if (payload.kind !== "union") {
-    const writing = payload.kind === "bytes" ? bytesWriting(parts) : recordWriting(parts, payload);
-    return declareInPlace(parts, name, `${name}["inPlace"]`, writing);
+    const filling = payload.kind === "bytes" ? bytesFilling(parts) : recordFilling(parts, payload);
+    return `...${declareCalls(parts, name, `${name}["inPlace"]`, filling)}`;
   }
   const cases = payload.cases.map((each) => {
     const { record } = each;
     const type = `${name}["inPlace"]["cases"][${quote(record.name)}]`;
-    const open = declareInPlace(parts, `${name}$${record.name}`, type, caseWriting(parts, payload, each));
-    return `${record.name}: ${open}(outlet, header)`;
+    return `${record.name}: ${declareCalls(parts, `${name}$${record.name}`, type, caseFilling(parts, payload, each))}`;
   });
-  return `(outlet: $topics.RingOutlet, header) => (${object([`cases: ${object(cases)}`])})`;
+  return `cases: ${object(cases)}`;
 }

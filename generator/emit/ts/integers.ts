@@ -2,7 +2,7 @@
 import type { Endian, IntType } from "../../model/model.js";
 import type { ModuleScope } from "./module-scope.js";
 import type { Place } from "./place.js";
-import { type Code, ifElse, integer, quote } from "./syntax.js";
+import { type Code, declareFunction, ifElse, integer, quote } from "./syntax.js";
 
 /** Whether every value is a safe number. */
 export const isNarrow = ({ size }: IntType): boolean => size <= 6;
@@ -42,10 +42,16 @@ export function loadInteger(type: IntType, place: Place, label: string): string 
 }
 
 /** What up to 32 bits keep of a number. */
-export function truncate(bits: number, signed: boolean, value: string): string {
+function truncate(bits: number, signed: boolean, value: string): string {
   if (bits === 32) return signed ? `${value} | 0` : `${value} >>> 0`;
   return signed ? `(${value} << ${32 - bits}) >> ${32 - bits}` : `${value} & 0x${(2 ** bits - 1).toString(16)}`;
 }
+
+/** The name of a function of `field` and `value` that throws. A short call leaves V8 room to inline more setters. */
+export const refusal = (scope: ModuleScope, kind: string, call: string): string =>
+  scope.helper(`$refuse${kind}`, (name) =>
+    declareFunction(name, { field: "string", value: "unknown" }, "never", `${call};`),
+  );
 
 /** Refuses a value that is no integer of this many bits, up to 48. */
 export function checkInteger(scope: ModuleScope, bits: number, signed: boolean, label: string, value: string): string {
@@ -53,7 +59,8 @@ export function checkInteger(scope: ModuleScope, bits: number, signed: boolean, 
   const min = signed ? -max - 1 : 0;
   let misfit = `!${scope.global("Number")}.isInteger(${value}) || ${value} < ${min} || ${value} > ${max}`;
   if (bits <= 32) misfit = `typeof ${value} !== "number" || (${truncate(bits, signed, value)}) !== ${value}`;
-  return `if (${misfit}) $.refuseInteger(${quote(label)}, ${value}, ${min}, ${max});`;
+  const refuse = refusal(scope, `${signed ? "I" : "U"}${bits}`, `$.refuseInteger(field, value, ${min}, ${max})`);
+  return `if (${misfit}) ${refuse}(${quote(label)}, ${value});`;
 }
 
 /** Writes a number that is known to fit, into an integer of up to 48 bits. */
@@ -67,7 +74,7 @@ export function putInteger(scope: ModuleScope, type: IntType, place: Place, valu
 }
 
 /** Whether a variable is a bigint that 64 bits can hold. */
-export const fitsBigint = (scope: ModuleScope, { signed }: IntType, value: string): string =>
+const fitsBigint = (scope: ModuleScope, { signed }: IntType, value: string): string =>
   `typeof ${value} === "bigint" && ${scope.global("BigInt")}.as${signed ? "Int" : "Uint"}N(64, ${value}) === ${value}`;
 
 export function storeInteger(scope: ModuleScope, type: IntType, place: Place, label: string, value: string): Code {

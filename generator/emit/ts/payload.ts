@@ -1,14 +1,13 @@
 // The runtime's `Payload`: how one topic's records are checked, lent and written.
 import { isFlat } from "../../model/members.js";
 import type { RecordModel, UnionCase, UnionModel } from "../../model/model.js";
-import { hasOneTag } from "../shared/union-shape.js";
 import { checkConstants } from "./constants.js";
-import { inPlace } from "./in-place.js";
-import { lenderClass } from "./lender.js";
+import { HEADER } from "./frame.js";
+import { batchIterator, lendRun, payloadView } from "./lender.js";
 import { Place } from "./place.js";
-import { recordToObject } from "./record.js";
-import { block, type Code, indent, method, object, quote } from "./syntax.js";
-import { firstTag, switchOnTag, tagType } from "./tags.js";
+import { readRecord } from "./read.js";
+import { arrow, block, call, type Code, declareFunction, indent, method, object, quote } from "./syntax.js";
+import { switchOnTag, tagType } from "./tags.js";
 import { sizeOfRecord } from "./tail/measure.js";
 import { recordEnd } from "./tail/walk.js";
 import { readTag, tagField, type TopicParts } from "./topic-parts.js";
@@ -24,22 +23,7 @@ function checkWhole({ scope }: TopicParts, record: RecordModel): string | undefi
 
 const unlessThrown = (...body: Code[]): Code => ["try {", indent(body), block("} catch", "return false;")];
 
-function storeCall(writer: string, record: RecordModel): string {
-  return `${writer}(lease.data, at, value${isFlat(record) ? "" : ", at + size"})`;
-}
-
-function bytesMembers(): Code[] {
-  return [
-    'name: "bytes"',
-    "minSize: 0",
-    "toObject: (view) => view.toBytes()",
-    'sizeOf: (value) => $.bytesLength("the payload", value)',
-    'store: (lease, at, size, value) => $.setBytes("the payload", lease.data, at, size, value)',
-  ];
-}
-
 function recordMembers(parts: TopicParts, record: RecordModel): Code[] {
-  const { scope } = parts;
   const flat = isFlat(record);
   const check = checkWhole(parts, record);
   return [
@@ -47,10 +31,7 @@ function recordMembers(parts: TopicParts, record: RecordModel): Code[] {
     `minSize: ${record.minSize}`,
     flat && `maxSize: ${record.size}`,
     flat && "flat: true",
-    check && block(`fits(data, start${flat ? "" : ", end"})`, unlessThrown(check, "return true;")),
-    `toObject: ${recordToObject(scope, record)}`,
-    `sizeOf: ${flat ? `() => ${record.size}` : sizeOfRecord(scope, record)}`,
-    `store: (lease, at, ${flat ? "_size" : "size"}, value) => ${storeCall(writeRecord(scope, record), record)}`,
+    check && method("fits", ["data", "start", "end"], unlessThrown(check, "return true;")),
   ];
 }
 
@@ -62,58 +43,66 @@ function unionFits(parts: TopicParts, union: UnionModel): string {
   };
   const body = [
     union.byteLength && `end = ${parts.scope.codec(union)}.limit(data, start, end);`,
-    `const tag = ${readTag(parts, union, new Place("data", "start"), "header")};`,
+    `const tag = ${readTag(parts, union, new Place("data", "start"), HEADER)};`,
     switchOnTag(union, tagType(tagField(parts, union)), listed, "return true;"),
   ];
   const mayThrow = union.byteLength || union.cases.some(({ record }) => checkWhole(parts, record));
-  const given = ["data", "start", "end", ...(union.tag.in === "header" ? ["header"] : [])];
-  return method("fits", given, mayThrow ? unlessThrown(body) : body);
+  return method("fits", ["data", "start", "end", "headers", "headerAt"], mayThrow ? unlessThrown(body) : body);
 }
 
-const byType = (union: UnionModel, listed: (each: UnionCase) => string, otherwise: string): Code =>
+export const byType = (union: UnionModel, listed: (each: UnionCase) => string, otherwise: string): Code =>
   switchOnType(union, "value", (each) => `return ${listed(each)};`, `return ${otherwise};`);
 
-function headerTag(parts: TopicParts, union: UnionModel): string {
-  const field = tagField(parts, union);
-  const tagOf = (each: UnionCase): string => {
-    const first = firstTag(each, tagType(field));
-    return hasOneTag(each)
-      ? first
-      : `${parts.scope.codec(union)}.lists(${quote(each.record.name)}, given) ? given : ${first}`;
-  };
-  const given = union.cases.every(hasOneTag) ? ["value"] : ["value", "given?: unknown"];
-  const of = block(`of(${given.join(", ")})`, byType(union, tagOf, "value.$tag"));
-  return `headerTag: ${object([`field: ${quote(field.name)}`, of])}`;
-}
-
 function unionMembers(parts: TopicParts, union: UnionModel): Code[] {
-  const { scope } = parts;
-  const { tag } = union;
   const records = union.cases.map(({ record }) => record);
-  const codec = scope.codec(union);
-  const sizeOf = byType(
-    union,
-    ({ record }) =>
-      isFlat(record)
-        ? String(record.size)
-        : `${sizeOfRecord(scope, record)}(value${union.derived.length > 0 ? " as never" : ""})`,
-    `${codec}.sizeOf(value)`,
-  );
-  const store = byType(
-    union,
-    (each) => storeCall(writeCase(scope, union, each), each.record),
-    `${codec}.write(lease.data, at, value, at + size)`,
-  );
   return [
     `name: ${quote(union.name)}`,
     `minSize: ${union.minSize}`,
     records.every(isFlat) && `maxSize: ${records.reduce((most, { size }) => Math.max(most, size), 0)}`,
     unionFits(parts, union),
-    `toObject: ${unionToObject(scope, union)}`,
-    block("sizeOf(value)", sizeOf),
-    block("store(lease, at, size, value)", store),
-    tag.in === "header" && headerTag(parts, union),
   ];
+}
+
+/** A function from a value to its size. */
+export function sizeOfPayload({ scope, name, payload }: TopicParts): string {
+  if (payload.kind === "record") return isFlat(payload) ? `() => ${payload.size}` : sizeOfRecord(scope, payload);
+  return scope.helper(`${name}$sizeOf`, (helper) => {
+    const declare = (body: Code) => declareFunction(helper, { value: `${name}["input"]` }, "number", body);
+    if (payload.kind === "bytes") return declare('return $.bytesLength("the payload", value);');
+    const value = payload.derived.length > 0 ? "value as never" : "value";
+    const sizeOf = ({ record }: UnionCase): string =>
+      isFlat(record) ? String(record.size) : `${sizeOfRecord(scope, record)}(${value})`;
+    return declare(byType(payload, sizeOf, `${scope.codec(payload)}.sizeOf(value)`));
+  });
+}
+
+const storeCall = (writer: string, record: RecordModel): string =>
+  `${writer}(data, at, value${isFlat(record) ? "" : ", at + size"})`;
+
+/** A call that writes `value` to `data` and `at`. Unless the payload is flat, it needs the value's `size`. */
+export function storePayload({ scope, name, payload }: TopicParts): string {
+  if (payload.kind === "bytes") return '$.setBytes("the payload", data, at, size, value)';
+  if (payload.kind === "record") return storeCall(writeRecord(scope, payload), payload);
+  const store = scope.helper(`${name}$store`, (helper) =>
+    declareFunction(
+      helper,
+      { data: scope.global("DataView"), at: "number", size: "number", value: `${name}["input"]` },
+      "void",
+      byType(
+        payload,
+        (each) => storeCall(writeCase(scope, payload, each), each.record),
+        `${scope.codec(payload)}.write(data, at, value, at + size)`,
+      ),
+    ),
+  );
+  return `${store}(data, at, size, value)`;
+}
+
+function copyPayload(parts: TopicParts): string {
+  const { scope, payload } = parts;
+  if (payload.kind === "bytes") return "$.getBytes(data, start, end - start)";
+  if (payload.kind === "record") return call(readRecord(scope, payload), "data, start", !isFlat(payload) && "end");
+  return `${unionToObject(scope, payload)}(${payloadView(parts, "new $.Lease(data)")})`;
 }
 
 /** The name of the topic's `Payload`. */
@@ -121,11 +110,14 @@ export function declarePayload(parts: TopicParts): string {
   const { scope, name: topic, payload } = parts;
   return scope.helper(`${topic}$payload`, (name) => {
     const members = [
-      ...(payload.kind === "bytes" ? bytesMembers() : []),
+      ...(payload.kind === "bytes" ? ['name: "bytes"', "minSize: 0"] : []),
       ...(payload.kind === "record" ? recordMembers(parts, payload) : []),
       ...(payload.kind === "union" ? unionMembers(parts, payload) : []),
-      `lender: (run, header) => new ${lenderClass(parts)}(run, header)`,
-      `inPlace: ${inPlace(parts)}`,
+      `lend: ${lendRun(parts)}`,
+      `iterate: (batch) => new ${batchIterator(parts)}(batch)`,
+      `copy: ${arrow(["data", "start", "end"], copyPayload(parts))}`,
+      `sizeOf: ${sizeOfPayload(parts)}`,
+      `store: ${arrow(["data", "at", "size", "value"], storePayload(parts))}`,
     ];
     return `const ${name}: $topics.Payload<${topic}> = ${object(members)};`;
   });

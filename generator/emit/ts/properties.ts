@@ -12,7 +12,7 @@ import type {
 } from "../../model/model.js";
 import { hasOuterBlock, isInTail, mayBeAbsent } from "../shared/tail-shape.js";
 import { heldIn } from "../shared/type-shape.js";
-import { type Access, assignValue, lendExtent, lendFixed } from "./access.js";
+import { type Access, assignValue, lendExtent, lendFixed, partLease } from "./access.js";
 import { loadBits, spellBits, storeBits } from "./bit-ranges.js";
 import { putDefault } from "./constants.js";
 import { memberOf } from "./member.js";
@@ -45,7 +45,7 @@ export interface Property {
 /** A field of a fixed size, or one of its bit ranges, wherever it lies. */
 interface Part {
   readonly range?: BitRange;
-  load(place: Place, access: Access): string;
+  load(place: Place, access: Access, lease?: string): string;
   /** What it reads as when the field is absent. */
   absent(access: Access): string;
   /** Writes `value`. In a draft, a value that is refused may leave anything behind. */
@@ -57,11 +57,9 @@ const code = (text: string): string => (text.includes("`") ? text : `\`${text}\`
 function wholePart(scope: ModuleScope, record: RecordModel, field: FixedField | TailField, type: FixedType): Part {
   const member = memberOf(record, field);
   const { expect, default: byDefault } = field;
-  const unit = Math.min(type.size, 4);
-  const isAligned = !isInTail(field) && field.offset % unit === 0 && record.size % unit === 0;
   const value = mayBeAbsent(field) ? "value!" : "value";
   return {
-    load: (place, access) => lendFixed(scope, type, place, member, access),
+    load: (place, access, lease) => lendFixed(scope, type, place, member, access, lease),
     absent(access) {
       if (byDefault === undefined || type.kind !== "array") return absentValue(scope, field);
       const fill = block("(data, at) =>", putDefault(scope, type, IN_FUNCTION, member.label, byDefault));
@@ -79,7 +77,7 @@ function wholePart(scope: ModuleScope, record: RecordModel, field: FixedField | 
         value !== "value" && `if (value === undefined) $.refuseType(${quote(member.label)}, "a value", value);`;
       return [
         check,
-        isDraft ? writeFixed(scope, type, place, member, "value") : assignValue(scope, type, place, member, isAligned),
+        isDraft ? writeFixed(scope, type, place, member, "value") : assignValue(scope, type, place, member),
       ];
     },
   };
@@ -117,7 +115,7 @@ function inFixedPart(scope: ModuleScope, record: RecordModel, field: FixedField,
   return {
     get: (access) => [
       field.optional && `if (${size()} < ${end}) return ${part.absent(access)};`,
-      `return ${part.load(place, access)};`,
+      `return ${part.load(place, access, field.optional ? partLease(access) : undefined)};`,
     ],
     set() {
       const moving = setInFixedPart(scope, record, field, part.range, (start) =>
@@ -145,7 +143,7 @@ function inTail(scope: ModuleScope, record: RecordModel, field: TailField, part:
         scope,
         record,
         field,
-        ({ start }) => `return ${part.load(start, access)};`,
+        ({ start }) => `return ${part.load(start, access, partLease(access, record.tail.indexOf(field)))};`,
         () => part.absent(access),
       ),
     set: () =>
@@ -165,11 +163,8 @@ function isListField(field: TailField): boolean {
   return !isFixed(type.content.element) && !(isCounted && isStrided(type.content.element));
 }
 
-/** The fields in which a view keeps the lists that its getters last gave. Whoever moves the view must empty them. */
+/** The fields in which a view keeps the lists that its getters last gave. */
 export const keptLists = (record: RecordModel): string[] => record.tail.filter(isListField).map(keptList);
-
-export const forgetLists = (record: RecordModel, view: string): Code =>
-  keptLists(record).map((name) => `${view}.${name} = undefined;`);
 
 function variableAccessors(scope: ModuleScope, record: RecordModel, field: TailField): Accessors {
   const member = memberOf(record, field);
@@ -181,7 +176,9 @@ function variableAccessors(scope: ModuleScope, record: RecordModel, field: TailF
         record,
         field,
         (extent) => {
-          const lent = lendExtent(scope, extent, member, access);
+          const lent = lendExtent(scope, extent, member, access, {
+            lease: partLease(access, record.tail.indexOf(field)),
+          });
           if (!isListField(field)) return `return ${lent};`;
           const resume = `if (${kept} !== undefined || list.length < 0) $.resume(list, ${kept});`;
           return [`const list = ${lent};`, resume, `return (${kept} = list);`];

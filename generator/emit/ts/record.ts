@@ -39,7 +39,7 @@ function startScan(scope: ModuleScope, record: RecordModel, access: "View" | "Ed
 }
 
 /** The name of a function from a view to a plain object. */
-export function recordToObject(scope: ModuleScope, record: RecordModel): string {
+function recordToObject(scope: ModuleScope, record: RecordModel): string {
   return scope.helper(`${record.name}$toObject`, (name) => {
     const view = scope.value(record, "View");
     const rest = [!isFlat(record) && "view.$end", hasOuterBlock(record) && "view.$block"] as const;

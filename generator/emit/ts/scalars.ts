@@ -10,7 +10,7 @@ import type {
   FloatType,
   RecordType,
 } from "../../model/model.js";
-import { isBigint, loadInteger, order, putIntegerConstant, storeInteger } from "./integers.js";
+import { isBigint, loadInteger, order, putIntegerConstant, refusal, storeInteger } from "./integers.js";
 import type { ModuleScope } from "./module-scope.js";
 import type { Place } from "./place.js";
 import { call, type Code, ifElse, integer, operand, quote } from "./syntax.js";
@@ -84,8 +84,10 @@ function putFloat(type: FloatType, place: Place, label: string, value: string): 
 }
 
 function storeStored(scope: ModuleScope, type: Stored, place: Place, label: string, value: string): Code {
-  const checkType = (name: string): string =>
-    `if (typeof ${value} !== "${name}") $.refuseType(${quote(label)}, "a ${name}", ${value});`;
+  const checkType = (name: string): string => {
+    const refuse = refusal(scope, `$${name}`, `$.refuseType(field, "a ${name}", value)`);
+    return `if (typeof ${value} !== "${name}") ${refuse}(${quote(label)}, ${value});`;
+  };
   switch (type.kind) {
     case "int":
       if (!type.asFloat) return storeInteger(scope, type, place, label, value);

@@ -101,12 +101,16 @@ function markUnused(names: readonly string[], body: Code): string[] {
   return names.map((name) => (used.has(name.replace("?", "")) ? name : `_${name}`));
 }
 
-/** A member of an object, whose type gives its parameters theirs. */
-export function method(name: string, given: readonly string[], ...body: Code[]): string {
+function neededOf(given: readonly string[], body: Code): string {
   const marked = markUnused(given, body);
-  const needed = marked.slice(0, marked.findLastIndex((each) => given.includes(each)) + 1);
-  return block(`${name}(${needed.join(", ")})`, body);
+  return marked.slice(0, marked.findLastIndex((each) => given.includes(each)) + 1).join(", ");
 }
+
+/** These two are for members of an object, whose type gives their parameters theirs. */
+export const method = (name: string, given: readonly string[], ...body: Code[]): string =>
+  block(`${name}(${neededOf(given, body)})`, body);
+
+export const arrow = (given: readonly string[], result: string): string => `(${neededOf(given, result)}) => ${result}`;
 
 /** Lets bundlers drop a top-level call whose result is not used. */
 export const pure = (call: string): string => `/* @__PURE__ */ ${call}`;

@@ -1,6 +1,7 @@
+import type { RingLayout } from "../../../runtime/rings/layout.js";
 import type { FixedField, PayloadModel, RecordModel, TopicModel, UnionModel } from "../../model/model.js";
 import type { ModuleScope } from "./module-scope.js";
-import { Place } from "./place.js";
+import type { Place } from "./place.js";
 import { loadTag } from "./tags.js";
 import { type Role, valueType } from "./value-types.js";
 
@@ -10,6 +11,11 @@ export interface TopicParts {
   readonly name: string;
   readonly payload: PayloadModel;
   readonly recordHeader: RecordModel | undefined;
+}
+
+/** Those of a topic on a ring. */
+export interface RingParts extends TopicParts {
+  readonly layout: RingLayout;
 }
 
 export function partsOf(scope: ModuleScope, { name, payload, transport }: TopicModel): TopicParts {
@@ -40,8 +46,7 @@ export function tagField({ recordHeader }: TopicParts, { tag }: UnionModel): Fix
   return recordHeader!.fields.find(({ name }) => tag.in === "header" && name === tag.name)!;
 }
 
-/** Reads the tag of the payload at `start`. A record header is read through `header`, which must be in place. */
-export function readTag(parts: TopicParts, union: UnionModel, start: Place, header: string): string {
-  const holder = union.tag.in === "payload" ? start : new Place(`${header}.$lease.data`, `${header}.$at`);
-  return loadTag(parts.scope, tagField(parts, union), holder);
+/** Reads the tag of the payload at `start`, whose record header, if it has one, is at `header`. */
+export function readTag(parts: TopicParts, union: UnionModel, start: Place, header: Place): string {
+  return loadTag(parts.scope, tagField(parts, union), union.tag.in === "payload" ? start : header);
 }

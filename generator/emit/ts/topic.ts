@@ -7,6 +7,7 @@ import type { ModuleScope } from "./module-scope.js";
 import { declarePayload } from "./payload.js";
 import { array, block, type Code, docComment, docs, lines, members, object, quote, type Statement } from "./syntax.js";
 import { headerType, partsOf, payloadType, type TopicParts } from "./topic-parts.js";
+import { declareWriting } from "./writing.js";
 
 const KINDS = { shm_ring: "Ring", unix: "Unix", nats: "Nats", adapter: "Adapter" } as const;
 
@@ -69,7 +70,7 @@ export function emitTopic(scope: ModuleScope, topic: TopicModel): void {
     `name: ${quote(name)}`,
     `payload: ${declarePayload(parts)}`,
     ...(transport.kind === "shm_ring"
-      ? ringMembers(scope, transport, layout!)
+      ? [...ringMembers(scope, transport, layout!), `writing: ${declareWriting({ ...parts, layout: layout!.ring })}`]
       : members({ ...transport, kind: undefined })),
     ...members({ fallbacks: fallbacks.length > 0 ? fallbacks : undefined }),
   ]);

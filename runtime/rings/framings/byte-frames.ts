@@ -1,12 +1,14 @@
 import { zero } from "../../records/memory.js";
-import { roundUp } from "../integers.js";
+import { small } from "../integers.js";
 import type { ByteFraming } from "../layout.js";
 import type { Ring } from "../ring.js";
 import { FrameInteger } from "./frame-integer.js";
 import { FrameMarker } from "./frame-marker.js";
+import type { Frames } from "./framing.js";
 
 /** What the frames of a `byte_records` ring look like, for those who read them and those who write them. */
-export class ByteFrames {
+export class ByteFrames implements Frames {
+  readonly unitSize = 1;
   readonly data: DataView;
   readonly dataAt: number;
   readonly capacity: number;
@@ -19,14 +21,13 @@ export class ByteFrames {
   readonly marker: FrameMarker | undefined;
   readonly markerIsLength: boolean;
   readonly padsToEnd: boolean;
-  private readonly ring: Ring;
+  readonly splits: boolean;
 
   constructor(ring: Ring, framing: ByteFraming) {
     const { length, pad } = framing;
     this.data = ring.data.data;
-    this.ring = ring;
-    this.dataAt = ring.geometry.dataAt;
-    this.capacity = ring.geometry.capacity;
+    this.dataAt = small(ring.geometry.dataAt);
+    this.capacity = small(ring.geometry.capacity);
     this.headerSize = framing.headerSize;
     this.align = framing.align;
     this.length = new FrameInteger(length);
@@ -34,11 +35,24 @@ export class ByteFrames {
     this.marker = pad && new FrameMarker(pad);
     this.markerIsLength = pad?.field.name === length.name;
     this.padsToEnd = pad?.extent !== "length";
+    this.splits = framing.wrap === "split";
   }
 
-  /** How far apart a frame with a payload of this size and the next one are. */
   strideOf(payloadSize: number): number {
-    return roundUp(this.headerSize + payloadSize, this.align);
+    const size = this.headerSize + payloadSize;
+    return size + (-size & (this.align - 1));
+  }
+
+  offsetOf(index: number): number {
+    return this.dataAt + index;
+  }
+
+  unitsToEnd(index: number): number {
+    return this.capacity - index;
+  }
+
+  wholeWithin(size: number): number {
+    return size - (size % this.align);
   }
 
   isPadding(data: DataView, frameAt: number): boolean {
@@ -57,17 +71,11 @@ export class ByteFrames {
     if (marker!.integer.end <= size) this.writeMarker(frameAt);
   }
 
-  /** The largest payload of a frame that takes at most this many bytes. */
   largestPayloadWithin(size: number): number {
-    return Math.min(size - (size % this.align) - this.headerSize, this.length.largest - this.lengthBias);
+    return Math.min(this.wholeWithin(size) - this.headerSize, this.length.largest - this.lengthBias);
   }
 
   writeMarker(frameAt: number): void {
     this.marker!.write(this.data, frameAt);
-  }
-
-  refusePadding(): never {
-    const { name } = this.marker!.integer.field;
-    throw this.ring.error("OUT_OF_RANGE", `cannot take this record: its ${name} is the value that marks padding`);
   }
 }

@@ -22,7 +22,6 @@ export class ByteScanner implements Scanner {
   private readonly copies: boolean;
   private readonly copy = new Scratch();
   private readonly header = new DataView(new ArrayBuffer(8));
-  private readonly splits: boolean;
   private readonly skipped: readonly FrameMarker[];
   /** Whether a frame may be busy, or one to skip. */
   private readonly hasExceptions: boolean;
@@ -43,7 +42,6 @@ export class ByteScanner implements Scanner {
     this.region = ring.data;
     this.frames = new ByteFrames(ring, framing);
     this.copies = copies;
-    this.splits = framing.wrap === "split";
     this.partial = framing.busy && new BusyFrames(ring, framing.busy);
     this.skipped = markersOf(framing.skip);
     this.hasExceptions = this.partial !== undefined || this.skipped.length > 0;
@@ -173,8 +171,8 @@ export class ByteScanner implements Scanner {
 
   /** The frame at the index is padding, busy, to be skipped, split or damaged. */
   private examine(index: number, available: number): number {
-    const { frames, splits } = this;
-    const { headerSize, lengthBias, capacity } = frames;
+    const { frames } = this;
+    const { headerSize, lengthBias, capacity, splits } = frames;
     const toEnd = capacity - index;
     if (!splits && toEnd < headerSize) return this.skipPadding(toEnd, available);
     if (this.partial?.isUnfinished(index)) return UNFINISHED;

@@ -1,8 +1,6 @@
 // A framing finds and places bytes. It trusts nothing that it reads, and knows nothing of how records are committed.
-import type { Position } from "../../memory/position.js";
 import type { SharedMemory } from "../../memory/shared-memory.js";
 import { copy } from "../../records/memory.js";
-import type { HeaderDraft } from "./header-draft.js";
 
 /** The next `skip` units are padding, or frames that are to be skipped. */
 export const PADDING = 0;
@@ -34,57 +32,20 @@ export interface PartialRecords {
   wordAt?(index: number): number;
 }
 
-/** The ring's free part, as a protocol offers it to a placer. Amounts are in the cursors' unit. */
-export interface Space {
-  /** The end of what has been placed. */
-  readonly head: Position;
-  /** The most that one frame may take. */
-  readonly largestFrame: number;
-  /** Whether a pad is published together with the record after it. */
-  readonly joinsPad: boolean;
-  /** How much the consumers have yet to read. */
-  unread(): number;
-  /** Makes the next `size` units writable. False if there is no room for them. */
-  take(size: number): boolean;
-  advance(size: number): void;
-  advancePastRecord(size: number): void;
-  /** Makes everything before the head visible. */
-  flush(): void;
-}
-
-/** Places one record at a time: `claim`, then `seal` or `abandon`. */
-export interface Placer {
-  readonly largestPayload: number;
-  /** The memory that `claim` gives an offset into. */
-  readonly target: DataView;
-  /** Gives the payload's offset, or -1 if there is no room. */
-  claim(length: number): number;
-  /** Completes the frame. It may throw only before it has changed anything. */
-  seal(length: number): void;
-  abandon(): void;
-  /** Absent if its frames cannot be placed without it. */
-  readonly plainFrames?: PlainFrames | undefined;
-}
-
-/** Frames that simply follow one another, so that room for many can be claimed at once. */
-export interface PlainFrames {
+/** Where a writer's frames go. An index counts the cursors' units, and an offset or a size counts bytes. */
+export interface Frames {
   readonly headerSize: number;
   /** How many bytes one of the cursors' units is. */
   readonly unitSize: number;
-  /** Set if the header is a little-endian length of whole 32-bit words, which is never mistaken for padding. */
-  readonly wordLength?: { readonly align: number; readonly bias: number; readonly largest: number } | undefined;
-  /** Set if the header holds more than a length. `seal` completes the draft and puts it in a frame, or throws. */
-  readonly recordHeader?: {
-    readonly draft: HeaderDraft;
-    readonly align: number;
-    readonly largest: number;
-    seal(frameAt: number, length: number): void;
-  };
+  /** How far apart a frame with a payload of this length and the next one are. */
   strideOf(length: number): number;
-  /** Where the frame at this index starts. */
   offsetOf(index: number): number;
-  /** Zeroes `count` frames from this offset on, and gives each this length. */
-  prepare(at: number, count: number, length: number): void;
+  /** How many units follow the index with no wrap. */
+  unitsToEnd(index: number): number;
+  /** The size, rounded down to where a frame can end. */
+  wholeWithin(size: number): number;
+  /** Of a frame that takes at most so many units. */
+  largestPayloadWithin(units: number): number;
 }
 
 /** Copies from the start of `from` to an index of a circular area. */

@@ -1,18 +1,17 @@
-import { MAX_RUN_RECORDS, type Run } from "../../transport/run.js";
+import { BOUNDS_LENGTH, type Run } from "../../transport/run.js";
+import type { FramingSpec, IndexedFraming } from "../layout.js";
 import type { Ring } from "../ring.js";
-import { BytePlacer } from "./byte-placer.js";
+import { ByteFrames } from "./byte-frames.js";
 import { ByteScanner } from "./byte-scanner.js";
-import { type Placer, RUN_BYTES, type Scanner, type Space } from "./framing.js";
-import type { HeaderDraft } from "./header-draft.js";
-import { IndexedPlacer } from "./indexed-placer.js";
+import { type Frames, RUN_BYTES, type Scanner } from "./framing.js";
 import { IndexedScanner } from "./indexed.js";
-import { SlotPlacer, SlotScanner } from "./slots.js";
-import { SplitSlotPlacer, SplitSlotScanner } from "./split-slots.js";
+import { SlotFrames, SlotScanner } from "./slots.js";
+import { SplitSlotScanner } from "./split-slots.js";
 
 export function scannerFor(ring: Ring, run: Run, copies: boolean): Scanner {
   const { framing } = ring.layout;
   const isHuge = [...ring.storage.regions.values()].reduce((sum, { length }) => sum + length, RUN_BYTES) >= 2 ** 31;
-  run.bounds = new (isHuge ? Float64Array : Int32Array)(2 * MAX_RUN_RECORDS);
+  run.bounds = new (isHuge ? Float64Array : Int32Array)(BOUNDS_LENGTH);
   switch (framing.kind) {
     case "slots":
       return new SlotScanner(ring, framing, run, copies);
@@ -25,16 +24,8 @@ export function scannerFor(ring: Ring, run: Run, copies: boolean): Scanner {
   }
 }
 
-export function placerFor(ring: Ring, space: Space, header: HeaderDraft | undefined): Placer {
-  const { framing } = ring.layout;
-  switch (framing.kind) {
-    case "slots":
-      return new SlotPlacer(ring, framing, space, header);
-    case "split_slots":
-      return new SplitSlotPlacer(ring, framing, space, header);
-    case "byte_records":
-      return new BytePlacer(ring, framing, space, header);
-    case "indexed":
-      return new IndexedPlacer(ring, framing, space, header!);
-  }
+/** For every framing whose frames hold their payloads. */
+export function framesOf(ring: Ring): Frames {
+  const framing = ring.layout.framing as Exclude<FramingSpec, IndexedFraming>;
+  return framing.kind === "byte_records" ? new ByteFrames(ring, framing) : new SlotFrames(ring, framing);
 }

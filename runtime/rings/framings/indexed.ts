@@ -11,6 +11,7 @@ import { RUN_BYTES, type Scanner } from "./framing.js";
 export class IndexedEntries {
   readonly region: SharedMemory;
   readonly slotCount: number;
+  readonly slotSize: number;
   readonly headerSize: number;
   readonly offset: FrameInteger;
   readonly length: FrameInteger;
@@ -20,7 +21,6 @@ export class IndexedEntries {
   /** The most payload bytes that a producer is taken to write beyond those it has published. */
   readonly bytesInFlight: number;
   private readonly dataAt: number;
-  private readonly slotSize: number;
 
   constructor(ring: Ring, framing: IndexedFraming) {
     const { region, at } = ring.locate(framing.payloadAt);

@@ -1,14 +1,12 @@
 // Records in slots of one size.
 import type { SharedMemory } from "../../memory/shared-memory.js";
-import { zero } from "../../records/memory.js";
 import { BAD_BOUNDS, type Run } from "../../transport/run.js";
 import { Scratch } from "../../transport/scratch.js";
 import type { SlotFraming, SplitSlotFraming } from "../layout.js";
 import type { Ring } from "../ring.js";
 import { FrameInteger } from "./frame-integer.js";
 import { type FrameMarker, hasAnyOf, markersOf } from "./frame-marker.js";
-import { PADDING, type Placer, type PlainFrames, RUN_BYTES, type Scanner, type Space } from "./framing.js";
-import type { HeaderDraft } from "./header-draft.js";
+import { type Frames, PADDING, RUN_BYTES, type Scanner } from "./framing.js";
 
 type Framing = SlotFraming | SplitSlotFraming;
 
@@ -123,69 +121,48 @@ export class SlotScanner implements Scanner {
   }
 }
 
-export class SlotPlacer implements Placer, PlainFrames {
-  readonly largestPayload: number;
-  target: DataView;
-  readonly plainFrames: PlainFrames | undefined;
+export class SlotFrames implements Frames {
   readonly headerSize: number;
   readonly unitSize: number;
-  protected readonly slotSize: number;
-  protected readonly space: Pick<Space, "head" | "take" | "advancePastRecord">;
-  private readonly header: HeaderDraft | undefined;
-  protected readonly dataAt: number;
-  protected readonly capacity: number;
+  private readonly slotSize: number;
+  private readonly dataAt: number;
+  private readonly capacity: number;
   private readonly firstSlot: number;
-  private readonly length: FrameInteger | undefined;
-  protected payloadAt = 0;
+  private readonly longest: number;
 
-  constructor(ring: Ring, framing: Framing, space: SlotPlacer["space"], header: HeaderDraft | undefined) {
+  constructor(ring: Ring, { headerSize, length }: Framing) {
     const { dataAt, slotSize, capacity } = ring.geometry;
-    this.target = ring.data.data;
-    this.headerSize = framing.headerSize;
+    this.headerSize = headerSize;
     this.unitSize = ring.unit === "slots" ? slotSize : 1;
     this.slotSize = slotSize;
-    this.space = space;
-    this.header = header;
     this.dataAt = dataAt;
     this.capacity = capacity;
     this.firstSlot = firstSlotOf(ring);
-    this.length = framing.length && new FrameInteger(framing.length);
-    this.largestPayload = Math.min(slotSize - framing.headerSize, this.length?.largest ?? slotSize);
-    this.plainFrames = header === undefined ? this : undefined;
+    this.longest = Math.min(slotSize - headerSize, length ? new FrameInteger(length).largest : slotSize);
   }
-
-  claim(): number {
-    if (!this.space.take(1)) return -1;
-    return (this.payloadAt = this.offsetOf(this.space.head.index) + this.headerSize);
-  }
-
-  seal(length: number): void {
-    this.completeSlot(length);
-    this.space.advancePastRecord(1);
-  }
-
-  abandon(): void {}
 
   strideOf(): number {
     return this.slotSize;
   }
 
   offsetOf(index: number): number {
+    return this.dataAt + this.slotOf(index) * this.unitSize;
+  }
+
+  unitsToEnd(index: number): number {
+    return this.capacity - Math.max(index, this.slotOf(index));
+  }
+
+  wholeWithin(size: number): number {
+    return size - (size % this.slotSize);
+  }
+
+  largestPayloadWithin(): number {
+    return this.longest;
+  }
+
+  private slotOf(index: number): number {
     const slot = index + this.firstSlot;
-    return this.dataAt + (slot < this.capacity ? slot : slot - this.capacity) * this.unitSize;
-  }
-
-  prepare(at: number, count: number): void {
-    zero(this.target, at, count * this.slotSize);
-  }
-
-  protected completeSlot(length: number): void {
-    const { header, target, payloadAt, largestPayload } = this;
-    // Without a length the whole slot is the payload, and must hold nothing of an earlier record.
-    if (this.length === undefined && length < largestPayload) zero(target, payloadAt + length, largestPayload - length);
-    if (header === undefined) return;
-    this.length?.set(header.data, 0, length);
-    header.sumPayload(target, payloadAt, this.length === undefined ? largestPayload : length);
-    header.copyTo(target, payloadAt - this.headerSize);
+    return slot < this.capacity ? slot : slot - this.capacity;
   }
 }

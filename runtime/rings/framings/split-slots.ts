@@ -1,10 +1,9 @@
 // Slots under cursors that count bytes. One that straddles the end is put together apart from the ring.
-import { zero } from "../../records/memory.js";
 import type { Run } from "../../transport/run.js";
 import type { SplitSlotFraming } from "../layout.js";
 import type { Ring } from "../ring.js";
-import { copyAcrossEnd, joinAcrossEnd, type PartialRecords, UNFINISHED } from "./framing.js";
-import { SlotPlacer, SlotScanner } from "./slots.js";
+import { joinAcrossEnd, type PartialRecords, UNFINISHED } from "./framing.js";
+import { SlotScanner } from "./slots.js";
 
 export class SplitSlotScanner extends SlotScanner implements PartialRecords {
   readonly partial: PartialRecords = this;
@@ -37,31 +36,5 @@ export class SplitSlotScanner extends SlotScanner implements PartialRecords {
 
   isUnfinished(_index: number, available: number): boolean {
     return available < this.slotSize;
-  }
-}
-
-export class SplitSlotPlacer extends SlotPlacer {
-  private readonly data = this.target;
-  private readonly joined = new DataView(new ArrayBuffer(this.slotSize));
-
-  override claim(): number {
-    const { space, slotSize } = this;
-    if (!space.take(slotSize)) return -1;
-    const isSplit = space.head.index + slotSize > this.capacity;
-    this.target = isSplit ? this.joined : this.data;
-    return (this.payloadAt = (isSplit ? 0 : this.offsetOf(space.head.index)) + this.headerSize);
-  }
-
-  override seal(length: number): void {
-    const { space, slotSize, joined } = this;
-    this.completeSlot(length);
-    if (this.target === joined)
-      copyAcrossEnd(joined, slotSize, this.data, this.dataAt, space.head.index, this.capacity);
-    space.advancePastRecord(slotSize);
-  }
-
-  /** `target` is not the ring after a slot that was split. */
-  override prepare(at: number, count: number): void {
-    zero(this.data, at, count * this.slotSize);
   }
 }

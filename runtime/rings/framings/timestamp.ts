@@ -1,6 +1,5 @@
 // The clocks that `fill` writes into a record header.
 import { monotonicNanoseconds } from "../../host/host.js";
-import { swapBytes } from "../../memory/ordering.js";
 import type { FilledField } from "../layout.js";
 import { FrameInteger } from "./frame-integer.js";
 
@@ -29,22 +28,23 @@ const halves = new Int32Array(time.buffer);
 export class Timestamp {
   private readonly field: FrameInteger;
   private readonly isRealtime: boolean;
-  private readonly isBigEndian: boolean;
-  /** Its index among the header's 32-bit words, if it is two whole ones. A DataView is slow to take a BigInt. */
-  private readonly word: number;
+  private readonly isLittleEndian: boolean;
+  /** Where it is, if it is two whole words. A DataView is slow to take a BigInt. */
+  private readonly wordsAt: number;
 
   constructor(field: FilledField) {
     this.field = new FrameInteger(field);
     this.isRealtime = field.fill === "realtime_ns";
-    this.isBigEndian = field.bigEndian === true;
-    this.word = field.size === 8 && field.at % 4 === 0 && !field.bits ? field.at / 4 : -1;
+    this.isLittleEndian = !field.bigEndian;
+    this.wordsAt = field.size === 8 && !field.bits ? field.at : -1;
   }
 
-  stamp(data: DataView, words: Int32Array): void {
-    const { word, isBigEndian } = this;
+  write(data: DataView, headerAt: number): void {
+    const { wordsAt, isLittleEndian } = this;
+    const toHigh = isLittleEndian ? 4 : 0;
     time[0] = this.isRealtime ? realtimeNs() : monotonicNanoseconds();
-    if (word < 0) return this.field.setExact(data, 0, time[0]);
-    words[word] = isBigEndian ? swapBytes(halves[1]!) : halves[0]!;
-    words[word + 1] = isBigEndian ? swapBytes(halves[0]!) : halves[1]!;
+    if (wordsAt < 0) return this.field.setExact(data, headerAt, time[0]);
+    data.setInt32(headerAt + wordsAt + 4 - toHigh, halves[0]!, isLittleEndian);
+    data.setInt32(headerAt + wordsAt + toHigh, halves[1]!, isLittleEndian);
   }
 }

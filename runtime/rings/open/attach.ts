@@ -5,7 +5,7 @@ import type { RingLayout } from "../layout.js";
 import { LOCK_CONSUMER, LOCK_SEAT, LOCK_WRITER, REPLACED_FIELD } from "../protocols/bus/format.js";
 import { OwnHeader } from "../protocols/bus/header.js";
 import { protocolOf } from "../protocols/index.js";
-import type { Role } from "../protocols/protocol.js";
+import type { Role } from "../protocols/subscriber.js";
 import { Ring } from "../ring.js";
 import { createRing } from "./files.js";
 import { controlEnd, lockBaseOf, type RingShape, sizeOfBase, type Sizes, TRAILER } from "./geometry.js";

@@ -4,7 +4,7 @@ import { LayoutError } from "../../records/layout-error.js";
 import { roundUp, writeInteger } from "../integers.js";
 import type { Extent, HeaderField } from "../layout.js";
 import { protocolOf } from "../protocols/index.js";
-import { refuseReadOnly } from "../framings/record-rules.js";
+import { refuseReadOnly } from "../open-sink.js";
 import type { Ring } from "../ring.js";
 import { geometryFault, ownersFault } from "../rules.js";
 import {

@@ -2,7 +2,7 @@
 import type { Cursor } from "../../memory/cursor.js";
 import { Position } from "../../memory/position.js";
 import type { Ring } from "../ring.js";
-import type { WatchedWord } from "./protocol.js";
+import type { WatchedWord } from "./subscriber.js";
 
 export interface Consumers {
   /** All that the ring holds, which with wrapping cursors is one unit less than its capacity. */
@@ -58,7 +58,7 @@ export class SoleConsumer implements Consumers {
 }
 
 /** How much is written and not yet consumed, as one who is neither sees it. */
-export function lagOf(ring: Ring): number {
+export function lagOf(ring: Ring, frontier = ring.frontierRole): number {
   const consumed = new Position(ring.geometry.capacity, ring.cursor("consumed")!.count());
-  return ring.cursor(ring.frontierRole)!.aheadOf(consumed);
+  return ring.cursor(frontier)!.aheadOf(consumed);
 }

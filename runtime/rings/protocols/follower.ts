@@ -5,7 +5,7 @@ import type { Scanner } from "../framings/framing.js";
 import { scannerFor } from "../framings/index.js";
 import { cursorAlignOf } from "../open/geometry.js";
 import type { Ring } from "../ring.js";
-import { IMPOSSIBLE, LAPPED, type Subscriber, type SubscriberOptions, type WatchedWord } from "./protocol.js";
+import { IMPOSSIBLE, LAPPED, type Subscriber, type SubscriberOptions, type WatchedWord } from "./subscriber.js";
 import { impossibleCursors } from "./starting-point.js";
 
 /** The common part of subscribers that read up to a cursor which the producer moves: the frontier. */

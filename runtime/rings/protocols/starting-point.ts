@@ -2,7 +2,7 @@ import { Position } from "../../memory/position.js";
 import { adviceOnCursors } from "../advice.js";
 import { cursorAlignOf } from "../open/geometry.js";
 import type { Ring } from "../ring.js";
-import type { From } from "./protocol.js";
+import type { From } from "./subscriber.js";
 
 /** Cursors that no working ring has are refused, unless the ring was reset and `consumed` is simply left over. */
 export function startingPoint(ring: Ring, from: From, afterReset: boolean): Position {

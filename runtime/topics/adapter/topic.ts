@@ -44,7 +44,7 @@ export function adapterTopic<T extends TopicTypes>(spec: AdapterTopicSpec<T>): A
       checkReaderOptions(spec.name, options, ["adapter"]);
       const source = new AdapterSource(spec, options, DEFAULT_LOSSY_BUFFER_SIZE);
       await source.subscribe(options.adapter, spec.subject);
-      return new Reader(spec, source, source.losses, options);
+      return new Reader(spec, source, source.losses);
     },
     async openWriter(options) {
       checkAdapter(spec.name, options, "send");

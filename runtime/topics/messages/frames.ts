@@ -1,5 +1,3 @@
-import { Memory } from "../../records/lease.js";
-
 /** A frame is a `u32_le` length and that many bytes, in memory as on a Unix socket. */
 export const PREFIX = 4;
 
@@ -8,13 +6,9 @@ const SMALLEST_BLOCK = 256 * 1024;
 /** A queue of frames in one block. Bytes are never moved within it, so what was handed out stays valid. */
 export class Frames {
   bytes: Uint8Array = new Uint8Array(0);
-  memory: Memory = new Memory(new DataView(this.bytes.buffer));
+  data: DataView = new DataView(this.bytes.buffer);
   head = 0;
   tail = 0;
-
-  get data(): DataView {
-    return this.memory.data;
-  }
 
   get size(): number {
     return this.tail - this.head;
@@ -26,7 +20,7 @@ export class Frames {
     const queued = this.bytes.subarray(this.head, this.tail);
     this.bytes = new Uint8Array(Math.max(SMALLEST_BLOCK, 2 * queued.length + length));
     this.bytes.set(queued);
-    this.memory = new Memory(new DataView(this.bytes.buffer));
+    this.data = new DataView(this.bytes.buffer);
     this.head = 0;
     this.tail = queued.length;
   }

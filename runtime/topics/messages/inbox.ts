@@ -34,6 +34,8 @@ export abstract class Inbox implements Source {
   private readonly readable = new Wakeup();
   private horizon = 0;
   private lent = false;
+  /** The number of the run's first record. */
+  private runStart = 0;
   private firstGap: Gap | undefined;
   private lastGap: Gap | undefined;
   private ended = false;
@@ -77,16 +79,23 @@ export abstract class Inbox implements Source {
     run.count = count;
     run.shortest = shortest;
     this.lent = true;
+    this.runStart = this.consumed;
     return true;
+  }
+
+  consume(count: number): void {
+    const { bounds } = this.run;
+    const first = this.consumed - this.runStart;
+    if (count === first) return;
+    // A distance, because what a handler sent may have come straight back and moved the frames to another block.
+    this.frames.head += bounds[2 * count - 1]! - bounds[2 * first]! + PREFIX;
+    this.consumed += count - first;
+    if (!this.isFull) this.resume?.();
   }
 
   release(count: number): void {
     this.lent = false;
-    if (count === 0) return;
-    // A distance, because what a handler sent may have come straight back and moved the frames to another block.
-    this.frames.head += this.run.bounds[2 * count - 1]! - this.run.bounds[0]! + PREFIX;
-    this.consumed += count;
-    if (!this.isFull) this.resume?.();
+    this.consume(count);
   }
 
   extentOf(): number {
@@ -125,7 +134,7 @@ export abstract class Inbox implements Source {
 
   /** The number of the record that is lent, or else of the next to be. */
   protected get nextRecord(): number {
-    return this.consumed + (this.lent ? Math.max(0, this.run.next - 1) : 0);
+    return this.lent ? this.runStart + Math.max(0, this.run.next - 1) : this.consumed;
   }
 
   protected get isFull(): boolean {

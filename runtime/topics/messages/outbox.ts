@@ -1,6 +1,5 @@
 import { nextTick } from "../../host/host.js";
 import { LayoutError } from "../../records/layout-error.js";
-import { Lease } from "../../records/lease.js";
 import type { Backlog, Sink } from "../../transport/seam.js";
 import { LossLog } from "../loss-log.js";
 import type { TopicSpec, TopicTypes } from "../payload.js";
@@ -22,8 +21,6 @@ export interface PayloadLimit {
 /** Holds records from their commit until the transport confirms them, and has no room while too many are on their way. */
 export abstract class Outbox implements Sink {
   readonly unit = "records";
-  readonly lease: Lease = new Lease();
-  readonly headerLease: Lease = new Lease();
   readonly losses: LossLog;
   records = 0;
   /** How many records the transport has confirmed. */
@@ -57,6 +54,10 @@ export abstract class Outbox implements Sink {
     this.losses = new LossLog({ topic: spec.name, unit: this.unit, lossless: false, onLoss: options.onLoss });
   }
 
+  get data(): DataView {
+    return this.unsent.data;
+  }
+
   reserve(length: number, insist: boolean): number {
     this.checkOpen();
     if (this.reserved) {
@@ -77,16 +78,16 @@ export abstract class Outbox implements Sink {
     const { unsent } = this;
     unsent.makeRoom(PREFIX + length);
     this.reserved = true;
-    this.lease.memory = unsent.memory;
     return unsent.tail + PREFIX;
   }
 
-  commit(length: number): undefined {
+  commit(length: number): boolean {
     this.unsent.seal(length);
     this.records++;
     this.unconfirmedBytes += PREFIX + length;
     this.endReservation();
     this.committed();
+    return true;
   }
 
   abort(): void {
@@ -203,7 +204,6 @@ export abstract class Outbox implements Sink {
 
   private endReservation(): void {
     this.reserved = false;
-    this.lease.revoke();
     if (this.closed) this.close();
   }
 

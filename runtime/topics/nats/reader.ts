@@ -1,5 +1,4 @@
 import type { Inbox } from "../messages/inbox.js";
-import type { ReaderOptions } from "../options.js";
 import type { TopicSpec, TopicTypes } from "../payload.js";
 import { Reader } from "../reader.js";
 
@@ -17,8 +16,8 @@ export class NatsReader<T extends TopicTypes> extends Reader<T> {
   private readonly inbox: NumberedInbox;
 
   /** @internal */
-  constructor(spec: TopicSpec<T>, inbox: NumberedInbox, options: ReaderOptions) {
-    super(spec, inbox, inbox.losses, options);
+  constructor(spec: TopicSpec<T>, inbox: NumberedInbox) {
+    super(spec, inbox, inbox.losses);
     this.inbox = inbox;
   }
 

@@ -47,7 +47,7 @@ export function natsTopic<T extends TopicTypes>(spec: NatsTopicSpec<T>): NatsTop
             await source.start();
             return source;
           }));
-      return new NatsReader(spec, source, options);
+      return new NatsReader(spec, source);
     },
     async openWriter(options = {}) {
       checkWriterOptions(name, options, KEYS);

@@ -1,5 +1,5 @@
 import { LiveData } from "../../memory/live-data.js";
-import { Lease, Memory } from "../../records/lease.js";
+import { Lease } from "../../records/lease.js";
 import { checkAgrees } from "../../records/refusals.js";
 import type { HeaderField } from "../../rings/layout.js";
 import type { Ring } from "../../rings/ring.js";
@@ -21,7 +21,7 @@ export class HeaderView {
     this.parts = parts;
     this.views = parts.map(({ base, record }) => {
       const { region, at } = ring.locate({ ...(base !== undefined && { base }), at: 0 });
-      const lease = new Lease(new Memory(new LiveData(region)));
+      const lease = new Lease(new LiveData(region));
       ring.onClose(() => lease.revoke());
       return new record[kind](lease, at, at + record.size);
     });

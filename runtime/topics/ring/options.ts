@@ -8,7 +8,7 @@ import type {
 } from "../../rings/open/attach.js";
 import type { Sizes } from "../../rings/open/geometry.js";
 import type { Where } from "../../rings/open/location.js";
-import type { From } from "../../rings/protocols/protocol.js";
+import type { From } from "../../rings/protocols/subscriber.js";
 import { WHERE_KEYS } from "../../storage/location.js";
 import {
   checkChoice,
@@ -74,7 +74,6 @@ export function checkRingOptions(
     replace: "boolean",
     observe: "boolean",
     bestEffort: "boolean",
-    checkViews: "boolean",
     prefault: "boolean",
     hugePages: "boolean",
     onLoss: "function",

@@ -1,7 +1,7 @@
 import type { PeerWait } from "../../rings/lifecycle.js";
 import type { RingSource } from "../../rings/source.js";
 import type { LossLog } from "../loss-log.js";
-import { checkDuration, type ReaderOptions } from "../options.js";
+import { checkDuration } from "../options.js";
 import type { RingTopicSpec, TopicTypes } from "../payload.js";
 import { Reader } from "../reader.js";
 import { HeaderView } from "./header-view.js";
@@ -13,11 +13,22 @@ export class RingReader<T extends TopicTypes> extends Reader<T> {
   private headerView: HeaderView;
 
   /** @internal */
-  constructor(spec: RingTopicSpec<T>, source: RingSource, losses: LossLog, { checkViews }: ReaderOptions = {}) {
-    super(spec, source, losses, { recordHeader: spec.recordHeader, checkViews });
+  constructor(spec: RingTopicSpec<T>, source: RingSource, losses: LossLog) {
+    super(spec, source, losses, spec.recordHeader);
     this.spec = spec;
     this.ringSource = source;
     this.headerView = new HeaderView(source.subscriber.ring, spec.ringHeader, "View");
+  }
+
+  /** A Node stream reads ahead of what it has handled, so if it failed, a consumer's records would be gone. */
+  override [Symbol.asyncIterator](): AsyncGenerator<T["plain"], void, undefined> {
+    const caller = new Error().stack?.split("\n")[2] ?? "";
+    if (this.ringSource.role === "consumer" && caller.includes("node:internal/streams/")) {
+      const advice = "read it with `for await`, and await each record's write";
+      const predicate = `cannot be consumed by a stream, which would lose what it has buffered if it failed; ${advice}`;
+      throw this.ringSource.subscriber.ring.error("UNSUPPORTED", predicate);
+    }
+    return super[Symbol.asyncIterator]();
   }
 
   /** A live view of the ring's header. It expires when the reader closes, and after a reset. */
@@ -45,7 +56,7 @@ export class RingReader<T extends TopicTypes> extends Reader<T> {
 
   /** Blocks this thread until a poll has something to do. False at the time-out, or once the producer has finished. */
   wait(timeoutMs: number = Infinity): boolean {
-    this.delivery.checkReady();
+    this.delivery.getReady();
     checkDuration(this.spec.name, "timeoutMs", timeoutMs);
     return this.ringSource.waiting.wait(timeoutMs);
   }
@@ -55,7 +66,7 @@ export class RingReader<T extends TopicTypes> extends Reader<T> {
    * Call it only when that claim's producer is dead: a live one would go on to write over other records.
    */
   unblock(): boolean {
-    this.delivery.checkReady();
+    this.delivery.getReady();
     const { subscriber, role, isStale } = this.ringSource;
     if (role !== "consumer") throw subscriber.ring.error("UNSUPPORTED", "can be unblocked only by its consumer");
     return !isStale && subscriber.unblock?.() === true;

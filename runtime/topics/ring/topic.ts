@@ -8,8 +8,8 @@ import { removeRetired } from "../../rings/open/own/generations.js";
 import { planGeometry } from "../../rings/open/plan.js";
 import { evictConsumer } from "../../rings/open/stored-schema.js";
 import { RingSource } from "../../rings/source.js";
+import { openSink } from "../../rings/open-sink.js";
 import { stateOf } from "../../rings/state.js";
-import { RingSink } from "../../rings/sink.js";
 import { keepTrying } from "../keep-trying.js";
 import { LossLog } from "../loss-log.js";
 import type { RingTopicSpec, TopicTypes } from "../payload.js";
@@ -85,7 +85,7 @@ export function ringTopic<T extends TopicTypes>(spec: RingTopicSpec<T>): RingTop
         return new RingSource(spec, location, { ...options, role, from, live, idle }, losses.report);
       });
       await source.subscriber.ring.storage.prefaulted();
-      return new RingReader(spec, source, losses, options);
+      return new RingReader(spec, source, losses);
     },
 
     async openWriter(options = {}) {
@@ -96,7 +96,7 @@ export function ringTopic<T extends TopicTypes>(spec: RingTopicSpec<T>): RingTop
       const ring = await keepTrying(options, () => attachWriter(spec, location, options));
       await ring.storage.prefaulted();
       const blocks = spec.onOverflow === "block";
-      const sink = new RingSink(ring, { ...options, blocks, blockTimeout, idle, recordHeader: spec.recordHeader });
+      const sink = openSink(ring, { ...options, blocks, blockTimeout, idle });
       return new BaseRingWriter(spec, sink, options) as RingWriter<T>;
     },
 

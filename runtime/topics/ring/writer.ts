@@ -5,6 +5,7 @@ import { checkDuration, type WriterOptions } from "../options.js";
 import type { NotPromise, RingTopicSpec, TopicTypes } from "../payload.js";
 import { refusePromise } from "../refuse-promise.js";
 import { Writer } from "../writer.js";
+import { RingEncoder } from "./encoder.js";
 import { HeaderView } from "./header-view.js";
 
 /** Writes a topic on a shared-memory ring. It also has the payload's `write` and `tryWrite`, or its `cases`. */
@@ -13,22 +14,21 @@ export type RingWriter<T extends TopicTypes> = BaseRingWriter<T> & T["inPlace"];
 export class BaseRingWriter<T extends TopicTypes> extends Writer<T> {
   /** A live view of the ring's header. It expires when the writer closes. */
   readonly header: T["ringHeaderEditor"];
+  /** On a full ring it does what the topic's `on_overflow` says. */
+  declare publish: (value: T["input"], header?: T["headerInput"]) => void;
   private readonly topic: string;
   private readonly ringSink: RingSink;
 
   /** @internal */
   constructor(spec: RingTopicSpec<T>, sink: RingSink, options: WriterOptions) {
-    super(spec, sink, options, spec.recordHeader);
+    const encoder = new RingEncoder(spec, sink);
+    super(spec, sink, options, encoder);
     this.header = new HeaderView(sink.ring, spec.ringHeader, "Editor").view;
     this.topic = spec.name;
     this.ringSink = sink;
     sink.waiting = this.queue;
-    Object.assign(this, spec.payload.inPlace(sink.outlet, this.encoder.headerEditor));
-  }
-
-  /** On a full ring it does what the topic's `on_overflow` says. */
-  publish(value: T["input"], header?: T["headerInput"]): void {
-    this.encoder.put(value, header, true);
+    // Each topic has calls of its own, because V8 keeps type feedback for each function.
+    Object.assign(this, encoder.writing.calls);
   }
 
   /** Forwards a payload that is already encoded. */

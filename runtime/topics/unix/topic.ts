@@ -60,7 +60,7 @@ export function unixTopic<T extends TopicTypes>(spec: UnixTopicSpec<T>): UnixTop
         source.close();
         throw error;
       }
-      return new Reader(spec, source, source.losses, options);
+      return new Reader(spec, source, source.losses);
     },
     async openWriter(options = {}) {
       checkWriterOptions(name, options, [...KEYS, "mode"]);

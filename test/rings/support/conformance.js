@@ -1,10 +1,11 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { BytesView } from "../../../dist/runtime/records/index.js";
 import { SCALE } from "../../support/scale.js";
 import { connect, layoutError, openReader, openWriter, readAll } from "./ends.js";
 import { byName } from "./kinds.js";
 
-const ACTIONS = ["publish", "write", "batch", "abandon", "poll", "drain", "resume", "rejoin"];
+const ACTIONS = ["publish", "write", "batch", "abandon", "poll", "drain", "fail", "iterate", "resume", "rejoin"];
 
 function stepsFor({ payload }) {
   const action = fc.constantFrom(...ACTIONS, ...(payload.type === "Flat" ? ["writeMany", "abandonMany"] : []));
@@ -46,7 +47,7 @@ class Exercise {
   };
 
   publish = (count) => this.put(count, (n) => this.writer.publish(this.payload.valueAt(n)));
-  write = (count) => this.put(count, (n) => this.payload.write(this.writer, n));
+  write = (count) => this.put(count, (n) => this.payload.write(this.writer, n, () => n % 7 || this.writer.stats()));
   batch = (count) => this.writer.batch(() => this.write(count));
   abandon = () => expect(() => this.payload.write(this.writer, 2 ** 30, () => JSON.parse("{"))).toThrow(/JSON|no room/);
   writeMany = (count) => this.untilFull(() => this.writer.writeMany(count, this.fillNext));
@@ -63,6 +64,31 @@ class Exercise {
     this.reader.drain((batch) => {
       for (const view of batch) this.receive(view);
     }, count);
+
+  /** The handler throws after so many records. */
+  fail(count) {
+    const failure = new Error("the handler failed");
+    const handler = (view) => {
+      if (count-- === 0) throw failure;
+      this.receive(view);
+    };
+    try {
+      this.reader.poll(handler);
+    } catch (error) {
+      expect(error).toBe(failure);
+    }
+  }
+
+  async iterate(count) {
+    if (this.overwrites) return;
+    count = Math.min(count, this.written - this.next);
+    if (count === 0) return;
+    for await (const value of this.reader) {
+      this.receive(value instanceof Uint8Array ? new BytesView(value) : value);
+      if (--count === 0) break;
+    }
+    this.poll(0);
+  }
 
   async resume() {
     this.writer.close();

@@ -5,7 +5,7 @@ import { LayoutError } from "../../../records/layout-error.js";
 import type { HeaderConstant, HeaderField, RingLayout } from "../../layout.js";
 import * as format from "../../protocols/bus/format.js";
 import { ofConsumer, type OwnHeader, peerFieldsOf } from "../../protocols/bus/header.js";
-import type { Role } from "../../protocols/protocol.js";
+import type { Role } from "../../protocols/subscriber.js";
 import type { RingShape } from "../geometry.js";
 import type { Location } from "../location.js";
 

@@ -1,7 +1,7 @@
 // The claims of many producers. Each announces in its seat what it is about to claim, and then moves `claimed`, whose
 // top byte names the seat that won. Readers stop at the first seat that is open. test/model/claims.pml checks this.
 import type { Cursor } from "../../../memory/cursor.js";
-import { fence, loadAcquire, storeOrdered } from "../../../memory/ordering.js";
+import { fence, hasTotalStoreOrder, loadAcquire, storeOrdered } from "../../../memory/ordering.js";
 import { Position } from "../../../memory/position.js";
 import type { Ring } from "../../ring.js";
 import { Doorbell } from "../../signals.js";
@@ -62,6 +62,11 @@ export class Claims {
   private winner = 0;
   /** This end's own, if it is a producer. */
   private seat: Seat | undefined = undefined;
+  /** The low words of that seat's positions, and the high word of `claimed` after its last whole claim. */
+  private fromIndex = 0;
+  private toIndex = 0;
+  private wonIndex = 0;
+  private ownHigh = 0;
   private nextRecovery = 0;
   private readonly ring: Ring;
   private readonly words: Int32Array;
@@ -145,6 +150,9 @@ export class Claims {
     const seat = this.seatAt(index);
     if (seatIndex !== undefined) this.clear(seat);
     seat.pid = pid;
+    this.fromIndex = seat.from.lowAt >> 2;
+    this.toIndex = seat.to.lowAt >> 2;
+    this.wonIndex = seat.won.lowAt >> 2;
     return (this.seat = seat);
   }
 
@@ -158,7 +166,7 @@ export class Claims {
     stagedHalves[0] = end.low;
     stagedHalves[1] = end.high | (this.winner << SEAT_SHIFT);
     stagedHalves[2] = to.low;
-    stagedHalves[3] = to.high | (seat.index << SEAT_SHIFT);
+    stagedHalves[3] = this.ownHigh = to.high | (seat.index << SEAT_SHIFT);
     const seen = staged[0]!;
     if (Atomics.compareExchange(this.wide, 0, seen, staged[1]!) !== seen) {
       seat.to.store(end);
@@ -168,6 +176,37 @@ export class Claims {
     fence();
     seat.won.store(to);
     return true;
+  }
+
+  commit(end: Position): void {
+    this.seat!.from.store(end);
+    this.doorbell.ring();
+  }
+
+  /** How far the next two can go from the start of a whole claim: only low words may change, and within one lap. */
+  quickReach({ low, index, capacity }: Position): number {
+    return hasTotalStoreOrder ? Math.min(capacity - index, 0xffffffff - (low >>> 0)) : 0;
+  }
+
+  /** `tryClaim` for the producer that made the newest claim and has committed it. It takes low words. */
+  tryClaimNext(from: number, to: number): boolean {
+    const { words } = this;
+    if (words[CLAIMED_INDEX + 1] !== this.ownHigh) return false;
+    storeOrdered(words, this.toIndex, to);
+    if (Atomics.compareExchange(words, CLAIMED_INDEX, from, to) !== from) return this.withdraw(from);
+    storeOrdered(words, this.wonIndex, to);
+    return true;
+  }
+
+  commitUpTo(low: number): void {
+    storeOrdered(this.words, this.fromIndex, low);
+    this.doorbell.ring();
+  }
+
+  private withdraw(from: number): false {
+    storeOrdered(this.words, this.toIndex, from);
+    this.doorbell.ring();
+    return false;
   }
 
   /** For an end that an open claim may be holding up. A producer that is only stopped still has its lock. */

@@ -3,7 +3,7 @@ import { loadAcquire } from "../../../memory/ordering.js";
 import { Position } from "../../../memory/position.js";
 import type { Ring } from "../../ring.js";
 import type { Consumers } from "../consumers.js";
-import type { WatchedWord } from "../protocol.js";
+import type { WatchedWord } from "../subscriber.js";
 import { ENTRY_CONSUMED_FIELD, ENTRY_EVICTED_FIELD } from "./format.js";
 import { ofConsumer } from "./header.js";
 

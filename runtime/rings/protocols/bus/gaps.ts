@@ -2,7 +2,7 @@
 import { fence } from "../../../memory/ordering.js";
 import { DAMAGED, PADDING, type Scanner } from "../../framings/framing.js";
 import type { Ring } from "../../ring.js";
-import { ABANDONED } from "../protocol.js";
+import { ABANDONED } from "../subscriber.js";
 import { GAP_ABANDONED, GAP_UNUSED, LIMIT_POSITION_BITS, PREFIX_SIZE } from "./format.js";
 
 const CAUSE_SHIFT = LIMIT_POSITION_BITS - 32;
@@ -40,6 +40,11 @@ export class Gaps {
     let any = 0;
     for (let at = index; at < index + units; at++) any |= marks[at]!;
     if (any !== 0) marks.fill(0, index, index + units);
+  }
+
+  clearOne(index: number): void {
+    const { marks } = this;
+    if (marks !== undefined && marks[index] !== 0) marks[index] = 0;
   }
 
   /** Gives how many units from the index on are one gap, or how many a scan for `limit` records may cover. */

@@ -2,12 +2,12 @@
 // and waits for the slowest consumer. Many commit by closing their seats. docs/ring-format.md specifies both.
 import type { Ring } from "../../ring.js";
 import { type PeerState, readPeer } from "../../signals.js";
-import { CursorPublisher } from "../cursor/publisher.js";
+import { CursorSink } from "../cursor/sink.js";
 import type { Progress, Protocol } from "../protocol.js";
 import { Claims } from "./claims.js";
 import { entriesOf, ListedConsumers } from "./consumers.js";
 import { OwnHeader, peerFieldsOf } from "./header.js";
-import { SeatedPublisher } from "./publisher.js";
+import { SeatedSink } from "./sink.js";
 import { BusSubscriber } from "./subscriber.js";
 
 const hasSeats = ({ shape }: Ring): boolean => shape.stored!.seatCount > 0;
@@ -53,7 +53,7 @@ export const busProtocol: Protocol = {
   hasManyProducers: ({ ownFormat }) => ownFormat!.producers === "many",
   subscribe: (ring, options) => new BusSubscriber(ring, options),
   publish: (ring, options) =>
-    hasSeats(ring) ? new SeatedPublisher(ring, options) : new CursorPublisher(ring, options, new ListedConsumers(ring)),
+    hasSeats(ring) ? new SeatedSink(ring, options) : new CursorSink(ring, options, new ListedConsumers(ring)),
   peerOf: (ring, side) => (side === "producer" ? producerOf(ring) : consumerOf(ring)),
   progressOf,
 };

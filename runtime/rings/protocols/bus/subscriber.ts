@@ -4,7 +4,7 @@ import { Position } from "../../../memory/position.js";
 import type { Scanner } from "../../framings/framing.js";
 import { scannerFor } from "../../framings/index.js";
 import type { Ring } from "../../ring.js";
-import { IMPOSSIBLE, LAPPED, type Subscriber, type SubscriberOptions, type WatchedWord } from "../protocol.js";
+import { IMPOSSIBLE, LAPPED, type Subscriber, type SubscriberOptions, type WatchedWord } from "../subscriber.js";
 import { Claims, RECOVERY_MS } from "./claims.js";
 import { entriesOf, type Entry } from "./consumers.js";
 import { CLAIMED_FIELD, PREFIX_SIZE, WAITER_FIELD } from "./format.js";

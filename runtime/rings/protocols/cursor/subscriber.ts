@@ -3,7 +3,7 @@ import { fence } from "../../../memory/ordering.js";
 import { IndexedEntries } from "../../framings/indexed.js";
 import type { Ring } from "../../ring.js";
 import { Follower } from "../follower.js";
-import type { SubscriberOptions } from "../protocol.js";
+import type { SubscriberOptions } from "../subscriber.js";
 import { startingPoint } from "../starting-point.js";
 
 export class CursorSubscriber extends Follower {

@@ -1,9 +1,11 @@
-import { loadAcquire, storeOrdered, swapBytes } from "../../../memory/ordering.js";
+import * as ordering from "../../../memory/ordering.js";
 import { zero } from "../../../records/memory.js";
 import { ByteFrames } from "../../framings/byte-frames.js";
 import { roundUp } from "../../integers.js";
 import type { ByteFraming, LengthProtocolSpec } from "../../layout.js";
 import type { Ring } from "../../ring.js";
+
+const { fence, loadAcquire, storeOrdered, swapBytes } = ordering;
 
 /** The frames' lengths: positive once a frame is whole, and negative while it is being written. */
 export class CommitWords {
@@ -27,6 +29,23 @@ export class CommitWords {
   load(frameAt: number): number {
     const word = loadAcquire(this.words, (frameAt + this.wordAt) / 4);
     return this.bigEndian ? swapBytes(word) : word;
+  }
+
+  /** How many whole frames start from `first` on and before `stop`, up to `most`. All of them can then be read. */
+  countWhole(first: number, stop: number, most: number): number {
+    const { words, wordAt } = this;
+    let count = 0;
+    for (let at = first + wordAt, last = 0, stride = 0; count < most && at < stop + wordAt; count++, at += stride) {
+      const word = words[at / 4]!;
+      // As a branch, this lets the processor go on to the next frame before this one's length has arrived.
+      if (word === last && count > 0) continue;
+      const length = this.bigEndian ? swapBytes(word) : word;
+      if (length <= 0) break;
+      last = word;
+      stride = roundUp(length, this.frames.align);
+    }
+    fence();
+    return count;
   }
 
   store(frameAt: number, length: number): void {

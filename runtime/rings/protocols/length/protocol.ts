@@ -3,7 +3,7 @@
 import type { LengthProtocolSpec, RingLayout } from "../../layout.js";
 import { lagOf } from "../consumers.js";
 import type { Protocol } from "../protocol.js";
-import { LengthPublisher } from "./publisher.js";
+import { SharedLengthSink, SoleLengthSink } from "./sink.js";
 import { LengthSubscriber } from "./subscriber.js";
 
 const specOf = (layout: RingLayout): LengthProtocolSpec => layout.protocol as LengthProtocolSpec;
@@ -11,6 +11,9 @@ const specOf = (layout: RingLayout): LengthProtocolSpec => layout.protocol as Le
 export const lengthProtocol: Protocol = {
   hasManyProducers: (layout) => specOf(layout).producers === "many",
   subscribe: (ring, options) => new LengthSubscriber(ring, specOf(ring.layout), options),
-  publish: (ring, options) => new LengthPublisher(ring, specOf(ring.layout), options),
+  publish(ring, options) {
+    const spec = specOf(ring.layout);
+    return new (spec.producers === "many" ? SharedLengthSink : SoleLengthSink)(ring, options, spec);
+  },
   progressOf: (ring) => ({ lag: lagOf(ring), bestEffort: specOf(ring.layout).clear === "consumer" }),
 };

@@ -1,11 +1,10 @@
 import { fence } from "../../../memory/ordering.js";
 import { MAX_RUN_RECORDS } from "../../../transport/run.js";
 import { DAMAGED, PADDING, RUN_BYTES, UNFINISHED } from "../../framings/framing.js";
-import { roundUp } from "../../integers.js";
 import type { LengthProtocolSpec } from "../../layout.js";
 import type { Ring } from "../../ring.js";
 import { Follower } from "../follower.js";
-import type { SubscriberOptions } from "../protocol.js";
+import type { SubscriberOptions } from "../subscriber.js";
 import { startingPoint } from "../starting-point.js";
 import { CommitWords } from "./commit-words.js";
 
@@ -26,18 +25,13 @@ export class LengthSubscriber extends Follower {
 
   scan(available: number, limit: number): number {
     const { commits, position } = this;
-    const { dataAt, align } = commits.frames;
+    const { dataAt } = commits.frames;
     const first = dataAt + position.index;
     const firstLength = commits.load(first);
     if (firstLength <= 0) return UNFINISHED;
     const stop = first + Math.min(available, this.capacity - position.index, RUN_BYTES);
-    let committed = 1;
-    for (let at = first + roundUp(firstLength, align); committed < limit && at < stop; committed++) {
-      const length = commits.load(at);
-      if (length <= 0) break;
-      at += roundUp(length, align);
-    }
-    fence();
+    const committed = commits.countWhole(first, stop, limit);
+    if (committed === 0) return UNFINISHED;
     const found = this.scanner.scan(position.index, available, committed);
     // An observer can meet a frame that the consumer is just clearing.
     return found === DAMAGED && commits.load(first) !== firstLength ? UNFINISHED : found;

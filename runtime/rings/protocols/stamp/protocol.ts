@@ -4,14 +4,18 @@
 // consumer stores the next lap's `free`. On an overwriting ring the producer stores `busy`, writes, and stores `ready`,
 // and readers copy and then check the stamp again. test/model/stamps.pml has both.
 import type { Protocol } from "../protocol.js";
-import { StampPublisher } from "./publisher.js";
+import { DraftingStampSink, StampSink } from "./sink.js";
 import { Stamps, stampsOf } from "./stamps.js";
 import { StampConsumer, StampListener, StampObserver } from "./subscriber.js";
 
 export const stampProtocol: Protocol = {
   hasManyProducers: (layout) => stampsOf(layout).producers === "many",
   prepare: (ring) => new Stamps(ring).storeFirst(),
-  publish: (ring, options) => new StampPublisher(ring, options),
+
+  publish(ring, options) {
+    const { overflow, cursors } = ring.layout;
+    return new (overflow === "lap_detect" || cursors.claimed ? DraftingStampSink : StampSink)(ring, options);
+  },
 
   subscribe(ring, options) {
     if (ring.layout.overflow === "lap_detect") return new StampListener(ring, options);

@@ -5,7 +5,7 @@ import { firstSlotOf } from "../../framings/slots.js";
 import type { RingLayout, StampProtocolSpec } from "../../layout.js";
 import { notYet } from "../../open/location.js";
 import type { Ring } from "../../ring.js";
-import type { WatchedWord } from "../protocol.js";
+import type { WatchedWord } from "../subscriber.js";
 
 /** The lead of a slot whose stamp is a constant `busy`, which does not say for which record. */
 export const BUSY = -Infinity;
@@ -26,14 +26,14 @@ export const stampsOf = (layout: RingLayout): StampProtocolSpec => layout.protoc
  */
 export class Stamps {
   readonly position: Position;
-  /** What a lap adds to a stamp. */
+  /** What a record and a lap add to a stamp. */
+  readonly perRecord: number;
   readonly perLap: number;
   /** The lead while a record is free to be written, or is being written. */
   readonly unready: number;
   private readonly ring: Ring;
   private readonly spec: StampProtocolSpec;
   private readonly capacity: number;
-  private readonly perRecord: number;
   private readonly firstSlot: number;
   private readonly words: Int32Array;
   /** The index of slot 0's low word, the distance to the next slot's, and that to its own high word, if it has one. */
@@ -45,7 +45,7 @@ export class Stamps {
   private readonly busyLow: number;
   private readonly busyHigh: number;
   /** The halves of the position's `ready`. */
-  private low = 0;
+  low = 0;
   private high = 0;
   /** The low word that the last lead was of, as it lies in memory. */
   private seenWord = 0;
@@ -195,15 +195,22 @@ export class Stamps {
     }
   }
 
-  /** Where the position's slot starts. */
-  get slotAt(): number {
-    const { dataAt, slotSize } = this.ring.geometry;
-    return dataAt + this.slotOf(0) * slotSize;
+  /** Where the low word of the position's stamp is. */
+  get lowWordAt(): number {
+    return 4 * this.wordOf(0);
+  }
+
+  /** Whether so many slots from the position on go from `free` to `ready` by a store of that word, as it is. */
+  arePlain(count: number): boolean {
+    if (this.bigEndian || this.ring.data.length >= 2 ** 31) return false;
+    const low = this.low >>> 0;
+    const keepsHigh = low + this.unready >= 0 && low + count * this.perRecord <= 0xffffffff;
+    return this.wide === undefined || (hasTotalStoreOrder && keepsHigh);
   }
 
   /** For a wait until the position's stamp differs from what `lead(0)` last saw. */
   watch(ms: number): WatchedWord {
-    return [this.ring.data, { wordAt: 4 * this.wordOf(0), seen: this.seenWord, flagAt: -1, ms }];
+    return [this.ring.data, { wordAt: this.lowWordAt, seen: this.seenWord, flagAt: -1, ms }];
   }
 
   /** How far it is to the first record that has not been written. Negative if the position is beyond that. */

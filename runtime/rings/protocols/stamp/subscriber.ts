@@ -4,7 +4,7 @@ import type { Position } from "../../../memory/position.js";
 import { PADDING, RUN_BYTES, type Scanner, UNFINISHED } from "../../framings/framing.js";
 import { scannerFor } from "../../framings/index.js";
 import type { Ring } from "../../ring.js";
-import { IMPOSSIBLE, LAPPED, type Subscriber, type SubscriberOptions, type WatchedWord } from "../protocol.js";
+import { IMPOSSIBLE, LAPPED, type Subscriber, type SubscriberOptions, type WatchedWord } from "../subscriber.js";
 import { BUSY, Stamps, stampsOf } from "./stamps.js";
 
 abstract class StampSubscriber implements Subscriber {
