@@ -3,7 +3,7 @@ import { nap, type SharedMemory } from "../memory/shared-memory.js";
 import type { Source } from "../transport/seam.js";
 import { type Idle, LONGEST_SLEEP_MS, LOOKS_PER_CLOCK, SPIN_MS } from "./idle.js";
 import type { Lifecycle } from "./lifecycle.js";
-import type { Subscriber } from "./protocols/protocol.js";
+import type { Subscriber } from "./protocols/subscriber.js";
 
 /** What waiting needs of a ring's source. */
 interface RingSource extends Pick<Source, "run" | "isFinished"> {

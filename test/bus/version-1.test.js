@@ -2,13 +2,12 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { FROZEN, upgradedSchema } from "../support/frozen.js";
 import { generate } from "../support/generate.js";
-import { projectPath, scratchRing } from "../support/scratch.js";
+import { scratchRing } from "../support/scratch.js";
 
-const RELEASE = projectPath("test/compatibility/frozen/0.1.0");
-// That topic is not used here, and its ring is too small for Agrona's rules.
-const schema = readFileSync(join(RELEASE, "schema.yaml"), "utf8").replace(/ *Envelopes: .*\n/, "");
-const released = await generate(schema);
+const RELEASE = join(FROZEN, "0.1.0");
+const released = await generate(upgradedSchema("0.1.0"));
 
 test.for(["Levels", "LossyLevels", "Events", "LossyBlobs"])(
   "a new ring of %s starts as the stored one did",

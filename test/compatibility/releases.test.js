@@ -2,11 +2,11 @@
 import { copyFileSync, existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { FROZEN } from "../support/frozen.js";
 import { generate } from "../support/generate.js";
-import { projectPath, scratchFolder, scratchRing } from "../support/scratch.js";
+import { scratchFolder, scratchRing } from "../support/scratch.js";
 import { connect, hex, openReader, openWriter, readAll } from "../rings/support/ends.js";
 
-const FROZEN = projectPath("test/compatibility/frozen");
 const rawBytes = { toJSON: hex, fromJSON: (text) => Buffer.from(text, "hex") };
 
 const releases = readdirSync(FROZEN).filter((release) => existsSync(join(FROZEN, release, "rings.json")));

@@ -3,12 +3,11 @@ import { cpSync, existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { workspace } from "../support/cli.js";
+import { FROZEN, upgradedSchema } from "../support/frozen.js";
 import { start } from "../support/processes.js";
-import { projectPath } from "../support/scratch.js";
 import { requireTools } from "../support/tools.js";
 import { generated, WARNINGS } from "./support/toolchains.js";
 
-const FROZEN = projectPath("test/compatibility/frozen");
 const COMPILERS = {
   c: ["gcc", "-std=c11", ...WARNINGS, "-pthread", "program.c"],
   rust: ["rustc", "--edition=2021", "-Dwarnings", "program.rs"],
@@ -27,9 +26,7 @@ test.for(programs)(
     requireTools(context, compiler);
     const { folder, path, run, write } = workspace();
     cpSync(join(FROZEN, release), folder, { recursive: true });
-    // The upgrade step for a record that is larger than the ring's owner allows: a larger ring.
-    const schema = readFileSync(path("schema.yaml"), "utf8");
-    write("schema.yaml", schema.replace(/(?<=AgronaOneToOne.*buffer_size: )512/, "1024"));
+    write("schema.yaml", upgradedSchema(release));
     await run(["schema.yaml", "--lang", language, "-o", language]);
     await start(compiler, [...flags, "-o", path("program")], { cwd: path(language) }).succeeded();
     const printed = await start(path("program"), [folder]).succeeded();
