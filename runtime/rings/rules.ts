@@ -91,7 +91,7 @@ export function unmetForOwner(layout: RingLayout, key: SizeKey, size: number): R
 /** The size of a word in the trailer that is misaligned when the trailer starts here. */
 export function misalignedInTrailer({ cursors, lifecycle }: RingLayout, trailerAt: number): number | undefined {
   const words = [...Object.values(cursors), lifecycle?.producer?.heartbeat, lifecycle?.consumer?.heartbeat];
-  return words.find((word) => word?.base === TRAILER && trailerAt % word.size !== 0)?.size;
+  return words.find((word) => word?.base === TRAILER && (trailerAt + word.at) % word.size !== 0)?.size;
 }
 
 /** The most that a payload may take, and what stands in the way of a payload of a larger size. */
@@ -188,7 +188,9 @@ function placementFault(layout: RingLayout, { dataAt, trailerAt, bufferSize }: G
   const align = frameAlignOf(layout);
   if (dataAt % align !== 0) return `expected the data to start at a multiple of ${align}, found ${dataAt}`;
   const word = misalignedInTrailer(layout, trailerAt);
-  return word === undefined ? undefined : `expected the trailer to start at a multiple of ${word}, found ${trailerAt}`;
+  return word === undefined
+    ? undefined
+    : `the trailer starts at ${trailerAt}, where its words of ${word} bytes are misaligned`;
 }
 
 /** That the smallest payload has room. */

@@ -8,21 +8,18 @@ import { alternatives, quote } from "../../source/wording.js";
 export const QUESTIONS = {
   wraps: ["Do the cursors go back to 0 at the end of the ring?", "Give each wraps: true, twice or false."],
   unit: ["Do the cursors count slots, bytes or blocks?", "Give each that unit."],
-  data_at: ["Where does the first slot start? Some queues keep guard slots before it.", "Set data_at."],
+  data_at: [
+    "Does the first record go at the very start of the array? Some queues keep guard slots there, or start at slot 1.",
+    "If not, set data_at and the capacity, or first_slot under framing.",
+  ],
   slot_count: ["How many slots are there?", "Set slot_count to that number, or to the header field that holds it."],
   buffer_size: [
     "How many bytes of data are there?",
     "Set buffer_size to that number, or to the header field that holds it.",
   ],
   slot_size: ["How far apart are the slots?", "Set slot_size."],
-  first_slot: ["Which slot does the first record go in?", "If it is not slot 0, set first_slot under framing."],
   framing: ["What lies around each record, and what happens at the end of the data?", "Set the keys under framing."],
   stamp: ["What does a slot's stamp hold when its record is whole, and before that?", "Set ready, and free or busy."],
-  producers: ["May several producers take tickets at once?", "Set producers to one or many."],
-  overflow: [
-    "What does the producer do when the ring is full?",
-    "If it waits or fails, the layout needs the cursor consumed, and if it overwrites, the topic needs on_overflow: drop.",
-  ],
   in_flight: [
     "How far past published may the producer write before it publishes?",
     "Set in_flight to its largest batch.",

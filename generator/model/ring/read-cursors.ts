@@ -3,7 +3,7 @@ import { isPowerOfTwo, readCount, looksNumeric } from "../../source/integers.js"
 import type { Mapping } from "../../source/nodes.js";
 import { complain, giveUp, mapAll, refuse } from "../../source/refusal.js";
 import type { Endian } from "../model.js";
-import { readPlace, spellPlace, type Bases } from "./places.js";
+import { readPlace, spellPlace, TRAILER, type Bases } from "./places.js";
 
 /** Each role's key in a schema. */
 export const CURSOR_KEYS: Readonly<Record<CursorRole, string>> = {
@@ -44,7 +44,8 @@ function readCursor(body: Mapping, key: string, bases: Bases, endian: Endian): C
   const bigEndian = repr.endsWith("_be") || (endian === "big" && !repr.endsWith("_le"));
   const at = body.requiredScalar("at");
   const place = readPlace(at, bases);
-  if (place.at % size !== 0) {
+  // Where the trailer starts is checked together with the capacity.
+  if (place.base !== TRAILER && place.at % size !== 0) {
     const cause = `an atomic of ${size} bytes must be at a multiple of ${size}`;
     complain(at, `the cursor "${key}" is misaligned at ${spellPlace(place)}: ${cause}`);
   }

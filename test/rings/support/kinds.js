@@ -50,6 +50,7 @@ const FRAMINGS = {
     "stamps that count records": stamped({ ready: "n", busy: "n - 1" }, { cursors: ["published"] }),
     "stamps that are 0 when busy": stamped({ ready: "n + 1", busy: 0 }, { cursors: ["claimed"], dialect: true }),
     "stamps that are never busy": stamped({ ready: "n + 1" }, { cursors: ["claimed"], dialect: true }),
+    "stamps that start as zeros": stamped({ ready: "2 * n + 2", busy: "2 * n + 1" }, { dialect: true }),
     "a seqlock in each slot": stamped({ ready: "2 * lap + 2", busy: "2 * lap + 1" }),
   },
   "byte_records by cursor": { padded, split: { len_prefix: "u16", wrap: "split" } },

@@ -116,8 +116,21 @@ export class Stamps {
       // No producer stores an unmarked ring's first stamp, except as a `ready` that has overflowed.
       if (!this.spec.unmarked || this.wide !== undefined || low !== ((this.low + rise) | 0)) return BUSY;
     }
-    if (this.wide === undefined) return (low - this.low - rise) | 0;
-    return ((high - this.high) | 0) * 2 ** 32 + ((low >>> 0) - (this.low >>> 0)) - rise;
+    const lead =
+      this.wide === undefined
+        ? (low - this.low - rise) | 0
+        : ((high - this.high) | 0) * 2 ** 32 + ((low >>> 0) - (this.low >>> 0)) - rise;
+    return (low | high) === 0 && this.startsAsZeros && !this.isPossible(lead) ? this.leadOfUnwritten(distance) : lead;
+  }
+
+  /** Whether 0 is no record's stamp, so that an overwriting ring's creator may leave its slots so. */
+  private get startsAsZeros(): boolean {
+    return this.ring.layout.overflow === "lap_detect" && this.perRecord > 0 && this.spec.ready + this.unready > 0;
+  }
+
+  /** As if it were whole, with a record of the lap before the first. */
+  private leadOfUnwritten(distance: number): number {
+    return -this.perLap * (Math.floor((Number(this.position.count) + distance) / this.capacity) + 1);
   }
 
   /** Whether a working ring ever has this lead within a lap of its first unwritten record, or before that. */
@@ -307,7 +320,7 @@ export class Stamps {
     const { unready, perRecord, perLap } = this;
     const { ready } = this.spec;
     if (unready === BUSY) return this.busyLow === 0 && this.busyHigh === 0 ? undefined : BUSY;
-    if (perRecord > 0) return unready;
+    if (perRecord > 0) return this.startsAsZeros ? undefined : unready;
     // A seqlock starts out whole, with the lap before the first.
     const isOverwriting = this.ring.layout.overflow === "lap_detect";
     return ready + unready === 0 || (isOverwriting && ready === perLap) ? undefined : unready;
