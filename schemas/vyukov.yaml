@@ -12,7 +12,7 @@ ring_layouts:
   VyukovQueue:
     doc: |
       The class keeps its cells behind a pointer, which other processes cannot follow. This is the queue with its
-      cells right after it. For any other arrangement, use layoutgen import --ring --stamp.
+      cells right after it. For any other arrangement, use layoutgen import --ring --push.
       There may be any number of producers. A consumer in Node must be the only one.
     header:
       buffer_mask: { repr: u64, at: 72 }

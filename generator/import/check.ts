@@ -2,10 +2,11 @@
 import type { Schema } from "../model/model.js";
 import { SchemaLoader } from "../model/schema-loader.js";
 import { flatten } from "../model/scope.js";
-import { compareWithSource } from "./compare.js";
+import { checkRing } from "./check-ring.js";
+import { compareWithSource, type Verdict } from "./compare.js";
 import { type Call, callsIn } from "./heading.js";
 import { ImportError } from "./import-error.js";
-import { importFile } from "./importer.js";
+import { importFile, withFile } from "./importer.js";
 import { identifierFor } from "./names.js";
 import { withoutKeyword } from "./native/program.js";
 import { type CheckOptions, checkOptions, type Choices } from "./options.js";
@@ -34,6 +35,18 @@ function choicesOf({ choices, wasObserved }: Call): Choices {
   return wasObserved ? { types: choices.types, bytes: choices.bytes, prefix: choices.prefix } : choices;
 }
 
+async function compare(schema: Schema, file: string, request: CheckOptions, warnings: Set<string>): Promise<Verdict> {
+  if (request.push !== undefined) return withFile(file, request, () => checkRing(schema, file, request));
+  const { types = [], prefix = "" } = request;
+  const imported = await importFile(file, request, schema);
+  for (const warning of imported.warnings) warnings.add(warning);
+  return compareWithSource(
+    schema,
+    imported.schema,
+    types.map((name) => prefix + identifierFor(withoutKeyword(name))),
+  );
+}
+
 /** Throws as `importSchema` does. The owner's code runs only if `options` gives it. */
 export async function checkSchema(path: string, file: string, options: CheckOptions = {}): Promise<Checked> {
   checkOptions(options);
@@ -53,23 +66,19 @@ export async function checkSchema(path: string, file: string, options: CheckOpti
     differences.add(`${path} was imported with compiler flags, and none are given: ${flags}`);
   }
   for (const request of requests) {
-    const { types = [], prefix = "" } = request;
-    const imported = await importFile(file, request, schema);
-    const asked = types.map((name) => prefix + identifierFor(withoutKeyword(name)));
-    const verdict = compareWithSource(schema, imported.schema, asked);
+    const verdict = await compare(schema, file, request, warnings);
     for (const { subject, message } of verdict.differences) differences.add(`${subject} ${message}`);
     for (const definition of verdict.reached) reached.add(definition);
-    for (const warning of imported.warnings) warnings.add(warning);
   }
 
   const isLeft = (definition: object): boolean => !reached.has(definition);
   const layouts = own.layouts.filter((layout) => !isLeft(layout));
   compared.push(
-    ...names(layouts).map((name) => `the places of ${name}`),
+    ...names(layouts).map((name) => (options.push === undefined ? `the places of ${name}` : `a trial of ${name}`)),
     ...names(own.regions.filter((it) => !isLeft(it))),
   );
   const typeCount = [...schema.records, ...schema.enums].filter((type) => !isLeft(type)).length;
-  compared.push(`${typeCount} type${typeCount === 1 ? "" : "s"}`);
+  if (typeCount > 0 || compared.length === 0) compared.push(`${typeCount} type${typeCount === 1 ? "" : "s"}`);
   // A ring's record header is often no struct of its own in the source.
   const records = own.records.filter(
     (it) => isLeft(it) && !own.layouts.some(({ recordHeader }) => recordHeader === it),

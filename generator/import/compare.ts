@@ -69,8 +69,9 @@ class Comparison {
     return seen.size < seen.add(real).size;
   }
 
-  record(ours: RecordModel, real: RecordModel): void {
-    if (!this.#isNew(ours, real)) return;
+  record(ours: RecordModel, source: RecordModel): void {
+    if (!this.#isNew(ours, source)) return;
+    const real = ours.tail.length > 0 ? withOpenEnd(source) : source;
     const properties = propertiesOf(real);
     const find = finder(properties);
     const matched = new Set<Property | FixedField>();
@@ -244,6 +245,24 @@ class Comparison {
   }
 }
 
+/** A last member `T x[1]` as the flexible array that it may stand for. */
+function withOpenEnd(record: RecordModel): RecordModel {
+  const last = record.fields.at(-1);
+  if (!last || record.tail.length > 0) return record;
+  const { type, offset } = last;
+  const isOne =
+    type.kind === "array" ? type.length === 1 : (type.kind === "string" || type.kind === "bytes") && type.size === 1;
+  if (!isOne) return record;
+  const tail = [
+    {
+      ...last,
+      align: 1,
+      type: { kind: "sequence", count: { kind: "rest" }, content: type, minSize: 0, maxSize: Infinity },
+    } as TailField,
+  ];
+  return { ...record, fields: record.fields.slice(0, -1), size: offset, tail };
+}
+
 /** A whole integer is also a range of all its bits. */
 function asRange(property: Property): Property {
   const type = storedAs(property.field.type);
@@ -318,6 +337,12 @@ export function compareWithSource(ours: Schema, real: Schema, asked: readonly st
     const definition = findReal(name);
     if (definition && !realSides.has(definition)) comparison.report(definition.name, "is not in the schema");
   }
+  return { differences: comparison.differences, reached: [...comparison.reached.keys()] };
+}
+
+export function differencesOfRecords(ours: RecordModel, real: RecordModel): Verdict {
+  const comparison = new Comparison();
+  comparison.record(ours, real);
   return { differences: comparison.differences, reached: [...comparison.reached.keys()] };
 }
 

@@ -8,16 +8,20 @@ import { MAX_FILE_BYTES, MAX_RECORD_BYTES } from "../source/limits.js";
 import { readFailure } from "../source/read-text.js";
 import { Draft } from "./draft.js";
 import { LTO_ADVICE } from "./dwarf/elf.js";
+import { systemOf } from "./dwarf/other-objects.js";
 import { headingFor } from "./heading.js";
 import { ImportError } from "./import-error.js";
-import { compile, type Language } from "./native/compile.js";
+import { compile, type Compiled, type Language } from "./native/compile.js";
 import { Program, type Found } from "./native/program.js";
 import { ownerOfRegion, writeRegion } from "./native/region.js";
-import { writeRing } from "./native/ring.js";
 import { Translator } from "./native/translator.js";
 import type { CheckOptions } from "./options.js";
+import { writeRing } from "./ring/description.js";
+import { bytesIn } from "./ring/members.js";
+import { stateRing } from "./ring/stated.js";
 import { importSbe } from "./sbe/messages.js";
 import { decodeXml } from "./sbe/xml.js";
+import { observeRing } from "./watch/observe-ring.js";
 
 export interface Imported {
   readonly yaml: string;
@@ -53,6 +57,11 @@ function kindOf(path: string): Language | "elf" | "sbe" {
   if (magic === "!<arch>\n") {
     throw new ImportError('it is an archive; import a program that is linked with it, or a file from "ar x"');
   }
+  const system = systemOf(start);
+  if (system) {
+    const fix = "import its source with CC=clang, and a flag such as -- --target=x86_64-pc-windows-msvc";
+    throw new ImportError(`it was built for ${system}, and of built files only ELF is read; ${fix}`);
+  }
   if (extension.toLowerCase() === ".xml" || /^\s*</.test(decodeXml(start))) return "sbe";
   const language = LANGUAGES.find(([pattern]) => pattern.test(extension))?.[1];
   if (language && (extension !== "" || !start.includes(0))) return language;
@@ -78,19 +87,22 @@ function chooseTypes(program: Program, draft: Draft, options: CheckOptions, chec
   return own;
 }
 
-function importNative(program: Program, options: CheckOptions, checked: Schema | undefined): Draft {
+async function importNative(
+  { program, compiled }: { program: Program; compiled?: Compiled },
+  options: CheckOptions,
+  checked: Schema | undefined,
+): Promise<Draft> {
   const draft = new Draft(program.bigEndian, options.prefix);
-  const translator = new Translator(draft, options.bytes);
+  const translator = new Translator(draft, options.bytes, checked !== undefined);
   const topic = options.ring === undefined ? undefined : draft.names.take(options.topic ?? "Ring");
   const region = options.region === undefined ? undefined : draft.names.take(options.topic ?? "Region");
   const roots = chooseTypes(program, draft, options, checked);
   for (const { type, name } of roots) translator.reserve(type, name);
   for (const { type } of roots) translator.define(type);
   if (topic !== undefined) {
-    const { ring, name, path } = options;
-    const payload = options.payload === undefined ? undefined : program.find(options.payload).type;
-    const request = { ...options, type: ring!, topic, location: { name, path } };
-    writeRing(draft, translator, request, { ring: program.find(ring!).type, payload });
+    const ring =
+      compiled && options.push !== undefined ? await observeRing(compiled, options) : stateRing(program, options);
+    writeRing(draft, translator, topic, ring, options);
   }
   if (region !== undefined)
     writeRegion(draft, translator, region, program.find(ownerOfRegion(options.region!)), options);
@@ -98,8 +110,19 @@ function importNative(program: Program, options: CheckOptions, checked: Schema |
   return draft;
 }
 
-async function draftOf(path: string, options: CheckOptions, checked: Schema | undefined): Promise<Draft> {
+/** Builds a source, so that the compiler describes all that the options name. */
+export function compileFor(path: string, options: CheckOptions): Promise<Compiled> {
   const { types = [], ring, payload, region, flags = [], onProgress, signal } = options;
+  const language = kindOf(path);
+  if (language === "elf" || language === "sbe") throw new ImportError("--push needs a C, C++ or Rust source to build");
+  onProgress?.({ step: `compiling ${path}` });
+  const record = payload === undefined || bytesIn(payload) ? undefined : payload;
+  const wanted = [...types, ring, record, region && ownerOfRegion(region)].filter((name) => name !== undefined);
+  return compile({ path, language, flags, wanted, signal });
+}
+
+async function draftOf(path: string, options: CheckOptions, checked: Schema | undefined): Promise<Draft> {
+  const { types = [], flags = [], onProgress, signal } = options;
   const kind = kindOf(path);
   if ((kind === "elf" || kind === "sbe") && flags.length > 0) {
     throw new ImportError('it needs no compiler, so it takes no flags after "--"');
@@ -109,16 +132,15 @@ async function draftOf(path: string, options: CheckOptions, checked: Schema | un
     if (other ?? options.bytes?.length) throw new ImportError(`--${other ?? "bytes"} is not for an SBE schema`);
     return importSbe(path, types);
   }
-  if (kind === "elf") {
+  if (kind === "elf" && options.push === undefined) {
     const progress = (share: number): void => {
       signal?.throwIfAborted();
       onProgress?.({ step: `reading ${path}`, share });
     };
-    return importNative(new Program(path, { progress }), options, checked);
+    return importNative({ program: new Program(path, { progress }) }, options, checked);
   }
-  onProgress?.({ step: `compiling ${path}` });
-  const wanted = [...types, ring, payload, region && ownerOfRegion(region)].filter((name) => name !== undefined);
-  return importNative(await compile({ path, language: kind, flags, wanted, signal }), options, checked);
+  const compiled = await compileFor(path, options);
+  return importNative({ program: compiled.program, compiled }, options, checked);
 }
 
 /** With a `path`, it may have imports. */
@@ -134,19 +156,25 @@ export function parseImported(yaml: string, path?: string): Schema {
   }
 }
 
-/** `checked` is a schema that the result is only to be compared with. */
-export async function importFile(path: string, options: CheckOptions, checked?: Schema): Promise<Imported> {
+/** Names the file in whatever goes wrong. */
+export async function withFile<T>(path: string, { signal }: CheckOptions, work: () => Promise<T>): Promise<T> {
   try {
-    options.signal?.throwIfAborted();
-    const draft = await draftOf(path, options, checked);
-    const yaml = draft.toYaml([headingFor(path, options)]);
-    const schema = parseImported(yaml);
-    const ofSchema = checked ? [] : schema.warnings.map(({ message }) => message);
-    return { yaml, schema, warnings: [...draft.warnings, ...ofSchema] };
+    signal?.throwIfAborted();
+    return await work();
   } catch (error) {
-    options.signal?.throwIfAborted();
+    signal?.throwIfAborted();
     if (!(error instanceof ImportError) && !(error instanceof Error && "errno" in error)) throw error;
     const { code, details } = error instanceof ImportError ? error : { code: undefined, details: "" };
     throw new ImportError(`cannot import ${path}: ${readFailure(error)}`, code, details);
   }
 }
+
+/** `checked` is a schema that the result is only to be compared with. */
+export const importFile = (path: string, options: CheckOptions, checked?: Schema): Promise<Imported> =>
+  withFile(path, options, async () => {
+    const draft = await draftOf(path, options, checked);
+    const yaml = draft.toYaml([headingFor(path, options)]);
+    const schema = parseImported(yaml);
+    const ofSchema = checked ? [] : schema.warnings.map(({ message }) => message);
+    return { yaml, schema, warnings: [...draft.warnings, ...ofSchema] };
+  });

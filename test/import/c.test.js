@@ -65,7 +65,8 @@ test("gcc, clang, a linked library and a header that Windows saved all give the 
   });
   await here.exec("gcc", "-g", "-shared", "feed.c", "-o", "libfeed.so");
   const calls = [[["feed.h"], { CC: "gcc" }], [["feed.h"], { CC: "clang" }], [["libfeed.so"]], [["FEED.H"]]];
-  const texts = await Promise.all(calls.map((call) => here.import(...call)));
+  const texts = [];
+  for (const call of calls) texts.push(await here.import(...call));
   expect(new Set(texts.map((text) => text.replace(/.*/, ""))).size).toBe(1);
 });
 
@@ -125,25 +126,31 @@ test("the kernel's structs have the offsets that the compiler gives them", async
   await here.exec("cc", "-fsyntax-only", "claims.c");
 });
 
+const BAD = { "feed.h": FEED, "broken.h": "struct a { uint8_t b; };", "empty.h": "", "notes.txt": "hello" };
+
 test.for([
-  [["feed.h", "--type", "tock"], 1, 'it has no type "tock"; did you mean tick?'],
-  [["feed.h", "--type", "price_t"], 1, "it is not a struct, a union or an enum"],
+  [["feed.h", "--type", "tock"], 'it has no type "tock"; did you mean tick?'],
+  [["feed.h", "--type", "price_t"], "it is not a struct, a union or an enum"],
+  [["empty.h"], "it declares no struct, union or enum of its own; name one with --type"],
+  [["missing.h"], "cannot import missing.h: no such file or directory"],
+  [["notes.txt"], "it is not an ELF file, an SBE schema, or a C, C++ or Rust source"],
+  [["feed.h", "--output", "notes.txt"], "notes.txt exists and was not imported"],
+])("import %j is refused with its cause", async ([args, message]) => {
+  await expect(project(BAD).import(args)).rejects.toThrow(message);
+});
+
+test.for([
   [["broken.h"], 1, /unknown type name.*uint8_t[^]*could not compile it; flags for it go after "--"/],
-  [["empty.h"], 1, "it declares no struct, union or enum of its own; name one with --type"],
-  [["missing.h"], 1, "cannot import missing.h: no such file or directory"],
-  [["notes.txt"], 1, "it is not an ELF file, an SBE schema, or a C, C++ or Rust source"],
-  [["feed.h", "-o", "notes.txt"], 1, "notes.txt exists and was not imported"],
   [["feed.h", "empty.h"], 2, "import takes one file"],
   [["feed.h", "--published", "head"], 2, "--published needs --ring"],
-])("import %j is refused with its cause", async ([args, code, message]) => {
-  const files = { "feed.h": FEED, "broken.h": "struct a { uint8_t b; };", "empty.h": "", "notes.txt": "hello" };
-  expect(await project(files).refused(code, ["import", ...args])).toMatch(message);
+])("the command refuses %j with its cause", async ([args, code, message]) => {
+  expect(await project(BAD).refused(code, ["import", ...args])).toMatch(message);
 });
 
 test("a compiler that is missing is named", async () => {
-  const env = { ...process.env, CC: "no-such-cc" };
-  const stderr = await project({ "feed.h": FEED }).refused(1, ["import", "feed.h"], { env });
-  expect(stderr).toContain("cannot run no-such-cc: no such file or directory; install it, or set CC");
+  await expect(project({ "feed.h": FEED }).import(["feed.h"], { CC: "no-such-cc" })).rejects.toThrow(
+    "cannot run no-such-cc: no such file or directory; install it, or set CC",
+  );
 });
 
 test("a file's name and flags stay text, in the compiler's call and in the schema", async () => {

@@ -1,4 +1,6 @@
 import { expect, test } from "vitest";
+import { checkSchema } from "../../dist/generator/import/import-schema.js";
+import { answered } from "./support/rings.js";
 import { project } from "./support/samples.js";
 
 const HEADER = `#include <stdint.h>
@@ -51,15 +53,18 @@ test.for([
   ["SIDE_SELL", "SIDE_SELL = 2", "Side.sell is 1 in the schema, but 2 in the source"],
   ["order_book", "book", "OrderBook is not in the source"],
 ])("changing %j to %j fails the check", async ([before, after, message]) => {
-  const { code, stdout } = await check(project({ "book.h": HEADER.replace(before, after), "book.yaml": BY_HAND }));
-  expect(stdout).toContain(message);
-  expect(code).toBe(1);
+  const { path } = project({ "book.h": HEADER.replace(before, after), "book.yaml": BY_HAND });
+  expect((await checkSchema(path("book.yaml"), path("book.h"))).differences.join("\n")).toContain(message);
 });
 
 test("an imported ring is checked as its heading says, whatever its assumptions were changed to", async () => {
   const here = project({ "book.h": HEADER });
   const yaml = await here.import(["book.h", "--ring", "struct ring", "--published", "head", "--consumed", "tail"]);
-  here.write("book.yaml", yaml.replaceAll("unit: slots", "unit: slots, wraps: true"));
+  here.write("book.yaml", yaml);
+  expect(await check(here)).toMatchObject({ code: 1, stdout: expect.stringContaining("still has assumed: [wraps") });
+  here.write("book.yaml", answered(yaml).replace(/^#.*/, ""));
+  expect(await check(here)).toMatchObject({ code: 1, stdout: expect.stringContaining("RingLayout was not compared") });
+  here.write("book.yaml", answered(yaml).replaceAll("wraps: false", "wraps: true"));
   expect(await check(here)).toMatchObject({ code: 0, stderr: "" });
 
   here.write(
@@ -75,7 +80,7 @@ test("an imported ring is checked as its heading says, whatever its assumptions 
 
 test("compiler flags in a schema's heading are not used", async () => {
   const here = project({ "book.h": HEADER });
-  await here.import(["book.h", "-o", "book.yaml", "--", "-fpack-struct"]);
+  await here.import(["book.h", "--output", "book.yaml", "--", "-fpack-struct"]);
   expect(await check(here)).toMatchObject({
     code: 1,
     stdout: expect.stringContaining("none are given: -- -fpack-struct"),

@@ -1,7 +1,10 @@
+// Rings whose code is not run, and whose parts are named.
 import { expect, test } from "vitest";
+import { parse } from "yaml";
+import { generate } from "../support/generate.js";
 import { start } from "../support/processes.js";
 import { scratchRing } from "../support/scratch.js";
-import { COUNT, expectEveryTick } from "./support/rings.js";
+import { answered, COUNT, expectEveryTick } from "./support/rings.js";
 import { project } from "./support/samples.js";
 
 /** A producer that maps `struct ring` and 4096 more bytes, runs `setUp`, and then `push` for each tick `t`. */
@@ -90,6 +93,12 @@ const RINGS = {
     push: "r->all[n].id = t.id; r->all[n].price = t.price; r->all[n].seq = n + 1;",
     reading: { from: "earliest" },
   },
+  "slots with the record inside, beside a larger ring in one segment": {
+    options: "--published orders.head --consumed orders.tail --payload tick",
+    ring: `struct cell { uint64_t reserved; struct tick data; };
+      struct ring { struct tick history[4096]; struct { _Atomic uint64_t head, tail; struct cell cells[16]; } orders; };`,
+    push: "while (n - r->orders.tail == 16) usleep(50); r->orders.cells[n % 16].data = t; r->orders.head++;",
+  },
   "one cursor": {
     options: "--published head",
     ring: "struct ring { _Atomic uint64_t head; struct tick slots[4096]; };",
@@ -98,33 +107,41 @@ const RINGS = {
   },
 };
 
-test.for(Object.keys(RINGS))("a C ring of %s is read with nothing written by hand", async (kind) => {
+test.for(Object.keys(RINGS))("a C ring of %s is read once its questions are answered", async (kind) => {
   const { options, reading } = RINGS[kind];
   const here = project({ "ring.c": producer(RINGS[kind]) });
   const { name, path } = scratchRing();
   await here.exec("cc", "ring.c", "-o", "producer");
-  const { Ring } = await here.load(["ring.c", "--strict", "--ring", "ring", "--name", name, ...options.split(" ")]);
+  const yaml = await here.import(["ring.c", "--ring", "ring", "--name", name, ...options.split(" ")]);
+  await expect(generate(yaml)).rejects.toThrow("data_at of RingLayout is only assumed");
+  const { Ring } = await generate(answered(yaml));
   const running = start(here.path("producer"), [path]);
   await running.printed("ready");
   await expectEveryTick(await Ring.openReader(reading));
   await running.succeeded();
 });
 
-test("each assumption is a comment beside its key", async () => {
-  const here = project({ "ring.c": producer(RINGS["a flexible array with a mask"]) });
-  const yaml = await here.import(["ring.c", "--ring", "ring", "--topic", "Ticks", ...CURSORS.split(" ")]);
-  expect(yaml).toMatch(/# Assumed: each cursor counts slots .*"wraps: true".*\n *cursors:/);
-  expect(yaml).toMatch(/slot_count: mask \+ 1 # Assumed: /);
-  expect(yaml).toMatch(/Ticks:[^]*on_overflow: block # Assumed: /);
+test.for([
+  ["a flexible array with a mask", ["wraps", "data_at", "slot_count"]],
+  ["records behind their lengths", ["wraps", "data_at", "unit", "framing"]],
+  ["stamped slots", ["data_at", "stamp"]],
+  ["one cursor", ["wraps", "data_at", "in_flight"]],
+])("of %s, %j are assumed, each with its question, and --strict refuses that", async ([kind, assumed]) => {
+  const here = project({ "ring.c": producer(RINGS[kind]) });
+  const call = ["ring.c", "--ring", "ring", ...RINGS[kind].options.split(" ")];
+  const yaml = await here.import(call);
+  expect(parse(yaml).ring_layouts.RingLayout.assumed).toEqual(assumed);
+  for (const key of assumed) expect(yaml).toMatch(new RegExp(`# ${key}: .*\\?`));
+  await expect(here.import([...call, "--strict"])).rejects.toMatchObject({ code: "STRICT" });
 });
 
 test.for([
   ["--published haed", 'ring has no member "haed"; did you mean "head"?'],
-  ["--published flags", '"flags" must be an integer of 32 or 64 bits'],
+  ["--published flags", '"flags" must be an integer of 16, 32 or 64 bits'],
   ["--published head --consumed head", '"head" has another role'],
   ["--published head --data head", '"head" is not an array'],
   ["--stamp last", 'nothing follows "last", and a stamp must come before its record'],
 ])("--ring with %s is refused with its cause", async ([options, message]) => {
-  const here = project({ "ring.h": "struct ring { long head; short flags; struct { int id, last; } slots[4]; };" });
-  expect(await here.refused(1, ["import", "ring.h", "--ring", "ring", ...options.split(" ")])).toContain(message);
+  const here = project({ "ring.h": "struct ring { long head; char flags; struct { int id, last; } slots[4]; };" });
+  await expect(here.import(["ring.h", "--ring", "ring", ...options.split(" ")])).rejects.toThrow(message);
 });

@@ -1,9 +1,10 @@
 import { expect, test } from "vitest";
 import { parse } from "yaml";
+import { generate } from "../support/generate.js";
 import { start } from "../support/processes.js";
 import { scratchRing } from "../support/scratch.js";
 import { requireTools } from "../support/tools.js";
-import { COUNT, expectEveryTick } from "./support/rings.js";
+import { answered, COUNT, expectEveryTick } from "./support/rings.js";
 import { project } from "./support/samples.js";
 
 const QUEUE = `use std::{cell::UnsafeCell, mem::MaybeUninit, sync::atomic::{AtomicUsize, Ordering::*}};
@@ -20,6 +21,13 @@ impl<T, const N: usize> Ring<T, N> {
         unsafe { (*self.slots[head % N].get()).write(value) };
         self.head.value.store(head + 1, Release);
     }
+    pub fn pop(&self) -> Option<T> {
+        let tail = self.tail.value.load(Relaxed);
+        if tail == self.head.value.load(Acquire) { return None }
+        let value = unsafe { (*self.slots[tail % N].get()).assume_init_read() };
+        self.tail.value.store(tail + 1, Release);
+        Some(value)
+    }
 }`;
 
 const MAIN = `mod queue;
@@ -35,14 +43,23 @@ fn main() {
 }`;
 
 test.for([
-  ["feed", "Ring"],
-  ["main.rs", "Ticks"],
-])("a Rust program's ring is read with one import of %s", async ([file, type], context) => {
+  ["feed", "--ring", "Ring", "--published", "head", "--consumed", "tail"],
+  [
+    "main.rs",
+    "--strict",
+    "--ring",
+    "Ticks",
+    "--push",
+    "ring.push(record)",
+    "--pop",
+    "ring.pop().map(|it| record = it)",
+  ],
+])("a Rust program's ring is read with one import of %s", async (call, context) => {
   requireTools(context, "rustc");
   const here = project({ "main.rs": MAIN, "queue.rs": QUEUE });
   const { name, path } = scratchRing();
   await here.exec("rustc", "-g", "-O", "--edition=2021", "main.rs", "-o", "feed");
-  const { Ring } = await here.load([file, "--strict", "--ring", type, "--published", "head", "--consumed", "tail"]);
+  const { Ring } = await generate(answered(await here.import(call)));
   const running = start(here.path("feed"), [path]);
   await expectEveryTick(await Ring.openReader({ name, timeout: 60_000 }));
   await running.succeeded();

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 
 /** Seeded choices, for things whose later parts depend on their earlier ones too much to be built from arbitraries. */
-class Dice {
+export class Dice {
   #state;
 
   constructor(seed) {

@@ -1,13 +1,17 @@
 // Takes the debug sections out of an ELF file, and reads nothing else of it.
-import { closeSync, fstatSync, openSync, readSync } from "node:fs";
+import { closeSync, fstatSync, openSync, readFileSync, readSync } from "node:fs";
 import { inflateSync } from "node:zlib";
 import { ImportError } from "../import-error.js";
 import { ByteReader, damaged } from "./byte-reader.js";
+import { otherSectionsIn, systemOf } from "./other-objects.js";
 
 const SECTION_NAMES = ["info", "types", "abbrev", "str", "str_offsets", "line", "line_str"] as const;
 
 /** `.debug_info` and so on, unpacked and relocated. One that the file lacks is empty. */
-export type DebugSections = Readonly<Record<(typeof SECTION_NAMES)[number], ByteReader>>;
+export type DebugSections = Readonly<Record<(typeof SECTION_NAMES)[number], ByteReader>> & {
+  /** Its C++ classes are laid out by other rules. */
+  readonly isForWindows?: boolean;
+};
 
 export const LTO_ADVICE = "it is an LTO object; build it with -g -fno-lto, or import the linked program";
 
@@ -182,6 +186,28 @@ function whyNoDebugInfo(file: ElfFile): string {
   return "it has no debug information; build it with -g (debug = true in a Cargo profile), and do not strip it";
 }
 
+const sectionsBy = (read: (name: string) => ByteReader): DebugSections =>
+  Object.fromEntries(SECTION_NAMES.map((name) => [name, read(name)])) as Record<
+    (typeof SECTION_NAMES)[number],
+    ByteReader
+  >;
+
+/** Of an object that a compiler has just built, for any system. */
+export function readObjectSections(path: string): DebugSections {
+  const bytes = readFileSync(path);
+  const sections = otherSectionsIn(bytes);
+  if (!sections) return readDebugSections(path);
+  if (!sections.has("debug_info")) {
+    throw new ImportError(
+      "for this target the compiler describes types in another format than DWARF; for Windows, use clang, or a target that ends in -gnu",
+    );
+  }
+  const read = (name: string): ByteReader =>
+    new ByteReader(`.debug_${name}`, sections.get(`debug_${name}`) ?? Buffer.alloc(0), false);
+  const all = sectionsBy(read);
+  return { ...all, isForWindows: systemOf(bytes) === "Windows" };
+}
+
 export function readDebugSections(path: string): DebugSections {
   const descriptor = openSync(path, "r");
   try {
@@ -193,7 +219,7 @@ export function readDebugSections(path: string): DebugSections {
       const parts = found.map((section) => file.contents(section));
       return new ByteReader(`.debug_${name}`, parts.length === 1 ? parts[0]! : Buffer.concat(parts), file.bigEndian);
     };
-    const sections = Object.fromEntries(SECTION_NAMES.map((name) => [name, read(name)])) as DebugSections;
+    const sections = sectionsBy(read);
     if (sections.info.atEnd) throw new ImportError(whyNoDebugInfo(file));
     return sections;
   } finally {

@@ -59,6 +59,7 @@ const ATTRIBUTES = {
   0x72: "stringsBase",
   0x76: "splitFile",
   0x88: "alignment",
+  0x2107: "vector",
   0x2130: "splitFile",
 } as const;
 
@@ -89,6 +90,8 @@ export class Entry {
   readonly values: Partial<Record<Attribute, Value>> = {};
   /** The offset of its first child, if it may have any. */
   childrenAt: number | undefined;
+  /** In bytes, if its `variantTag` was stored in a form that does not say whether it has a sign. */
+  variantTagSize: number | undefined;
 
   constructor(unit: Unit, offset: number, tag: number) {
     this.unit = unit;
@@ -197,6 +200,8 @@ export class DebugInfo {
     for (const { name, form = formOf(reader.leb()), constant } of attributes) {
       if (!name || (only && name !== only)) skipValue(reader, form, unit);
       else entry.values[name] = constant ?? readValue(reader, form, unit, this.sections);
+      if (name === "variantTag" && typeof form.size === "number" && form.meaning === "constant")
+        entry.variantTagSize = form.size;
     }
     if (hasChildren) entry.childrenAt = reader.at;
     return entry;

@@ -1,5 +1,5 @@
 // Turns DWARF's entries into native types. All that is peculiar to one compiler or language ends here.
-import { asStored, endOf, isEmpty, isPowerOfTwo, isStruct, unwrap } from "../native/native-type.js";
+import { asStored, endOf, fullName, isEmpty, isPowerOfTwo, isStruct, unwrap } from "../native/native-type.js";
 import type {
   Named,
   NativeMember,
@@ -9,6 +9,7 @@ import type {
   NativeType,
 } from "../native/native-type.js";
 import { asSlice, describeRustEnum, isNewtype, isRustWrapper } from "../native/rust.js";
+import { dataEndOf, placeVirtualBases } from "../native/virtual-bases.js";
 import { damaged } from "./byte-reader.js";
 import { scopeOf, type Catalog } from "./catalog.js";
 import { Tag, type DebugInfo, type Entry } from "./entries.js";
@@ -67,6 +68,9 @@ const holdsFlexibleArray = ({ name, type }: NativeMember): boolean =>
 const isInReverse = (type: NativeType): boolean =>
   type.kind === "array" ? isInReverse(type.element) : "isReversed" in type && type.isReversed;
 
+const asAtomic = (type: NativeType): NativeType =>
+  type.kind === "int" || type.kind === "float" ? { ...type, isAtomic: true } : type;
+
 /** A wrapper's name is the one to keep for a number that it names, and for the innards of `std::optional`. */
 function lendName(name: string, inner: NativeType, namesNumber: boolean): NativeType {
   if (namesNumber && (inner.kind === "int" || inner.kind === "float") && !inner.role) return { ...inner, alias: name };
@@ -81,6 +85,9 @@ export class TypeReader {
   readonly #withPointers = new WeakSet<NativeType>();
   /** The offsets of Rust's structs that end in a slice. */
   readonly #unsized = new Set<number | undefined>();
+  /** Of each class that has any, by its offset, and what is left of such a class where it is itself a base. */
+  readonly #virtualBases = new Map<number, ReadonlyMap<string, NativeStruct>>();
+  readonly #asBase = new WeakMap<NativeType, { own: NativeStruct; bases: ReadonlyMap<string, NativeStruct> }>();
   #depth = 0;
 
   constructor(catalog: Catalog) {
@@ -185,6 +192,7 @@ export class TypeReader {
       const target = this.#info.follow(entry, "type")!;
       return this.#known.set(target.offset, named).get(target.offset)!;
     }
+    if (type.kind === "array" && align !== undefined) return { ...type, align };
     if (type.kind !== "int" && type.kind !== "float") return type;
     const number = { ...type, align: align ?? type.align };
     const order = /^__(be|le)\d+$/.exec(name)?.[1];
@@ -198,7 +206,7 @@ export class TypeReader {
 
   /** Clang rounds a small atomic up to a power of two, and does not say so. */
   #atomic(entry: Entry): NativeType {
-    const type = this.#typeOf(entry);
+    const type = asAtomic(this.#typeOf(entry));
     const size = 2 ** Math.ceil(Math.log2(type.size));
     if (!isStruct(type) || size === type.size || size > 2 * entry.unit.addressSize) return type;
     if (!this.#catalog.isFromClang(entry)) return type;
@@ -215,13 +223,24 @@ export class TypeReader {
     for (const dimension of dimensions.reverse()) {
       const bound = dimension.number("upperBound") ?? -1;
       const length = Math.max(0, dimension.number("count") ?? (bound === 0xffffffff ? 0 : bound + 1));
-      type = { kind: "array", size: checked(length * type.size, "an array's size"), element: type, length };
+      type = {
+        kind: "array",
+        size: checked(length * type.size, "an array's size"),
+        element: type,
+        length,
+        align: type.align,
+      };
     }
+    // A vector is aligned to its size, which debug information takes for granted.
+    const align = entry.has("vector")
+      ? (alignmentOf(entry) ?? 2 ** Math.ceil(Math.log2(Math.max(type.size, 1))))
+      : type.align;
+    type = { ...type, align };
     if (holdsPointers) this.#withPointers.add(type);
     if (statedSize <= type.size) return type;
     // A vector of three has the room of four.
     const members = [{ name: "value", type, offset: 0 }];
-    return { kind: "struct", name: undefined, scope: [], size: statedSize, members, isWrapper: true };
+    return { kind: "struct", name: undefined, scope: [], size: statedSize, align, members, isWrapper: true };
   }
 
   #nameOf(entry: Entry): Named {
@@ -260,7 +279,7 @@ export class TypeReader {
     const [variants] = this.#info.children(entry, Tag.variantPart);
     if (variants) return this.#rustEnum(entry, variants, size);
     const isRust = this.#catalog.isRust(entry);
-    const all = isRust ? this.#rustFields(entry, size) : this.#cMembers(entry, size);
+    const all = isRust ? this.#rustFields(entry, size) : this.#cMembers(entry);
     if (all.some((member) => member.name !== undefined && endOf(member) > size)) {
       throw damaged("a member lies outside its struct");
     }
@@ -273,8 +292,27 @@ export class TypeReader {
       members,
       isReordered: isRust && members.some(({ offset }, index) => offset < (members[index - 1]?.offset ?? 0)),
     });
-    if (members.some(({ type }) => this.#hasPointers(type))) this.#withPointers.add(type);
-    return type;
+    const whole = isStruct(type) ? this.#withVirtualBases(entry, type) : type;
+    if (members.some(({ type }) => this.#hasPointers(type))) this.#withPointers.add(whole);
+    return whole;
+  }
+
+  #withVirtualBases(entry: Entry, own: NativeStruct): NativeStruct {
+    const bases = this.#virtualBases.get(entry.offset);
+    if (!bases) return own;
+    const offset = dataEndOf(own);
+    const { addressSize } = entry.unit;
+    const rest = {
+      name: "virtual_bases",
+      type: opaque(own.size - offset, "nothing says where its virtual bases are"),
+      offset,
+    };
+    const placed = this.#info.sections.isForWindows
+      ? undefined
+      : placeVirtualBases(own, [...bases.values()], addressSize);
+    const whole = { ...own, members: [...own.members, ...(placed ?? (rest.type.size > 0 ? [rest] : []))] };
+    this.#asBase.set(whole, { own: { ...own, size: Math.max(offset, addressSize), tableSize: addressSize }, bases });
+    return whole;
   }
 
   /** Marks a wrapper as one, and hides the innards of a standard container. */
@@ -288,7 +326,11 @@ export class TypeReader {
     const isOwnRust = this.#catalog.isRust(entry) && !isStandard && !isVariant;
     if (only?.type.size && (isStandard || (isOwnRust && isRustWrapper(name, size, only)))) {
       const inner = unwrap(only);
-      const type = lendName(name, inner.type, isOwnRust && isNewtype(name, only));
+      const type = lendName(
+        name,
+        isStandard && /^atomic/i.test(name) ? asAtomic(inner.type) : inner.type,
+        isOwnRust && isNewtype(name, only),
+      );
       return { ...struct, members: [{ ...inner, name: only.name, type }], isWrapper: true };
     }
     if (!isStandard || !members.some(({ type }) => this.#hasPointers(type))) return struct;
@@ -317,7 +359,10 @@ export class TypeReader {
     const variants = info.children(part, Tag.variant).map((variant) => {
       const member = firstMember(variant);
       if (!member || !isStruct(member.type) || endOf(member) > size) throw damaged("a variant is no struct that fits");
-      const value = variant.has("variantTag") ? constantOf(variant, "variantTag", info) : undefined;
+      const stored = variant.has("variantTag") ? constantOf(variant, "variantTag", info) : undefined;
+      // It is stored in as few bytes as hold it, with its sign if the tag has one.
+      const width = tag?.type.kind === "int" && tag.type.signed ? variant.variantTagSize : undefined;
+      const value = stored !== undefined && width ? BigInt.asIntN(8 * width, stored) : stored;
       return { name: member.name ?? "", tag: value, members: member.type.members };
     });
     const named = this.#nameOf(entry);
@@ -330,20 +375,35 @@ export class TypeReader {
     return type;
   }
 
-  #cMembers(entry: Entry, size: number): NativeMember[] {
+  #cMembers(entry: Entry): NativeMember[] {
     const children = this.#info.children(entry, Tag.member, Tag.inheritance);
-    const isVirtual = (child: Entry): boolean => Boolean(child.number("virtuality"));
     const members: NativeMember[] = [];
+    const bases = new Map<string, NativeStruct>();
     for (const child of children) {
       // A static member is only declared here.
-      if (child.has("declaration") || isVirtual(child)) continue;
-      members.push(this.#member(child, entry.tag === Tag.union ? undefined : members.at(-1)));
+      if (child.has("declaration")) continue;
+      const whole = child.tag === Tag.inheritance ? this.#typeOf(child) : undefined;
+      const base = whole && this.#asBase.get(whole);
+      const isVirtual = Boolean(child.number("virtuality"));
+      if (!isVirtual) {
+        const member = this.#member(child, entry.tag === Tag.union ? undefined : members.at(-1));
+        members.push(base ? { ...member, type: base.own } : member);
+      } else if (whole) {
+        const own = base?.own ?? whole;
+        const struct = isStruct(own)
+          ? own
+          : ({
+              kind: "struct",
+              name: undefined,
+              scope: [],
+              size: 0,
+              members: [{ name: "base", type: own, offset: 0 }],
+            } as const);
+        bases.set(fullName(struct), struct);
+      }
+      for (const [name, inner] of base?.bases ?? []) bases.set(name, inner);
     }
-    if (children.some(isVirtual)) {
-      const offset = members.reduce((end, member) => Math.max(end, endOf(member)), 0);
-      const type = opaque(size - offset, "a virtual base has no fixed place");
-      if (type.size > 0) members.push({ name: "virtual_bases", type, offset });
-    }
+    if (bases.size > 0) this.#virtualBases.set(entry.offset, bases);
     // gcc's `scalar_storage_order` reverses a struct's enums too, but shows only on its numbers.
     if (!members.some(({ type }) => isInReverse(type))) return members;
     return members.map((member) => ({ ...member, type: this.#withEnumsReversed(member.type) }));

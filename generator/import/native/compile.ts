@@ -1,4 +1,4 @@
-// Has the user's compiler describe the types of a source file. It is run with no shell, and nothing is linked or run.
+// Has the user's compiler describe the types of a source file. It is run with no shell.
 import { execFile } from "node:child_process";
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -20,6 +20,11 @@ export interface Source {
   readonly signal?: AbortSignal | undefined;
 }
 
+export interface Compiled extends Source {
+  readonly language: keyof typeof COMPILERS;
+  readonly program: Program;
+}
+
 const COMPILERS = { c: ["CC", "cc"], "c++": ["CXX", "c++"], rust: ["RUSTC", "rustc"] } as const;
 
 const ADVICE = {
@@ -30,6 +35,7 @@ const ADVICE = {
 
 /** These come after the user's flags, and undo any that would keep the types from us. */
 const DEBUG_FLAGS = [
+  "-gdwarf",
   "-g2",
   "-fno-eliminate-unused-debug-types",
   "-fno-lto",
@@ -43,7 +49,7 @@ const isRefusal = (error: unknown): error is ImportError =>
   error instanceof ImportError && error.code === "COMPILE_FAILED";
 
 /** Gives what the compiler printed. Its variable may hold several words, as in `ccache gcc`. */
-async function run(
+export async function runCompiler(
   language: keyof typeof COMPILERS,
   args: readonly string[],
   signal: Source["signal"],
@@ -68,20 +74,28 @@ function readSource(path: string): { text: string; isUtf8: boolean } {
   return { text: new TextDecoder(encoding).decode(bytes), isUtf8: encoding === "utf-8" };
 }
 
-async function compileC(
-  { path, flags, wanted, signal }: Source,
-  language: "c" | "c++",
-  folder: string,
-): Promise<Program> {
-  const [stub, object] = [join(folder, "stub"), join(folder, "stub.o")];
+/** Compilers do not read UTF-16, so such a source is copied. */
+export function readablePath(path: string, folder: string): string {
   const { text, isUtf8 } = readSource(path);
-  // Compilers do not read UTF-16.
-  const source = isUtf8 ? resolve(path) : join(folder, `utf8-${basename(path)}`);
-  if (!isUtf8) writeFileSync(source, text);
-  const own = [...DEBUG_FLAGS, "-iquote", dirname(resolve(path)), "-include", source];
+  if (isUtf8) return resolve(path);
+  const copy = join(folder, `utf8-${basename(path)}`);
+  writeFileSync(copy, text);
+  return copy;
+}
+
+/** Other sources and libraries are only for linking the owner's code. */
+const withoutInputs = (flags: readonly string[]): string[] =>
+  flags.filter((flag, index) => !/^[^-].*\.(c|cc|cpp|cxx|o|a|so[.\d]*)$/.test(flag) || flags[index - 1] === "-include");
+
+async function compileC(given: Source, language: "c" | "c++", folder: string): Promise<Compiled> {
+  const { wanted, signal } = given;
+  const flags = withoutInputs(given.flags);
+  const [stub, object] = [join(folder, "stub"), join(folder, "stub.o")];
+  const source = readablePath(given.path, folder);
+  const own = [...DEBUG_FLAGS, "-iquote", dirname(resolve(given.path)), "-include", source];
   if (language === "c++") {
     own.push(
-      (await run(language, ["--version"], signal)).includes("clang")
+      (await runCompiler(language, ["--version"], signal)).includes("clang")
         ? "-fstandalone-debug"
         : "-femit-class-debug-always",
     );
@@ -93,14 +107,18 @@ async function compileC(
     });
     // With no definition at all, a compiler may describe nothing.
     writeFileSync(stub, `typedef char ${STUB_PREFIX}; ${STUB_PREFIX} ${STUB_PREFIX}use = 1;\n${uses.join("")}`);
-    await run(language, [...flags, ...own, "-x", language, "-c", stub, "-o", object], signal);
+    await runCompiler(language, [...flags, ...own, "-x", language, "-c", stub, "-o", object], signal);
     return new Program(object, { source, wanted: names });
   };
   const program = await build([]);
-  if (language === "c") return program;
-  // A template has no layout until something instantiates it.
-  const missing = wanted.length > 0 ? wanted.filter((name) => !program.has(name)) : program.undefinedTypedefs();
-  return (missing.length > 0 && (await buildWithoutRefused(missing, build))) || program;
+  // A template has no layout until something instantiates it, and a plain number has no entry.
+  const unnamed = language === "c++" && wanted.length === 0 ? program.undefinedTypedefs() : [];
+  const missing = [...unnamed, ...wanted.filter((name) => !program.has(name))];
+  return {
+    ...given,
+    language,
+    program: (missing.length > 0 && (await buildWithoutRefused(missing, build))) || program,
+  };
 }
 
 /** Builds a stub that has a line for each name, leaving out the names whose lines the compiler refuses. */
@@ -118,25 +136,33 @@ async function buildWithoutRefused(
   }
 }
 
-/** rustc describes only the types that are used, so a copy of the source is made to use them. */
-async function compileRust({ path, flags, wanted, signal }: Source, folder: string): Promise<Program> {
-  const { text } = readSource(path);
-  // The copy stands among links to the original's neighbours, so that it finds its modules.
+/** For a copy of the source that ends by including `stub`. It stands among links to the original's neighbours, so that it finds its modules. */
+export function rustArguments({ path, flags }: Source, folder: string, stub: string, start = ""): string[] {
   const [home, mirror] = [dirname(resolve(path)), join(folder, "source")];
   mkdirSync(mirror);
   for (const name of readdirSync(home)) if (name !== basename(path)) symlinkSync(join(home, name), join(mirror, name));
-  const [copy, stub, object] = [join(mirror, basename(path)), join(folder, "stub.rs"), join(folder, "stub.o")];
-  writeFileSync(copy, `${text}\ninclude!(${JSON.stringify(stub)});\n`);
-
-  const unlessGiven = (flag: string, value: string): string[] =>
-    flags.some((given) => given.startsWith(flag)) ? [] : [flag, value];
-  const args = [
+  const copy = join(mirror, basename(path));
+  writeFileSync(copy, `${start}${readSource(path).text}\ninclude!(${JSON.stringify(stub)});\n`);
+  return [
     ...flags,
-    ...unlessGiven("--edition", "2021"),
-    ...unlessGiven("--crate-name", identifierFor(parse(path).name)),
-    ...unlessGiven("--crate-type", "lib"),
-    ...["-Cdebuginfo=2", "-Copt-level=0", "-Ccodegen-units=1", "-Clink-dead-code", "--cap-lints=allow"],
-    ...[`--remap-path-prefix=${mirror}=${home}`, "--emit=obj", "-o", object, copy],
+    ...unlessGiven(flags, "--edition", "2021"),
+    ...unlessGiven(flags, "--crate-name", identifierFor(parse(path).name)),
+    ...["--cap-lints=allow", `--remap-path-prefix=${mirror}=${home}`, copy],
+  ];
+}
+
+const unlessGiven = (flags: readonly string[], flag: string, value: string): string[] =>
+  flags.some((given) => given.startsWith(flag)) ? [] : [flag, value];
+
+/** rustc describes only the types that are used, so a stub uses them. */
+async function compileRust(source: Source, folder: string): Promise<Compiled> {
+  const { path, flags, wanted, signal } = source;
+  const { text } = readSource(path);
+  const [stub, object] = [join(folder, "stub.rs"), join(folder, "stub.o")];
+  const args = [
+    ...rustArguments(source, folder, stub),
+    ...unlessGiven(flags, "--crate-type", "lib"),
+    ...["-Cdebuginfo=2", "-Copt-level=0", "-Ccodegen-units=1", "-Clink-dead-code", "--emit=obj", "-o", object],
   ];
   const build = async (names: readonly string[]): Promise<Program> => {
     const uses = names.map((name, index) => {
@@ -144,16 +170,17 @@ async function compileRust({ path, flags, wanted, signal }: Source, folder: stri
       return `struct ${holder}(*const ${name}); #[used] static ${holder}_use: Option<fn(&${holder})> = None;\n`;
     });
     writeFileSync(stub, `#[used] static ${STUB_PREFIX}: Option<u8> = None;\n${uses.join("")}`);
-    await run("rust", args, signal);
+    await runCompiler("rust", args, signal);
     return new Program(object, { source: path, wanted: names });
   };
   // These are only guesses at names. The compiler says which are types, and how they are laid out.
   const guesses = Array.from(text.matchAll(/\b(?:struct|union|enum|type)\s+(\w+)\s*[{(=]/g), ([, name]) => name!);
-  return (await buildWithoutRefused([...new Set(wanted.length > 0 ? wanted : guesses)], build)) ?? build([]);
+  const program = await buildWithoutRefused([...new Set(wanted.length > 0 ? wanted : guesses)], build);
+  return { ...source, language: "rust", program: program ?? (await build([])) };
 }
 
 /** A `.h` file does not say which language it is in. If neither compiler takes it, the one that got further is heard. */
-async function compileEither(source: Source, folder: string): Promise<Program> {
+async function compileEither(source: Source, folder: string): Promise<Compiled> {
   try {
     return await compileC(source, "c", folder);
   } catch (asC) {
@@ -168,7 +195,7 @@ async function compileEither(source: Source, folder: string): Promise<Program> {
   }
 }
 
-export async function compile(source: Source): Promise<Program> {
+export async function compile(source: Source): Promise<Compiled> {
   const folder = mkdtempSync(join(tmpdir(), "layoutgen-import-"));
   try {
     const { language, flags } = source;

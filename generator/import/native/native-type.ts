@@ -14,6 +14,8 @@ export interface NativeNumber extends Sized {
   readonly isReversed?: boolean;
   /** What an integer stands for, if it is more than a number. */
   readonly role?: "bool" | "character" | "pointer" | undefined;
+  /** The source declares it `_Atomic`, `std::atomic` or one of Rust's atomics. */
+  readonly isAtomic?: boolean;
   /** The user's own typedef for it. */
   readonly alias?: string | undefined;
   /** The value that stands for Rust's `None`. */
@@ -56,6 +58,8 @@ export interface NativeStruct extends Sized, Named {
   readonly members: readonly NativeMember[];
   /** It only dresses up its one member, as `std::atomic` and `UnsafeCell` do, though it may be larger. */
   readonly isWrapper?: boolean;
+  /** The size of the pointer to its table, where it is a base that has virtual bases and may not declare that. */
+  readonly tableSize?: number;
   /** Rust chose the order of its members. */
   readonly isReordered?: boolean;
 }

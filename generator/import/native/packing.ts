@@ -65,7 +65,7 @@ function tryRule(shape: Shape, limit: number, keys: Keys): Packing | undefined {
 
 function asUnion({ fields, size, align: asked = 1, isUnion }: Shape): Packing | undefined {
   const natural = largest(fields.map(({ naturalAlign }) => naturalAlign));
-  const align = Math.max(natural, asked);
+  const align = Math.max(natural, asked, largest(fields.map(({ align = 1 }) => (size % align === 0 ? align : 1))));
   if (!isUnion || fields.length === 0 || fields.some(({ offset }) => offset > 0) || size % align !== 0)
     return undefined;
   const needed = roundUp(largest(fields.map((field) => field.size)), align);
@@ -92,7 +92,10 @@ function pinned({ fields, size, align: asked, flexibleAlign }: Shape): Packing {
   const shared = overlapping(fields);
   const fieldKeys = fields.map((field) => ({ at: field.offset, overlaps: shared.has(field) || undefined }));
   // Alignment no longer moves these fields, but it lets a record that contains this one be `packing: c`.
-  const align = Math.max(asked ?? 1, largest(fields.map(({ naturalAlign }) => naturalAlign)));
+  const align = Math.max(
+    asked ?? 1,
+    largest(fields.flatMap(({ naturalAlign, align = 1 }) => [naturalAlign, size % align === 0 ? align : 1])),
+  );
   const isAligned = size % align === 0 && fields.every(({ offset, naturalAlign }) => offset % naturalAlign === 0);
   const kept = isAligned && flexibleAlign === undefined ? align : 1;
   return { recordKeys: { align: kept > 1 ? kept : undefined, size }, fieldKeys, align: kept };

@@ -3,12 +3,12 @@ import { realpathSync } from "node:fs";
 import { distance } from "fastest-levenshtein";
 import { quote } from "../../source/wording.js";
 import { Catalog, qualifiedName, scopeOf, type Listing, type Progress } from "../dwarf/catalog.js";
-import { readDebugSections } from "../dwarf/elf.js";
+import { readDebugSections, readObjectSections } from "../dwarf/elf.js";
 import { DebugInfo, Tag, type Entry } from "../dwarf/entries.js";
 import { TypeReader } from "../dwarf/read-type.js";
 import { ImportError } from "../import-error.js";
 import { foldName, identifierFor } from "../names.js";
-import { isStruct, type NativeEnum, type NativeStruct } from "./native-type.js";
+import { isStruct, type NativeEnum, type NativeStruct, type NativeType } from "./native-type.js";
 
 /** A type, and the name that it was found by. */
 export interface Found {
@@ -75,7 +75,7 @@ export class Program {
   readonly #options: ProgramOptions;
 
   constructor(path: string, options: ProgramOptions) {
-    const sections = readDebugSections(path);
+    const sections = options.source === undefined ? readDebugSections(path) : readObjectSections(path);
     this.bigEndian = sections.info.bigEndian;
     this.#catalog = new Catalog(new DebugInfo(sections), options.progress);
     this.#reader = new TypeReader(this.#catalog);
@@ -165,6 +165,32 @@ export class Program {
     if (type.kind === "enum" || isStruct(type)) return { name: withoutKeyword(typed), type };
     const reason = type.kind === "opaque" ? type.reason : "it is not a struct, a union or an enum";
     throw new ImportError(`${quote(typed)} cannot be imported: ${reason}`);
+  }
+
+  /** As `find`, but it may also be a number or an array. */
+  findAny(typed: string): NativeType {
+    const { byName, info } = this.#catalog;
+    const [stub] = byName.get(STUB_PREFIX + String(this.#options.wanted?.indexOf(typed))) ?? [];
+    const [member] = stub?.tag === Tag.structure ? info.children(info.at(stub.offset), Tag.member) : [];
+    const pointee = member && info.follow(info.follow(member, "type")!, "type");
+    const [match] = this.#matches(typed);
+    const entry = pointee ?? (match && info.at(match.offset));
+    const type = entry && this.#reader.read(entry);
+    return type && ["int", "float", "array"].includes(type.kind) ? type : this.find(typed).type;
+  }
+
+  /** A name that `find` takes, as C spells it. */
+  spellInC(typed: string): string {
+    const tag = this.#matches(typed).find(({ tag }) => tag !== Tag.typedef)?.tag;
+    const keyword =
+      tag === Tag.structure ? "struct " : tag === Tag.union ? "union " : tag === Tag.enumeration ? "enum " : "";
+    return keyword + withoutKeyword(typed);
+  }
+
+  /** A name that `find` takes, with its namespaces. */
+  spellWhole(typed: string): string {
+    const [match] = this.#matches(typed);
+    return match && !this.#stubbed(typed) && !typed.includes("<") ? qualifiedName(match) : typed;
   }
 
   #ambiguity(typed: string, found: readonly Definition[]): string {

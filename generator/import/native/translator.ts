@@ -50,6 +50,13 @@ function asBytes(type: NativeType): NativeType | undefined {
   return element && { ...type, element };
 }
 
+/** How C wrote a flexible array before it had them. */
+const isOneElement = (part: Part): part is Member =>
+  !isWord(part) &&
+  part.type.kind === "array" &&
+  part.type.length === 1 &&
+  !/pad|reserved|unused|spare/i.test(part.name);
+
 const integerAlign = (size: number): number => (isPowerOfTwo(size) ? size : 1);
 
 export class Translator {
@@ -63,7 +70,11 @@ export class Translator {
   /** The arrays of characters that hold bytes, as `type.field`, and whether each has been met. */
   readonly #raw: Map<string, boolean>;
 
-  constructor(draft: Draft, bytes: readonly string[] = []) {
+  readonly #isChecking: boolean;
+
+  /** A schema that `isChecking` against has had its say on what C cannot. */
+  constructor(draft: Draft, bytes: readonly string[] = [], isChecking = false) {
+    this.#isChecking = isChecking;
     this.#draft = draft;
     this.#raw = new Map(bytes.map((name) => [withoutKeyword(name), false]));
   }
@@ -209,6 +220,11 @@ export class Translator {
     const leftOut = parts.filter(isFlexible).filter((part) => part !== tail && !(isHead && part === flexible));
     const notes = this.#remarks(type, label, leftOut);
     if (isHead) notes.push(`${label} without ${flexible.name}, as it lies inside another record`);
+    if (parts.length > 1 && type.kind === "struct" && isOneElement(last!) && !this.#isChecking) {
+      const remark = `${label}.${last.name} has one element, which often stands for any number; if a field counts them, write that as its length`;
+      this.#draft.warnings.add(remark);
+      notes.push(remark);
+    }
     const nameOf = this.#fieldNames(parts);
     const fields = fixedParts
       .map((part) => (isWord(part) ? this.#word(part, label, nameOf) : this.#member(part, label, nameOf)))

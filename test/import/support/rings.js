@@ -2,6 +2,9 @@ import { expect } from "vitest";
 
 export const COUNT = 2000;
 
+/** The schema as it is once its user has found every assumption true. */
+export const answered = (yaml) => yaml.replace(/^ *assumed: .*\n/m, "");
+
 /** Reads the ticks that a test's producer writes, and closes the reader. */
 export async function expectEveryTick(reader) {
   const ticks = [];
