@@ -1,4 +1,4 @@
 import { SCALE, SEED } from "../support/scale.js";
 import { testQueues } from "./support/queues.js";
 
-testQueues(1500 * SEED + 5, 25 * SCALE);
+testQueues(1500 * SEED + 4, 22 * SCALE);

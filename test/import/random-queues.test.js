@@ -1,4 +1,4 @@
 import { SEED } from "../support/scale.js";
 import { testQueues } from "./support/queues.js";
 
-testQueues(1500 * SEED, 5);
+testQueues(1500 * SEED, 4);

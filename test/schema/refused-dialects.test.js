@@ -194,7 +194,9 @@ describe("what is assumed", () => {
   test("is an error that asks each question, and says how to answer it", () => {
     expect(messagesOf(schema)).toEqual([
       expect.stringMatching(/^wraps of L is only assumed. Do the cursors go back.*\? Give each wraps.*--push/),
-      expect.stringMatching(/^data_at of L is only assumed. Where does.*\? .*Set data_at. Then remove data_at from/),
+      expect.stringMatching(
+        /^data_at of L is only assumed. Does the first.*\? .*set data_at.* Then remove data_at from/,
+      ),
     ]);
   });
 

@@ -18,15 +18,14 @@ export function bytesOf(object, name) {
   return object.subarray(start, object.indexOf(END_MARK, start));
 }
 
-const WORDS = "ring payload published consumed claimed stamp data push pop init size topic name prefix output".split(
-  " ",
-);
+const WORDS = "ring payload published consumed claimed stamp data push pop init size topic name prefix".split(" ");
 const OPTIONS = {
   ...Object.fromEntries(WORDS.map((key) => [key, { type: "string" }])),
   type: { type: "string", multiple: true },
   bytes: { type: "string", multiple: true },
   strict: { type: "boolean" },
   add: { type: "boolean" },
+  output: { type: "string", short: "o" },
 };
 
 /** As the command would with these arguments, but in this process, since starting one costs more than most imports. */
