@@ -162,7 +162,7 @@ export const VyukovQueue$Header: $.Header = /* @__PURE__ */ $topics.integerHeade
 
 /**
  * The class keeps its cells behind a pointer, which other processes cannot follow. This is the queue with its
- * cells right after it. For any other arrangement, use layoutgen import --ring --stamp.
+ * cells right after it. For any other arrangement, use layoutgen import --ring --push.
  * There may be any number of producers. A consumer in Node must be the only one.
  */
 export const VyukovQueue = {

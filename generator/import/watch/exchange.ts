@@ -17,7 +17,7 @@ interface Reader {
 }
 
 interface Writer {
-  tryPublish(bytes: Uint8Array, header?: object): boolean;
+  tryPublish(bytes: Uint8Array): boolean;
   close(): void;
 }
 
@@ -44,8 +44,6 @@ export class Exchange {
   readonly #owner: Owner;
   readonly #topic: Topic;
   readonly #plan: Plan;
-  /** The defaults of the record header. */
-  readonly #header: object | undefined;
   /** How many fewer records may fit than in a new ring, because of a pad. */
   readonly #slack: number;
   readonly #roll = dice();
@@ -58,19 +56,10 @@ export class Exchange {
   #hasSkipped = false;
   #maySkip = false;
 
-  private constructor(owner: Owner, topic: Topic, { ring, recordHeader }: LayoutModel, plan: Plan) {
+  private constructor(owner: Owner, topic: Topic, { ring }: LayoutModel, plan: Plan) {
     this.#owner = owner;
     this.#topic = topic;
     this.#plan = plan;
-    this.#header =
-      recordHeader &&
-      Object.fromEntries(
-        recordHeader.fields.flatMap((field) =>
-          field.default === undefined
-            ? []
-            : [[field.name, field.type.size > 6 ? field.default : Number(field.default)]],
-        ),
-      );
     this.#slack = ring.framing.kind === "byte_records" ? 2 : 0;
   }
 
@@ -201,10 +190,7 @@ export class Exchange {
     const { marks, path } = this.#owner;
     const writer = (this.#writer ??= await this.#topic.openWriter({ path, timeout: 0, prefault: false }));
     const end = this.written + most;
-    while (
-      this.written < end &&
-      writer.tryPublish(marks.record(this.written, this.#lengthOf(this.written)), this.#header)
-    )
+    while (this.written < end && writer.tryPublish(marks.record(this.written, this.#lengthOf(this.written))))
       this.written++;
   }
 
