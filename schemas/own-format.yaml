@@ -25,9 +25,9 @@ ring_layouts:
     data_at: data_at
     cursors:
       <<: &slot_cursors
-        published: { at: 128, repr: atomic_u64, unit: slots }
-        claimed: { at: 256, repr: atomic_u64, unit: slots }
-      consumed: { at: 1024, repr: atomic_u64, unit: slots }
+        published: { at: 128, repr: atomic_u64, unit: slots, wraps: false }
+        claimed: { at: 256, repr: atomic_u64, unit: slots, wraps: false }
+      consumed: { at: 1024, repr: atomic_u64, unit: slots, wraps: false }
     framing: { kind: slots }
     lifecycle: &lifecycle
       producer: { status: producer_status, heartbeat: producer_heartbeat }
@@ -57,9 +57,9 @@ ring_layouts:
     data_at: data_at
     cursors:
       <<: &byte_cursors
-        published: { at: 128, repr: atomic_u64, unit: bytes }
-        claimed: { at: 256, repr: atomic_u64, unit: bytes }
-      consumed: { at: 1024, repr: atomic_u64, unit: bytes }
+        published: { at: 128, repr: atomic_u64, unit: bytes, wraps: false }
+        claimed: { at: 256, repr: atomic_u64, unit: bytes, wraps: false }
+      consumed: { at: 1024, repr: atomic_u64, unit: bytes, wraps: false }
     framing: &frames { kind: byte_records, len_prefix: u64, align: 8, pad_sentinel: 0xFFFFFFFFFFFFFFFF }
     lifecycle: *lifecycle
 

@@ -12,10 +12,10 @@ const schemasIn = (folder) =>
     .filter((file) => file.endsWith(".yaml") && !file.startsWith("own-"))
     .map((file) => `${folder}/${file}`);
 
-const specifiers = { records: "../../records/internal.js", topics: "./integer-header.js" };
+const specifiers = { records: "../../records/internal.js", topics: "../integer-header.js" };
 const modules = {
-  "runtime/topics/ring/own-formats.ts": printModule(ownFormatSchema(), specifiers),
-  "runtime/rings/protocols/bus/format.ts": formatModule("own-format"),
+  "runtime/rings/own/layouts.ts": printModule(ownFormatSchema(), specifiers),
+  "runtime/rings/own/constants.ts": formatModule("own-format"),
   "runtime/regions/table-constants.ts": formatModule("own-table"),
 };
 for (const [path, code] of Object.entries(modules)) {

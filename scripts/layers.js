@@ -8,13 +8,12 @@ import ts from "typescript";
 const RUNTIME = [
   ["host"],
   ["records"],
-  ["transport"],
+  ["transport", "calls"],
   ["evolution"],
   ["memory"],
   ["storage"],
   ["rings"],
-  ["topics"],
-  ["regions"],
+  ["topics", "regions"],
 ];
 
 const ENTRIES = ["runtime/records/index.ts", "runtime/topics/index.ts"];

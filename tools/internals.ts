@@ -18,7 +18,7 @@ import type { Source } from "../runtime/transport/seam.js";
 
 export { readStoredTable } from "../runtime/regions/table-format.js";
 export { blindSpotOf } from "../runtime/rings/open/cursors.js";
-export { readStoredRing, type StoredRing } from "../runtime/rings/open/stored-schema.js";
+export { readStoredRing, type StoredRing } from "../runtime/rings/own/stored-ring.js";
 export { isHungUp } from "../runtime/storage/system.js";
 export { refuseDropping } from "../runtime/topics/messages/peer-schema.js";
 export { Scratch } from "../runtime/transport/scratch.js";

@@ -1,9 +1,9 @@
+import { Wakeup } from "../calls/wakeup.js";
 import { warn } from "../host/host.js";
 import { LiveData } from "../memory/live-data.js";
 import { loadAcquire } from "../memory/ordering.js";
 import { LayoutError } from "../records/layout-error.js";
 import { Lease } from "../records/lease.js";
-import { Wakeup } from "../topics/wakeup.js";
 import type { Loss } from "../transport/seam.js";
 import { Records } from "./records.js";
 

@@ -1,3 +1,4 @@
+import { aBoolean, anInteger, checkOptions, refuseArgument } from "../calls/options.js";
 import { LiveData } from "../memory/live-data.js";
 import { BytesEditor } from "../records/bytes-editor.js";
 import { BytesView } from "../records/bytes-view.js";
@@ -5,7 +6,6 @@ import { LayoutError } from "../records/layout-error.js";
 import { Lease } from "../records/lease.js";
 import { locate } from "../storage/location.js";
 import { attach } from "../storage/storage.js";
-import { checkInteger, refuseArgument, warnOfUnknownOptions } from "../topics/options.js";
 
 export interface MapFileOptions {
   /** Where the bytes start in the file. Default: 0. */
@@ -29,12 +29,9 @@ const NAME = "mapFile";
 export function mapFile(path: string, options: MapFileOptions & { readonly write: true }): MappedFile<BytesEditor>;
 export function mapFile(path: string, options?: MapFileOptions): MappedFile;
 export function mapFile(path: string, options: MapFileOptions = {}): MappedFile {
-  const { offset = 0, length, write = false } = options;
-  warnOfUnknownOptions(NAME, options, ["offset", "length", "write"]);
+  checkOptions(NAME, options, { offset: anInteger(0), length: anInteger(1), write: aBoolean });
   if (typeof path !== "string") refuseArgument(NAME, "path", "a string", path);
-  if (typeof write !== "boolean") refuseArgument(NAME, "write", "a boolean", write);
-  checkInteger(NAME, "offset", offset, 0);
-  checkInteger(NAME, "length", length, 1);
+  const { offset = 0, length, write = false } = options;
 
   // Mapped from the start of a word, so that what is aligned in the file is aligned here.
   const lead = offset % 8;

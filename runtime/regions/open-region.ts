@@ -1,9 +1,8 @@
+import { aBoolean, aSignal, checkOptions, oneOf, refuseArgument } from "../calls/options.js";
+import { type NotPromise, refusePromise } from "../calls/refuse-promise.js";
 import type { RecordShape } from "../records/codec.js";
 import { LayoutError } from "../records/layout-error.js";
 import { Lease } from "../records/lease.js";
-import { checkChoice, refuseArgument, warnOfUnknownOptions } from "../topics/options.js";
-import type { NotPromise } from "../topics/payload.js";
-import { refusePromise } from "../topics/refuse-promise.js";
 import { type Change, type ChangesOptions, Follower } from "./changes.js";
 import type { Link } from "./link.js";
 import { RecordCopy } from "./record-copy.js";
@@ -112,8 +111,7 @@ export class OpenRegion<T extends RegionTypes> implements RegionWriter<T> {
   }
 
   changes(options: ChangesOptions = {}): AsyncGenerator<Change<T["plain"]>, void, undefined> {
-    warnOfUnknownOptions(this.name, options, ["signal", "from", "follow"]);
-    checkChoice(this.name, "from", options.from, ["earliest", "latest"]);
+    checkOptions(this.name, options, { signal: aSignal, from: oneOf("earliest", "latest"), follow: aBoolean });
     return new Follower<T["plain"]>(this.link, this.shape, options).changes();
   }
 

@@ -1,10 +1,10 @@
+import { refuseArgument } from "../calls/options.js";
 import { loadAcquire } from "../memory/ordering.js";
 import { nap, type SharedMemory } from "../memory/shared-memory.js";
 import { LayoutError } from "../records/layout-error.js";
 import type { Location } from "../storage/location.js";
 import type { Attachment } from "../storage/provider.js";
 import { attach } from "../storage/storage.js";
-import { refuseArgument } from "../topics/options.js";
 import type { Arrangement, Count, Format, Updater } from "./format.js";
 import { Patience, unfinished } from "./patience.js";
 import { copyWide, isSame, type RecordCopy, SHORT_COPY } from "./record-copy.js";

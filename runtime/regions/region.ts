@@ -1,16 +1,20 @@
 // The constant that is generated for a region.
-import { LayoutError } from "../records/layout-error.js";
-import { isWhole, locate, type Location, misaligned, type Where, WHERE_KEYS } from "../storage/location.js";
-import { create, exists, remove } from "../storage/storage.js";
-import { keepTrying } from "../topics/keep-trying.js";
+import { keepTrying } from "../calls/keep-trying.js";
 import {
-  checkDuration,
-  checkInteger,
-  READER_KEYS,
-  type ReaderOptions,
-  refuseArgument,
-  warnOfUnknownOptions,
-} from "../topics/options.js";
+  aBoolean,
+  aDuration,
+  aFunction,
+  aMode,
+  anInteger,
+  checkOptions,
+  OPEN_OPTIONS,
+  type OpenOptions,
+  type Rules,
+} from "../calls/options.js";
+import { LayoutError } from "../records/layout-error.js";
+import { isWhole, locate, type Location, misaligned, type Where, WHERE_OPTIONS } from "../storage/location.js";
+import { create, exists, remove } from "../storage/storage.js";
+import type { Loss } from "../transport/seam.js";
 import { foreignFormat } from "./foreign-format.js";
 import type { Count, Format } from "./format.js";
 import { Link } from "./link.js";
@@ -19,7 +23,7 @@ import { type Plan, Records } from "./records.js";
 import type { RegionLock, RegionSpec, RegionTypes } from "./spec.js";
 import { tableFormat } from "./table-format.js";
 
-export interface RegionOptions extends Where, ReaderOptions {
+export interface RegionOptions extends Where, OpenOptions {
   /** Open it for `update`, and create it if it is missing. Default: false. */
   readonly write?: boolean | undefined;
   /** How many records it has, in place of the schema's `count`. */
@@ -29,7 +33,7 @@ export interface RegionOptions extends Where, ReaderOptions {
   /** How long a read waits for one update to finish before it throws `UPDATE_UNFINISHED`, in ms. Default: 1000. */
   readonly updateTimeout?: number | undefined;
   /** Called when a reader's file turns out to be truncated or replaced. Without it, the reader warns once. */
-  readonly onLoss?: ReaderOptions["onLoss"];
+  readonly onLoss?: ((loss: Loss) => void) | undefined;
   /** Touch the region's pages at open, so that no read waits for one. Default: true. */
   readonly prefault?: boolean | undefined;
   /** Ask for transparent huge pages. Default: false. */
@@ -64,21 +68,17 @@ export interface Region<T extends RegionTypes> {
   remove(where?: Where): void;
 }
 
-const FLAGS = ["write", "prefault", "hugePages"] as const;
-
-function checkOptions(name: string, options: RegionOptions): void {
-  warnOfUnknownOptions(name, options, [...WHERE_KEYS, ...READER_KEYS, ...FLAGS, "count", "mode", "updateTimeout"]);
-  const { count, mode, onLoss } = options;
-  for (const key of ["timeout", "updateTimeout"] as const) checkDuration(name, key, options[key]);
-  checkInteger(name, "count", count, 1);
-  checkInteger(name, "mode", mode, 0);
-  if (mode! > 0o777) refuseArgument(name, "mode", "at most 0o777", `0o${mode!.toString(8)}`);
-  if (onLoss !== undefined && typeof onLoss !== "function") refuseArgument(name, "onLoss", "a function", onLoss);
-  for (const key of FLAGS) {
-    const value = options[key];
-    if (value !== undefined && typeof value !== "boolean") refuseArgument(name, key, "a boolean", value);
-  }
-}
+const REGION_OPTIONS: Rules<RegionOptions> = {
+  ...WHERE_OPTIONS,
+  ...OPEN_OPTIONS,
+  write: aBoolean,
+  count: anInteger(1),
+  mode: aMode,
+  updateTimeout: aDuration,
+  onLoss: aFunction,
+  prefault: aBoolean,
+  hugePages: aBoolean,
+};
 
 function formatOf({ name, record, at = 0, lock }: RegionSpec): Format {
   if (lock.kind === "table") return tableFormat(record, lock.schema);
@@ -107,7 +107,7 @@ export function region<T extends RegionTypes>(spec: RegionSpec): Region<T> {
   const find = (where: Where): Location => locate({ owner: name, noun: "region" }, where, spec.location);
 
   function planFor(options: RegionOptions): Plan {
-    checkOptions(name, options);
+    checkOptions(name, options, REGION_OPTIONS);
     const { count = spec.count, write = false, prefault = true, hugePages = false, updateTimeout = 1000 } = options;
     if ((options.offset ?? 0) % 8 !== 0) throw misaligned(name, options.offset!, 8);
     return { format: formatOf(spec), location: find(options), count, write, prefault, hugePages, updateTimeout };
@@ -147,11 +147,14 @@ export function region<T extends RegionTypes>(spec: RegionSpec): Region<T> {
       }
     },
 
-    byteLength({ count } = {}) {
-      checkInteger(name, "count", count, 1);
-      return formatOf(spec).byteLength(known(count ?? spec.count));
+    byteLength(options = {}) {
+      checkOptions(name, options, { count: REGION_OPTIONS.count });
+      return formatOf(spec).byteLength(known(options.count ?? spec.count));
     },
 
-    remove: (where = {}) => remove(find(where)),
+    remove(where = {}) {
+      checkOptions(name, where, WHERE_OPTIONS);
+      remove(find(where));
+    },
   };
 }

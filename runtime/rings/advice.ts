@@ -1,15 +1,15 @@
 // A foreign ring that makes no sense has more often been described wrongly than damaged. These name the keys to check.
 import type { RingLayout } from "./layout.js";
-import { capacityKeyOf } from "./open/geometry.js";
+import { capacityKeyOf, type OpenLayout } from "./open/geometry.js";
 import { SCHEMA_KEYS } from "./rules.js";
 
 interface Described {
-  readonly layout: RingLayout;
+  readonly layout: OpenLayout;
 }
 
 /** Each of these ends a message, and is empty if there is nothing to say. */
 export function adviceOn({ layout }: Described, keys: readonly string[]): string {
-  if (layout.ownFormat) return "";
+  if (layout.isBuiltIn) return "";
   return `; if the ring is sound, check these keys of ${layout.name}: ${keys.join(", ")}`;
 }
 

@@ -1,7 +1,8 @@
 import { sleep } from "../host/host.js";
 import { HEARTBEAT_MS } from "../memory/shared-memory.js";
 import { HeartbeatWatch } from "./heartbeat.js";
-import type { PeerFields, RingLayout } from "./layout.js";
+import type { PeerFields } from "./layout.js";
+import type { OpenLayout } from "./open/geometry.js";
 import type { Role } from "./protocols/subscriber.js";
 import type { Ring } from "./ring.js";
 import { announce, Flag, type PeerState, readPeer } from "./signals.js";
@@ -22,7 +23,7 @@ export interface PeerWait {
 /** What a protocol knows of the ends that have a ring open. */
 export interface Peers {
   /** Whether several writers may have the ring open at once. */
-  hasManyProducers(layout: RingLayout): boolean;
+  hasManyProducers(layout: OpenLayout): boolean;
   /** All the ends of one side as one, where the layout's lifecycle does not cover them. */
   peerOf?(ring: Ring, side: "producer" | "consumer"): PeerState;
 }

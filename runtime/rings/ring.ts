@@ -1,11 +1,11 @@
 import type { Cursor } from "../memory/cursor.js";
 import type { SharedMemory } from "../memory/shared-memory.js";
 import { type ErrorCode, LayoutError } from "../records/layout-error.js";
-import type { CursorRole, Place, RingLayout } from "./layout.js";
-import { cursorOf } from "./open/cursors.js";
-import { type Geometry, type RingShape, TRAILER, unitOf } from "./open/geometry.js";
-import type { Storage } from "./open/storage.js";
 import type { Unit } from "../transport/seam.js";
+import type { CursorRole, Place } from "./layout.js";
+import { cursorOf } from "./open/cursors.js";
+import { type Geometry, type OpenLayout, type RingShape, TRAILER, unitOf } from "./open/geometry.js";
+import type { Storage } from "./open/storage.js";
 
 export interface Address {
   readonly region: SharedMemory;
@@ -15,7 +15,7 @@ export interface Address {
 /** A ring whose memory is mapped and whose header has been checked. */
 export class Ring {
   readonly shape: RingShape;
-  readonly layout: RingLayout;
+  readonly layout: OpenLayout;
   readonly geometry: Geometry;
   readonly storage: Storage;
   readonly unit: Unit;

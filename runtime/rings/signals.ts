@@ -57,16 +57,16 @@ export function announce(ring: Ring, { status, heartbeat }: PeerFields): void {
   if (status) new Flag(ring, status).set(true);
 }
 
-/** Wakes the readers that sleep on one of layoutgen's own rings. Others have no word for it, and their readers poll. */
+/** Wakes the readers that sleep on a ring. Where it has no word for that, they poll. */
 export class Doorbell {
   private readonly region: SharedMemory;
   private readonly words: Int32Array;
   private readonly index: number;
 
-  constructor({ data, layout: { ownFormat } }: Ring) {
+  constructor({ data, layout: { doorbellAt } }: Ring) {
     this.region = data;
-    this.words = ownFormat ? data.words : new Int32Array(1);
-    this.index = ownFormat ? ownFormat.waiterAt >> 2 : 0;
+    this.words = doorbellAt === undefined ? new Int32Array(1) : data.words;
+    this.index = (doorbellAt ?? 0) >> 2;
   }
 
   /** The load needs no order. A reader covers for one that comes too early by keeping its first sleep short. */

@@ -13,7 +13,6 @@ import { attachReader, type ReaderAttachOptions } from "./open/attach.js";
 import { refuseUnstatedWraps } from "./open/cursors.js";
 import type { RingShape } from "./open/geometry.js";
 import type { Location } from "./open/location.js";
-import { isBeingReplaced } from "./open/own/generations.js";
 import { protocolOf } from "./protocols/index.js";
 import { ABANDONED, type From, LAPPED, type Role, type Subscriber } from "./protocols/subscriber.js";
 import type { Ring } from "./ring.js";
@@ -213,7 +212,7 @@ export class RingSource implements Source {
 
   private subscribe(ring: Ring, from: From, afterReset: boolean): Subscriber {
     const { report, options } = this;
-    const upgrade = ring.shape.stored?.upgrade;
+    const upgrade = ring.shape.upgrade;
     const run = upgrade ? new Run() : this.run;
     this.upgrading = upgrade && { found: run, upgrader: new RunUpgrader(upgrade) };
     return protocolOf(ring.layout).subscribe(ring, {
@@ -287,9 +286,9 @@ export class RingSource implements Source {
   private recover(): void {
     const cause = this.subscriber.resetCause() ?? (this.isReplaced ? REPLACED : undefined);
     if (cause === undefined) throw this.subscriber.impossibility();
-    const { ring } = this.subscriber;
-    if (cause !== REPLACED || !isBeingReplaced(ring)) return this.reset(cause);
-    this.nextGeneration = ring.shape.stored!.generation + 1;
+    const { lineage } = this.subscriber.ring.shape;
+    if (cause !== REPLACED || !lineage?.isBeingReplaced()) return this.reset(cause);
+    this.nextGeneration = lineage.generation + 1;
     this.detach();
     this.begin();
   }
@@ -297,8 +296,9 @@ export class RingSource implements Source {
   /** Only once the old ring has nothing more to read. */
   private wasReplaced(): boolean {
     const { ring } = this.subscriber;
-    if (!this.isReplaced && isBeingReplaced(ring)) {
-      this.isReplaced = ring.shape.stored!.isRetired || ring.storage.wasReplaced();
+    const { lineage } = ring.shape;
+    if (!this.isReplaced && lineage?.isBeingReplaced()) {
+      this.isReplaced = lineage.isRetired || ring.storage.wasReplaced();
     } else if (!this.isReplaced && ++this.emptyLooks >= LOOKS_PER_CLOCK && this.checkTimer !== undefined) {
       this.emptyLooks = 0;
       const now = performance.now();
@@ -349,7 +349,7 @@ export class RingSource implements Source {
       this.nextCheck = now + REATTACH_MS;
       return false;
     }
-    if (this.nextGeneration !== undefined) this.follow(this.nextGeneration, ring.shape.stored!.generation);
+    if (this.nextGeneration !== undefined) this.follow(this.nextGeneration, ring.shape.lineage!.generation);
     this.isStale = false;
     old.close();
     this.lifecycle.join(ring);

@@ -1,8 +1,8 @@
+import type { Unit } from "../transport/seam.js";
 import type { CursorRole } from "./layout.js";
 import { protocolOf } from "./protocols/index.js";
 import type { Progress } from "./protocols/protocol.js";
 import type { Ring } from "./ring.js";
-import type { Unit } from "../transport/seam.js";
 import { Flag, type PeerState, readPeer } from "./signals.js";
 
 /** One look at a ring. Amounts are in `unit`. */
@@ -23,7 +23,7 @@ export function stateOf(ring: Ring): RingState {
   const { cursors, lifecycle = {} } = ring.layout;
   const { producer, consumer, shutdown } = lifecycle;
   const protocol = protocolOf(ring.layout);
-  const { generation = 0 } = ring.shape.stored ?? {};
+  const { generation = 0 } = ring.shape.lineage ?? {};
   return {
     capacity,
     unit: ring.unit,

@@ -1,3 +1,4 @@
+import { anInteger, anything, checkArgument, type Rules } from "../calls/options.js";
 import { LayoutError } from "../records/layout-error.js";
 
 /** Where shared memory is. At most one of `name`, `path`, `fd`, `buffer` and `sysv` is given, and it overrides the schema. */
@@ -36,8 +37,17 @@ export interface Location extends Owner, Omit<Where, "name"> {
 
 export type FileLocation = Location & { readonly path: string };
 
-export const WHERE_KEYS = ["name", "path", "fd", "buffer", "sysv", "offset", "length"] as const;
-const PLACE_KEYS = WHERE_KEYS.slice(0, 5);
+/** `locate` checks the places, since a schema may give them too. */
+export const WHERE_OPTIONS: Rules<Where> = {
+  name: anything,
+  path: anything,
+  fd: anInteger(0),
+  buffer: anything,
+  sysv: anything,
+  offset: anInteger(0),
+  length: anInteger(0),
+};
+const PLACE_KEYS = ["name", "path", "fd", "buffer", "sysv"] as const;
 const SHARED_MEMORY = "/dev/shm";
 const NAME_MAX = 255;
 
@@ -49,10 +59,7 @@ export function locate({ owner, noun }: Owner, where: Where, fallback: Where = {
   if (given.length > 1) refuse(`expected one place for the ${noun}, found ${given.join(" and ")}`);
   const { name, path, fd, buffer, sysv } = given.length > 0 ? where : fallback;
   const { offset, length } = where;
-  for (const [key, value] of Object.entries({ fd, offset, length })) {
-    if (value === undefined || (Number.isSafeInteger(value) && value >= 0)) continue;
-    refuse(`expected ${key} to be an integer of at least 0, found ${String(value)}`);
-  }
+  for (const key of ["fd", "offset", "length"] as const) checkArgument(owner, key, where[key], WHERE_OPTIONS[key]);
   const at = (label: string, place: Where): Location => ({
     owner,
     noun,

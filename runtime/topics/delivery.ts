@@ -1,13 +1,13 @@
 // The one way in which records are read, from any transport.
+import { refuseArgument } from "../calls/options.js";
+import { refusePromise } from "../calls/refuse-promise.js";
 import { LayoutError } from "../records/layout-error.js";
 import { outOfLine } from "../records/out-of-line.js";
 import { BAD_CHECKSUM, MAX_RUN_RECORDS, type Run } from "../transport/run.js";
 import type { Source } from "../transport/seam.js";
 import { type BatchHandler, type Batching, LentBatch } from "./batch.js";
 import type { LossLog } from "./loss-log.js";
-import { refuseArgument } from "./options.js";
 import type { Handler, HeaderRecord, Payload, TopicSpec, TopicTypes } from "./payload.js";
-import { refusePromise } from "./refuse-promise.js";
 
 /** How whole records are handed over: to a handler one by one, to it as a batch, or not yet, for `borrow` to copy. */
 export const EACH = 0;

@@ -1,10 +1,10 @@
+import { refuseArgument } from "../calls/options.js";
 import type { BytesView } from "../records/bytes-view.js";
 import { LayoutError } from "../records/layout-error.js";
 import { locate } from "../records/locate.js";
 import { copy } from "../records/memory.js";
 import { Scratch } from "../transport/scratch.js";
 import type { Outlet } from "../transport/seam.js";
-import { refuseArgument } from "./options.js";
 import type { Payload, TopicSpec, TopicTypes } from "./payload.js";
 
 /** A record that no longer depends on the caller's objects. */

@@ -1,13 +1,12 @@
 // What generated code gives the runtime.
+import type { NotPromise } from "../calls/refuse-promise.js";
 import type { Fallback } from "../evolution/upgrade.js";
 import type { Lease } from "../records/lease.js";
 import type { RingLayout } from "../rings/layout.js";
 import type { RingSink } from "../rings/sink.js";
 import type { Run } from "../transport/run.js";
 
-/** Anything but a promise: a view is only lent until its handler returns. */
-// eslint-disable-next-line @typescript-eslint/no-invalid-void-type -- a handler usually returns nothing
-export type NotPromise = void | null | boolean | number | bigint | string | symbol | (object & { then?: never });
+export type { NotPromise };
 
 /** The types that one topic's reader and writer deal in. Those that it lacks are `undefined`. */
 export interface TopicTypes {

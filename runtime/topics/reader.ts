@@ -1,8 +1,9 @@
+import { checkOptions } from "../calls/options.js";
 import type { Source, Unit } from "../transport/seam.js";
 import type { BatchHandler } from "./batch.js";
 import { BATCH, Delivery, EACH } from "./delivery.js";
 import type { LossLog } from "./loss-log.js";
-import type { SubscribeOptions } from "./options.js";
+import { SUBSCRIBE_OPTIONS, type SubscribeOptions } from "./options.js";
 import type { Handler, HeaderRecord, TopicSpec, TopicTypes } from "./payload.js";
 import { RecordIterator } from "./record-iterator.js";
 import { TimeSlice } from "./time-slice.js";
@@ -28,6 +29,7 @@ const NO_LIMIT = 2 ** 30 - 1;
 /** Reads a topic, whatever its transport. */
 export class Reader<T extends TopicTypes> implements AsyncIterable<T["plain"]>, Disposable {
   protected readonly delivery: Delivery<T>;
+  private readonly topic: string;
   private readonly source: Source;
   private readonly losses: LossLog;
   private readable: Promise<void> | undefined = undefined;
@@ -35,6 +37,7 @@ export class Reader<T extends TopicTypes> implements AsyncIterable<T["plain"]>, 
   /** @internal */
   constructor(spec: TopicSpec<T>, source: Source, losses: LossLog, recordHeader?: HeaderRecord) {
     this.delivery = new Delivery(spec, source, losses, recordHeader);
+    this.topic = spec.name;
     this.source = source;
     this.losses = losses;
   }
@@ -56,12 +59,12 @@ export class Reader<T extends TopicTypes> implements AsyncIterable<T["plain"]>, 
 
   /** Lends records as they come, until it is aborted, the reader is closed, or the producer has finished. */
   subscribe(handler: Handler<T>, options?: SubscribeOptions): Promise<void> {
-    return this.follow((limit) => this.poll(handler, limit), options?.signal);
+    return this.follow((limit) => this.poll(handler, limit), options);
   }
 
   /** Like `subscribe`, with one call for each batch. */
   subscribeBatches(handler: BatchHandler<T>, options?: SubscribeOptions): Promise<void> {
-    return this.follow((limit) => this.drain(handler, limit), options?.signal);
+    return this.follow((limit) => this.drain(handler, limit), options);
   }
 
   /** Yields plain objects. Each stays unread until the reader reads again, as when the loop comes back for the next. */
@@ -91,7 +94,9 @@ export class Reader<T extends TopicTypes> implements AsyncIterable<T["plain"]>, 
     this.close();
   }
 
-  private async follow(step: (limit: number) => number, signal: AbortSignal | undefined): Promise<void> {
+  private async follow(step: (limit: number) => number, options: SubscribeOptions | undefined): Promise<void> {
+    checkOptions(this.topic, options, SUBSCRIBE_OPTIONS);
+    const signal = options?.signal;
     this.delivery.getReady();
     const stop = (): void => {
       if (stepping) this.delivery.pause();

@@ -1,6 +1,7 @@
 import { closeSync, openSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import fc from "fast-check";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { mapFile } from "../../dist/runtime/topics/index.js";
 import { layoutError, range } from "../rings/support/ends.js";
 import { SCALE, SEED } from "../support/scale.js";
 import { scratchRing } from "../support/scratch.js";
@@ -238,4 +239,18 @@ describe("misuse is named", () => {
       await expect(opening).rejects.toThrow(layoutError("INVALID_ARGUMENT", Object.keys(option)[0]));
     },
   );
+});
+
+test("every call refuses an option that it does not know", async () => {
+  const { Table } = regions;
+  const { reader, path } = await connect(Table);
+  const calls = [
+    () => Table.open({ path, file: path }),
+    () => Table.inspect({ path, file: path }),
+    () => Table.remove({ file: path }),
+    () => Table.byteLength({ file: path }),
+    () => reader.changes({ file: path }),
+    () => mapFile(path, { file: path }),
+  ];
+  for (const call of calls) await expect(async () => call()).rejects.toThrow('the option "file" is unknown');
 });

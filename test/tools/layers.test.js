@@ -21,6 +21,7 @@ test.for([
   ["runtime/rings/deep/a.ts", 'export type { A } from "../../topics/a.js";'],
   ["runtime/rings/a.ts", 'import "yaml";'],
   ["runtime/topics/a.ts", 'export * from "../regions/a.js";'],
+  ["runtime/regions/a.ts", 'import "../topics/a.js";'],
   ["runtime/topics/a.ts", 'await import("layoutgen/tools");'],
   ["runtime/records/a.ts", 'import "node:fs";'],
   ["runtime/records/a.ts", 'export type A = import("../memory/a.js").A;'],

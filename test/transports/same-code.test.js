@@ -1,6 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 import fc from "fast-check";
-import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { describe, expect, test } from "vitest";
 import { scratchRing } from "../support/scratch.js";
 import { tickAt } from "../support/ticks.js";
 import { startNats } from "./nats-server.js";
@@ -64,17 +64,33 @@ describe.each(Object.keys(PLACES))("the same code over %s", (transport) => {
     await Promise.all([...sends, reading]);
   });
 
-  test("warns of an option that it does not know", async (context) => {
-    const warn = vi.spyOn(process, "emitWarning").mockImplementation(() => {});
-    onTestFinished(() => warn.mockRestore());
+  test("refuses an option that it does not know, in every call that takes options", async (context) => {
     const topic = topics[`${transport}Ticks`];
     const where = await PLACES[transport](context);
-    await openWriter(topic, { ...where, blocktimeout: 5 });
-    await openReader(topic, { ...where, onloss: () => {} });
-    expect(warn.mock.calls.map(([message]) => message)).toEqual([
-      expect.stringMatching(/"blocktimeout" is unknown.*did you mean blockTimeout/),
-      expect.stringMatching(/"onloss" is unknown.*did you mean onLoss/),
-    ]);
+    const unknown = (text) => withCode("INVALID_ARGUMENT", text);
+    await expect(openWriter(topic, { ...where, blocktimeout: 5 })).rejects.toEqual(
+      unknown("did you mean blockTimeout"),
+    );
+    const writer = await openWriter(topic, where);
+    await expect(openReader(topic, { ...where, observer: true })).rejects.toEqual(unknown('"observer" is unknown'));
+    await expect(openReader(topic, { ...where, onLoss: true })).rejects.toEqual(unknown("onLoss to be a function"));
+    const reader = await openReader(topic, { ...where, unset: undefined });
+
+    const { signal } = new AbortController();
+    const wrong = { ...where, abort: signal };
+    const calls = [
+      () => reader.subscribe(() => {}, { abort: signal }),
+      () => reader.subscribeBatches(() => {}, { abort: signal }),
+      reader.waitForPeer && (() => reader.waitForPeer({ abort: signal })),
+      writer.waitForPeer && (() => writer.waitForPeer({ abort: signal })),
+      writer.waitForReaders && (() => writer.waitForReaders(1, { abort: signal })),
+      topic.inspect && (() => topic.inspect(wrong)),
+      topic.remove && (async () => topic.remove(wrong)),
+      topic.evict && (async () => topic.evict("risk", wrong)),
+      topic.byteLength && (async () => topic.byteLength({ abort: signal })),
+    ];
+    for (const call of calls.filter(Boolean)) await expect(call()).rejects.toEqual(unknown('"abort" is unknown'));
+    await expect(reader.subscribe(() => {}, signal)).rejects.toEqual(unknown("the options to be"));
   });
 
   test("carries unions, variable records and unlisted tags", async (context) => {

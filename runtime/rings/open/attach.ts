@@ -1,19 +1,15 @@
 // Opens a ring in a role.
 import { sleep } from "../../host/host.js";
 import { LayoutError } from "../../records/layout-error.js";
+import { formatOf } from "../formats.js";
 import type { RingLayout } from "../layout.js";
-import { LOCK_CONSUMER, LOCK_SEAT, LOCK_WRITER, REPLACED_FIELD } from "../protocols/bus/format.js";
-import { OwnHeader } from "../protocols/bus/header.js";
-import { protocolOf } from "../protocols/index.js";
 import type { Role } from "../protocols/subscriber.js";
 import { Ring } from "../ring.js";
 import { createRing } from "./files.js";
-import { controlEnd, lockBaseOf, type RingShape, sizeOfBase, type Sizes, TRAILER } from "./geometry.js";
-import { isWhole, type Location, mismatch, notYet } from "./location.js";
-import { oldestUnfinished, replaceRing, sweep } from "./own/generations.js";
-import { disagreementOf, type Joining, shapeOfStored, shapeToCreate } from "./own/shape.js";
+import { OBSERVE } from "./format.js";
+import { controlEnd, type RingShape, sizeOfBase, type Sizes, TRAILER } from "./geometry.js";
+import { isWhole, type Location } from "./location.js";
 import { planGeometry, writeHeader } from "./plan.js";
-import { readHeader } from "./read-header.js";
 import { misaligned, Storage } from "./storage.js";
 
 export interface AttachOptions extends Sizes {
@@ -41,41 +37,28 @@ export interface WriterAttachOptions extends CreationOptions {
 /** Those who clear a dead producer's claim, or replace the ring, hold other writers' locks for at most this long. */
 const PASSING_MS = 250;
 const BUSY_RETRY_MS = 5;
-const OBSERVE = "pass observe: true, though an observer can lose records";
 
 const hasCode = (error: unknown, code: string): error is LayoutError =>
   error instanceof LayoutError && error.code === code;
 
-const headerOf = ({ layout }: RingShape, { regions }: Storage): OwnHeader | undefined =>
-  layout.ownFormat && OwnHeader.of(regions.get(undefined)!);
-
-/** With a `first` generation, it gets the oldest replaced ring from there on that is unfinished, if there is one. */
+/** With a `generation`, it gets the oldest replaced ring from there on that is unfinished, if there is one. */
 export function attachReader(
   shape: RingShape,
   location: Location,
   role: Role,
   options: ReaderAttachOptions,
-  first?: number,
+  generation?: number,
 ): Ring {
-  const { consumer } = options;
   const announces = role === "listener" && shape.layout.lifecycle?.consumer !== undefined;
-  const open = (writable: boolean, place = location): Ring => {
-    const storage = openStorage(shape, place, writable, options);
-    const isRetired = place !== location;
-    let retired: Location | undefined;
+  const open = (writable: boolean): Ring => {
+    const opened: Storage[] = [];
+    const map = (place: Location): Storage => opened[opened.push(openStorage(shape, place, writable, options)) - 1]!;
+    let ring: Ring | undefined;
     try {
-      const present = isRetired ? undefined : headerOf(shape, storage);
-      if (present && role === "consumer") sweep(location, present);
-      if (present && first !== undefined) {
-        retired = oldestUnfinished(location, present, first, role === "consumer" ? (consumer ?? "") : consumer);
-      }
-      if (!retired) return joinAsReader(shape, storage, { role, consumer, isRetired }, options);
-    } catch (error) {
-      storage.close();
-      throw error;
+      return (ring = formatOf(shape.layout).joinAsReader(shape, location, map, { ...options, role, generation }));
+    } finally {
+      for (const storage of opened) if (storage !== ring?.storage) storage.close();
     }
-    storage.close();
-    return open(writable, retired);
   };
   try {
     return open(announces || role === "consumer");
@@ -96,11 +79,12 @@ export async function createUnlessPresent(
 ): Promise<void> {
   if (shape.layout.rules?.ownerCreates) return;
   if (isWhole(location)) {
-    return createRing(shapeToCreate(shape), location, { ...options, mode: options.mode ?? 0o600, replace: false });
+    const whole = formatOf(shape.layout).shapeToCreate(shape, false);
+    return createRing(whole, location, { ...options, mode: options.mode ?? 0o600, replace: false });
   }
   const storage = openStorage(shape, location, true, { prefault: false });
   try {
-    if (awaitsHeader(shape.layout, storage)) createInPlace(shapeToCreate(shape), storage, options);
+    if (awaitsHeader(shape.layout, storage)) createInPlace(shape, storage, options);
   } finally {
     storage.close();
   }
@@ -113,13 +97,17 @@ export async function attachWriter(
   options: WriterAttachOptions & { readonly timeout?: number | undefined; readonly signal?: AbortSignal | undefined },
 ): Promise<Ring> {
   const { replace, timeout = 0, signal } = options;
-  const waits = replace || protocolOf(shape.layout).hasManyProducers(shape.layout);
+  const format = formatOf(shape.layout);
+  const lock = format.writerLockOf(shape);
+  const waits = replace || lock === undefined;
   for (const deadline = performance.now() + Math.max(timeout, PASSING_MS); ;) {
     signal?.throwIfAborted();
     if (isWhole(location)) await createUnlessPresent(shape, location, options);
     const storage = openStorage(shape, location, true, options);
     try {
-      const ring = await joinAsWriter(shape, storage, options);
+      const isBusy = lock !== undefined && storage.locks?.tryLock(lock) === false;
+      if (!isWhole(location) && !isBusy && awaitsHeader(shape.layout, storage)) createInPlace(shape, storage, options);
+      const ring = await format.joinAsWriter(shape, storage, isBusy, options);
       if (ring) return ring;
       storage.close();
     } catch (error) {
@@ -138,59 +126,6 @@ function openStorage({ layout }: RingShape, location: Location, writable: boolea
   return Storage.open(location, layout.segments, { writable, prefault, hugePages });
 }
 
-function read(shape: RingShape, storage: Storage, joining: Joining, asked: Sizes): Ring {
-  const { location } = storage;
-  const header = headerOf(shape, storage);
-  const ring = readHeader(header ? shapeOfStored(shape, header, location, joining) : shape, storage, asked);
-  if (shape.layout.ownFormat && !header) throw notYet(location, "was still being created");
-  if (ring.wasTruncated()) throw notYet(location, "was truncated as it was being opened");
-  return ring;
-}
-
-function joinAsReader(shape: RingShape, storage: Storage, joining: Joining, asked: Sizes): Ring {
-  const ring = read(shape, storage, joining, asked);
-  const { role, consumer } = joining;
-  const at = lockBaseOf(shape.layout) + LOCK_CONSUMER + (ring.shape.stored?.consumerIndex ?? 0);
-  if (role !== "consumer" || storage.locks?.tryLock(at) !== false) return ring;
-  if (consumer !== undefined) throw ring.error("RING_BUSY", `already has the consumer ${consumer}`);
-  const advice = shape.layout.ownFormat ? "list the topic's consumers, or " : "";
-  throw ring.error("RING_BUSY", `already has a consumer; to read beside it, ${advice}${OBSERVE}`);
-}
-
-/** Gives nothing if the name now leads to another ring than the one that was attached. */
-async function joinAsWriter(shape: RingShape, storage: Storage, options: WriterAttachOptions) {
-  const { location, locks } = storage;
-  const isShared = protocolOf(shape.layout).hasManyProducers(shape.layout);
-  const isBusy = !isShared && locks?.tryLock(lockBaseOf(shape.layout) + LOCK_WRITER) === false;
-  if (!isWhole(location) && !isBusy && awaitsHeader(shape.layout, storage)) {
-    createInPlace(shapeToCreate(shape), storage, options);
-  }
-  const ring = read(shape, storage, { role: "writer" }, options);
-  const header = headerOf(shape, storage);
-  const key = header && disagreementOf(shape, ring.shape);
-  if (key && !options.replace) throw mismatch(location, `it differs in ${key}; to take over, pass replace: true`);
-  if (key) return replaceRing(ring, shape, options).then(() => undefined);
-  if (isBusy) throw ring.error("RING_BUSY", "already has a writer");
-  if (!header) return ring;
-
-  const seated = isShared && locks ? withSeat(ring) : ring;
-  if (storage.wasReplaced()) return undefined;
-  // A writer may have died half way through replacing this ring.
-  header.set(REPLACED_FIELD, false);
-  sweep(location, header);
-  return seated;
-}
-
-function withSeat(ring: Ring): Ring {
-  const { shape, storage, geometry } = ring;
-  const stored = shape.stored!;
-  for (let seatIndex = 0; seatIndex < stored.seatCount; seatIndex++) {
-    if (!storage.locks!.tryLock(LOCK_SEAT + seatIndex)) continue;
-    return new Ring({ ...shape, stored: { ...stored, seatIndex } }, storage, geometry);
-  }
-  throw ring.error("RING_BUSY", "already has as many producers as it can take");
-}
-
 /** Zeroed memory is already an empty ring, unless the layout has constants or keeps sizes in its header. */
 function awaitsHeader(layout: RingLayout, storage: Storage): boolean {
   const { dataAt, bufferSize, slotCount, slotSize, maxRecords, constants = [] } = layout;
@@ -204,7 +139,8 @@ function awaitsHeader(layout: RingLayout, storage: Storage): boolean {
   return bytes.subarray(0, end).every((byte) => byte === 0);
 }
 
-function createInPlace(shape: RingShape, storage: Storage, asked: Sizes): void {
+function createInPlace(wanted: RingShape, storage: Storage, asked: Sizes): void {
+  const shape = formatOf(wanted.layout).shapeToCreate(wanted, true);
   const { topic, subject } = storage.location;
   const { length } = storage.regions.get(undefined)!;
   const geometry = planGeometry(topic, shape, asked, length);

@@ -95,9 +95,9 @@ export function refuseBlindObserver(topic: string, layout: RingLayout): void {
  * reached the end goes back alone, past records that are still unread.
  */
 export function refuseUnstatedWraps(ring: Ring): void {
-  const { name, cursors, overflow, ownFormat, protocol, framing } = ring.layout;
+  const { name, cursors, overflow, protocol, framing } = ring.layout;
   const mayWrap = protocol.kind === "cursor" && overflow === "backpressure" && framing.kind !== "indexed";
-  if (ownFormat || !mayWrap || cursors.published!.wraps !== undefined) return;
+  if (!mayWrap || cursors.published!.wraps !== undefined) return;
   const capacity = BigInt(ring.geometry.capacity);
   const look = (): string | undefined => {
     const [consumed, published] = [ring.cursor("consumed")!.count(), ring.cursor("published")!.count()];

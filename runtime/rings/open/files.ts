@@ -53,7 +53,7 @@ async function writeHeaders(shape: RingShape, location: Location, geometry: Geom
   for (const [base, draft] of drafts) {
     const { bytes } = image.regions.get(base)!;
     const write = (at: number, length: number): Promise<void> => draft.write(bytes.subarray(at, at + length), at);
-    await write(0, layout.ownFormat ? geometry.dataAt : controlEnd(layout, base));
+    await write(0, controlEnd(layout, base));
     if (base !== layout.dataAt.base) continue;
     if (protocolOf(layout).prepare) await write(geometry.dataAt, geometry.trailerAt - geometry.dataAt);
     if (layout.trailerSize) await write(geometry.trailerAt, layout.trailerSize);

@@ -1,51 +1,15 @@
 // A ring's sizes and offsets, and what they are made of.
-import type { Fallback, Upgrade } from "../../evolution/upgrade.js";
 import { roundUp } from "../integers.js";
 import type { Extent, HeldSize, Place, RingLayout } from "../layout.js";
 import { rulesOf } from "../protocols/rules.js";
+import type { OpenLayout, RingShape, Sizes } from "./shape.js";
+
+export type { OpenLayout, RingShape, Sizes };
 
 export const TRAILER = "trailer";
 
 /** A segment's name, or undefined for a ring in one piece. */
 export type Base = string | undefined;
-
-export interface Sizes {
-  /** Bytes of data, or of payloads on an indexed ring. */
-  readonly bufferSize?: number | undefined;
-  readonly slotCount?: number | undefined;
-  /** Only for creating a ring whose header holds it. Default: the record header and the largest payload. */
-  readonly slotSize?: number | undefined;
-}
-
-/** What a topic's schema says of its ring. */
-export interface RingShape extends Sizes {
-  readonly layout: RingLayout;
-  readonly payload: {
-    readonly name: string;
-    readonly minSize: number;
-    readonly maxSize?: number;
-    readonly flat?: boolean;
-  };
-  /** For layoutgen's own format: the payload's canonical schema. */
-  readonly schema?: string;
-  readonly fallbacks?: readonly Fallback[];
-  /** Once the shape has been adapted to a ring in that format. */
-  readonly stored?: StoredShape;
-}
-
-/** What one end has found in the header of a ring in layoutgen's own format. */
-export interface StoredShape {
-  /** How many rings had its name before it. */
-  readonly generation: number;
-  /** Whether it was opened by the name that it got when it was replaced. */
-  readonly isRetired: boolean;
-  readonly seatCount: number;
-  /** Of the seat whose lock this end holds, and of the consumer that it is or follows. */
-  readonly seatIndex?: number | undefined;
-  readonly consumerIndex?: number | undefined;
-  /** If its records lack fields. */
-  readonly upgrade?: Upgrade | undefined;
-}
 
 export type SizeKey = keyof Sizes;
 
@@ -89,15 +53,13 @@ export function spareOf({ cursors: { published }, rules }: RingLayout): number {
  * The owner's producer of a lossless ring starts from `claimed`, and waits until `published` has come as far. So our
  * writer never leaves the two apart, however it ends.
  */
-export const claimsAsItPublishes = ({ protocol, overflow, ownFormat }: RingLayout): boolean =>
-  protocol.kind === "cursor" && overflow === "backpressure" && !ownFormat;
+export const claimsAsItPublishes = ({ protocol, overflow, claimsAhead }: OpenLayout): boolean =>
+  protocol.kind === "cursor" && overflow === "backpressure" && !claimsAhead;
 
 const claimsAhead = (layout: RingLayout): boolean =>
   layout.cursors.claimed !== undefined && !claimsAsItPublishes(layout);
 
 export const markSizeOf = (layout: RingLayout): number => rulesOf(layout).markSize ?? 0;
-
-export const seatBytesOf = ({ layout, stored }: RingShape): number => rulesOf(layout).bytesBeforeData?.(stored) ?? 0;
 
 export function geometryOf(shape: RingShape, dimensions: Dimensions): Geometry {
   const { layout } = shape;
@@ -171,9 +133,6 @@ export function controlEnd({ headerEnds = [], cursors }: RingLayout, base: Base)
   ];
   return Math.max(0, ...ends.filter((end) => end.base === base).map(({ at }) => at));
 }
-
-/** The byte from which a ring's locks are counted. Other programs keep several rings in one file. */
-export const lockBaseOf = ({ ownFormat, dataAt }: RingLayout): number => (ownFormat ? 0 : dataAt.at);
 
 /** How many bytes the ring needs of a base. */
 export function sizeOfBase(layout: RingLayout, geometry: Geometry, base: Base): number {

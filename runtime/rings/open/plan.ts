@@ -3,8 +3,8 @@ import { fence } from "../../memory/ordering.js";
 import { LayoutError } from "../../records/layout-error.js";
 import { roundUp, writeInteger } from "../integers.js";
 import type { Extent, HeaderField } from "../layout.js";
-import { protocolOf } from "../protocols/index.js";
 import { refuseReadOnly } from "../open-sink.js";
+import { protocolOf } from "../protocols/index.js";
 import type { Ring } from "../ring.js";
 import { geometryFault, ownersFault } from "../rules.js";
 import {
@@ -15,27 +15,21 @@ import {
   holdersOf,
   markSizeOf,
   type RingShape,
-  seatBytesOf,
   sizeFrom,
   type Sizes,
   storedFor,
 } from "./geometry.js";
 
 const PAGE = 4096;
-const OWN_FORMAT_DEFAULTS: Sizes = { slotCount: 1024, bufferSize: 2 ** 20 };
-
-const storedSchemaOf = ({ schema }: RingShape): Uint8Array => new TextEncoder().encode(schema);
 
 /** `room` is the size of the memory, if that exists already. Sizes that were not asked for then shrink to fit it. */
 export function planGeometry(topic: string, shape: RingShape, asked: Sizes, room?: number): Geometry {
   const { layout } = shape;
-  const { framing, ownFormat } = layout;
+  const { framing } = layout;
   const refuse = (cause: string): never => {
     throw new LayoutError("INVALID_ARGUMENT", `${topic}: cannot create the ring: ${cause}`);
   };
-  const headerEnd = ownFormat
-    ? ownFormat.schemaAt + storedSchemaOf(shape).length + seatBytesOf(shape)
-    : controlEnd(layout, layout.dataAt.base);
+  const headerEnd = controlEnd(layout, layout.dataAt.base);
   const [holder] = holdersOf(layout.dataAt);
   const dataAt = holder ? Number(sizeFrom(holder, storedFor(holder, roundUp(headerEnd, PAGE)))) : layout.dataAt.at;
   const left = room === undefined ? undefined : room - dataAt - (layout.trailerSize ?? 0);
@@ -52,22 +46,20 @@ export function planGeometry(topic: string, shape: RingShape, asked: Sizes, room
     if (size === undefined || size === Infinity) return refuse(`the schema gives no size, so pass ${key}`);
     return size;
   }
-  const usual = (key: keyof Sizes): number | undefined =>
-    shape[key] ?? (ownFormat && room === undefined ? OWN_FORMAT_DEFAULTS[key] : undefined);
   const units = (size: number): number | undefined => (left === undefined ? undefined : Math.floor(left / size));
 
   let [bufferSize, slotCount, slotSize] = [0, 0, 0];
   if (framing.kind !== "byte_records") {
     const natural = defaultSlotSize(shape);
-    slotSize = choose("slotSize", ownFormat ? natural : (layout.slotSize ?? natural), natural);
+    slotSize = choose("slotSize", shape.slotSize ?? layout.slotSize ?? natural, natural);
   }
   if (layout.slotCount !== undefined) {
-    slotCount = choose("slotCount", layout.slotCount, usual("slotCount"), units(slotSize + markSizeOf(layout)));
+    slotCount = choose("slotCount", layout.slotCount, shape.slotCount, units(slotSize + markSizeOf(layout)));
   }
   if (layout.bufferSize !== undefined) {
     const align = framing.kind === "byte_records" ? framing.align : 1;
     const fitting = framing.kind === "indexed" ? undefined : units(align);
-    bufferSize = choose("bufferSize", layout.bufferSize, usual("bufferSize"), fitting && fitting * align);
+    bufferSize = choose("bufferSize", layout.bufferSize, shape.bufferSize, fitting && fitting * align);
   }
   const maxRecords = typeof layout.maxRecords === "number" ? layout.maxRecords : undefined;
   const geometry = geometryOf(shape, { dataAt, bufferSize, slotCount, slotSize, maxRecords });
@@ -77,7 +69,7 @@ export function planGeometry(topic: string, shape: RingShape, asked: Sizes, room
 
 /** Into zeroed memory. The constants come last, and the first of them last of all, since readers wait for those. */
 export function writeHeader(ring: Ring): void {
-  const { layout, geometry, shape } = ring;
+  const { layout, geometry } = ring;
   const write = (field: HeaderField, value: bigint): void => {
     const { region, at } = ring.locate(field);
     writeInteger(region.data, at, field, value);
@@ -90,10 +82,9 @@ export function writeHeader(ring: Ring): void {
   }
   const records = Math.floor(geometry.usable / (ring.unit === "bytes" ? geometry.slotSize : 1));
   for (const holder of holdersOf(layout.maxRecords)) write(holder, storedFor(holder, records));
-  if (layout.ownFormat) {
-    const schema = storedSchemaOf(shape);
-    ring.data.bytes.set(schema, layout.ownFormat.schemaAt);
-    write(layout.ownFormat.schemaLength, BigInt(schema.length));
+  if (layout.text) {
+    ring.data.bytes.set(layout.text.bytes, layout.text.at);
+    write(layout.text.length, BigInt(layout.text.bytes.length));
   }
   for (const constant of layout.constants?.toReversed() ?? []) {
     fence();

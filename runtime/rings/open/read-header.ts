@@ -1,44 +1,34 @@
 // Checks the header of a ring that exists, and reads its geometry. Every byte of it is input.
-import { compareSchemas, LONGEST_SCHEMA } from "../../evolution/compare.js";
-import { refusalOf } from "../../evolution/upgrade.js";
 import { fence } from "../../memory/ordering.js";
 import { readInteger } from "../integers.js";
-import type { HeaderConstant, HeaderField, Place } from "../layout.js";
+import type { HeaderConstant, Place, RingLayout } from "../layout.js";
 import { type Address, Ring } from "../ring.js";
 import { geometryFault, ownersFault } from "../rules.js";
-import {
-  type Base,
-  basesOf,
-  controlEnd,
-  type RingShape,
-  seatBytesOf,
-  sizeOfBase,
-  type Sizes,
-  TRAILER,
-} from "./geometry.js";
+import { type Base, basesOf, controlEnd, type RingShape, sizeOfBase, type Sizes, TRAILER } from "./geometry.js";
 import { type Location, mismatch, notYet } from "./location.js";
 import { readGeometry } from "./read-geometry.js";
 import type { Storage } from "./storage.js";
 
+/** That the memory holds a ring of this layout, as far as can be told without its sizes. */
+export function checkMarks(layout: RingLayout, storage: Storage): void {
+  for (const base of basesOf(layout)) requireSize(storage, base, controlEnd(layout, base), "its header takes");
+  const leading = layout.constants?.filter(({ base }) => base !== TRAILER) ?? [];
+  checkConstants(storage.location, leading, ({ base, at }) => ({ region: storage.regions.get(base)!, at }));
+  fence();
+}
+
 export function readHeader(shape: RingShape, storage: Storage, asked: Sizes): Ring {
   const { layout } = shape;
-  const { location, regions } = storage;
-  const constants = layout.constants ?? [];
-  const address = ({ base, at }: Place): Address => ({ region: regions.get(base)!, at });
-
-  for (const base of basesOf(layout)) requireSize(storage, base, controlEnd(layout, base), "its header takes");
-  const leading = constants.filter(({ base }) => base !== TRAILER);
-  checkConstants(location, leading, address);
-  fence();
-  if (layout.ownFormat) checkSchema(shape, storage);
-
+  const { location } = storage;
+  checkMarks(layout, storage);
   const geometry = readGeometry(shape, storage, asked);
   const fault = geometryFault(shape, geometry) ?? ownersFault(layout, geometry);
   if (fault !== undefined) throw mismatch(location, fault);
   for (const base of basesOf(layout)) requireSize(storage, base, sizeOfBase(layout, geometry, base), "the ring takes");
   const ring = new Ring(shape, storage, geometry);
-  const trailing = constants.filter(({ base }) => base === TRAILER);
+  const trailing = layout.constants?.filter(({ base }) => base === TRAILER) ?? [];
   checkConstants(location, trailing, (place) => ring.locate(place));
+  if (ring.wasTruncated()) throw notYet(location, "was truncated as it was being opened");
   return ring;
 }
 
@@ -64,18 +54,3 @@ function checkConstants(location: Location, constants: HeaderConstant[], locate:
 }
 
 const spell = (value: bigint): string => (value > 0xffn ? `0x${value.toString(16).toUpperCase()}` : `${value}`);
-
-function checkSchema(shape: RingShape, storage: Storage): void {
-  const { layout, schema, fallbacks = [] } = shape;
-  const { schemaAt, schemaLength } = layout.ownFormat!;
-  const { data, bytes } = storage.regions.get(undefined)!;
-  const length = Number(readInteger(data, schemaLength.at, schemaLength));
-  requireSize(storage, undefined, schemaAt + length, "its header and schema take");
-  const dataAt = Number(readInteger(data, layout.dataAt.at, layout.dataAt as HeaderField));
-  const end = schemaAt + length + seatBytesOf(shape);
-  if (dataAt < end) throw mismatch(storage.location, `expected the data to start at ${end} or later, found ${dataAt}`);
-  if (length > LONGEST_SCHEMA) throw mismatch(storage.location, `the schema that it carries is ${length} bytes long`);
-  const stored = new TextDecoder().decode(bytes.slice(schemaAt, schemaAt + length));
-  if (stored === schema) return;
-  throw mismatch(storage.location, refusalOf(compareSchemas(schema!, stored), fallbacks) ?? "its schema is another");
-}

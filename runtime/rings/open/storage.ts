@@ -8,17 +8,6 @@ import { isWholeFile, type Location } from "./location.js";
 
 export { misaligned } from "../../storage/location.js";
 
-/** A byte of a ring that one role locks for as long as it is open. */
-export interface Lock {
-  readonly role: string;
-  readonly base: Base;
-  readonly at: number;
-}
-
-export interface StorageOptions extends MapOptions {
-  readonly lock?: Lock | undefined;
-}
-
 export function checkSegmentsFit(location: Location, segments: readonly SegmentSpec[] | undefined): void {
   if (!segments || isWholeFile(location)) return;
   throw new LayoutError("INVALID_ARGUMENT", `${location.topic}: a ring with segments is opened by its path alone`);
@@ -29,8 +18,6 @@ export class Storage {
   readonly location: Location;
   readonly regions: Map<Base, SharedMemory> = new Map();
   readonly writable: boolean;
-  /** Whether someone else holds the lock that was asked for. */
-  isBusy = false;
   private readonly attachments: Attachment[] = [];
 
   constructor(location: Location, writable: boolean) {
@@ -38,7 +25,7 @@ export class Storage {
     this.writable = writable;
   }
 
-  static open(location: Location, segments: readonly SegmentSpec[] | undefined, options: StorageOptions): Storage {
+  static open(location: Location, segments: readonly SegmentSpec[] | undefined, options: MapOptions): Storage {
     checkSegmentsFit(location, segments);
     const storage = new Storage(location, options.writable);
     try {
@@ -47,7 +34,6 @@ export class Storage {
         storage.attachments.push(attachment);
         storage.regions.set(name, attachment.memory);
       }
-      storage.isBusy = options.lock !== undefined && storage.locks?.tryLock(options.lock.at) === false;
       return storage;
     } catch (error) {
       storage.close();

@@ -5,8 +5,8 @@ import type { Scanner } from "../framings/framing.js";
 import { scannerFor } from "../framings/index.js";
 import { cursorAlignOf } from "../open/geometry.js";
 import type { Ring } from "../ring.js";
-import { IMPOSSIBLE, LAPPED, type Subscriber, type SubscriberOptions, type WatchedWord } from "./subscriber.js";
 import { impossibleCursors } from "./starting-point.js";
+import { IMPOSSIBLE, LAPPED, type Subscriber, type SubscriberOptions, type WatchedWord } from "./subscriber.js";
 
 /** The common part of subscribers that read up to a cursor which the producer moves: the frontier. */
 export abstract class Follower implements Subscriber {
@@ -25,7 +25,7 @@ export abstract class Follower implements Subscriber {
   private readonly misalignment: number;
 
   constructor(ring: Ring, { role, run, copies }: SubscriberOptions, position: Position) {
-    const { overflow, ownFormat } = ring.layout;
+    const { overflow, doorbellAt = -1 } = ring.layout;
     const consumed = overflow === "backpressure" ? ring.cursor("consumed") : undefined;
     this.ring = ring;
     this.position = position;
@@ -34,7 +34,7 @@ export abstract class Follower implements Subscriber {
     this.frontier = ring.cursor(ring.frontierRole)!;
     this.consumed = role === "consumer" ? consumed : undefined;
     this.observed = role === "consumer" ? undefined : consumed;
-    this.waiterAt = ownFormat && ring.storage.writable ? ownFormat.waiterAt : -1;
+    this.waiterAt = ring.storage.writable ? doorbellAt : -1;
     this.misalignment = cursorAlignOf(ring.layout) - 1;
     const passed = this.scanner.partial && consumed ? consumed.behind(position) : 0;
     if (passed > 0 && passed <= this.capacity) position.retreat(passed - this.wholeOf(passed));

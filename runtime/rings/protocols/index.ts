@@ -1,5 +1,6 @@
 import { LayoutError } from "../../records/layout-error.js";
-import type { ProtocolSpec, RingLayout } from "../layout.js";
+import type { ProtocolSpec } from "../layout.js";
+import type { OpenLayout } from "../open/geometry.js";
 import { busProtocol } from "./bus/protocol.js";
 import { cursorProtocol } from "./cursor/protocol.js";
 import { lengthProtocol } from "./length/protocol.js";
@@ -12,8 +13,8 @@ const protocols: Partial<Record<ProtocolSpec["kind"], Protocol>> = {
   stamp: stampProtocol,
 };
 
-export function protocolOf({ name, protocol: { kind }, ownFormat }: RingLayout): Protocol {
-  if (ownFormat?.consumers || ownFormat?.producers) return busProtocol;
+export function protocolOf({ name, protocol: { kind }, bus }: OpenLayout): Protocol {
+  if (bus) return busProtocol;
   const protocol = Object.hasOwn(protocols, kind) ? protocols[kind] : undefined;
   if (protocol) return protocol;
   throw new LayoutError("UNSUPPORTED", `${name} commits by ${kind}, which this release of layoutgen does not know`);

@@ -7,8 +7,6 @@ export interface ProtocolRules {
   readonly field?: FrameField;
   /** What it keeps after the slots, in bytes for each slot. */
   readonly markSize?: number;
-  /** What it keeps between the header and the data, in a ring that is `stored` or else in a new one. */
-  bytesBeforeData?(stored: { readonly seatCount: number } | undefined): number;
   /** How far the producer writes beyond its cursor. Default: what the layout's cursors and `in_flight` imply. */
   margin?(framing: FramingSpec): number;
   /** What the capacity should be and is not, as in "at least 2". */

@@ -12,6 +12,8 @@ export interface Protocol extends Peers {
   subscribe(ring: Ring, options: SubscriberOptions): Subscriber;
   publish(ring: Ring, options: SinkOptions): RingSink;
   progressOf(ring: Ring): Progress;
+  /** Ends what dead writers left open in a ring that will get no more. The caller holds every writer's lock. */
+  retire?(ring: Ring): void;
 }
 
 export interface ConsumerState extends PeerState {

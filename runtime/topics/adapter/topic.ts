@@ -1,12 +1,12 @@
+import { anything, checkOptions, refuseArgument } from "../../calls/options.js";
 import { MessageWriter } from "../messages/message-writer.js";
 import {
-  checkReaderOptions,
-  checkWriterOptions,
   DEFAULT_LOSSY_BUFFER_SIZE,
+  MESSAGE_READER_OPTIONS,
+  MESSAGE_WRITER_OPTIONS,
   type MessageReaderOptions,
   type MessageWriterOptions,
 } from "../messages/options.js";
-import { refuseArgument } from "../options.js";
 import type { AdapterTopicSpec, TopicTypes } from "../payload.js";
 import { Reader } from "../reader.js";
 import type { Adapter } from "./adapter.js";
@@ -41,14 +41,16 @@ export function adapterTopic<T extends TopicTypes>(spec: AdapterTopicSpec<T>): A
     name: spec.name,
     async openReader(options) {
       checkAdapter(spec.name, options, "subscribe");
-      checkReaderOptions(spec.name, options, ["adapter"]);
+      checkOptions(spec.name, options, { ...MESSAGE_READER_OPTIONS, adapter: anything });
+      options.signal?.throwIfAborted();
       const source = new AdapterSource(spec, options, DEFAULT_LOSSY_BUFFER_SIZE);
       await source.subscribe(options.adapter, spec.subject);
       return new Reader(spec, source, source.losses);
     },
     async openWriter(options) {
       checkAdapter(spec.name, options, "send");
-      checkWriterOptions(spec.name, options, ["adapter"]);
+      checkOptions(spec.name, options, { ...MESSAGE_WRITER_OPTIONS, adapter: anything });
+      options.signal?.throwIfAborted();
       return new MessageWriter(spec, new AdapterSink(spec, options.adapter, options), options);
     },
   };

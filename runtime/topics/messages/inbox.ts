@@ -1,10 +1,10 @@
+import { Wakeup } from "../../calls/wakeup.js";
 import type { Upgrade } from "../../evolution/upgrade.js";
 import type { LayoutError } from "../../records/layout-error.js";
 import { Run } from "../../transport/run.js";
 import type { Backlog, LossReason, Source } from "../../transport/seam.js";
 import { LossLog } from "../loss-log.js";
 import type { TopicSpec, TopicTypes } from "../payload.js";
-import { Wakeup } from "../wakeup.js";
 import { capacityOf, Frames, PREFIX } from "./frames.js";
 import type { MessageReaderOptions } from "./options.js";
 

@@ -1,9 +1,9 @@
+import { LONGEST_TIMER_MS, Wakeup } from "../../calls/wakeup.js";
 import { nextTick } from "../../host/host.js";
 import { LayoutError } from "../../records/layout-error.js";
 import type { Backlog, Sink } from "../../transport/seam.js";
 import { LossLog } from "../loss-log.js";
 import type { TopicSpec, TopicTypes } from "../payload.js";
-import { LONGEST_TIMER_MS, Wakeup } from "../wakeup.js";
 import { capacityOf, Frames, PREFIX } from "./frames.js";
 import { DEFAULT_BUFFER_SIZE, type MessageWriterOptions } from "./options.js";
 

@@ -1,9 +1,9 @@
 import { setImmediate } from "node:timers/promises";
 import type { NatsConnection, NodeConnectionOptions } from "@nats-io/transport-node";
+import { keepTrying } from "../../calls/keep-trying.js";
+import { refuseArgument, type OpenOptions } from "../../calls/options.js";
 import { LayoutError } from "../../records/layout-error.js";
-import { keepTrying } from "../keep-trying.js";
 import { failure } from "../messages/failure.js";
-import { refuseArgument, type OpenOptions } from "../options.js";
 import type { NatsTopicSpec, TopicTypes } from "../payload.js";
 import { type CoreClient, fromEnvironment, loadCoreClient } from "./client.js";
 import type { NatsOptions } from "./options.js";

@@ -1,6 +1,6 @@
 import type { Msg, Subscription } from "@nats-io/transport-node";
+import { Wakeup } from "../../calls/wakeup.js";
 import { LayoutError } from "../../records/layout-error.js";
-import { Wakeup } from "../wakeup.js";
 import { idOf, type MessageId } from "./message-id.js";
 import type { Consumer, Stream } from "./stream.js";
 

@@ -1,11 +1,11 @@
 import type { StreamInfo } from "@nats-io/jetstream";
+import { Wakeup } from "../../calls/wakeup.js";
 import { LayoutError } from "../../records/layout-error.js";
 import { failure } from "../messages/failure.js";
 import { Inbox } from "../messages/inbox.js";
 import { DEFAULT_BUFFER_SIZE } from "../messages/options.js";
 import { otherSchema } from "../messages/peer-schema.js";
 import type { NatsTopicSpec, TopicTypes } from "../payload.js";
-import { Wakeup } from "../wakeup.js";
 import { Gaps } from "./gaps.js";
 import type { NatsReaderOptions } from "./options.js";
 import { Puller, type Stored } from "./puller.js";

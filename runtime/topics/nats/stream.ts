@@ -1,9 +1,9 @@
 import type { JetStreamManager, StreamConfig, StreamInfo } from "@nats-io/jetstream";
+import { keepTrying } from "../../calls/keep-trying.js";
+import { Wakeup } from "../../calls/wakeup.js";
 import { LayoutError, type ErrorCode } from "../../records/layout-error.js";
-import { keepTrying } from "../keep-trying.js";
 import { failure } from "../messages/failure.js";
 import type { OpenOptions } from "../options.js";
-import { Wakeup } from "../wakeup.js";
 import type { StreamClient } from "./client.js";
 import type { Link } from "./link.js";
 

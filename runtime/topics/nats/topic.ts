@@ -1,7 +1,7 @@
+import { anObject, anything, checkOptions, type OpenOptions, type Rules } from "../../calls/options.js";
 import { failure } from "../messages/failure.js";
 import { MessageWriter } from "../messages/message-writer.js";
-import { checkReaderOptions, checkWriterOptions } from "../messages/options.js";
-import type { OpenOptions } from "../options.js";
+import { MESSAGE_READER_OPTIONS, MESSAGE_WRITER_OPTIONS } from "../messages/options.js";
 import type { NatsTopicSpec, TopicTypes } from "../payload.js";
 import { loadStreamClient } from "./client.js";
 import { CoreSink } from "./core-sink.js";
@@ -9,9 +9,9 @@ import { CoreSource } from "./core-source.js";
 import { Link } from "./link.js";
 import type { NatsOptions, NatsReaderOptions, NatsWriterOptions } from "./options.js";
 import { NatsReader } from "./reader.js";
+import { Stream } from "./stream.js";
 import { StreamSink } from "./stream-sink.js";
 import { StreamSource } from "./stream-source.js";
-import { Stream } from "./stream.js";
 
 /** A topic on a NATS subject, which a JetStream stream keeps if the schema names one. */
 export interface NatsTopic<T extends TopicTypes> {
@@ -22,7 +22,7 @@ export interface NatsTopic<T extends TopicTypes> {
   openWriter(options?: NatsWriterOptions): Promise<MessageWriter<T>>;
 }
 
-const KEYS = ["servers", "connection"];
+const NATS_OPTIONS: Rules<NatsOptions> = { servers: anything, connection: anObject };
 
 export function natsTopic<T extends TopicTypes>(spec: NatsTopicSpec<T>): NatsTopic<T> {
   const { name, stream } = spec;
@@ -31,11 +31,11 @@ export function natsTopic<T extends TopicTypes>(spec: NatsTopicSpec<T>): NatsTop
     spec,
     async openReader(options = {}) {
       const bySequence = stream !== undefined && typeof options.from === "bigint";
-      checkReaderOptions(
-        name,
-        { ...options, from: bySequence ? undefined : (options.from as "latest" | undefined) },
-        KEYS,
-      );
+      checkOptions(name, options, {
+        ...MESSAGE_READER_OPTIONS,
+        ...NATS_OPTIONS,
+        ...(bySequence && { from: anything }),
+      });
       const source = await (stream === undefined
         ? withLink(spec, options, async (link) => {
             const source = new CoreSource(spec, link, options);
@@ -50,7 +50,7 @@ export function natsTopic<T extends TopicTypes>(spec: NatsTopicSpec<T>): NatsTop
       return new NatsReader(spec, source);
     },
     async openWriter(options = {}) {
-      checkWriterOptions(name, options, KEYS);
+      checkOptions(name, options, { ...MESSAGE_WRITER_OPTIONS, ...NATS_OPTIONS });
       const sink = await (stream === undefined
         ? withLink(spec, options, async (link) => new CoreSink(spec, link, options))
         : withStream({ ...spec, stream }, options, async (stream) => {

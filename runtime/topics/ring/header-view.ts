@@ -38,8 +38,8 @@ export class HeaderView {
 
   /** Everyone who opens the ring later finds its parts by these fields. */
   private fixSizes(editor: object): void {
-    const { dataAt, bufferSize, slotCount, slotSize, ownFormat } = this.ring.layout;
-    for (const size of [dataAt, bufferSize, slotCount, slotSize, ownFormat?.schemaLength]) {
+    const { dataAt, bufferSize, slotCount, slotSize, text } = this.ring.layout;
+    for (const size of [dataAt, bufferSize, slotCount, slotSize, text?.length]) {
       if (!isHeld(size)) continue;
       const holder = this.views.find((view) => size.name in view)!;
       const get = (): unknown => Reflect.get(Object.getPrototypeOf(holder) as object, size.name, holder);

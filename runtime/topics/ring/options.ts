@@ -1,3 +1,15 @@
+import {
+  aBoolean,
+  aDuration,
+  aFunction,
+  aMode,
+  anInteger,
+  aString,
+  oneOf,
+  OPEN_OPTIONS,
+  type OpenOptions,
+  type Rules,
+} from "../../calls/options.js";
 import type { Idle } from "../../rings/idle.js";
 import type { WatchdogOptions } from "../../rings/lifecycle.js";
 import type {
@@ -9,19 +21,8 @@ import type {
 import type { Sizes } from "../../rings/open/geometry.js";
 import type { Where } from "../../rings/open/location.js";
 import type { From } from "../../rings/protocols/subscriber.js";
-import { WHERE_KEYS } from "../../storage/location.js";
-import {
-  checkChoice,
-  checkDuration,
-  checkInteger,
-  type OpenOptions,
-  type ReaderOptions,
-  READER_KEYS,
-  refuseArgument,
-  warnOfUnknownOptions,
-  WRITER_KEYS,
-  type WriterOptions,
-} from "../options.js";
+import { WHERE_OPTIONS } from "../../storage/location.js";
+import { READER_OPTIONS, type ReaderOptions, WRITER_OPTIONS, type WriterOptions } from "../options.js";
 
 export interface RingOptions extends Where, AttachOptions, WatchdogOptions, OpenOptions {
   /** Default: `"backoff"`. */
@@ -41,46 +42,33 @@ export interface RingReaderOptions extends RingOptions, ReaderOptions, ReaderAtt
 
 export interface RingWriterOptions extends RingOptions, WriterOptions, WriterAttachOptions {}
 
-const SIZE_KEYS = ["bufferSize", "slotCount", "slotSize"] as const;
-export const RING_OPTIONS: readonly string[] = [
-  ...WHERE_KEYS,
-  ...SIZE_KEYS,
-  ...["prefault", "hugePages", "peerTimeout", "onPeerLost", "timeout", "signal", "idle"],
-];
-export const READER_OPTIONS: readonly string[] = [
-  ...new Set([...RING_OPTIONS, ...READER_KEYS, "from", "observe", "bestEffort", "consumer", "create", "mode"]),
-];
-export const WRITER_OPTIONS: readonly string[] = [...new Set([...RING_OPTIONS, ...WRITER_KEYS, "mode", "replace"])];
+export const SIZE_OPTIONS: Rules<Sizes> = { bufferSize: anInteger(1), slotCount: anInteger(1), slotSize: anInteger(1) };
 
-export function checkSizes(topic: string, sizes: Sizes): void {
-  for (const key of SIZE_KEYS) checkInteger(topic, key, sizes[key], 1);
-}
+export const RING_OPTIONS: Rules<RingOptions> = {
+  ...WHERE_OPTIONS,
+  ...SIZE_OPTIONS,
+  ...OPEN_OPTIONS,
+  prefault: aBoolean,
+  hugePages: aBoolean,
+  peerTimeout: aDuration,
+  onPeerLost: aFunction,
+  idle: oneOf("spin", "backoff"),
+};
 
-export function checkRingOptions(
-  topic: string,
-  options: RingReaderOptions & RingWriterOptions,
-  known: readonly string[],
-): void {
-  warnOfUnknownOptions(topic, options, known);
-  checkSizes(topic, options);
-  for (const key of ["timeout", "blockTimeout", "peerTimeout"] as const) checkDuration(topic, key, options[key]);
-  checkChoice(topic, "idle", options.idle, ["spin", "backoff"]);
-  checkChoice(topic, "from", options.from, ["earliest", "latest"]);
-  checkInteger(topic, "mode", options.mode, 0);
-  if (options.mode! > 0o777) refuseArgument(topic, "mode", "at most 0o777", `0o${options.mode!.toString(8)}`);
-  const types = {
-    consumer: "string",
-    create: "boolean",
-    replace: "boolean",
-    observe: "boolean",
-    bestEffort: "boolean",
-    prefault: "boolean",
-    hugePages: "boolean",
-    onLoss: "function",
-    onPeerLost: "function",
-  };
-  for (const [key, type] of Object.entries(types)) {
-    const value = options[key as keyof typeof types];
-    if (value !== undefined && typeof value !== type) refuseArgument(topic, key, `a ${type}`, value);
-  }
-}
+export const RING_READER_OPTIONS: Rules<RingReaderOptions> = {
+  ...RING_OPTIONS,
+  ...READER_OPTIONS,
+  from: oneOf("earliest", "latest"),
+  observe: aBoolean,
+  bestEffort: aBoolean,
+  consumer: aString,
+  create: aBoolean,
+  mode: aMode,
+};
+
+export const RING_WRITER_OPTIONS: Rules<RingWriterOptions> = {
+  ...RING_OPTIONS,
+  ...WRITER_OPTIONS,
+  mode: aMode,
+  replace: aBoolean,
+};

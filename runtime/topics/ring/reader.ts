@@ -1,7 +1,7 @@
+import { aDuration, checkArgument, checkOptions, OPEN_OPTIONS } from "../../calls/options.js";
 import type { PeerWait } from "../../rings/lifecycle.js";
 import type { RingSource } from "../../rings/source.js";
 import type { LossLog } from "../loss-log.js";
-import { checkDuration } from "../options.js";
 import type { RingTopicSpec, TopicTypes } from "../payload.js";
 import { Reader } from "../reader.js";
 import { HeaderView } from "./header-view.js";
@@ -57,7 +57,7 @@ export class RingReader<T extends TopicTypes> extends Reader<T> {
   /** Blocks this thread until a poll has something to do. False at the time-out, or once the producer has finished. */
   wait(timeoutMs: number = Infinity): boolean {
     this.delivery.getReady();
-    checkDuration(this.spec.name, "timeoutMs", timeoutMs);
+    checkArgument(this.spec.name, "timeoutMs", timeoutMs, aDuration);
     return this.ringSource.waiting.wait(timeoutMs);
   }
 
@@ -79,7 +79,7 @@ export class RingReader<T extends TopicTypes> extends Reader<T> {
 
   /** Resolves once the producer is alive, or has shut down. */
   async waitForPeer(options?: PeerWait): Promise<void> {
-    checkDuration(this.spec.name, "timeout", options?.timeout);
+    checkOptions(this.spec.name, options, OPEN_OPTIONS);
     await this.ringSource.lifecycle.waitForPeer(options);
   }
 

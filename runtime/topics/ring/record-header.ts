@@ -1,8 +1,8 @@
 // What generated code needs to write a record header.
+import { refuseArgument } from "../../calls/options.js";
 import { LayoutError } from "../../records/layout-error.js";
 import type { Lease } from "../../records/lease.js";
 import { inherit } from "../../records/lent.js";
-import { refuseArgument } from "../options.js";
 import type { HeaderRecord } from "../payload.js";
 
 type EditorClass = HeaderRecord["Editor"];

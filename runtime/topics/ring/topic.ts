@@ -1,25 +1,25 @@
-import { LayoutError } from "../../records/layout-error.js";
+import { keepTrying } from "../../calls/keep-trying.js";
+import { checkOptions } from "../../calls/options.js";
+import { formatOf } from "../../rings/formats.js";
+import { openSink } from "../../rings/open-sink.js";
 import { attachReader, attachWriter, createUnlessPresent } from "../../rings/open/attach.js";
 import { refuseBlindObserver } from "../../rings/open/cursors.js";
 import { removeRing } from "../../rings/open/files.js";
 import { basesOf, sizeOfBase, type Sizes, unitOf } from "../../rings/open/geometry.js";
 import { locate, type Where } from "../../rings/open/location.js";
-import { removeRetired } from "../../rings/open/own/generations.js";
 import { planGeometry } from "../../rings/open/plan.js";
-import { evictConsumer } from "../../rings/open/stored-schema.js";
+import { evictConsumer } from "../../rings/own/stored-ring.js";
 import { RingSource } from "../../rings/source.js";
-import { openSink } from "../../rings/open-sink.js";
 import { stateOf } from "../../rings/state.js";
-import { keepTrying } from "../keep-trying.js";
+import { WHERE_OPTIONS } from "../../storage/location.js";
 import { LossLog } from "../loss-log.js";
 import type { RingTopicSpec, TopicTypes } from "../payload.js";
 import { HeaderView } from "./header-view.js";
 import {
-  checkRingOptions,
-  checkSizes,
-  READER_OPTIONS,
+  RING_READER_OPTIONS,
   RING_OPTIONS,
-  WRITER_OPTIONS,
+  SIZE_OPTIONS,
+  RING_WRITER_OPTIONS,
   type RingOptions,
   type RingReaderOptions,
   type RingWriterOptions,
@@ -54,18 +54,15 @@ export interface RingTopic<T extends TopicTypes> {
 export function ringTopic<T extends TopicTypes>(spec: RingTopicSpec<T>): RingTopic<T> {
   const { name, layout } = spec;
   const isLossless = layout.overflow === "backpressure";
-  const refuseForeign = (key: string, value: unknown): void => {
-    if (!value || layout.ownFormat) return;
-    throw new LayoutError("UNSUPPORTED", `${name}: ${key} is only for layoutgen's own format, and this has a layout`);
-  };
+  const format = formatOf(layout);
   const verdicts = new Verdicts();
   return {
     name,
     spec,
 
     async openReader(options = {}) {
-      checkRingOptions(name, options, READER_OPTIONS);
-      refuseForeign("consumer", options.consumer);
+      checkOptions(name, options, RING_READER_OPTIONS);
+      if (options.consumer) format.require(name, "consumer");
       if (options.observe && !options.bestEffort) refuseBlindObserver(name, layout);
       const {
         consumer,
@@ -89,8 +86,8 @@ export function ringTopic<T extends TopicTypes>(spec: RingTopicSpec<T>): RingTop
     },
 
     async openWriter(options = {}) {
-      checkRingOptions(name, options, WRITER_OPTIONS);
-      refuseForeign("replace", options.replace);
+      checkOptions(name, options, RING_WRITER_OPTIONS);
+      if (options.replace) format.require(name, "replace");
       const { blockTimeout = Infinity, idle = "backoff" } = options;
       const location = locate(name, options, spec.location);
       const ring = await keepTrying(options, () => attachWriter(spec, location, options));
@@ -101,7 +98,7 @@ export function ringTopic<T extends TopicTypes>(spec: RingTopicSpec<T>): RingTop
     },
 
     async inspect(options = {}) {
-      checkRingOptions(name, options, RING_OPTIONS);
+      checkOptions(name, options, RING_OPTIONS);
       const location = locate(name, options, spec.location);
       const look = { ...options, prefault: false };
       const ring = await keepTrying(options, async () => attachReader(spec, location, "observer", look));
@@ -114,20 +111,23 @@ export function ringTopic<T extends TopicTypes>(spec: RingTopicSpec<T>): RingTop
     },
 
     evict(consumer, where = {}) {
-      refuseForeign("evict", true);
+      checkOptions(name, where, WHERE_OPTIONS);
+      format.require(name, "evict");
       evictConsumer(locate(name, where, spec.location), consumer);
     },
 
     byteLength(sizes = {}) {
-      checkSizes(name, sizes);
-      const geometry = planGeometry(name, spec, sizes);
-      return basesOf(layout).reduce((sum, base) => sum + sizeOfBase(layout, geometry, base), 0);
+      checkOptions(name, sizes, SIZE_OPTIONS);
+      const shape = format.shapeToCreate(spec, false);
+      const geometry = planGeometry(name, shape, sizes);
+      return basesOf(layout).reduce((sum, base) => sum + sizeOfBase(shape.layout, geometry, base), 0);
     },
 
     remove(where = {}) {
+      checkOptions(name, where, WHERE_OPTIONS);
       const location = locate(name, where, spec.location);
       removeRing(layout, location);
-      if (layout.ownFormat) removeRetired(location);
+      format.removeLeftovers?.(location);
     },
   };
 }

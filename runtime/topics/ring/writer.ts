@@ -1,9 +1,10 @@
+import { checkOptions, OPEN_OPTIONS } from "../../calls/options.js";
+import { refusePromise } from "../../calls/refuse-promise.js";
 import type { BytesView } from "../../records/index.js";
 import type { PeerWait } from "../../rings/lifecycle.js";
 import type { RingSink } from "../../rings/sink.js";
-import { checkDuration, type WriterOptions } from "../options.js";
+import type { WriterOptions } from "../options.js";
 import type { NotPromise, RingTopicSpec, TopicTypes } from "../payload.js";
-import { refusePromise } from "../refuse-promise.js";
 import { Writer } from "../writer.js";
 import { RingEncoder } from "./encoder.js";
 import { HeaderView } from "./header-view.js";
@@ -60,7 +61,7 @@ export class BaseRingWriter<T extends TopicTypes> extends Writer<T> {
 
   /** Resolves once the consumer is alive, or has shut the ring down. */
   async waitForPeer(options?: PeerWait): Promise<void> {
-    checkDuration(this.topic, "timeout", options?.timeout);
+    checkOptions(this.topic, options, OPEN_OPTIONS);
     await this.ringSink.lifecycle.waitForPeer(options);
   }
 

@@ -2,9 +2,9 @@ import { once } from "node:events";
 import { chmodSync, lstatSync, rmSync, statSync } from "node:fs";
 import { connect, type Server } from "node:net";
 import { dirname, isAbsolute } from "node:path";
+import { refuseArgument } from "../../calls/options.js";
 import { LayoutError, type ErrorCode } from "../../records/layout-error.js";
 import { failure } from "../messages/failure.js";
-import { refuseArgument } from "../options.js";
 import type { SchemaFile } from "./schema-file.js";
 
 /** `sun_path` less its NUL. Node 20 cuts a longer path short without a word. */

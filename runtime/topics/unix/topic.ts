@@ -1,12 +1,12 @@
-import { keepTrying } from "../keep-trying.js";
+import { keepTrying } from "../../calls/keep-trying.js";
+import { aMode, anInteger, anything, checkOptions } from "../../calls/options.js";
 import {
-  checkReaderOptions,
-  checkWriterOptions,
+  MESSAGE_READER_OPTIONS,
+  MESSAGE_WRITER_OPTIONS,
   type MessageReaderOptions,
   type MessageWriterOptions,
 } from "../messages/options.js";
 import { statedSchema } from "../messages/peer-schema.js";
-import { checkInteger } from "../options.js";
 import type { TopicTypes, UnixTopicSpec } from "../payload.js";
 import { Reader } from "../reader.js";
 import { SchemaFile } from "./schema-file.js";
@@ -38,20 +38,18 @@ export interface UnixTopic<T extends TopicTypes> {
   openWriter(options?: UnixWriterOptions): Promise<UnixWriter<T>>;
 }
 
-const KEYS = ["path", "maxPayload"];
 const DEFAULT_MAX_PAYLOAD = 16 * 2 ** 20;
 
 export function unixTopic<T extends TopicTypes>(spec: UnixTopicSpec<T>): UnixTopic<T> {
   const { name, payload } = spec;
-  function maxPayloadOf({ maxPayload }: UnixOptions): number {
-    checkInteger(name, "maxPayload", maxPayload, payload.minSize);
-    return maxPayload ?? Math.max(DEFAULT_MAX_PAYLOAD, payload.maxSize ?? payload.minSize);
-  }
+  const rules = { path: anything, maxPayload: anInteger(payload.minSize) };
+  const maxPayloadOf = ({ maxPayload }: UnixOptions): number =>
+    maxPayload ?? Math.max(DEFAULT_MAX_PAYLOAD, payload.maxSize ?? payload.minSize);
   return {
     name,
     spec,
     async openReader(options = {}) {
-      checkReaderOptions(name, options, KEYS);
+      checkOptions(name, options, { ...MESSAGE_READER_OPTIONS, ...rules });
       const path = socketPath(name, options.path ?? spec.path);
       const source = new UnixSource(spec, options, maxPayloadOf(options));
       try {
@@ -63,8 +61,8 @@ export function unixTopic<T extends TopicTypes>(spec: UnixTopicSpec<T>): UnixTop
       return new Reader(spec, source, source.losses);
     },
     async openWriter(options = {}) {
-      checkWriterOptions(name, options, [...KEYS, "mode"]);
-      checkInteger(name, "mode", options.mode, 0);
+      checkOptions(name, options, { ...MESSAGE_WRITER_OPTIONS, ...rules, mode: aMode });
+      options.signal?.throwIfAborted();
       const path = socketPath(name, options.path ?? spec.path);
       const sink = new UnixSink(spec, options, maxPayloadOf(options));
       const { mode = 0o600 } = options;

@@ -1,6 +1,6 @@
+import { anInteger, checkArgument, checkOptions, OPEN_OPTIONS, type OpenOptions } from "../../calls/options.js";
 import { MessageWriter } from "../messages/message-writer.js";
 import type { MessageWriterOptions } from "../messages/options.js";
-import { checkDuration, checkInteger, type OpenOptions } from "../options.js";
 import type { TopicSpec, TopicTypes } from "../payload.js";
 import type { UnixSink } from "./sink.js";
 
@@ -23,8 +23,8 @@ export class UnixWriter<T extends TopicTypes> extends MessageWriter<T> {
 
   /** Resolves once that many readers are connected. Without a `timeout` it waits for ever. */
   async waitForReaders(count = 1, options: OpenOptions = {}): Promise<void> {
-    checkInteger(this.topic, "count", count, 0);
-    checkDuration(this.topic, "timeout", options.timeout);
+    checkArgument(this.topic, "count", count, anInteger(0));
+    checkOptions(this.topic, options, OPEN_OPTIONS);
     await this.listener.waitForReaders(count, options);
   }
 }

@@ -3,10 +3,10 @@
 import type { Cursor } from "../../../memory/cursor.js";
 import { fence, hasTotalStoreOrder, loadAcquire, storeOrdered } from "../../../memory/ordering.js";
 import { Position } from "../../../memory/position.js";
+import * as format from "../../own/constants.js";
 import type { Ring } from "../../ring.js";
 import { Doorbell } from "../../signals.js";
 import { positionAt } from "./consumers.js";
-import * as format from "./format.js";
 import { Gaps } from "./gaps.js";
 
 const SEAT_SHIFT = format.LIMIT_POSITION_BITS - 32;
@@ -82,7 +82,7 @@ export class Claims {
     this.words = ring.data.words;
     this.wide = ring.data.wideWord(format.CLAIMED_FIELD.at);
     this.doorbell = new Doorbell(ring);
-    this.seatCount = ring.shape.stored!.seatCount;
+    this.seatCount = ring.layout.bus!.seatCount;
   }
 
   /** Loads `claimed`, and gives how far it is ahead of the position. */
@@ -138,7 +138,7 @@ export class Claims {
 
   /** Takes the seat whose lock this end holds. Where memory has no locks, it takes the first that is empty. */
   sitDown(pid: number): Seat {
-    const { seatIndex } = this.ring.shape.stored!;
+    const { seatIndex } = this.ring.layout.bus!;
     let index = seatIndex ?? 0;
     while (seatIndex === undefined && !this.seatAt(index).takeIfEmpty(pid)) {
       if (++index === this.seatCount)

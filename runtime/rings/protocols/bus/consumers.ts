@@ -1,11 +1,11 @@
 import { type Cursor, cursorAt } from "../../../memory/cursor.js";
 import { loadAcquire } from "../../../memory/ordering.js";
 import { Position } from "../../../memory/position.js";
+import { ENTRY_CONSUMED_FIELD, ENTRY_EVICTED_FIELD } from "../../own/constants.js";
+import { ofConsumer } from "../../own/header.js";
 import type { Ring } from "../../ring.js";
 import type { Consumers } from "../consumers.js";
 import type { WatchedWord } from "../subscriber.js";
-import { ENTRY_CONSUMED_FIELD, ENTRY_EVICTED_FIELD } from "./format.js";
-import { ofConsumer } from "./header.js";
 
 /** The 64-bit position at this offset. */
 export const positionAt = ({ data, geometry }: Ring, at: number): Cursor =>
@@ -19,7 +19,7 @@ export class Entry {
   private readonly evictedIndex: number;
 
   constructor(ring: Ring, index: number) {
-    this.name = ring.layout.ownFormat!.consumers?.[index] ?? "";
+    this.name = ring.layout.bus!.names[index]!;
     this.consumed = positionAt(ring, ofConsumer(ENTRY_CONSUMED_FIELD, index).at);
     this.words = ring.data.words;
     this.evictedIndex = ofConsumer(ENTRY_EVICTED_FIELD, index).at >> 2;
@@ -35,8 +35,7 @@ export class Entry {
   }
 }
 
-export const entriesOf = (ring: Ring): Entry[] =>
-  Array.from({ length: ring.layout.ownFormat!.consumers?.length ?? 1 }, (_, index) => new Entry(ring, index));
+export const entriesOf = (ring: Ring): Entry[] => ring.layout.bus!.names.map((_, index) => new Entry(ring, index));
 
 /** Those that the header lists, but for the evicted. */
 export class ListedConsumers implements Consumers {

@@ -1,9 +1,9 @@
 // The parts of claims that hold no records. A slot has a mark for that, after the data, and a frame has its length.
 import { fence } from "../../../memory/ordering.js";
 import { DAMAGED, PADDING, type Scanner } from "../../framings/framing.js";
+import { GAP_ABANDONED, GAP_UNUSED, LIMIT_POSITION_BITS, PREFIX_SIZE } from "../../own/constants.js";
 import type { Ring } from "../../ring.js";
 import { ABANDONED } from "../subscriber.js";
-import { GAP_ABANDONED, GAP_UNUSED, LIMIT_POSITION_BITS, PREFIX_SIZE } from "./format.js";
 
 const CAUSE_SHIFT = LIMIT_POSITION_BITS - 32;
 

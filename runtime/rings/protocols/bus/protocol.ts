@@ -1,16 +1,16 @@
 // Version 2 of layoutgen's own format, where it has named consumers or many producers. One producer commits by cursor,
 // and waits for the slowest consumer. Many commit by closing their seats. docs/ring-format.md specifies both.
+import { OwnHeader, peerFieldsOf } from "../../own/header.js";
 import type { Ring } from "../../ring.js";
 import { type PeerState, readPeer } from "../../signals.js";
 import { CursorSink } from "../cursor/sink.js";
 import type { Progress, Protocol } from "../protocol.js";
 import { Claims } from "./claims.js";
 import { entriesOf, ListedConsumers } from "./consumers.js";
-import { OwnHeader, peerFieldsOf } from "./header.js";
 import { SeatedSink } from "./sink.js";
 import { BusSubscriber } from "./subscriber.js";
 
-const hasSeats = ({ shape }: Ring): boolean => shape.stored!.seatCount > 0;
+const hasSeats = ({ layout }: Ring): boolean => layout.bus!.seatCount > 0;
 
 /** Ready if any producer is. They share a heartbeat. */
 function producerOf(ring: Ring): PeerState {
@@ -44,16 +44,20 @@ function progressOf(ring: Ring): Progress {
     lag,
     bestEffort: false,
     cursors: { published: claims?.frontier() ?? end, consumed: end - BigInt(lag), claimed },
-    ...(ring.layout.ownFormat!.consumers && { consumers }),
+    ...(consumers[0]!.name && { consumers }),
     ...(producers && { producers: producers.filter(({ pid, claimed }) => pid !== 0 || claimed > 0) }),
   };
 }
 
 export const busProtocol: Protocol = {
-  hasManyProducers: ({ ownFormat }) => ownFormat!.producers === "many",
+  hasManyProducers: ({ bus }) => bus!.seatCount > 0,
   subscribe: (ring, options) => new BusSubscriber(ring, options),
   publish: (ring, options) =>
     hasSeats(ring) ? new SeatedSink(ring, options) : new CursorSink(ring, options, new ListedConsumers(ring)),
   peerOf: (ring, side) => (side === "producer" ? producerOf(ring) : consumerOf(ring)),
   progressOf,
+  retire(ring) {
+    const claims = hasSeats(ring) ? new Claims(ring) : undefined;
+    for (const seat of claims?.usedSeats ?? []) claims!.clear(seat);
+  },
 };

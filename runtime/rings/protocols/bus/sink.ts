@@ -2,11 +2,11 @@ import { loadAcquire } from "../../../memory/ordering.js";
 import { Position } from "../../../memory/position.js";
 import { framesOf } from "../../framings/index.js";
 import { small } from "../../integers.js";
+import { GAP_UNUSED, PREFIX_SIZE, SHUTDOWN_FIELD } from "../../own/constants.js";
 import type { Ring } from "../../ring.js";
 import { RingSink, type SinkOptions } from "../../sink.js";
 import { Claims } from "./claims.js";
 import { ListedConsumers } from "./consumers.js";
-import { GAP_UNUSED, PREFIX_SIZE, SHUTDOWN_FIELD } from "./format.js";
 
 /** The most that a batch claims ahead, in bytes. */
 const LONGEST_CLAIM = 65536;

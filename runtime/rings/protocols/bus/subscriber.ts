@@ -3,11 +3,11 @@ import { fence } from "../../../memory/ordering.js";
 import { Position } from "../../../memory/position.js";
 import type { Scanner } from "../../framings/framing.js";
 import { scannerFor } from "../../framings/index.js";
+import { CLAIMED_FIELD, PREFIX_SIZE, WAITER_FIELD } from "../../own/constants.js";
 import type { Ring } from "../../ring.js";
 import { IMPOSSIBLE, LAPPED, type Subscriber, type SubscriberOptions, type WatchedWord } from "../subscriber.js";
 import { Claims, RECOVERY_MS } from "./claims.js";
 import { entriesOf, type Entry } from "./consumers.js";
-import { CLAIMED_FIELD, PREFIX_SIZE, WAITER_FIELD } from "./format.js";
 import { GapScanner } from "./gaps.js";
 
 /** A consumer with a name can be evicted at any time. So like an observer, it checks each copy against `claimed`. */
@@ -27,7 +27,7 @@ export class BusSubscriber implements Subscriber {
   private readonly claimed: Cursor;
 
   constructor(ring: Ring, { role, from, run, copies }: SubscriberOptions) {
-    const { consumerIndex, seatCount } = ring.shape.stored!;
+    const { consumerIndex, seatCount } = ring.layout.bus!;
     const entries = entriesOf(ring);
     const records = scannerFor(ring, run, copies);
     this.ring = ring;
@@ -115,7 +115,7 @@ export class BusSubscriber implements Subscriber {
     if (this.lead() !== 0) return undefined;
     const flagAt = ring.storage.writable ? WAITER_FIELD.at : -1;
     // With a value of its own, it does not take another's flag for the one that the writer has just cleared.
-    const flagValue = (ring.shape.stored!.consumerIndex ?? 0) + 1;
+    const flagValue = (ring.layout.bus!.consumerIndex ?? 0) + 1;
     const cursor = claims === undefined ? this.published : claims.blocker?.from;
     const word = cursor
       ? { wordAt: cursor.lowAt, seen: cursor.seenWord }

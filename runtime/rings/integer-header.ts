@@ -1,11 +1,11 @@
 // A ring's header is read now and then, so one that holds only integers is described as data and needs no code.
-import type { RecordShape } from "../../records/codec.js";
-import type { Lease } from "../../records/lease.js";
-import { defineHeader, type Header } from "../../records/record.js";
-import { RecordView } from "../../records/record-view.js";
-import { checkAgrees, refuseInteger } from "../../records/refusals.js";
-import { readInteger, writeInteger } from "../../rings/integers.js";
-import type { IntegerSpec } from "../../rings/layout.js";
+import type { RecordShape } from "../records/codec.js";
+import type { Lease } from "../records/lease.js";
+import { defineHeader, type Header } from "../records/record.js";
+import { RecordView } from "../records/record-view.js";
+import { checkAgrees, refuseInteger } from "../records/refusals.js";
+import { readInteger, writeInteger } from "./integers.js";
+import type { IntegerSpec } from "./layout.js";
 
 export interface HeaderInteger extends IntegerSpec {
   readonly name: string;

@@ -1,15 +1,15 @@
 // Replacing a ring, and finding those that were replaced. Each keeps a name for as long as a consumer needs it.
-import { LayoutError } from "../../../records/layout-error.js";
-import { exists, link, numberedAfter, permissionsOf, remove } from "../../../storage/storage.js";
-import { Claims } from "../../protocols/bus/claims.js";
-import * as format from "../../protocols/bus/format.js";
-import { OwnHeader } from "../../protocols/bus/header.js";
-import type { Ring } from "../../ring.js";
-import { Doorbell } from "../../signals.js";
-import { createRing } from "../files.js";
-import type { RingShape, Sizes } from "../geometry.js";
-import { isWholeFile, type Location } from "../location.js";
-import { Storage } from "../storage.js";
+import { LayoutError } from "../../records/layout-error.js";
+import { exists, link, numberedAfter, permissionsOf, remove } from "../../storage/storage.js";
+import { createRing } from "../open/files.js";
+import type { RingShape, Sizes } from "../open/geometry.js";
+import { isWholeFile, type Location } from "../open/location.js";
+import { Storage } from "../open/storage.js";
+import { protocolOf } from "../protocols/index.js";
+import type { Ring } from "../ring.js";
+import { Doorbell } from "../signals.js";
+import * as format from "./constants.js";
+import { OwnHeader } from "./header.js";
 import { shapeToCreate } from "./shape.js";
 
 const SUFFIX = ".replaced-";
@@ -28,7 +28,7 @@ export function withHeader<Result>(
 ): Result {
   const storage = Storage.open(location, undefined, { writable, prefault: false, hugePages: false });
   try {
-    return look(OwnHeader.of(storage.regions.get(undefined)!));
+    return look(OwnHeader.in(storage));
   } finally {
     storage.close();
   }
@@ -81,11 +81,6 @@ export function removeRetired(location: Location): void {
   if (isWholeFile(location)) for (const path of numberedAfter(location, SUFFIX)) remove({ ...location, path });
 }
 
-/** Whether a newer ring is to take this one's place. It has once the name leads there too. */
-export function isBeingReplaced({ data, shape }: Ring): boolean {
-  return shape.stored !== undefined && data.words[format.REPLACED_FIELD.at >> 2] !== 0;
-}
-
 /** Puts a ring of this shape in the old one's place. The new one inherits whatever is not asked for. */
 export async function replaceRing(
   old: Ring,
@@ -102,8 +97,7 @@ export async function replaceRing(
   }
   if (storage.fate() !== "same") return;
   if (header.generation === LAST_GENERATION) throw old.error("OUT_OF_RANGE", "cannot be replaced again; remove it");
-  const claims = header.seatCount > 0 ? new Claims(old) : undefined;
-  for (const seat of claims?.usedSeats ?? []) claims!.clear(seat);
+  protocolOf(old.layout).retire?.(old);
 
   const place = retired(location, header.generation);
   const wasShutDown = header.isSet(format.SHUTDOWN_FIELD);
@@ -117,7 +111,7 @@ export async function replaceRing(
   header.set(format.REPLACED_FIELD, true);
   header.set(format.SHUTDOWN_FIELD, false);
   try {
-    await createRing(shapeToCreate(shape, header), location, { ...creation, replace: true });
+    await createRing(shapeToCreate(shape, false, header), location, { ...creation, replace: true });
   } catch (error) {
     header.set(format.SHUTDOWN_FIELD, wasShutDown);
     header.set(format.REPLACED_FIELD, false);

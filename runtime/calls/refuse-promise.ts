@@ -1,5 +1,9 @@
 import { LayoutError } from "../records/layout-error.js";
 
+/** Anything but a promise: a view is only lent until its handler returns. */
+// eslint-disable-next-line @typescript-eslint/no-invalid-void-type -- a handler usually returns nothing
+export type NotPromise = void | null | boolean | number | bigint | string | symbol | (object & { then?: never });
+
 /** For whatever a handler, a fill or a batch returned, if not `undefined`. */
 export function refusePromise(result: unknown): void {
   if (typeof result !== "object" || result === null) return;

@@ -1,11 +1,11 @@
 // What can be done to a ring in layoutgen's own format without a topic. Opening it checks the whole header.
 import { LONGEST_SCHEMA } from "../../evolution/compare.js";
 import { LayoutError } from "../../records/layout-error.js";
-import * as format from "../protocols/bus/format.js";
-import { ofConsumer, type OwnHeader } from "../protocols/bus/header.js";
-import { locate, type Location, notYet, type Where } from "./location.js";
-import { oldestUnfinished, withHeader } from "./own/generations.js";
-import { indexOfConsumer } from "./own/shape.js";
+import { locate, type Location, notYet, type Where } from "../open/location.js";
+import * as format from "./constants.js";
+import { oldestUnfinished, withHeader } from "./generations.js";
+import { ofConsumer, type OwnHeader } from "./header.js";
+import { indexOfConsumer } from "./shape.js";
 
 export interface StoredRing {
   /** Anyone may have written the text. */

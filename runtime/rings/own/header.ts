@@ -1,8 +1,9 @@
-import { fence, loadAcquire } from "../../../memory/ordering.js";
-import type { SharedMemory } from "../../../memory/shared-memory.js";
-import { readInteger } from "../../integers.js";
-import type { HeaderField, PeerFields } from "../../layout.js";
-import * as format from "./format.js";
+import { fence, loadAcquire } from "../../memory/ordering.js";
+import type { SharedMemory } from "../../memory/shared-memory.js";
+import { readInteger } from "../integers.js";
+import type { HeaderField, PeerFields } from "../layout.js";
+import type { Storage } from "../open/storage.js";
+import * as format from "./constants.js";
 
 const POSITION_MASK = (1n << BigInt(format.LIMIT_POSITION_BITS)) - 1n;
 
@@ -44,6 +45,10 @@ export class OwnHeader {
     return new OwnHeader(memory);
   }
 
+  static in({ regions }: Storage): OwnHeader | undefined {
+    return OwnHeader.of(regions.get(undefined)!);
+  }
+
   /** The keys of the topic that made it. */
   get keys(): { consumers?: readonly string[]; producers?: "many" } {
     return { ...(this.names[0] && { consumers: this.names }), ...(this.seatCount > 0 && { producers: "many" }) };
@@ -67,6 +72,11 @@ export class OwnHeader {
 
   set({ at }: HeaderField, isSet: boolean): void {
     Atomics.store(this.memory.words, at >> 2, Number(isSet));
+  }
+
+  /** A reader asks at every look that finds nothing, and a late answer does no harm. */
+  get isBeingReplaced(): boolean {
+    return this.memory.words[format.REPLACED_FIELD.at >> 2] !== 0;
   }
 
   isEvicted(index: number): boolean {

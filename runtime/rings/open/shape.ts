@@ -1,0 +1,62 @@
+// What is known of a ring before its sizes are.
+import type { Fallback, Upgrade } from "../../evolution/upgrade.js";
+import type { HeaderField, RingLayout } from "../layout.js";
+
+export interface Sizes {
+  /** Bytes of data, or of payloads on an indexed ring. */
+  readonly bufferSize?: number | undefined;
+  readonly slotCount?: number | undefined;
+  /** Only for creating a ring whose header holds it. Default: the record header and the largest payload. */
+  readonly slotSize?: number | undefined;
+}
+
+/** The named consumers and the producers' seats of one ring, and which of them one end is. */
+export interface Bus {
+  /** The one consumer of a ring that names none has an empty name. */
+  readonly names: readonly string[];
+  /** It is 0 with one producer. */
+  readonly seatCount: number;
+  /** Of the seat whose lock this end holds, and of the consumer that it is or follows. */
+  readonly seatIndex?: number | undefined;
+  readonly consumerIndex?: number | undefined;
+}
+
+/** A layout with what its format adds when a ring is made or opened. The schema language has no words for these. */
+export interface OpenLayout extends RingLayout {
+  /** Users did not write it, so no message tells them to check its keys. */
+  readonly isBuiltIn?: true;
+  /** The word on which readers sleep, and by which writers wake them. */
+  readonly doorbellAt?: number;
+  /** The writer moves `claimed` ahead even where it waits for a consumer. */
+  readonly claimsAhead?: true;
+  /** A text in the header, and the field that holds its length. */
+  readonly text?: { readonly at: number; readonly bytes: Uint8Array; readonly length: HeaderField };
+  readonly bus?: Bus | undefined;
+}
+
+/** One ring's place among those that have had its name. */
+export interface Lineage {
+  /** How many had the name before it. */
+  readonly generation: number;
+  /** Whether it was opened by the name that it got when it was replaced. */
+  readonly isRetired: boolean;
+  /** Whether a newer ring is to take its place. It has once the name leads there too. */
+  isBeingReplaced(): boolean;
+}
+
+/** What a topic's schema says of its ring, and once that is open, what its format has found in it. */
+export interface RingShape extends Sizes {
+  readonly layout: OpenLayout;
+  readonly payload: {
+    readonly name: string;
+    readonly minSize: number;
+    readonly maxSize?: number;
+    readonly flat?: boolean;
+  };
+  /** For a format that stores it: the payload's canonical schema. */
+  readonly schema?: string;
+  readonly fallbacks?: readonly Fallback[];
+  /** If the ring's records lack fields. */
+  readonly upgrade?: Upgrade | undefined;
+  readonly lineage?: Lineage;
+}
