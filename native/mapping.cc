@@ -94,10 +94,14 @@ Napi::Value ListenTo(const Napi::CallbackInfo& info) {
 
 Napi::Value ThreadOutcome(Napi::Env env, bool started) { return Napi::Number::New(env, started ? 0 : -EAGAIN); }
 
+// The last two arguments are a word's offset, or -1, and the value without which there is no beat.
 Napi::Value KeepTime(const Napi::CallbackInfo& info) {
   Mapping& mapping = MappingOf(info[0]);
-  mapping.heartbeat.emplace([word = mapping.pages->At<uint64_t>(Integer(info[1])), big_endian = Flag(info[2])] {
+  auto* word = mapping.pages->At<uint64_t>(Integer(info[1]));
+  const int32_t* mark = Integer(info[3]) < 0 ? nullptr : mapping.pages->At<int32_t>(Integer(info[3]));
+  mapping.heartbeat.emplace([word, big_endian = Flag(info[2]), mark, ours = static_cast<int32_t>(Integer(info[4]))] {
     const uint64_t now = std::chrono::system_clock::now().time_since_epoch() / 1ms;
+    if (mark != nullptr && __atomic_load_n(mark, __ATOMIC_ACQUIRE) != ours) return;
     __atomic_store_n(word, big_endian ? htobe64(now) : htole64(now), __ATOMIC_RELEASE);
   });
   return ThreadOutcome(info.Env(), Ticker::IsRunning());

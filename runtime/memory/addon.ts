@@ -54,7 +54,7 @@ export interface Addon {
   copyOut(mapping: MappingHandle, at: number, length: number, target: ArrayBuffer, targetAt: number): void;
   makeHeadWritable(mapping: MappingHandle, fd: number, length: number): Outcome;
   listenTo(mapping: MappingHandle, fd: number): Outcome;
-  keepTime(mapping: MappingHandle, at: number, bigEndian: boolean): Outcome;
+  keepTime(mapping: MappingHandle, at: number, bigEndian: boolean, markAt: number, markValue: number): Outcome;
   keepAttentive(mapping: MappingHandle): Outcome;
   sleep(...watch: [...Watch, microseconds: number]): void;
   wake(mapping: MappingHandle, at: number): void;

@@ -110,8 +110,9 @@ export class MappedMemory extends SharedMemory {
     if (!this.closed) this.native.wake(this.mapping, flagAt);
   }
 
-  keepTime(at: number, bigEndian: boolean): void {
-    if (!this.closed) succeed(this.native.keepTime(this.mapping, at, bigEndian), "start a thread for heartbeats");
+  keepTime(at: number, bigEndian: boolean, mark = { at: -1, value: 0 }): void {
+    if (this.closed) return;
+    succeed(this.native.keepTime(this.mapping, at, bigEndian, mark.at, mark.value), "start a thread for heartbeats");
   }
 
   keepAttentive(): void {

@@ -76,8 +76,8 @@ export abstract class SharedMemory {
   abstract park(watch: Watch): Promise<void>;
   abstract unpark(): void;
   abstract wake(flagAt: number): void;
-  /** Keeps Unix time in milliseconds in a 64-bit word until the memory is closed. */
-  abstract keepTime(at: number, bigEndian: boolean): void;
+  /** Keeps Unix time in milliseconds in a 64-bit word until the memory is closed, or a file's `mark` changes. */
+  abstract keepTime(at: number, bigEndian: boolean, mark?: { at: number; value: number }): void;
   abstract keepAttentive(): void;
   abstract close(): void;
 }

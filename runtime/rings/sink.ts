@@ -247,7 +247,7 @@ export abstract class RingSink implements Sink {
   }
 
   /** Twice a second, after a truncation, and after a fill that has closed the writer. */
-  private attend(): void {
+  protected attend(): void {
     try {
       this.guard.check();
       this.calm = this.guard.seen;

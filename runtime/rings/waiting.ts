@@ -1,14 +1,15 @@
 import { sleep } from "../host/host.js";
-import { nap, type SharedMemory } from "../memory/shared-memory.js";
+import { nap, type SharedMemory, type Watch } from "../memory/shared-memory.js";
 import type { Source } from "../transport/seam.js";
 import { type Idle, LONGEST_SLEEP_MS, LOOKS_PER_CLOCK, SPIN_MS } from "./idle.js";
 import type { Lifecycle } from "./lifecycle.js";
-import type { Subscriber } from "./protocols/subscriber.js";
 
-/** What waiting needs of a ring's source. */
-interface RingSource extends Pick<Source, "run" | "isFinished"> {
-  readonly lifecycle: Lifecycle;
-  readonly subscriber: Subscriber;
+export type Sleeper = Pick<SharedMemory, "sleep" | "park" | "unpark">;
+
+/** What waiting needs of a source in shared memory. */
+export interface Waiter extends Pick<Source, "run" | "isFinished"> {
+  readonly lifecycle: Pick<Lifecycle, "period" | "watchIfDue">;
+  readonly subscriber: { watch(ms: number): [Sleeper, Watch] | undefined };
   readonly isStale: boolean;
   readonly closed: boolean;
   hasNews(): boolean;
@@ -24,11 +25,11 @@ const PACE_MS = 0.002;
 
 /** How a ring's reader passes the time until there is something to read. */
 export class Waiting {
-  private readonly source: RingSource;
+  private readonly source: Waiter;
   private readonly spins: boolean;
-  private parkedOn: SharedMemory | undefined;
+  private parkedOn: Sleeper | undefined;
 
-  constructor(source: RingSource, idle: Idle) {
+  constructor(source: Waiter, idle: Idle) {
     this.source = source;
     this.spins = idle === "spin";
   }
