@@ -11,6 +11,8 @@ export type { Sizes } from "../rings/open/geometry.js";
 export type { Where } from "../rings/open/location.js";
 export type { Loss, LossReason, Unit } from "../transport/seam.js";
 export type { Adapter, AdapterReaderOptions, AdapterTopic, AdapterWriterOptions } from "./adapter/topic.js";
+export type { AeronReader } from "./aeron/reader.js";
+export type { AeronReaderOptions, AeronTopic, AeronWriter, AeronWriterOptions } from "./aeron/topic.js";
 export type { Batch, BatchHandler } from "./batch.js";
 export type { MessageWriter, MessageWriterStats } from "./messages/message-writer.js";
 export type { NatsReaderOptions, NatsWriterOptions } from "./nats/options.js";

@@ -5,6 +5,7 @@ export type { RingSink } from "../rings/sink.js";
 export type { RingLayout } from "../rings/layout.js";
 export type { Run } from "../transport/run.js";
 export { type AdapterTopic, adapterTopic } from "./adapter/topic.js";
+export { type AeronTopic, aeronTopic } from "./aeron/topic.js";
 export { type NatsTopic, natsTopic } from "./nats/topic.js";
 export type { Handler, LentRun, NotPromise, Payload, TopicTypes, Writing } from "./payload.js";
 export { refusePromise } from "../calls/refuse-promise.js";

@@ -1,5 +1,6 @@
-// Stands in for unix/topic.ts and nats/topic.ts in a browser, so that a schema's other topics can be used there.
+// Stands in for the topics on sockets, NATS and Aeron in a browser, so that a schema's other topics can be used there.
 import { LayoutError } from "../records/layout-error.js";
+import type * as aeron from "./aeron/topic.js";
 import type * as nats from "./nats/topic.js";
 import type * as unix from "./unix/topic.js";
 
@@ -11,4 +12,5 @@ function refusingTopic<Spec extends { readonly name: string }>(spec: Spec) {
 }
 
 export const unixTopic: typeof unix.unixTopic = refusingTopic;
+export const aeronTopic: typeof aeron.aeronTopic = refusingTopic;
 export const natsTopic: typeof nats.natsTopic = refusingTopic;
