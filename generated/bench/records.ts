@@ -897,7 +897,7 @@ export class LogEditor {
     const $text = value;
     const $text$count = $.textLength("Log.text", $text);
     const $text$size = $text$count + 2;
-    const edit = $.editOnlyField(this, 8, $text$size);
+    const edit = $.editLastField(this, 0, $text$size);
     const data = edit.data;
     const start = edit.start;
     if (typeof $text$count !== "number" || ($text$count & 0xffff) !== $text$count) $refuseU16("the length of Log.text", $text$count);

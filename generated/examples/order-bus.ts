@@ -159,7 +159,7 @@ export class OrderEditor {
     const $symbol = value;
     const $symbol$count = $.textLength("Order.symbol", $symbol);
     const $symbol$size = $symbol$count + 2;
-    const edit = $.editOnlyField(this, 20, $symbol$size);
+    const edit = $.editLastField(this, 0, $symbol$size);
     const data = edit.data;
     const start = edit.start;
     if (typeof $symbol$count !== "number" || ($symbol$count & 0xffff) !== $symbol$count) $refuseU16("the length of Order.symbol", $symbol$count);

@@ -1119,12 +1119,12 @@ export class Ipv4View {
   }
 
   /** `source: u8[4]` */
-  get source(): $.ArrayView<number> {
+  get source(): $.NumbersView<number, Uint8Array> {
     return new Ipv4$source$View$class(this.$lease, this.$at + 12, 4);
   }
 
   /** `destination: u8[4]` */
-  get destination(): $.ArrayView<number> {
+  get destination(): $.NumbersView<number, Uint8Array> {
     return new Ipv4$destination$View$class(this.$lease, this.$at + 16, 4);
   }
 
@@ -1318,21 +1318,23 @@ export class Ipv4Editor {
   }
 
   /** `source: u8[4]` */
-  get source(): $.ArrayEditor<number> {
+  get source(): $.NumbersEditor<number, Uint8Array> {
     return new Ipv4$source$Editor$class(this.$lease, this.$at + 12, 4);
   }
 
   set source(value: $.ArrayInput<number>) {
-    $.stage(this.$lease.data, this.$at + 12, 4, Ipv4$source$write, $.elementsOf("Ipv4.source", value, 4));
+    const elements = $.numbersOf("Ipv4.source", value, 4, Ipv4$source$numbers);
+    if (!$.setNumbers(this.$lease.data, this.$at + 12, elements, Ipv4$source$numbers)) $.stage(this.$lease.data, this.$at + 12, 4, Ipv4$source$write, elements);
   }
 
   /** `destination: u8[4]` */
-  get destination(): $.ArrayEditor<number> {
+  get destination(): $.NumbersEditor<number, Uint8Array> {
     return new Ipv4$destination$Editor$class(this.$lease, this.$at + 16, 4);
   }
 
   set destination(value: $.ArrayInput<number>) {
-    $.stage(this.$lease.data, this.$at + 16, 4, Ipv4$destination$write, $.elementsOf("Ipv4.destination", value, 4));
+    const elements = $.numbersOf("Ipv4.destination", value, 4, Ipv4$destination$numbers);
+    if (!$.setNumbers(this.$lease.data, this.$at + 16, elements, Ipv4$destination$numbers)) $.stage(this.$lease.data, this.$at + 16, 4, Ipv4$destination$write, elements);
   }
 
   /** `options: bytes[4 * headerWords - 20]` */
@@ -1424,16 +1426,24 @@ class Ipv4$source$View$Iterator {
 
 const Ipv4$source$View$Iterator$class = Ipv4$source$View$Iterator;
 
+const Ipv4$source$numbers: $.Numbers<Uint8Array> = { Array: Uint8Array, size: 1 };
+
 class Ipv4$source$View {
-  protected static readonly $base: unknown = /* @__PURE__ */ $.inherit(this, $.ArrayView);
+  protected static readonly $base: unknown = /* @__PURE__ */ $.inherit(this, $.NumberArray);
   declare $lease: $.Lease;
   declare $at: number;
   declare length: number;
+  declare toTypedArray: $.NumbersView<number, Uint8Array>["toTypedArray"];
+  declare copyTo: $.NumbersView<number, Uint8Array>["copyTo"];
 
   constructor(lease: $.Lease, at: number, length: number) {
     this.$lease = lease;
     this.$at = at;
     this.length = length;
+  }
+
+  get $numbers(): $.Numbers {
+    return Ipv4$source$numbers;
   }
 
   at(index: number): number {
@@ -1479,16 +1489,24 @@ class Ipv4$destination$View$Iterator {
 
 const Ipv4$destination$View$Iterator$class = Ipv4$destination$View$Iterator;
 
+const Ipv4$destination$numbers: $.Numbers<Uint8Array> = { Array: Uint8Array, size: 1 };
+
 class Ipv4$destination$View {
-  protected static readonly $base: unknown = /* @__PURE__ */ $.inherit(this, $.ArrayView);
+  protected static readonly $base: unknown = /* @__PURE__ */ $.inherit(this, $.NumberArray);
   declare $lease: $.Lease;
   declare $at: number;
   declare length: number;
+  declare toTypedArray: $.NumbersView<number, Uint8Array>["toTypedArray"];
+  declare copyTo: $.NumbersView<number, Uint8Array>["copyTo"];
 
   constructor(lease: $.Lease, at: number, length: number) {
     this.$lease = lease;
     this.$at = at;
     this.length = length;
+  }
+
+  get $numbers(): $.Numbers {
+    return Ipv4$destination$numbers;
   }
 
   at(index: number): number {
@@ -1558,15 +1576,21 @@ function $refuseU8(field: string, value: unknown): never {
 }
 
 class Ipv4$source$Editor {
-  protected static readonly $base: unknown = /* @__PURE__ */ $.inherit(this, $.ArrayView);
+  protected static readonly $base: unknown = /* @__PURE__ */ $.inherit(this, $.NumberArray);
   declare $lease: $.Lease;
   declare $at: number;
   declare length: number;
+  declare toTypedArray: $.NumbersView<number, Uint8Array>["toTypedArray"];
+  declare copyTo: $.NumbersView<number, Uint8Array>["copyTo"];
 
   constructor(lease: $.Lease, at: number, length: number) {
     this.$lease = lease;
     this.$at = at;
     this.length = length;
+  }
+
+  get $numbers(): $.Numbers {
+    return Ipv4$source$numbers;
   }
 
   at(index: number): number {
@@ -1619,15 +1643,21 @@ class Ipv4$destination$Editor$Iterator {
 const Ipv4$destination$Editor$Iterator$class = Ipv4$destination$Editor$Iterator;
 
 class Ipv4$destination$Editor {
-  protected static readonly $base: unknown = /* @__PURE__ */ $.inherit(this, $.ArrayView);
+  protected static readonly $base: unknown = /* @__PURE__ */ $.inherit(this, $.NumberArray);
   declare $lease: $.Lease;
   declare $at: number;
   declare length: number;
+  declare toTypedArray: $.NumbersView<number, Uint8Array>["toTypedArray"];
+  declare copyTo: $.NumbersView<number, Uint8Array>["copyTo"];
 
   constructor(lease: $.Lease, at: number, length: number) {
     this.$lease = lease;
     this.$at = at;
     this.length = length;
+  }
+
+  get $numbers(): $.Numbers {
+    return Ipv4$destination$numbers;
   }
 
   at(index: number): number {
@@ -1658,6 +1688,7 @@ function $refuseU14(field: string, value: unknown): never {
 }
 
 function Ipv4$source$write(data: DataView, at: number, elements: ArrayLike<number>): void {
+  if ($.setNumbers(data, at, elements, Ipv4$source$numbers)) return;
   for (let index = 0, { length } = elements; index < length; index++) {
     const value = elements[index]!;
     if (typeof value !== "number" || (value & 0xff) !== value) $refuseU8("Ipv4.source[]", value);
@@ -1666,6 +1697,7 @@ function Ipv4$source$write(data: DataView, at: number, elements: ArrayLike<numbe
 }
 
 function Ipv4$destination$write(data: DataView, at: number, elements: ArrayLike<number>): void {
+  if ($.setNumbers(data, at, elements, Ipv4$destination$numbers)) return;
   for (let index = 0, { length } = elements; index < length; index++) {
     const value = elements[index]!;
     if (typeof value !== "number" || (value & 0xff) !== value) $refuseU8("Ipv4.destination[]", value);
@@ -1841,9 +1873,9 @@ function Ipv4$write(data: DataView, at: number, value: Ipv4Input, end: number): 
     data.setUint16(at + 10, $checksum);
   }
   const $source = value.source;
-  Ipv4$source$write(data, at + 12, $.elementsOf("Ipv4.source", $source, 4));
+  Ipv4$source$write(data, at + 12, $.numbersOf("Ipv4.source", $source, 4, Ipv4$source$numbers));
   const $destination = value.destination;
-  Ipv4$destination$write(data, at + 16, $.elementsOf("Ipv4.destination", $destination, 4));
+  Ipv4$destination$write(data, at + 16, $.numbersOf("Ipv4.destination", $destination, 4, Ipv4$destination$numbers));
   let next = at + 20;
   $.setBytes("Ipv4.options", data, next, $options$count, $options);
   next += $options$size;

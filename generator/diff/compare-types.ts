@@ -48,7 +48,11 @@ export function compareFields(
     key: ({ key }) => key,
     compare: (old, now) => [
       ...compareTypes(subject(now), old.type, now.type),
-      ...compareTraits(subject(now), old.traits, now.traits, ["as", "default", ...(old.traits.fill ? [] : ["fill"])]),
+      ...compareTraits(subject(now), old.traits, now.traits, [
+        "as",
+        "default",
+        ...["fill", "time"].filter((key) => !old.traits[key]),
+      ]),
       ...compareBits(subject(now), old.bits, now.bits),
     ],
     added(field) {

@@ -1,6 +1,5 @@
 // Types and values as `explain`, `diff` and `inspect` show them.
-import { spellFieldValue, spellRepr, tailKeys, wireKeys } from "../model/declaration.js";
-import { leafOf } from "../model/members.js";
+import { lookKeys, spellFieldValue, spellRepr, tailKeys, wireKeys } from "../model/declaration.js";
 import type {
   Constant,
   ConstantField,
@@ -55,12 +54,11 @@ function spellGiven(value: Constant | undefined, type: Type): string | undefined
 
 /** A field's keys, but for its type, count, offset, `expect`, `fill` and `bits`. */
 export function fieldSettings(field: AnyField): Settings {
-  const leaf = leafOf(field.type);
   return given({
     ...("align" in field && tailKeys(field)),
     ...wireKeys(field.type),
     len_prefix: undefined,
-    as: leaf.kind !== "int" ? undefined : leaf.asFloat ? "float" : leaf.asNumber ? "number" : undefined,
+    ...lookKeys(field.type),
     ...("value" in field
       ? { const: spellGiven(field.value, field.type) }
       : { default: spellGiven(field.default, field.type) }),

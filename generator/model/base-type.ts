@@ -1,15 +1,14 @@
 // What a repr names before any dimension, with the keys that say how its values read.
-import { readCount } from "../source/integers.js";
 import type { Mapping, Scalar } from "../source/nodes.js";
 import { giveUp, refuse } from "../source/refusal.js";
 import { quote } from "../source/wording.js";
-import { readNullValue } from "./constants.js";
 import type { FieldSpelling } from "./field-spelling.js";
 import { isFlat, refuseFills } from "./members.js";
 import type { Encoding, Endian, FixedType, RecordModel, Reference, UnionModel } from "./model.js";
 import type { DefinitionOf, Namespace } from "./namespace.js";
 import { adviseOnRepr } from "./repr-advice.js";
-import { BUILT_IN_REPRS, isReservedRepr, scalarType, spellType } from "./reprs.js";
+import { BUILT_IN_REPRS, isReservedRepr, scalarType } from "./reprs.js";
+import { withValueKeys } from "./value-keys.js";
 
 export interface TypeContext {
   readonly names: Namespace;
@@ -26,9 +25,6 @@ export type BaseType =
   | { readonly kind: "raw" }
   | { readonly kind: "variable"; readonly record: RecordModel }
   | { readonly kind: "union"; readonly definition: DefinitionOf<"union"> };
-
-/** The most that an `i128` has. */
-const MAX_DECIMALS = 38;
 
 export const endianOf = (options: Mapping, context: TypeContext): Endian => options.word("endian") ?? context.endian;
 
@@ -69,36 +65,10 @@ function* chain(...lists: Iterable<string>[]): Generator<string> {
   for (const list of lists) yield* list;
 }
 
-function withNumberKeys(type: BaseType, { base, options }: FieldSpelling): BaseType {
-  const shown = "size" in type ? spellType(type) : base.text;
-  const refuseKey = (key: string, message: string): never => refuse(options.keySpan(key), message);
-  const decimals = options.scalar("decimals");
-  if (decimals) {
-    if (type.kind !== "int") return refuseKey("decimals", `decimals is for integers, not ${shown}`);
-    const count = readCount(decimals, "decimals", 0);
-    if (count > MAX_DECIMALS) refuse(decimals, `decimals must be at most ${MAX_DECIMALS}`);
-    if (count > 0) type = { ...type, decimals: count };
-  }
-  const as = options.word("as");
-  if (as === "number") {
-    if (type.kind === "int" && type.size > 6) type = { ...type, asNumber: true };
-    else refuseKey("as", `as: number is for integers wider than 48 bits, not ${shown}; remove it`);
-  } else if (as) {
-    if (type.kind === "int" && type.decimals) type = { ...type, asFloat: true };
-    else refuseKey("as", "as: float is for an integer with at least one of decimals");
-  }
-  const nullValue = options.scalar("null_value");
-  if (!nullValue) return type;
-  if (type.kind !== "int" && type.kind !== "float" && type.kind !== "char" && type.kind !== "enum") {
-    return refuseKey("null_value", `null_value is for a number, a char or an enum, not ${shown}`);
-  }
-  return { ...type, nullValue: readNullValue(nullValue, type) } as FixedType;
-}
-
 /** A name that the schema defines wins over a built-in word in another letter case, such as `String`. */
 export function readBaseType(spelling: FieldSpelling, context: TypeContext): BaseType {
   const { base, options } = spelling;
-  const isDefined = !isReservedRepr(base.text) && context.names.lookUp(base.text);
+  const isDefined = (base.file.isStored || !isReservedRepr(base.text)) && context.names.lookUp(base.text);
   const type = (!isDefined && builtInType(spelling, endianOf(options, context))) || definedType(spelling, context);
   const misplaced = (key: string, fits: boolean, message: string): void => {
     if (!fits && options.has(key)) refuse(options.keySpan(key), message);
@@ -109,5 +79,5 @@ export function readBaseType(spelling: FieldSpelling, context: TypeContext): Bas
   misplaced("encoding", type.kind === "text" || type.kind === "cstring", "encoding is only for a string or a cstring");
   misplaced("tag", type.kind === "union", "tag is only for a field that is a union");
   misplaced("block_length", type.kind === "variable", "block_length is only for a record, or an array of records");
-  return withNumberKeys(type, spelling);
+  return withValueKeys(type, spelling);
 }

@@ -49,6 +49,13 @@ export function wireKeys(type: Type): Keys {
   };
 }
 
+/** The keys that say how a value is shown. Two sides may differ in them. */
+export function lookKeys(type: Type): Keys {
+  const leaf = leafOf(type);
+  if (leaf.kind !== "int") return { as: "asTyped" in leaf ? "typed" : undefined };
+  return { as: leaf.asFloat ? "float" : leaf.asNumber ? "number" : leaf.asTyped && "typed", time: leaf.time };
+}
+
 export const tailKeys = ({ align, condition }: Pick<TailField, "align" | "condition">): Keys => ({
   align: align > 1 ? align : undefined,
   if: condition && spellCondition(condition),
@@ -88,11 +95,10 @@ type AnyField = Pick<TailField, "name" | "type"> &
   Partial<Pick<FixedField, "expect" | "default" | "fill" | "bits"> & Pick<ConstantField, "value">>;
 
 export function declare({ name, type, bits = [], ...field }: AnyField, placement: Keys = {}): string {
-  const leaf = leafOf(type);
   const keys: Keys = {
     ...placement,
     ...wireKeys(type),
-    as: leaf.kind !== "int" ? undefined : leaf.asFloat ? "float" : leaf.asNumber ? "number" : undefined,
+    ...lookKeys(type),
     expect: show(field.expect, type),
     const: show(field.value, type),
     default: show(field.default, type),

@@ -1,5 +1,5 @@
 import type { Scalar } from "../source/nodes.js";
-import { complain } from "../source/refusal.js";
+import { complain, forbid } from "../source/refusal.js";
 import { quote } from "../source/wording.js";
 import { isReservedRepr } from "./reprs.js";
 
@@ -31,7 +31,8 @@ export function checkName(key: Scalar, what: string, fault = nameFault(key.text)
 }
 
 export function checkTypeName(key: Scalar, what: string): void {
-  if (isReservedRepr(key.text)) checkName(key, what, "it is a built-in repr");
+  // A stored schema may be older than the repr.
+  if (isReservedRepr(key.text)) forbid(key, `${quote(key.text)} cannot name ${what}: it is a built-in repr`);
   else if (RESERVED_IN_TYPESCRIPT.has(key.text)) checkName(key, what, "TypeScript reserves it");
   else checkName(key, what);
 }

@@ -16,8 +16,7 @@ const INTEGER_REPRS = inEachOrder(INTEGERS);
 const NUMBER_REPRS = new Set([...INTEGER_REPRS, ...inEachOrder(["f16", "f32", "f64"])]);
 export const BUILT_IN_REPRS: readonly string[] = [...NUMBER_REPRS, "bool", "char", "string", "cstring", "bytes"];
 
-/** `f16` and `cstring` are not reserved, because schemas that are older than those reprs may define such a type. */
-export const isReservedRepr = (word: string): boolean => BUILT_IN_REPRS.includes(word) && !/^(f16|cstring)/.test(word);
+export const isReservedRepr = (word: string): boolean => BUILT_IN_REPRS.includes(word);
 
 /** `word` is in lower case, and `endian` holds unless it has a suffix. */
 export function scalarType(word: string, endian: Endian): ScalarType | undefined {

@@ -17,6 +17,8 @@ export type Constant = bigint | number | string;
 
 // Types of a fixed size
 
+export type TimeUnit = "s" | "ms" | "us" | "ns";
+
 export interface IntType {
   readonly kind: "int";
   /** 1 to 8, or 16. */
@@ -29,6 +31,10 @@ export interface IntType {
   readonly decimals?: number;
   /** `as: float`, with `decimals`: the property is the nearest `number`, which a setter rounds. */
   readonly asFloat?: true;
+  /** `as: typed`: in a plain object, an array of these is a typed array. */
+  readonly asTyped?: true;
+  /** It counts these units from 1970-01-01 UTC. It has at most 64 bits, and no `decimals`. */
+  readonly time?: TimeUnit;
   /** The stored value that reads as `null`. */
   readonly nullValue?: bigint;
 }
@@ -37,6 +43,7 @@ export interface FloatType {
   readonly kind: "float";
   readonly size: 2 | 4 | 8;
   readonly endian: Endian;
+  readonly asTyped?: true;
   /** Exact at this width. `NaN` stands for every NaN. */
   readonly nullValue?: number;
 }

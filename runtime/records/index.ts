@@ -6,6 +6,7 @@ export { enumName } from "./enum-name.js";
 export type { Json, JsonObject, NullableJson, NullableJsonObject } from "./json.js";
 export { type ErrorCode, LayoutError } from "./layout-error.js";
 export type { Bytes, WritableBytes } from "./locate.js";
+export type { NumbersEditor, NumbersView } from "./numbers.js";
 export type { RecordType } from "./record.js";
 export type { Chunks, StreamOptions } from "./stream.js";
 export type { HeaderUnionType, UnionType } from "./union.js";

@@ -43,6 +43,16 @@ export { Lease, NO_LEASE, privateLease } from "./lease.js";
 export { inherit, type Step } from "./lent.js";
 export { type Bytes, bytesLength, setBytes } from "./locate.js";
 export { getBytes, stage, zero, zeroUpTo } from "./memory.js";
+export {
+  getNumbers,
+  isCopied,
+  NumberArray,
+  type Numbers,
+  type NumbersEditor,
+  numbersOf,
+  type NumbersView,
+  setNumbers,
+} from "./numbers.js";
 export { outOfLine } from "./out-of-line.js";
 export { writeMembers, writeOverlay } from "./overlay.js";
 export { codecOf, defineHeader, defineRecord, type Header, type RecordType } from "./record.js";
@@ -62,7 +72,7 @@ export {
 export { checkRelease } from "./release.js";
 export { FlatScan } from "./scan.js";
 export { aligned, orNull, paddedEnd, refuseCount, refuseEmpty, restCount, statedSize } from "./tail.js";
-export { checkWhole, clearTail, editField, editFixedPart, editOnlyField, pinned } from "./tail-edit.js";
+export { checkWhole, clearTail, editField, editFixedPart, editLastField, isApart, pinned } from "./tail-edit.js";
 export {
   getPaddedText,
   getText,

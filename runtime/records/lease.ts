@@ -55,6 +55,10 @@ export class Lease {
     return (fields[field] ??= new Lease(this.#data));
   }
 
+  revokePart(record: number, part: number): void {
+    if (this.#parts !== undefined) this.revokeParts(record, (field) => field === part);
+  }
+
   revokeParts(record: number, hasMoved: (field: number) => boolean): void {
     const fields = this.#parts?.get(record);
     fields?.forEach((lease, field) => {

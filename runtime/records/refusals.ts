@@ -105,7 +105,7 @@ function refuseNonObject(field: string, value: unknown): never {
 }
 
 /** The smallest magnitude that rounds to infinity as an f32. */
-const FLOAT32_OVERFLOW = 2 ** 128 - 2 ** 103;
+export const FLOAT32_OVERFLOW = 2 ** 128 - 2 ** 103;
 
 export function checkFloat32(field: string, value: unknown): void {
   if (typeof value !== "number") refuseType(field, "a number", value);

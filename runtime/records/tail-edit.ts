@@ -2,6 +2,7 @@
 // generated `walk` says how long each one is now. So counts, flags, tags and padding need no code of their own here.
 import type { Placed, Tail } from "./codec.js";
 import { LayoutError } from "./layout-error.js";
+import { Lent } from "./lent.js";
 import { borrowDraft, copy, type Draft, fill, returnDraft } from "./memory.js";
 import { refuseBounds, Shortage } from "./refusals.js";
 import { aligned } from "./tail.js";
@@ -262,12 +263,13 @@ export function clearTail(editor: TailEditor): void {
   new Rebuild(editor, FIXED_PART, 0, [editor.$codec.size]).finish();
 }
 
-/** The usual record ends in one string or blob, and nothing has to move. No code of the caller's runs during it. */
+/** The usual record ends in a text, a blob or numbers, and nothing has to move. No code of the caller's runs during it. */
 class Overwrite implements Edit {
   declare data: DataView;
   at = 0;
   start = 0;
   end = 0;
+  field = 0;
   editor: TailEditor | undefined;
 
   startOf(): number {
@@ -275,8 +277,10 @@ class Overwrite implements Edit {
   }
 
   finish(): void {
-    this.editor!.$end = this.end;
-    this.editor!.$assigned = 1;
+    const editor = this.editor!;
+    editor.$end = this.end;
+    editor.$assigned = this.field + 1;
+    editor.$lease.revokePart(editor.$at, this.field + 1);
     this.editor = undefined;
     this.data = NO_DATA;
   }
@@ -285,10 +289,20 @@ class Overwrite implements Edit {
 const NO_DATA = /* @__PURE__ */ new DataView(/* @__PURE__ */ new ArrayBuffer(0));
 const overwrite = /* @__PURE__ */ new Overwrite();
 
-/** `editField` for a tail of one field, `offset` bytes in, whose value can only be refused before its first store. */
-export function editOnlyField(editor: TailEditor, offset: number, size: number): Edit {
-  const start = editor.$at + offset;
-  if (start + size > editor.$limit || editor.$pinned === true) return editField(editor, 0, size);
+/** Whether the value is sure to be readable, and to stay as it is while the editor stores its count. */
+export function isApart(value: unknown, { $lease, $at, $limit }: TailEditor): boolean {
+  if (value instanceof Lent) return value.$lease.data.buffer !== $lease.data.buffer;
+  if (!ArrayBuffer.isView(value)) return false;
+  const start = value.byteOffset - $lease.data.byteOffset;
+  return value.buffer !== $lease.data.buffer || start >= $limit || start + value.byteLength <= $at;
+}
+
+/** `editField` for the last field of a plain record, with a value that can only be refused before its first store. */
+export function editLastField(editor: TailEditor, field: number, size: number): Edit {
+  const { $codec: codec, $at: at } = editor;
+  const start = field === 0 ? at + codec.size : (boundsOf(editor, codec.variable!)[field] ?? Infinity) + at;
+  if (start + size > editor.$limit || editor.$pinned === true) return editField(editor, field, size);
+  overwrite.field = field;
   overwrite.data = editor.$lease.data;
   overwrite.at = editor.$at;
   overwrite.start = start;

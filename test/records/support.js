@@ -2,7 +2,7 @@ export const hexOf = (bytes) => Buffer.from(bytes).toString("hex");
 
 /** Reads a view through its getters alone, taking the names from `like`. */
 export function readThrough(view, like) {
-  if (like instanceof Uint8Array) return view.toBytes();
+  if (ArrayBuffer.isView(like)) return view.toBytes?.() ?? view.toTypedArray();
   if (Array.isArray(like)) return [...view].map((element, index) => readThrough(element, like[index]));
   if (typeof like !== "object" || like === null) return view;
   return Object.fromEntries(Object.entries(like).map(([name, field]) => [name, readThrough(view[name], field)]));

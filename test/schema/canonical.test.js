@@ -1,5 +1,6 @@
 import { copyFileSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { parseSchema } from "../../dist/generator/load-schema.js";
 import { canonicalSchema } from "../../dist/generator/model/canonical-schema.js";
 import { hex, openReader, openWriter, readAll } from "../rings/support/ends.js";
 import { parseLines } from "../support/cli.js";
@@ -33,6 +34,8 @@ test.for([
   ["an inline record", "{ fields: { h: { repr: H, inline: true } } }", "{ fields: { id: u8 } }"],
   ["pack", "{ packing: c, pack: 1, fields: { a: u8, b: u32 } }", "{ fields: { a: u8, b: u32 } }"],
   ["a default", "{ fields: { a: { repr: u8, default: 1 } } }", "{ fields: { a: u8 } }"],
+  ["a time", "{ fields: { a: { repr: u64, time: ns } } }", "{ fields: { a: u64 } }"],
+  ["as: typed", "{ fields: { a: { repr: 'f32[2]', as: typed } } }", "{ fields: { a: 'f32[2]' } }"],
   ["max", "{ fields: { a: { repr: u8, null_value: max } } }", "{ fields: { a: { repr: u8, null_value: 255 } } }"],
   ["a formula", '{ fields: { n: u8, a: "u8[2 * (n - 1)]" } }', '{ fields: { n: u8, a: "u8[n*2-2]" } }'],
   [
@@ -51,4 +54,11 @@ test("a union that is tagged in a record header has a form that loads without th
 unions: { U: { tag: header.type, cases: { -2: A, 3-4: A, X: A } } }`);
   expect(JSON.parse(form).unions).toEqual({ U: { tag: "header.type", cases: { "-2": "A", "3-4": "A", 88: "A" } } });
   expect(formOfUnion(form)).toBe(form);
+});
+
+test.for(["f16", "cstring"])("a stored schema may have a type called %s", (name) => {
+  const form = `{"layoutgen":1,"x-payload":"R","records":{"R":{"size":1,"fields":{"a":{"repr":"${name}","at":0}}},"${name}":{"size":1,"fields":{"b":{"repr":"u8","at":0}}}}}`;
+  expect(canonicalSchema(parseSchema(form, "ring", { stored: true }).records.find((each) => each.name === "R"))).toBe(
+    form,
+  );
 });

@@ -29,7 +29,7 @@ const placesIn = (holder) =>
   ]);
 
 test("the random schemas use every key of records, fields and unions", () => {
-  const schemas = fc.sample(randomSchema(), { seed: 1, numRuns: 60 }).map((text) => JSON.parse(text));
+  const schemas = fc.sample(randomSchema(), { seed: 1, numRuns: 200 }).map((text) => JSON.parse(text));
   const used = new Set(placesIn(schemas).map(([, key]) => key));
   const keys = ["record", "field", "union"].flatMap((kind) => Object.keys(jsonSchema.definitions[kind].properties));
   // These are as old as the language, and mean nothing in a random place.

@@ -64,7 +64,7 @@ class SchemaBuilder {
     const { dice } = this;
     const { repr, bits } = this.integer();
     const field = dice.pick([
-      () => ({ repr }),
+      () => ({ repr, time: bits <= 64 ? dice.sometimes(["s", "ns"]) : undefined }),
       () => ({ repr, as: bits > 48 ? "number" : undefined, null_value: dice.sometimes([0, 99]) }),
       () => ({ repr, decimals: dice.between(1, 9), as: dice.sometimes(["float"]), null_value: dice.sometimes([7]) }),
       () => ({ repr, null_value: dice.pick(["max", "min"]) }),
@@ -78,6 +78,11 @@ class SchemaBuilder {
       () => ({ repr: `bytes[${dice.between(1, 9)}]` }),
     ])();
     return dice.oneIn(6) ? { repr: this.define("types", "T", field) } : field;
+  }
+
+  typed() {
+    const float = this.dice.pick(["f16", "f32", "f64"]) + this.dice.pick(["", "_be"]);
+    return { repr: this.dice.pick([float, this.integer(INTEGER_BITS.slice(0, -1)).repr]), as: "typed" };
   }
 
   element() {
@@ -107,6 +112,7 @@ class SchemaBuilder {
       () => this.element(),
       () => this.element(),
       () => ({ repr, bits: this.bitRanges(bits) }),
+      () => repeated(this.typed(), ...times(dice.between(1, 2), () => dice.between(1, 3))),
       () => repeated(this.element(), ...times(dice.between(1, 2), () => dice.between(1, 3))),
     ];
     const unshared = [() => ({ repr, expect: String(dice.integer(bits, signed)) }), () => this.valued("default")];
@@ -148,6 +154,7 @@ class SchemaBuilder {
     return dice.pick([
       () => ({ repr: "string", pad: dice.sometimes(["nul", "space"]), ...this.text() }),
       () => ({ repr: "bytes" }),
+      () => this.typed(),
       () => this.element(),
       () => ({ repr: dice.pick(this.variable) ?? "cstring" }),
       () => ({ repr: this.record("G", { block_length: "outer" }), block_length: this.length(fields) }),

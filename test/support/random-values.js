@@ -125,6 +125,13 @@ function fixedBytes(type, stored) {
   return bytes;
 }
 
+function arrayOf({ asTyped, kind, size, signed }, values) {
+  if (!asTyped) return values;
+  const integer = `${size > 6 ? "Big" : ""}${signed ? "Int" : "Uint"}${8 * 2 ** Math.ceil(Math.log2(size))}`;
+  const name = kind === "float" ? `Float${Math.max(32, 8 * size)}` : size === 5 || size === 6 ? "Float64" : integer;
+  return globalThis[`${name}Array`].from(values);
+}
+
 function fixedValue(type, stored) {
   if (Object.is(stored, type.nullValue)) return null;
   const repr = reprOf(type);
@@ -137,7 +144,10 @@ function fixedValue(type, stored) {
     case "char":
       return String.fromCharCode(Number(stored));
     case "array":
-      return stored.map((element) => fixedValue(type.element, element));
+      return arrayOf(
+        type.element,
+        stored.map((element) => fixedValue(type.element, element)),
+      );
     case "record":
       return Object.fromEntries([
         ...givenFields(type.record, stored).flatMap((field) => propertiesOf(field, stored[field.name])),
@@ -208,7 +218,13 @@ function randomCount(dice, { amount }, scope) {
 function randomContent(dice, { content, count }, length, scope) {
   if (content.kind === "array") {
     const elements = times(length, () => randomPiece(dice, content.element, scope));
-    return { value: elements.map(({ value }) => value), bytes: Buffer.concat(elements.map(({ bytes }) => bytes)) };
+    return {
+      value: arrayOf(
+        content.element,
+        elements.map(({ value }) => value),
+      ),
+      bytes: Buffer.concat(elements.map(({ bytes }) => bytes)),
+    };
   }
   if (content.kind === "bytes") return randomPiece(dice, { kind: "bytes", size: length });
   const value = randomText(dice, content, content.pad && count.kind === "amount" ? dice.between(0, length) : length);

@@ -5,13 +5,14 @@ import type { FixedType, Type } from "../../model/model.js";
 import { construct, lentClass, PLACED, type State } from "./lent-class.js";
 import { elementOf, type Member } from "./member.js";
 import type { ModuleScope } from "./module-scope.js";
+import { copiedNumbers, describeNumbers, numbersIn, typedArrayOf } from "./numbers.js";
 import { Place } from "./place.js";
 import { choiceLimit, readText } from "./read.js";
 import { isScalar, loadScalar, storeScalar } from "./scalars.js";
 import { block, call, type Code, lines, parameters, quote, times, withConstants } from "./syntax.js";
 import { type Extent, locateElement, outerParameter, recordOpening, skipElement } from "./tail/walk.js";
 import { valueType } from "./value-types.js";
-import { writeArray, writeRecord } from "./write.js";
+import { elementsIn, writeArray, writeRecord } from "./write.js";
 
 export type Access = "View" | "Editor";
 
@@ -78,8 +79,12 @@ export function assignValue(scope: ModuleScope, type: FixedType, place: Place, m
   if (isScalar(type)) return storeScalar(scope, type, place, member.label, "value");
   if (type.kind === "bytes") return `$.setBytes(${label}, ${place}, ${type.size}, value);`;
   if (type.kind === "record") return `$.stage(${place}, ${type.size}, ${writeRecord(scope, type.record)}, value);`;
-  const elements = `$.elementsOf(${label}, value, ${type.length})`;
-  return `$.stage(${place}, ${type.size}, ${writeArray(scope, type.element, member)}, ${elements});`;
+  const elements = elementsIn(scope, type.element, member, "value", type.length);
+  const stage = (value: string): string =>
+    `$.stage(${place}, ${type.size}, ${writeArray(scope, type.element, member)}, ${value});`;
+  const numbers = copiedNumbers(scope, type.element, member);
+  if (!numbers) return stage(elements);
+  return [`const elements = ${elements};`, `if (!$.setNumbers(${place}, elements, ${numbers})) ${stage("elements")}`];
 }
 
 const LENGTH = { name: "length", type: "number" };
@@ -138,7 +143,16 @@ function arrayClass(scope: ModuleScope, element: Type, member: Member, access: A
         statements: lines(check, assignValue(scope, element, new Place(`${LEASE}.data`, start), each)),
       });
     }
-    return { ...lentClass(name, "$.ArrayView", state), methods };
+    const numbers = numbersIn(element);
+    if (!numbers) return { ...lentClass(name, "$.ArrayView", state), methods };
+    const typed = `$.NumbersView<${lent}, ${typedArrayOf(scope, numbers)}>`;
+    const inherited = ["toTypedArray", "copyTo"].map((name) => ({ name, type: `${typed}["${name}"]` }));
+    const row = (element as FixedType).size / numbers.size;
+    const getAccessors = [
+      { name: "$numbers", returnType: "$.Numbers", statements: `return ${describeNumbers(scope, numbers, member)};` },
+      ...(element.kind === "array" ? [{ name: "$row", returnType: "number", statements: `return ${row};` }] : []),
+    ];
+    return { ...lentClass(name, "$.NumberArray", state, inherited), methods, getAccessors };
   });
 }
 

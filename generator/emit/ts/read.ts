@@ -6,6 +6,7 @@ import { endOf } from "../shared/struct-shape.js";
 import { loadBits, spellBits } from "./bit-ranges.js";
 import { elementOf, type Member, memberOf } from "./member.js";
 import type { ModuleScope } from "./module-scope.js";
+import { describeNumbers, typedArrayOf, typedElement } from "./numbers.js";
 import { IN_FUNCTION, Place } from "./place.js";
 import { type Holder, inOrder } from "./references.js";
 import { encodingOf, isScalar, loadScalar, type Scalar, spellConstant } from "./scalars.js";
@@ -30,7 +31,13 @@ function readFixed(scope: ModuleScope, type: FixedType, place: Place, member: Me
   if (isScalar(type)) return loadScalar(scope, type, place, member.label);
   if (type.kind === "bytes") return `$.getBytes(${place}, ${type.size})`;
   if (type.kind === "record") return `${readRecord(scope, type.record)}(${place})`;
-  return `${readArray(scope, type.element, member)}(${place}, ${type.length})`;
+  return readElements(scope, type.element, place, String(type.length), member);
+}
+
+function readElements(scope: ModuleScope, element: FixedType, place: Place, count: string, member: Member): string {
+  const typed = typedElement(element);
+  if (typed) return `$.getNumbers(${place}, ${count}, ${describeNumbers(scope, typed, member)})`;
+  return `${readArray(scope, element, member)}(${place}, ${count})`;
 }
 
 function readArray(scope: ModuleScope, element: FixedType, member: Member): string {
@@ -88,7 +95,7 @@ function readExtent(scope: ModuleScope, extent: Extent, member: Member): string 
   }
   if (type.content.kind !== "array") return readText(extent) ?? `$.getBytes(${start}, ${count})`;
   const { element } = type.content;
-  if (isFixed(element)) return `${readArray(scope, element, member)}(${start}, ${count})`;
+  if (isFixed(element)) return readElements(scope, element, start, count!, member);
   return call(readList(scope, element, member), `${start}`, limit, count, "outer" in outerParameter(element) && outer);
 }
 
@@ -96,8 +103,11 @@ function readExtent(scope: ModuleScope, extent: Extent, member: Member): string 
 export function absentValue(scope: ModuleScope, { type, default: value }: Field): string {
   const spell = (each: Type): string => {
     if (each.kind === "sized") return spell(each.inner);
-    if (each.kind === "array")
-      return `${scope.global("Array")}.from({ length: ${each.length} }, () => ${spell(each.element)})`;
+    if (each.kind === "array") {
+      const typed = typedElement(each.element);
+      const array = typed ? typedArrayOf(scope, typed) : scope.global("Array");
+      return `${array}.from({ length: ${each.length} }, () => ${spell(each.element)})`;
+    }
     return each.kind === "sequence" ? quote(value as string) : spellConstant(each as Scalar, value!);
   };
   return value === undefined ? "undefined" : spell(type);

@@ -6,6 +6,7 @@ import { heldIn } from "../shared/type-shape.js";
 import { bitsType } from "./bit-ranges.js";
 import { isNarrow } from "./integers.js";
 import type { ModuleScope } from "./module-scope.js";
+import { numbersIn, typedArrayOf, typedElement } from "./numbers.js";
 import { isScalar, primitiveOf, type Scalar, storedAs } from "./scalars.js";
 import { object, operand } from "./syntax.js";
 
@@ -41,11 +42,14 @@ export function valueType(scope: ModuleScope, type: Type, role: Role): string {
       return role === "" ? scope.global("Uint8Array") : role === "Input" ? "$.Bytes" : `$.Bytes${role}`;
     case "array": {
       const element = valueType(scope, content.element, role);
-      if (role === "") return `${operand(element)}[]`;
-      if (role !== "Editor") return `$.Array${role}<${element}>`;
-      if (!isFixed(content.element)) return `$.ArrayView<${element}>`;
+      const numbers = numbersIn(content.element);
+      if (role === "") return typedElement(content.element) ? typedArrayOf(scope, numbers!) : `${operand(element)}[]`;
+      if (role === "Input") return `$.ArrayInput<${element}>`;
+      const opening = (access: Role): string =>
+        numbers ? `$.Numbers${access}<${element}, ${typedArrayOf(scope, numbers)}` : `$.Array${access}<${element}`;
+      if (role === "View" || !isFixed(content.element)) return `${opening("View")}>`;
       const input = valueType(scope, content.element, "Input");
-      return `$.ArrayEditor<${input === element ? element : `${element}, ${input}`}>`;
+      return `${opening("Editor")}${input === element ? "" : `, ${input}`}>`;
     }
     default:
       return scalarType(scope, content, role);

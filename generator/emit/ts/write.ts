@@ -20,6 +20,7 @@ import { putDefault } from "./constants.js";
 import { storeInteger } from "./integers.js";
 import { elementOf, type Member, memberOf, optionalIn } from "./member.js";
 import type { ModuleScope } from "./module-scope.js";
+import { copiedNumbers } from "./numbers.js";
 import { IN_FUNCTION, Place } from "./place.js";
 import { absentValue } from "./read.js";
 import { inOrder, testCondition } from "./references.js";
@@ -71,7 +72,13 @@ export function writeFixed(scope: ModuleScope, type: FixedType, place: Place, me
   if (type.kind === "record") {
     return [`$.checkObject(${label}, ${value});`, `${writeRecord(scope, type.record)}(${place}, ${value});`];
   }
-  return `${writeArray(scope, type.element, member)}(${place}, $.elementsOf(${label}, ${value}, ${type.length}));`;
+  return `${writeArray(scope, type.element, member)}(${place}, ${elementsIn(scope, type.element, member, value, type.length)});`;
+}
+
+/** Checks that a value is an array of that length, and gives what `writeArray` takes. */
+export function elementsIn(scope: ModuleScope, element: Type, member: Member, value: string, length: number | string) {
+  const numbers = isFixed(element) && copiedNumbers(scope, element, member);
+  return call(numbers ? "$.numbersOf" : "$.elementsOf", quote(member.label), value, length, numbers);
 }
 
 /** The name of a function of `data`, `at` and the elements. */
@@ -80,7 +87,9 @@ export function writeArray(scope: ModuleScope, element: FixedType, member: Membe
     const place = new Place("data", `at + ${times("index", element.size)}`);
     const step = ["const value = elements[index]!;", writeFixed(scope, element, place, elementOf(member), "value")];
     const given = { data: scope.global("DataView"), at: "number", ...elementsParameter(scope, element) };
-    return declareFunction(name, given, "void", block(EACH_INPUT, step));
+    const numbers = copiedNumbers(scope, element, member);
+    const atOnce = numbers && `if ($.setNumbers(data, at, elements, ${numbers})) return;`;
+    return declareFunction(name, given, "void", atOnce, block(EACH_INPUT, step));
   });
 }
 
@@ -121,7 +130,7 @@ function writeSequence(scope: ModuleScope, type: SequenceType, place: Place, mem
       : call("$.setText", `${start}`, bytes, local, encodingOf(content));
     return [counting, `${store};`];
   }
-  const elements = `$.elementsOf(${label}, ${local}, ${length})`;
+  const elements = elementsIn(scope, content.element, member, local, length);
   if (isFixed(content.element))
     return [counting, `${writeArray(scope, content.element, member)}(${start}, ${elements});`];
   return [counting, `${writeList(scope, content.element, member)}(${start}, ${elements}, ${place.at} + ${size});`];

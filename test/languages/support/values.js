@@ -25,7 +25,7 @@ export const bytesOf = (value) => Buffer.from(value, "hex");
 /** Each innermost element of a value, as `[type, value, indexes]`. */
 export function leavesOf(type, value, indexes = []) {
   if (type.kind !== "array") return [[type, value, indexes]];
-  return value.flatMap((element, index) => leavesOf(type.element, element, [...indexes, index]));
+  return [...value].flatMap((element, index) => leavesOf(type.element, element, [...indexes, index]));
 }
 
 export const heldIn = (type) => (type.kind === "sized" ? type.inner : type);

@@ -8,6 +8,7 @@ import { fixedElementOf, heldIn } from "../../shared/type-shape.js";
 import { applyToField, applyWithin, DEFAULTS, putBlockLengths, WRITE } from "../constants.js";
 import { memberOf } from "../member.js";
 import type { ModuleScope } from "../module-scope.js";
+import { copiedNumbers } from "../numbers.js";
 import { IN_FUNCTION, Place } from "../place.js";
 import {
   asProperty,
@@ -157,10 +158,20 @@ export function isPlain({ block, byteLength, endAlign, tail, derived }: RecordMo
   return !block && !byteLength && endAlign === 1 && tail.every(isEmpty) && derived.every(isCount);
 }
 
-/** Whether the field is all of the tail, and a text, whose value can be written straight over the old one. */
-function isOnlyText(record: RecordModel, { type }: TailField): boolean {
-  const isText = type.kind === "sequence" && type.content.kind === "string" && !type.content.pad;
-  return isText && type.count.kind !== "terminator" && record.tail.length === 1 && isPlain(record);
+/** Starts the edit of a field. The last one is written straight over the old, if its value cannot be refused midway. */
+function beginEdit(scope: ModuleScope, record: RecordModel, field: TailField, last: number): string {
+  const { type } = field;
+  const [index, size, member] = [record.tail.indexOf(field), fieldSize(record, field), memberOf(record, field)];
+  const rebuild = call("$.editField", "this", index, size, last >= 0 && last);
+  if (type.kind !== "sequence" || field !== record.tail.at(-1) || !isPlain(record)) return rebuild;
+  const overwrite = call("$.editLastField", "this", index, size);
+  const { content, count } = type;
+  if (content.kind === "string") return content.pad || count.kind === "terminator" ? rebuild : overwrite;
+  if (content.kind === "bytes") return `$.isApart(${member.local}, this) ? ${overwrite} : ${rebuild}`;
+  const numbers = isFixed(content.element) && copiedNumbers(scope, content.element, member);
+  return numbers
+    ? `$.isCopied(${member.local}, ${numbers}) && $.isApart(${member.local}, this) ? ${overwrite} : ${rebuild}`
+    : rebuild;
 }
 
 /** Deals with a value for a field that is, or is to be, absent. */
@@ -213,7 +224,6 @@ export function setInTail(
   fixed?: { readonly range?: BitRange; readonly before?: Code; store(place: Place): Code },
 ): Code {
   const member = memberOf(record, field);
-  const index = record.tail.indexOf(field);
   const size = fieldSize(record, field);
   const start = new Place("data", "start");
   const last = lastDependent(record, field, fixed?.range);
@@ -225,9 +235,7 @@ export function setInTail(
     [presentVariable(member)]: "true",
     ...measure(scope, field.type, member, (reference) => loadReference(viewed, reference)),
   };
-  const edit = isOnlyText(record, field)
-    ? call("$.editOnlyField", "this", record.size, size)
-    : call("$.editField", "this", index, size, last >= 0 && last);
+  const edit = beginEdit(scope, record, field, last);
   const body = withConstants(
     { data: "edit.data", at: "edit.at", start: "edit.start" },
     storeEffects(scope, record, field),
