@@ -1,6 +1,8 @@
-import { fence, hasTotalStoreOrder, loadAcquire, storeOrdered, swapBytes } from "./ordering.js";
+import * as ordering from "./ordering.js";
 import { Position } from "./position.js";
 import type { SharedMemory } from "./shared-memory.js";
+
+const { fence, hasTotalStoreOrder, loadAcquire, storeOrdered, swapBytes } = ordering;
 
 export interface CursorFormat {
   readonly size: 2 | 4 | 8;
@@ -29,13 +31,13 @@ export class Cursor {
   escorts: readonly Escort[] | undefined = undefined;
   protected readonly words: Int32Array;
   protected readonly lowIndex: number;
-  private readonly highIndex: number;
+  protected readonly highIndex: number;
   protected readonly bigEndian: boolean;
   /** Only for a 64-bit cursor. */
   private readonly wide: BigUint64Array | undefined;
   /** What the last load or store saw. */
   protected low = 0;
-  private high = 0;
+  protected high = 0;
 
   constructor(region: SharedMemory, at: number, format: CursorFormat) {
     const lowComesSecond = format.size === 8 && format.bigEndian === true;
@@ -167,6 +169,28 @@ export class Cursor {
   }
 }
 
+/** The commonest cursor: a little-endian count of 64 bits, on x86-64. Until its low word carries, that word will do. */
+class WideCount extends Cursor {
+  override hasMoved(): boolean {
+    return loadAcquire(this.words, this.lowIndex) !== this.low;
+  }
+
+  override aheadOf(position: Position): number {
+    const low = loadAcquire(this.words, this.lowIndex);
+    const { high } = position;
+    // It only grows, so a high word that is still the position's was that when the low word was loaded.
+    if ((low ^ position.low) < 0 || this.words[this.highIndex] !== high) return super.aheadOf(position);
+    this.low = low;
+    this.high = high;
+    return (low - position.low) | 0;
+  }
+
+  override store(position: Position): void {
+    if (position.high !== this.high || this.escorts !== undefined) super.store(position);
+    else storeOrdered(this.words, this.lowIndex, (this.low = position.low));
+  }
+}
+
 /** A cursor of 16 bits. It shares a word with its neighbour, which it must never store. */
 class ShortCursor extends Cursor {
   private readonly halves: Uint16Array;
@@ -279,7 +303,9 @@ const ConvertingShortCursor = converting(ShortCursor);
 
 export function cursorAt(region: SharedMemory, at: number, format: CursorFormat, capacity: number): Cursor {
   const isPlain = format.blockSize === undefined && format.wraps !== "twice";
-  const [Plain, Converting] = format.size === 2 ? [ShortCursor, ConvertingShortCursor] : [Cursor, ConvertingCursor];
+  const isWideCount = format.size === 8 && !format.bigEndian && !format.wraps && hasTotalStoreOrder;
+  const Plain = format.size === 2 ? ShortCursor : isWideCount ? WideCount : Cursor;
+  const Converting = format.size === 2 ? ConvertingShortCursor : ConvertingCursor;
   const cursor = isPlain ? new Plain(region, at, format) : new Converting(region, at, format, capacity);
   cursor.load();
   return cursor;

@@ -27,10 +27,9 @@ export class Position {
 
   /** By at most the capacity. */
   advance(distance: number): void {
-    const low = (this.low + distance) | 0;
-    if (low >>> 0 < this.low >>> 0) this.high = (this.high + 1) | 0;
-    if (distance > 0xffffffff) this.high = (this.high + Math.floor(distance / 2 ** 32)) | 0;
-    this.low = low;
+    const low = (this.low >>> 0) + distance;
+    if (low > 0xffffffff) this.high = (this.high + Math.floor(low / 2 ** 32)) | 0;
+    this.low = low | 0;
     const index = this.index + distance;
     this.index = index >= this.capacity ? index - this.capacity : index;
   }

@@ -1,4 +1,5 @@
 import type { Cursor } from "../memory/cursor.js";
+import { loadAcquire } from "../memory/ordering.js";
 import type { SharedMemory } from "../memory/shared-memory.js";
 import { type ErrorCode, LayoutError } from "../records/layout-error.js";
 import type { Unit } from "../transport/seam.js";
@@ -24,6 +25,9 @@ export class Ring {
   /** The cursor that nothing can be read beyond. */
   readonly frontierRole: "published" | "claimed";
   private readonly regions: readonly SharedMemory[];
+  private readonly attention: Int32Array;
+  /** The value of `attention` at which no region was truncated. */
+  private calm = -1;
   private readonly closeListeners: (() => void)[] = [];
 
   constructor(shape: RingShape, storage: Storage, geometry: Geometry) {
@@ -35,6 +39,7 @@ export class Ring {
     this.data = storage.regions.get(shape.layout.dataAt.base)!;
     this.frontierRole = shape.layout.cursors.published ? "published" : "claimed";
     this.regions = [...storage.regions.values()];
+    this.attention = this.data.attention;
   }
 
   locate({ base, at }: Place): Address {
@@ -47,10 +52,9 @@ export class Ring {
     return cursorOf(this, role);
   }
 
+  /** One load, unless some mapping may have been. */
   wasTruncated(): boolean {
-    const regions = this.regions;
-    for (let n = 0; n < regions.length; n++) if (regions[n]!.wasTruncated()) return true;
-    return false;
+    return this.attention[0] !== this.calm && this.askRegions();
   }
 
   /** `predicate` completes a sentence about the ring. */
@@ -65,5 +69,12 @@ export class Ring {
   close(): void {
     for (const listener of this.closeListeners) listener();
     this.storage.close();
+  }
+
+  private askRegions(): boolean {
+    const seen = loadAcquire(this.attention, 0);
+    if (this.regions.some((region) => region.wasTruncated())) return true;
+    this.calm = seen;
+    return false;
   }
 }

@@ -49,9 +49,9 @@ export class RingSource implements Source {
   private readonly location: Location;
   private readonly options: SourceOptions;
   private readonly report: ReportLoss;
-  private readonly checksum: FrameInteger | undefined;
-  /** While the ring's records lack fields, the subscriber finds them in a run of their own. */
-  private upgrading: { readonly found: Run; readonly upgrader: RunUpgrader } | undefined = undefined;
+  private readonly copies: boolean;
+  /** What a run needs between its scan and its loan, if anything. */
+  private amend: (() => void) | undefined = undefined;
   /** The generation to go on with, while it is between a retired ring and the next. */
   private nextGeneration: number | undefined = undefined;
   /** To be reported, if the ring that it went on with was not that one. */
@@ -76,9 +76,9 @@ export class RingSource implements Source {
       this.options = options;
       this.role = options.role;
       this.report = report;
+      this.copies = !options.live;
       this.unit = ring.unit;
       this.volatile = options.live && options.role !== "consumer";
-      this.checksum = ring.layout.framing.checksum && new FrameInteger(ring.layout.framing.checksum);
       this.subscriber = this.subscribe(ring, options.from, false);
       this.lifecycle = new Lifecycle(ring, options.role, protocolOf(ring.layout), options);
       this.lifecycle.join(ring);
@@ -93,41 +93,33 @@ export class RingSource implements Source {
 
   begin(): void {
     this.available = 0;
-    if (this.isStale && !this.reattach()) return;
-    if (this.missedRing !== undefined) return this.reportMissedRing(this.missedRing);
+    if ((this.isStale || this.missedRing !== undefined) && !this.resume()) return;
     const available = this.subscriber.available();
     if (available > 0) this.available = available;
-    else if (available === LAPPED) this.skipAhead();
-    else if (available < 0 || this.subscriber.resetCause() !== undefined || this.wasReplaced()) this.recover();
+    else this.lookAround(available);
   }
 
   read(limit: number): boolean {
-    const { subscriber, checksum } = this;
     while (this.available > 0) {
+      const { subscriber } = this;
       const found = subscriber.scan(this.available, limit);
-      const resetCause = subscriber.resetCause();
-      if (resetCause !== undefined) this.reset(resetCause);
-      else if (!subscriber.isIntact(0)) this.skipAhead();
-      else if (found > 0) {
-        if (checksum !== undefined) markBadChecksums(this.run, checksum, subscriber.ring.layout.framing.headerSize);
-        if (this.upgrading !== undefined) this.upgrading.upgrader.convert(this.upgrading.found, this.run);
+      if (found > 0 && subscriber.isSound(0)) {
+        if (this.amend !== undefined) this.amend();
         this.consumed = 0;
         return (this.isLent = true);
-      } else if (found === PADDING) {
-        this.advance(subscriber.scanner.skip);
-        continue;
-      } else if (found === DAMAGED) this.skipDamage();
-      else if (found === ABANDONED) this.skipClaim();
-      else if (this.wasReplaced()) this.reset(REPLACED);
-      break;
+      }
+      if (!this.passOver(found)) break;
     }
     return false;
   }
 
   consume(count: number): void {
-    const distance = this.distanceTo(count);
+    const { subscriber } = this;
+    const distance = subscriber.scanner.distanceTo(count) - this.consumed;
+    if (distance <= 0) return;
     this.consumed += distance;
-    if (distance > 0) this.advance(distance);
+    this.available -= distance;
+    subscriber.release(distance);
   }
 
   release(count: number): void {
@@ -142,10 +134,7 @@ export class RingSource implements Source {
   }
 
   isIntact(record: number): boolean {
-    if (!this.options.live) return true;
-    if (this.closed) return false;
-    const { subscriber } = this;
-    return subscriber.resetCause() === undefined && subscriber.isIntact(this.distanceTo(record));
+    return this.copies || (!this.closed && this.subscriber.isSound(this.distanceTo(record)));
   }
 
   /** Where the record that is being lent starts, or else where the next read will. */
@@ -165,7 +154,8 @@ export class RingSource implements Source {
 
   /** The canonical schema of the records as they are lent, on layoutgen's own format. */
   get schema(): string | undefined {
-    return (this.upgrading ? this.shape : this.subscriber.ring.shape).schema;
+    const { shape } = this.subscriber.ring;
+    return (shape.upgrade ? this.shape : shape).schema;
   }
 
   isFinished(): boolean {
@@ -210,19 +200,44 @@ export class RingSource implements Source {
     this.subscriber.ring.close();
   }
 
+  /** Whether reading can go on, after a reset or a replacement. */
+  private resume(): boolean {
+    if (this.isStale && !this.reattach()) return false;
+    const reason = this.missedRing;
+    this.missedRing = undefined;
+    if (reason !== undefined) this.report(reason, 0, "the ring was replaced again before this reader followed it");
+    return reason === undefined;
+  }
+
+  /** There is nothing to read, which may have a cause. */
+  private lookAround(available: number): void {
+    const { subscriber } = this;
+    if (available === LAPPED) return this.skipAhead();
+    const wasReset = !subscriber.isSound(0) && subscriber.resetCause() !== undefined;
+    if (available < 0 || wasReset || this.wasReplaced()) this.recover();
+  }
+
+  /** Deals with whatever a scan found but sound records, and tells whether to scan again. */
+  private passOver(found: number): boolean {
+    const { subscriber } = this;
+    const resetCause = subscriber.resetCause();
+    if (resetCause !== undefined) this.reset(resetCause);
+    else if (!subscriber.isIntact(0)) this.skipAhead();
+    else if (found === PADDING) {
+      this.advance(subscriber.scanner.skip);
+      return true;
+    } else if (found === DAMAGED) this.skipDamage();
+    else if (found === ABANDONED) this.skipClaim();
+    else if (this.wasReplaced()) this.reset(REPLACED);
+    return false;
+  }
+
   private subscribe(ring: Ring, from: From, afterReset: boolean): Subscriber {
-    const { report, options } = this;
-    const upgrade = ring.shape.upgrade;
-    const run = upgrade ? new Run() : this.run;
-    this.upgrading = upgrade && { found: run, upgrader: new RunUpgrader(upgrade) };
-    return protocolOf(ring.layout).subscribe(ring, {
-      ...options,
-      from,
-      afterReset,
-      run,
-      report,
-      copies: !options.live,
-    });
+    const { report, options, copies } = this;
+    // While the ring's records lack fields, the subscriber finds them in a run of their own.
+    const run = ring.shape.upgrade ? new Run() : this.run;
+    this.amend = amendmentOf(ring, run, this.run);
+    return protocolOf(ring.layout).subscribe(ring, { ...options, from, afterReset, run, report, copies });
   }
 
   /** From the position to one of the run's records. */
@@ -260,11 +275,6 @@ export class RingSource implements Source {
       // Only now, so that one which dies first is told again.
       subscriber.release(0);
     }
-  }
-
-  private reportMissedRing(reason: "lapped" | "reset"): void {
-    this.missedRing = undefined;
-    this.report(reason, 0, "the ring was replaced again before this reader followed it");
   }
 
   private skipClaim(): void {
@@ -355,4 +365,15 @@ export class RingSource implements Source {
     this.lifecycle.join(ring);
     return true;
   }
+}
+
+/** Marks the records whose checksums are wrong, and gives older ones the fields that they lack. */
+function amendmentOf({ layout: { framing }, shape }: Ring, found: Run, lent: Run): (() => void) | undefined {
+  const checksum = framing.checksum && new FrameInteger(framing.checksum);
+  const upgrader = shape.upgrade && new RunUpgrader(shape.upgrade);
+  if (!checksum && !upgrader) return undefined;
+  return () => {
+    if (checksum) markBadChecksums(found, checksum, framing.headerSize);
+    upgrader?.convert(found, lent);
+  };
 }

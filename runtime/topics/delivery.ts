@@ -27,8 +27,8 @@ export class Delivery<T extends TopicTypes> implements Batching<T> {
   readonly source: Source;
   readonly payload: Payload<T>;
   readonly recordHeader: HeaderRecord | undefined;
-  /** False while it delivers or holds a run, and once it is closed. */
-  private isReady = true;
+  /** While it delivers or holds a run, and once it is closed. */
+  private isBusy = false;
   /** Whether the run is open between two calls of `borrow`. Its last copied record is then still unread. */
   private isHolding = false;
   private paused = false;
@@ -53,19 +53,27 @@ export class Delivery<T extends TopicTypes> implements Batching<T> {
 
   /** Gives how many records were handled. */
   deliver(handler: Handler<T> | BatchHandler<T>, limit: number, way: Way): number {
-    if (!this.isReady) this.getReady();
-    if (typeof handler !== "function" || !(limit >= 0 && Math.floor(limit) === limit)) this.refuse(handler, limit);
-    const { source, records } = this;
-    this.isReady = this.paused = false;
+    if (this.isBusy) this.getReady();
+    if (typeof handler !== "function" || typeof limit !== "number" || limit >>> 0 !== limit)
+      this.checkArguments(handler, limit);
+    const { source, run, records } = this;
+    this.isBusy = true;
+    this.paused = false;
     try {
       source.begin();
       for (let left = limit; left > 0 && !this.paused; left = limit - (this.records - records)) {
         if (!source.read(left < MAX_RUN_RECORDS ? left | 0 : MAX_RUN_RECORDS)) break;
-        this.deliverRun(handler, way);
+        run.next = 0;
+        try {
+          if (run.shortest >= this.wholeSize) this.lend(handler, way, run.count);
+          else this.lendWholeRecords(handler, way);
+        } finally {
+          if (!this.isHolding) source.release(run.next);
+        }
       }
     } finally {
       if (this.closed) source.close();
-      else this.isReady = !this.isHolding;
+      else this.isBusy = this.isHolding;
     }
     return this.records - records;
   }
@@ -111,7 +119,7 @@ export class Delivery<T extends TopicTypes> implements Batching<T> {
   getReady(): void {
     if (this.isHolding) this.endHold(this.run.next);
     if (this.closed) throw new LayoutError("CLOSED", `${this.topic}: the reader is closed`);
-    if (this.isReady) return;
+    if (!this.isBusy) return;
     throw new LayoutError("REENTRANT_CALL", `${this.topic}: a reader cannot be read from inside its own handler`);
   }
 
@@ -125,33 +133,30 @@ export class Delivery<T extends TopicTypes> implements Batching<T> {
   close(): void {
     if (this.closed) return;
     if (this.isHolding) this.endHold(this.run.next - 1);
-    const isDelivering = !this.isReady;
+    const isDelivering = this.isBusy;
     this.closed = true;
-    this.isReady = false;
+    this.isBusy = true;
     this.pause();
     this.source.interrupt();
     if (!isDelivering) this.source.close();
   }
 
-  private deliverRun(handler: Handler<T> | BatchHandler<T>, way: Way): void {
+  /** For a run in which some records may not be whole. */
+  private lendWholeRecords(handler: Handler<T> | BatchHandler<T>, way: Way): void {
     const { run, source } = this;
-    run.next = 0;
-    try {
-      while (run.next < run.count && !this.paused) {
-        run.stop = run.shortest >= this.wholeSize ? run.count : this.endOfWholeRecords();
-        if (run.next < run.stop) this.lend(handler, way);
-        else if (source.isIntact(run.next)) this.skipRecord();
-        else break;
-        if (run.next < run.stop) break;
-      }
-    } finally {
-      if (!this.isHolding) source.release(run.next);
+    while (run.next < run.count && !this.paused) {
+      const stop = this.endOfWholeRecords();
+      if (run.next < stop) this.lend(handler, way, stop);
+      else if (source.isIntact(run.next)) this.skipRecord();
+      else break;
+      if (run.next < stop) break;
     }
   }
 
   /** Whatever a handler was given when it threw stays unread. */
-  private lend(handler: Handler<T> | BatchHandler<T>, way: Way): void {
+  private lend(handler: Handler<T> | BatchHandler<T>, way: Way, stop: number): void {
     const { run } = this;
+    run.stop = stop;
     const first = run.next;
     try {
       if (way === BATCH) this.lendBatch(handler as BatchHandler<T>);
@@ -192,7 +197,7 @@ export class Delivery<T extends TopicTypes> implements Batching<T> {
 
   private endHold(consumed: number): void {
     this.isHolding = false;
-    this.isReady = true;
+    this.isBusy = false;
     this.source.release(consumed);
   }
 
@@ -224,9 +229,9 @@ export class Delivery<T extends TopicTypes> implements Batching<T> {
     }
   }
 
-  private refuse(handler: unknown, limit: unknown): never {
+  private checkArguments(handler: unknown, limit: number): void {
     if (typeof handler !== "function") refuseArgument(this.topic, "the handler", "a function", handler);
-    refuseArgument(this.topic, "limit", "a count of records", limit);
+    if (!(limit >= 0 && Math.floor(limit) === limit)) refuseArgument(this.topic, "limit", "a count of records", limit);
   }
 }
 

@@ -27,7 +27,7 @@ export class SlotScanner implements Scanner {
   private readonly headerSize: number;
   private readonly length: FrameInteger | undefined;
   private readonly skipped: readonly FrameMarker[];
-  /** How many records have their bounds set, which without a length are the same in every run. */
+  /** How many records have their bounds set, which are the same in every run unless headers say otherwise. */
   private boundsSet = 0;
 
   constructor(ring: Ring, framing: Framing, run: Run, copies: boolean) {
@@ -59,28 +59,33 @@ export class SlotScanner implements Scanner {
 
   /** Makes a run of at most so many slots from this offset on. */
   protected take(at: number, most: number): number {
-    const { run, slotSize, copy } = this;
-    const count = Math.min(most, this.longestRun);
-    if (copy !== undefined) {
-      const target = copy.reserve(count * slotSize);
-      this.region.copyOut(at, count * slotSize, target, 0);
-      run.data = target;
-      at = 0;
-    }
-    return this.describe(at, count);
+    const count = most < this.longestRun ? most : this.longestRun;
+    return this.describe(this.copy === undefined ? at : this.copyOut(this.copy, at, count), count);
   }
 
   /** For slots that lie in the run's data. */
   protected describe(origin: number, count: number): number {
     const { run } = this;
     run.origin = origin;
-    if (this.skipped.length > 0 && (count = this.countBeforeSkipped(count)) === 0) return PADDING;
+    // A bad checksum was marked in the last run's bounds, if it has no shortest.
+    return count <= this.boundsSet && run.shortest >= 0 ? (run.count = count) : this.describeEach(count);
+  }
+
+  /** Gives where the copy starts. */
+  private copyOut(copy: Scratch, at: number, count: number): number {
+    const size = count * this.slotSize;
+    this.region.copyOut(at, size, (this.run.data = copy.reserve(size)), 0);
+    return 0;
+  }
+
+  private describeEach(count: number): number {
+    const { run, length, skipped } = this;
+    if (skipped.length > 0 && (count = this.countBeforeSkipped(count)) === 0) return PADDING;
     run.count = count;
-    // A bad checksum was marked in the last run's bounds.
-    if (run.shortest < 0) this.boundsSet = 0;
     run.shortest = this.slotSize - this.headerSize;
-    if (count > this.boundsSet) this.setBounds(count);
-    if (this.length !== undefined) this.shorten(this.length, count);
+    this.setBounds(count);
+    this.boundsSet = length === undefined && skipped.length === 0 ? count : 0;
+    if (length !== undefined) this.shorten(length, count);
     return count;
   }
 
@@ -96,7 +101,6 @@ export class SlotScanner implements Scanner {
   }
 
   private setBounds(count: number): void {
-    this.boundsSet = count;
     const { slotSize, headerSize } = this;
     const { bounds } = this.run;
     for (let record = 0, at = 0; record < count; record++) {

@@ -45,10 +45,17 @@ export abstract class Follower implements Subscriber {
   abstract isIntact(distance: number): boolean;
 
   available(): number {
-    const lead = this.lead();
-    if ((this.position.low & this.misalignment) !== 0) return IMPOSSIBLE;
-    if (lead >= 0 && lead <= this.capacity) return lead;
-    return lead > 0 && this.couldHaveLapped(lead) ? LAPPED : IMPOSSIBLE;
+    const { position } = this;
+    const lead = this.frontier.aheadOf(position);
+    const isAligned = (position.low & this.misalignment) === 0;
+    return isAligned && lead >= 0 && lead <= this.capacity ? lead : this.whenOutOfStep(lead);
+  }
+
+  isSound(distance: number): boolean {
+    const { consumed } = this;
+    if (consumed === undefined) return this.resetCause() === undefined && this.isIntact(distance);
+    fence();
+    return !consumed.hasMoved() && !this.ring.wasTruncated();
   }
 
   release(distance: number): void {
@@ -129,10 +136,12 @@ export abstract class Follower implements Subscriber {
     return `had its ${this.ring.frontierRole} cursor moved back`;
   }
 
-  /** Whether a working producer can be this far ahead, when that is more than the ring holds. */
-  private couldHaveLapped(lead: number): boolean {
+  /** A working producer is further ahead than the ring holds only of a reader that it does not wait for. */
+  private whenOutOfStep(lead: number): number {
+    const { consumed, observed, position } = this;
     fence();
-    if (this.consumed !== undefined || lead === Infinity) return false;
-    return this.observed === undefined || lead - this.observed.aheadOf(this.position) <= this.capacity;
+    if (consumed !== undefined || lead < 0 || lead === Infinity) return IMPOSSIBLE;
+    if ((position.low & this.misalignment) !== 0) return IMPOSSIBLE;
+    return observed === undefined || lead - observed.aheadOf(position) <= this.capacity ? LAPPED : IMPOSSIBLE;
   }
 }

@@ -49,6 +49,8 @@ export interface Subscriber {
   scan(available: number, limit: number): number;
   /** Whether everything read so far, from `distance` past the position on, is as the producer wrote it. */
   isIntact(distance: number): boolean;
+  /** The same, and that there is no `resetCause`. */
+  isSound(distance: number): boolean;
   /** Moves past what has been read. */
   release(distance: number): void;
   /** After a lap, moves to where reading can go on, and gives how much was lost, or else why the ring was reset. */

@@ -74,6 +74,10 @@ export class BusSubscriber implements Subscriber {
     return reach - distance <= this.capacity;
   }
 
+  isSound(distance: number): boolean {
+    return this.resetCause() === undefined && this.isIntact(distance);
+  }
+
   release(distance: number): void {
     const { entry, position } = this;
     position.advance(distance);

@@ -50,6 +50,10 @@ abstract class StampSubscriber implements Subscriber {
     return found;
   }
 
+  isSound(distance: number): boolean {
+    return this.resetCause() === undefined && this.isIntact(distance);
+  }
+
   impossibility(): Error {
     return this.stamps.impossibility();
   }
