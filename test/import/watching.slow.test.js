@@ -75,6 +75,19 @@ test("a counter that goes back to 0 only after 2^31 records is refused", async (
   });
 });
 
+test("so is a stamp that keeps only 16 bits of its count", async () => {
+  const source = `${RING} struct stamped { _Atomic uint64_t next; struct { _Atomic uint32_t seq; struct tick tick; } cells[8]; };
+    static void put(struct stamped *r, struct tick tick) {
+      const uint64_t n = r->next++;
+      r->cells[n % 8].seq = 0, r->cells[n % 8].tick = tick, r->cells[n % 8].seq = MASK & (n + 1);
+    }`;
+  const options = { ring: "stamped", payload: "tick", push: "put(ring, record)", pop: undefined };
+  expect(layoutOf(await importRing({ ...options, flags: ["-DMASK=-1"] }, source)).framing.commit).toBe("stamp");
+  await expect(importRing({ ...options, flags: ["-DMASK=0xffff"] }, source)).rejects.toMatchObject({
+    details: expect.stringContaining("once its cursors are large"),
+  });
+});
+
 test("a ring whose producer keeps a count of its own can only be read", async () => {
   const source = RING.replace("tail; struct", "tail; uint32_t room; struct").replace(
     "if (r->head - r->tail == 8) return 0;",

@@ -85,7 +85,8 @@ export function headerOf(
     const isTaken =
       parts.some(({ at, size }) => at < endOf(leaf) && offset < at + size) ||
       header.some((other) => other.offset < endOf(leaf) && offset < endOf(other));
-    const isLocal = type.kind === "opaque" || (type.kind === "int" && type.role === "pointer");
+    // The insides of a mutex, say, and pointers.
+    const isLocal = /\.__/.test(name) || type.kind === "opaque" || (type.kind === "int" && type.role === "pointer");
     const isPlain =
       !isLocal && type.size > 0 && type.size <= LARGEST_HEADER_ARRAY && !name.slice(scope.length).includes("[");
     if (name.startsWith(scope) && isPlain && !isTaken && !isPadding(leaf)) header.push(leaf);

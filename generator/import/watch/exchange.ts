@@ -138,9 +138,10 @@ export class Exchange {
     }
   }
 
-  async startAtOldest(): Promise<void> {
-    await this.#openReader("earliest");
-    this.#read = Math.max(0, this.written - this.#plan.lap - 2);
+  /** The last record that was written is only about to be. */
+  async startAnew(from: "earliest" | "latest"): Promise<void> {
+    await this.#openReader(from);
+    this.#read = Math.max(0, this.written - (from === "latest" ? 1 : this.#plan.lap + 2));
     this.#hasSkipped = this.#maySkip = true;
   }
 

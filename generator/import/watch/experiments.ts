@@ -4,7 +4,7 @@ import type { Member } from "../native/flatten.js";
 import { isInteger, leavesOf } from "../ring/members.js";
 import { stepOf } from "./cursors.js";
 import { type FirstCalls, watchFirst } from "./first-calls.js";
-import { noLayout, type Observation, type Push } from "./observation.js";
+import { FILLER, noLayout, type Observation, type Push } from "./observation.js";
 import { type Owner, PATIENCE } from "./owner.js";
 import { changedBy, holds, lastStoreTo, touches, type Trace, type Word } from "./trace.js";
 import { experiment, fill, noRoom, Walk } from "./walk.js";
@@ -87,6 +87,22 @@ async function watchShorter(owner: Owner, walk: Walk, stride: number): Promise<O
   return shorter;
 }
 
+/** A word that counts the pushes in bytes or blocks. */
+const byteCounterOf = ({ words }: Walk, seen: FirstCalls): Word | undefined =>
+  words.find((word) => (stepOf(seen, word) ?? 0) > 1 && isPowerOfTwo(seen.stride / stepOf(seen, word)!));
+
+/** A zero that is stored over zeros does not show, so the second frame is written over something else. */
+async function watchOverFiller(owner: Owner, walk: Walk, seen: FirstCalls): Promise<Push | undefined> {
+  const { size } = owner.marks;
+  if (!byteCounterOf(walk, seen)) return undefined;
+  return experiment(async () => {
+    await walk.restart();
+    await walk.push(1);
+    owner.write(seen.firstAt + size, Buffer.alloc(seen.stride - size, FILLER));
+    return walk.watch();
+  });
+}
+
 /** `shift` runs on an empty ring, two records before the end. */
 async function watchCrossing(walk: Walk, lap: number, shift = (): void => {}): Promise<Push[]> {
   await walk.restart();
@@ -105,9 +121,7 @@ async function watchCrossing(walk: Walk, lap: number, shift = (): void => {}): P
 /** Frames that happen to fill the data exactly show no pad, so cursors that count bytes are moved on by a few. */
 async function watchShifted(owner: Owner, walk: Walk, lap: number, seen: FirstCalls): Promise<Push[][]> {
   const { initial, stride } = seen;
-  const counter = walk.words.find(
-    (word) => (stepOf(seen, word) ?? 0) > 1 && isPowerOfTwo(stride / stepOf(seen, word)!),
-  );
+  const counter = byteCounterOf(walk, seen);
   if (!counter || lap < 3) return [];
   const block = stride / stepOf(seen, counter)!;
   const least = Math.max(block, Math.min(8, stride & -stride, stride / 2));
@@ -178,6 +192,7 @@ export async function observe(owner: Owner, ring: NativeStruct): Promise<Observa
 
   const lap = await findLap(owner, walk, firstAt, stride);
   const shorter = await watchShorter(owner, walk, stride);
+  const overFiller = await watchOverFiller(owner, walk, start);
   const crossings = [await watchCrossing(walk, lap)];
   if (crossings[0]!.slice(2).every(({ at }) => at === undefined)) {
     throw noLayout(
@@ -202,6 +217,7 @@ export async function observe(owner: Owner, ring: NativeStruct): Promise<Observa
     makesRoom,
     lap,
     shorter,
+    overFiller,
     crossings,
     laps,
   };

@@ -5,7 +5,7 @@ import { Names } from "../names.js";
 import { endOf } from "../native/native-type.js";
 import type { FrameMember, RingDescription } from "../ring/description.js";
 import { isArray, isPadding, reaches } from "../ring/members.js";
-import { LEAD, type Observation, type Push, type Sample } from "./observation.js";
+import { FILLER, LEAD, type Observation, type Push, type Sample } from "./observation.js";
 import { holds, overlap, storedBy, valueIn, valuesStored, type Word } from "./trace.js";
 
 /** The offsets from their payloads of what the first pushes stored before them, each at the same offset in two. */
@@ -43,6 +43,8 @@ interface Line {
   readonly scale: bigint;
   readonly addend: bigint;
 }
+
+const LARGEST_SCALE = 2n ** 16n;
 
 const spell = ({ counter, scale, addend }: Line): string => spellExpression(counter, Number(scale), Number(addend));
 
@@ -83,6 +85,12 @@ export class FrameHeader {
     return { ...field, at: at! - this.size + field.at };
   }
 
+  /** Whether all of it is stored, as far as that was seen. */
+  #isWhole({ at, size }: Word): boolean {
+    const start = LEAD - this.size + at;
+    return !this.#seen.overFiller?.lead.subarray(start, start + size).includes(FILLER);
+  }
+
   /** Whether a store began inside it, unless bytes are stored one by one. */
   #isCut({ at, size }: Word): boolean {
     const inner = [...this.#starts].filter((start) => start > at && start < at + size).length;
@@ -99,7 +107,7 @@ export class FrameHeader {
     const isWritten = (word: Word): boolean => this.#stored.some((at) => holds(word, at));
     const swapped = this.#declared.map((word) => ({ ...word, bigEndian: !word.bigEndian }));
     const undeclared = possible.filter(
-      (word) => !this.#isCut(word) && !this.#declared.some((other) => overlap(word, other)),
+      (word) => this.#isWhole(word) && !this.#isCut(word) && !this.#declared.some((other) => overlap(word, other)),
     );
     return [...this.#declared, ...swapped.filter(({ size }) => size > 1), ...undeclared].filter(isWritten);
   }
@@ -147,7 +155,8 @@ export class FrameHeader {
       const ready = fit(
         [...watched, ...laps.map(({ pushed }) => pushed)].map((sample) => [sample.n, this.valueOf(field, sample)]),
       );
-      if (!ready) continue;
+      // A count in the other byte order also rises evenly at first, in very large steps.
+      if (!ready || ready.scale > LARGEST_SCALE) continue;
       const keys = { field: field.name, ready: spell(ready) };
       if (held !== undefined) {
         const addend = pop && signed(this.valueOf(field, pop) - ready.scale * count(ready.counter, slotCount));

@@ -4,8 +4,19 @@ import type { RingLayout } from "../../../runtime/rings/layout.js";
 import type { LayoutModel, RingTransport, Schema, TopicModel } from "../../model/model.js";
 import { flatten } from "../../model/scope.js";
 import { Exchange, type Side, type Topic, TrialFault } from "./exchange.js";
+import { FILLER } from "./observation.js";
 import { isOwnersFault, type Owner } from "./owner.js";
-import { changedBy, firstStoreTo, lastLoadFrom, lastStoreTo, type Span, type Trace, type Word } from "./trace.js";
+import {
+  bytesOf,
+  changedBy,
+  firstStoreTo,
+  lastLoadFrom,
+  lastStoreTo,
+  type Span,
+  type Trace,
+  valueIn,
+  type Word,
+} from "./trace.js";
 import { fill } from "./walk.js";
 
 export interface TrialOptions {
@@ -22,11 +33,16 @@ export interface TrialOptions {
 export interface Verdict {
   readonly readingFault?: string;
   readonly writingFault?: string;
+  /** Whether it passed everything but the trial with large counts, which only a layout that can be written gets. */
+  readonly isLate?: boolean;
   /** How many records the owner's `push` put into an empty ring. */
   readonly held?: number | undefined;
 }
 
-const FILLER = 0xee;
+/** More than one run takes. */
+const SPARE_LAPS = 32;
+/** Enough to carry into a count's second byte, which shows its byte order. */
+const LEAST_RECORDS = 300;
 /** Of a push's stores, how many at each end are tried as the last one. */
 const STOPS = 6;
 
@@ -81,7 +97,9 @@ export class Judge {
     const writingFault = this.#ring.rules?.readOnly ? undefined : await this.#attempt(() => this.#tryWriting());
     if (writingFault !== undefined) return { writingFault, held: this.#held };
     const farFault = this.#ring.rules?.readOnly ? undefined : await this.#attempt(() => this.#tryLargeCounts());
-    return farFault === undefined ? { held: this.#held } : { readingFault: `once its cursors are large, ${farFault}` };
+    return farFault === undefined
+      ? { held: this.#held }
+      : { readingFault: `once its cursors are large, ${farFault}`, isLate: true };
   }
 
   /** Whether a ring that our writer creates has the bytes that `--init` gives it, and is no shorter than its struct. */
@@ -141,7 +159,7 @@ export class Judge {
   }
 
   /** On a new ring. */
-  async #begin({ lengthsVary = false, prepare = () => {} } = {}): Promise<Exchange> {
+  async #begin({ lengthsVary = false, prepare = async () => {} } = {}): Promise<Exchange> {
     const owner = this.#owner;
     const { framing, protocol, dataAt } = this.#ring;
     this.#exchange?.close();
@@ -160,7 +178,7 @@ export class Judge {
     );
     // Such frames land on old bytes sooner or later, so a length that only seems wide enough is found out now.
     if (framing.kind === "byte_records" && protocol.kind === "cursor") owner.write(at, Buffer.alloc(capacity, FILLER));
-    prepare();
+    await prepare();
     const plan = {
       lap: this.#lap,
       held: this.#held,
@@ -182,6 +200,7 @@ export class Judge {
     }
     const exchange = await this.#begin();
     await exchange.run(["owner"], this.#consumers);
+    await exchange.skipTo(LEAST_RECORDS);
     await (this.#isLossless ? exchange.fillBy("owner") : exchange.lapReader());
     if (lengthsVary) await (await this.#begin({ lengthsVary })).run(["owner"], isBytes ? this.#consumers : ["ours"]);
     if (this.#owner.canStep) await this.#tryEachStore();
@@ -205,17 +224,37 @@ export class Judge {
     }
   }
 
-  /** A counter may go back to 0 much later than the end of the ring, or pass through 32 bits on its way. */
+  /** A count may go back to 0 long after the end of the ring, or pass through fewer bits than it is stored in. */
   async #tryLargeCounts(): Promise<void> {
+    const owner = this.#owner;
     const { cursors, protocol } = this.#ring;
     const specs = Object.values(cursors);
-    if (protocol.kind === "stamp" || specs[0]!.wraps) return;
-    const words = specs.map((spec) => this.#wordAt(spec));
-    const units = BigInt(this.#capacity / (specs[0]!.blockSize ?? 1));
-    const bits = Math.min(...words.map(({ at, size }) => 8 * size - Number(this.#options.isSigned(at))));
-    const laps = bits > 32 ? 2n ** 32n / units - 1n : 2n ** BigInt(bits) / units - 32n;
-    const prepare = (): void => words.forEach((word) => this.#owner.set(word, this.#owner.get(word) + laps * units));
-    if (laps > 0n) await (await this.#begin({ prepare })).run(["owner"], this.#consumers);
+    if (specs[0]?.wraps) return;
+    const units = this.#capacity / (specs[0]?.blockSize ?? 1);
+    const counters = specs.map((spec) => ({ word: this.#wordAt(spec), perLap: units, count: 1 }));
+    if (protocol.kind === "stamp") {
+      const { field, counts, scale } = protocol;
+      const word = this.#wordAt({ ...field, at: this.#data.at + field.at });
+      counters.push({ word, perLap: scale * (counts === "laps" ? 1 : units), count: units });
+    }
+    // Wide counts pass 2^32. Narrow ones stop short of overflowing, which is the owner's own affair.
+    const lapsFor = ({ word, perLap }: (typeof counters)[number]): number =>
+      word.size === 8
+        ? 2 ** 32 / units - 1
+        : 2 ** (8 * word.size - Number(this.#options.isSigned(word.at))) / perLap - SPARE_LAPS;
+    const laps = BigInt(Math.floor(Math.min(...counters.map(lapsFor))));
+    const prepare = async (): Promise<void> => {
+      // So that every slot has a stamp of its own.
+      if (!this.#isLossless) await owner.push(0, 2 * this.#lap);
+      for (const { word, perLap, count } of counters) {
+        const step = this.#data.size / units;
+        const bytes = owner.read(word.at, (count - 1) * step + word.size);
+        for (let at = 0; at < count * step; at += step)
+          bytes.set(bytesOf(word, valueIn(bytes, { ...word, at }) + laps * BigInt(perLap)), at);
+        owner.write(word.at, bytes);
+      }
+    };
+    if (laps > 0n) await (await this.#begin({ prepare })).run(["owner"], this.#isLossless ? this.#consumers : ["ours"]);
   }
 
   /** Stops pushes after each of their stores, around the end of the data. Whatever is then read must be right. */
@@ -230,14 +269,16 @@ export class Judge {
       exchange.written++;
       let done = stores.length;
       const stops = [...stores.keys(), stores.length].filter((stop) => stop <= STOPS || stop > stores.length - STOPS);
-      for (const stop of stops) {
-        // A consumer goes on from stop to stop. A reader that nobody waits for starts anew, as far behind as it dares.
-        if (stop === 0 || !this.#isLossless) {
+      // A consumer goes on from stop to stop. A reader that nobody waits for starts anew, at the oldest record or the newest.
+      const starts = this.#isLossless ? [undefined] : (["earliest", "latest"] as const);
+      for (const [stop, from] of stops.flatMap((stop) => starts.map((from) => [stop, from] as const))) {
+        if (stop === 0 || from) {
           this.#apply(stores.slice(0, done).reverse(), "before");
           done = 0;
-          if (!this.#isLossless) await exchange.startAtOldest();
+          if (from) await exchange.startAnew(from);
         }
-        this.#apply(stores.slice(done, (done = stop)), "after");
+        this.#apply(stores.slice(done, stop), "after");
+        done = stop;
         await exchange.peek("in the middle of a push");
       }
     }

@@ -48,6 +48,8 @@ export interface Observation {
   readonly lap: number;
   /** Shorter records, each the first of a ring, and how far it is from each to the next. */
   readonly shorter: readonly (Push & { readonly stride: number })[];
+  /** Where cursors count bytes: a second push, whose frame was full of `FILLER`. */
+  readonly overFiller: Push | undefined;
   /** Pushes across the end of the data. In all but the first, they have been shifted by a few bytes. */
   readonly crossings: readonly (readonly Push[])[];
   /** Over three laps: after each batch of pushes, and after it was consumed. */
@@ -55,5 +57,6 @@ export interface Observation {
 }
 
 export const LEAD = 1024;
+export const FILLER = 0xee;
 
 export const noLayout = (message: string, details = ""): ImportError => new ImportError(message, "NO_LAYOUT", details);

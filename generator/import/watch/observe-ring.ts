@@ -118,16 +118,19 @@ async function choose(subject: Subject, seen: Observation, { onProgress }: Check
   const faults = new Set<string>();
   let readable: (Candidate & Verdict) | undefined;
   let trials = 0;
+  let failsLate = false;
   for (const candidate of candidatesFor(seen, { struct: subject.ring.size, memory: subject.owner.setting.size })) {
     onProgress?.({ step: `trying layout ${trials + 1} against the ring's own code` });
     const judge = await judgeFor(subject, candidate.ring, subject.trial(candidate.lengthsVary));
-    const verdict = typeof judge === "string" ? { readingFault: judge } : await judge.verdict();
+    const verdict: Verdict = typeof judge === "string" ? { readingFault: judge } : await judge.verdict();
+    failsLate ||= verdict.isLate === true;
     if (verdict.readingFault !== undefined) faults.add(verdict.readingFault);
     else if (verdict.writingFault === undefined) return { ...candidate, ...verdict };
     else readable ??= { ...candidate, ...verdict };
     if (typeof judge !== "string" && ++trials === MOST_TRIALS) break;
   }
-  if (readable) return readable;
+  // One that leaves a cursor out would only be spared that trial.
+  if (readable && !failsLate) return readable;
   const tried = [...faults].slice(0, 4).map((fault) => `  ${fault}`);
   const verdicts =
     tried.length > 0
@@ -182,7 +185,7 @@ async function infer(subject: Subject, options: CheckOptions): Promise<RingDescr
         ]
       : []),
   ];
-  return { ...ring, rules: { ...rules, owner_creates: isOwnersToCreate || undefined }, payload, assumed, notes };
+  return { ...ring, rules: { ...ring.rules, owner_creates: isOwnersToCreate || undefined }, payload, assumed, notes };
 }
 
 export const observeRing = (compiled: Compiled, options: CheckOptions): Promise<RingDescription> =>

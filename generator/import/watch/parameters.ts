@@ -75,7 +75,8 @@ export async function withParameters(
   for (const word of parameters.filter(
     (word) => ring.slotSize !== undefined && held! > 2 && initial.get(word) === BigInt(held!),
   )) {
-    const sizes = { maxRecords: { name: word.name, scale: 1, addend: 0 } };
+    const rules = { ...ring.rules, spare: ring.rules?.spare === 1 ? 1 : undefined };
+    const sizes = { maxRecords: { name: word.name, scale: 1, addend: 0 }, rules };
     const verdict = await retry(describe(sizes, [word]), new Map([[word, BigInt(held! - 1)]]));
     if (passes(verdict) && verdict.held === held! - 1) [limit, limited] = [word, sizes];
     if (limit) break;

@@ -146,14 +146,16 @@ function slotsByCursor(dice, size, flaw) {
 
 function overwritingSlots(dice, size, flaw) {
   const parts = new Parts(dice, { bits: [32, 64], capacities: slotCounts(dice) });
-  if (flaw) parts.wraps = true;
+  const isEarly = flaw === "publishing first";
+  if (flaw && !isEarly) parts.wraps = true;
   const claims = parts.sometimes("claimed", 2);
+  const steps = ["DATA[head % N] = *record;", "SET(head, PLUS(head, 1));"];
   parts.cursors("head", ...(claims ? ["claim"] : []));
   return {
     parts,
     overwrites: true,
     declaration: parts.declare("struct record", size, { mayGuard: true }),
-    push: `const cursor head = GET(head); ${claims ? "SET(claim, PLUS(head, 1));" : ""} DATA[head % N] = *record; SET(head, PLUS(head, 1)); return 1;`,
+    push: `const cursor head = GET(head); ${claims ? "SET(claim, PLUS(head, 1));" : ""} ${(isEarly ? steps.reverse() : steps).join(" ")} return 1;`,
   };
 }
 
@@ -339,7 +341,7 @@ const FAMILIES = [
   [overwritingStamps, "neither busy nor claimed"],
   [slotsByCursor],
   [losslessStamps, "the stamp comes last"],
-  [overwritingSlots, "an index that cannot show a lap"],
+  [overwritingSlots, "an index that cannot show a lap", "publishing first"],
 ];
 
 /** The family follows from the seed, so that a few seeds in a row have several. */
