@@ -3,6 +3,7 @@ import type { CheckOptions, ImportOptions, ImportProgress } from "layoutgen";
 import { count, printable, printableLines } from "layoutgen/internal/common";
 import { addExamples } from "./support/examples.js";
 import { Failure, WrongCall } from "./support/failure.js";
+import { interruption } from "./support/interruption.js";
 import { say, sayAll, warn } from "./support/printable.js";
 
 interface Options extends Omit<ImportOptions, "types"> {
@@ -117,9 +118,11 @@ async function run(file: string, flags: string[], { type: types, check: path, ..
     throw new WrongCall(`import takes one file, and "${flags[0]}" is a second; flags for the compiler go after "--"`);
   }
   const { ImportError } = await import("layoutgen");
+  // So that the ring's own code is stopped, and its scratch files are removed.
+  const signal = options.push === undefined ? undefined : interruption();
   try {
-    if (path === undefined) await write(file, { ...options, types, flags });
-    else await check(path, file, { ...options, types, flags }, options.strict);
+    if (path === undefined) await write(file, { ...options, types, flags, signal });
+    else await check(path, file, { ...options, types, flags, signal }, options.strict);
   } catch (error) {
     if (!(error instanceof ImportError)) throw error;
     if (error.details) process.stderr.write(`${printableLines(error.details.trimEnd())}\n\n`);

@@ -1,5 +1,6 @@
 // Turns DWARF's entries into native types. All that is peculiar to one compiler or language ends here.
-import { asStored, endOf, fullName, isEmpty, isPowerOfTwo, isStruct, unwrap } from "../native/native-type.js";
+import { isPowerOfTwo } from "../../source/integers.js";
+import { asStored, endOf, fullName, isEmpty, isStruct, unwrap } from "../native/native-type.js";
 import type {
   Named,
   NativeMember,

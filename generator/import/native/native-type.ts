@@ -81,8 +81,6 @@ export const fullName = ({ scope, name }: Named): string => [...scope, name ?? "
 export const isEmpty = (type: NativeType): boolean =>
   type.kind !== "opaque" && (type.size === 0 || (isStruct(type) && type.size === 1 && type.members.length === 0));
 
-export const isPowerOfTwo = (size: number): boolean => Number.isInteger(Math.log2(size));
-
 /** The offset after a member's last byte. */
 export const endOf = ({ offset, type, bits }: NativeMember): number =>
   bits ? Math.ceil((bits.start + bits.width) / 8) : offset + type.size;

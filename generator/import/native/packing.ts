@@ -1,4 +1,5 @@
 // Finds the plainest way to say where a record's fields are.
+import { roundUp } from "../../model/bounds.js";
 import type { Keys } from "../draft.js";
 import type { Extent } from "./bit-fields.js";
 
@@ -27,7 +28,6 @@ export interface Shape {
   readonly flexibleAlign: number | undefined;
 }
 
-const roundUp = (value: number, multiple: number): number => Math.ceil(value / multiple) * multiple;
 const largest = (values: readonly number[]): number => values.reduce((a, b) => Math.max(a, b), 1);
 
 /** Each rule, with the largest alignment that it allows. */

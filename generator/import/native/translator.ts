@@ -1,4 +1,5 @@
 // Writes native types into a schema.
+import { isPowerOfTwo } from "../../source/integers.js";
 import { MAX_NESTING, MAX_RECORD_BYTES } from "../../source/limits.js";
 import { plural, quote } from "../../source/wording.js";
 import { commented, field, type Draft, type Keys, type Value } from "../draft.js";
@@ -6,7 +7,7 @@ import { ImportError } from "../import-error.js";
 import { identifierFor, Names } from "../names.js";
 import { isIntegerSize, type BitField, type Word } from "./bit-fields.js";
 import { flatten, isFlexible, isWord, type Member, type Part } from "./flatten.js";
-import { asStored, endOf, fullName, inside, isPowerOfTwo, isStruct } from "./native-type.js";
+import { asStored, endOf, fullName, inside, isStruct } from "./native-type.js";
 import type { NativeArray, NativeEnum, NativeNumber, NativeStruct, NativeType } from "./native-type.js";
 import { choosePacking, type Placed } from "./packing.js";
 import { withoutKeyword } from "./program.js";

@@ -1,10 +1,9 @@
 // Where a class's virtual bases lie when it is the whole object. Debug information only says how to look that up at run
 // time, so this follows section 2.4 of the Itanium C++ ABI, and trusts the result only if the class's size bears it out.
+import { roundUp } from "../../model/bounds.js";
 import { endOf, isStruct, type NativeMember, type NativeStruct, type NativeType } from "./native-type.js";
 
 const MOST_WAYS = 4096;
-
-const roundUp = (size: number, multiple: number): number => Math.ceil(size / multiple) * multiple;
 
 /**
  * `largest` is the most that the target aligns a number to. A class's stated alignment may be that of one of its own

@@ -1,4 +1,5 @@
 // A ring whose code is not run. The options name its parts, the struct gives their places, and all else is assumed.
+import { isPowerOfTwo } from "../../source/integers.js";
 import type { Assumption } from "../../model/ring/assumed.js";
 import { nearest } from "../../source/suggest.js";
 import { quote } from "../../source/wording.js";
@@ -6,7 +7,7 @@ import type { Keys } from "../draft.js";
 import { ImportError } from "../import-error.js";
 import { Names } from "../names.js";
 import { flatten, isFlexible, isWord, type Member } from "../native/flatten.js";
-import { endOf, fullName, inside, isPowerOfTwo, isStruct, shift, unwrap } from "../native/native-type.js";
+import { endOf, fullName, inside, isStruct, shift, unwrap } from "../native/native-type.js";
 import type { NativeNumber, NativeStruct, NativeType } from "../native/native-type.js";
 import type { Program } from "../native/program.js";
 import type { Choices } from "../options.js";

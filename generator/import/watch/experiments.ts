@@ -1,5 +1,6 @@
 // Pushes marked records through the owner's ring, until it has been seen empty, full, at its end and over several laps.
-import { isPowerOfTwo, type NativeNumber, type NativeStruct } from "../native/native-type.js";
+import { isPowerOfTwo } from "../../source/integers.js";
+import { type NativeNumber, type NativeStruct } from "../native/native-type.js";
 import type { Member } from "../native/flatten.js";
 import { isInteger, leavesOf } from "../ring/members.js";
 import { stepOf } from "./cursors.js";

@@ -1,6 +1,7 @@
 // Candidates whose cursors count bytes or blocks: frames behind their lengths, or of one size and back to back.
+import { isPowerOfTwo } from "../../source/integers.js";
 import type { Keys } from "../draft.js";
-import { endOf, isPowerOfTwo } from "../native/native-type.js";
+import { endOf } from "../native/native-type.js";
 import type { RingDescription } from "../ring/description.js";
 import { isArray, reaches } from "../ring/members.js";
 import { type Candidate, candidate, type Context, lengthsOf, limitOf, nameOf } from "./candidate.js";

@@ -1,8 +1,8 @@
 // A trial shows one ring, as `--init` made it. The live one may have been made with other sizes. So each member that
 // steers the owner's code either gives a size, which a second trial proves, or must hold what it held here.
+import { isPowerOfTwo } from "../../source/integers.js";
 import { dataSizeOf, type Holder, type RingDescription } from "../ring/description.js";
 import { headerOf, isArray, reaches, scopeOf } from "../ring/members.js";
-import { isPowerOfTwo } from "../native/native-type.js";
 import type { Verdict } from "./judge.js";
 import type { Observation } from "./observation.js";
 import { lastStoreTo, overlap, touches, type Word } from "./trace.js";
