@@ -32,15 +32,13 @@ fn produce(options: &Options, count: u32) -> Result<(), Error> {
 fn consume(options: &Options, count: u32) -> Result<(), Error> {
     let mut reader = OwnQuotes::open_reader(options)?;
     pin(1);
-    let (mut read, mut sum, mut prices, mut start) = (0, 0u32, 0.0, Instant::now());
+    let (mut read, mut sum, mut prices, mut start) = (0, 0u64, 0.0, Instant::now());
     while read < count {
         let Some(quote) = reader.poll()? else {
             continue;
         };
         read += 1;
-        sum = [quote.seq, quote.time as u32, quote.qty, quote.venue]
-            .into_iter()
-            .fold(sum, u32::wrapping_add);
+        sum += quote.time + u64::from(quote.seq + quote.qty + quote.venue);
         prices += quote.price;
         if read == count / 4 {
             start = Instant::now();

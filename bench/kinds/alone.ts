@@ -1,6 +1,6 @@
 // Usage: alone KIND write|publish PATH
 // Both ends in one thread: the best time for a record of many passes, which stay in the cache.
-import { addQuote, type Kind, openReader, openWriter, producerOf, STEP, sumOf, sumSoFar } from "./calls.js";
+import { addQuote, checkSum, type Kind, openReader, openWriter, producerOf, STEP } from "./calls.js";
 
 const [kind, call, path] = process.argv.slice(2) as [Kind, string, string];
 const writer = await openWriter(kind, path);
@@ -17,5 +17,5 @@ for (let pass = 0; pass < PASSES; pass++) {
   best.read = Math.min(best.read, ((performance.now() - middle) * 1e6) / RECORDS);
   best.write = Math.min(best.write, ((middle - start) * 1e6) / RECORDS);
 }
-if (sumSoFar() !== sumOf(PASSES * RECORDS)) throw new Error("the sum is wrong");
+checkSum(PASSES * RECORDS);
 console.log(JSON.stringify({ ...best, both: best.write + best.read }));

@@ -8,13 +8,15 @@ type Writer = topics.OwnWriter | topics.AgronaOneWriter;
 export const STEP = 256;
 
 const sum = new Float64Array(1);
-export const sumSoFar = (): number => sum[0]!;
 
-export function addQuote(quote: topics.QuoteView): void {
+export function addQuote(quote: Omit<topics.Quote, "$at">): void {
   sum[0]! += quote.seq + quote.qty + quote.price + quote.venue;
 }
 
-export const sumOf = (count: number): number => (count * (count - 1)) / 2 + count * (511.5 + 127.5 + 7);
+export function checkSum(count: number, found = sum[0]!): void {
+  const expected = (count * (count - 1)) / 2 + count * (511.5 + 127.5 + 7);
+  if (found !== expected) throw new Error(`expected the sum ${expected}, found ${found}`);
+}
 
 export const openReader = (kind: Kind, path: string): Promise<topics.OwnReader> =>
   topics[kind as "Own"].openReader({ path, timeout: 10_000, ...(kind === "Named" && { consumer: "only" }) });

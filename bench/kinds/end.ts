@@ -1,17 +1,18 @@
 // Usage: end KIND write|publish|poll PATH COUNT
 import { pinThread } from "layoutgen/topics";
-import { Stopwatch } from "../support/stopwatch.js";
-import { addQuote, type Kind, openReader, openWriter, producerOf, STEP, sumOf, sumSoFar } from "./calls.js";
+import { Tally } from "../support/tally.js";
+import { addQuote, checkSum, type Kind, openReader, openWriter, producerOf, STEP } from "./calls.js";
 
 const [kind, call, path, count] = process.argv.slice(2) as [Kind, string, string, string];
 const total = Number(count);
 
 if (call === "poll") {
   const reader = await openReader(kind, path);
-  const stopwatch = new Stopwatch(total);
+  const tally = new Tally(total);
   pinThread(1);
-  while (stopwatch.wantsMore() && reader.wait()) stopwatch.count += reader.poll(addQuote);
-  stopwatch.print({ sum: sumSoFar() }, { sum: sumOf(total) });
+  while (tally.wantsMore() && reader.wait()) tally.count += reader.poll(addQuote);
+  checkSum(total);
+  tally.print();
 } else {
   const writer = await openWriter(kind, path);
   const produce = producerOf(kind, call, writer);

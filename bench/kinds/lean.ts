@@ -5,8 +5,8 @@
 import { openSync } from "node:fs";
 import { pinThread } from "layoutgen/topics";
 import { MappedMemory } from "../../runtime/memory/mapped-memory.js";
-import { Stopwatch } from "../support/stopwatch.js";
-import { STEP, sumOf } from "./calls.js";
+import { Tally } from "../support/tally.js";
+import { checkSum, STEP } from "./calls.js";
 
 const [kind, call, path, count] = process.argv.slice(2) as [string, string, string, string];
 const [SLOTS, HEAD, TAIL, BELL] = [32768, 0, 32, 64];
@@ -168,9 +168,10 @@ function poll(from: number): number {
 }
 
 function consume(): void {
-  const stopwatch = new Stopwatch(total);
-  while (stopwatch.wantsMore()) stopwatch.count = poll(stopwatch.count);
-  stopwatch.print({ sum: sum[0]! }, { sum: sumOf(total) });
+  const tally = new Tally(total);
+  while (tally.wantsMore()) tally.count = poll(tally.count);
+  checkSum(total, sum[0]);
+  tally.print();
 }
 
 pinThread(call === "poll" ? 1 : 0);

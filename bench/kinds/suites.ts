@@ -67,3 +67,16 @@ export function layouts(): Suite {
   }
   return { contenders, rows };
 }
+
+/** The calls that read, on layoutgen's own ring. */
+export function waysToRead(): Suite {
+  const rows = [
+    { label: "`poll` of many records", contender: "poll" },
+    { label: "the same with a handler that V8 cannot inline", contender: "poll alone", against: "poll" },
+    { label: "a `poll` for each record", contender: "poll each", against: "poll" },
+    { label: "a bare async iterator", contender: "bare iterator" },
+    { label: "`for await`", contender: "for await", against: "bare iterator", atMost: 1.5 },
+  ].map((row): Row => ({ ...row, figure: "time", unit: "ns" }));
+  const timed = (way: string) => () => withPaths((path) => run(script("kinds/ways-to-read", way, path)));
+  return { contenders: Object.fromEntries(rows.map(({ contender }) => [contender, timed(contender)])), rows };
+}

@@ -25,8 +25,7 @@ async function keepAsking(): Promise<void> {
 const delay = monitorEventLoopDelay({ resolution: 1 });
 delay.enable();
 const subscription = reader.subscribe((quote) => {
-  tally.sum = (tally.sum + quote.seq + quote.time + quote.qty + quote.venue) | 0;
-  tally.prices += quote.price;
+  tally.add(quote);
   if (++tally.count === Number(total)) reader.close();
 });
 await Promise.all([subscription, keepAsking()]);

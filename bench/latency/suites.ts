@@ -22,7 +22,7 @@ export function roundTrip(): Suite {
         figure,
         unit: "ns",
         against: "c",
-        ...(figure === "p50" && { atMost: 1.3 }),
+        ...(figure === "p50" && { atMost: 1.25 }),
       },
     ]),
   };

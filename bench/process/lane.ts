@@ -32,7 +32,7 @@ export async function openLane(number: number, path: string, total: number): Pro
   function addBatch(batch: Batch<topics.Lane0>): void {
     let { sum, prices } = tally;
     for (const quote of batch) {
-      sum = (sum + quote.seq + quote.time + quote.qty + quote.venue) | 0;
+      sum += quote.seq + quote.time + quote.qty + quote.venue;
       prices += quote.price;
     }
     tally.sum = sum;

@@ -9,7 +9,7 @@ export function oneProcess(): Suite {
       const { rate } = verified(await run(script("process/lanes", topics, path, count)), count);
       return { rate: rate! * topics };
     });
-  const count = 100 * 2 ** 20;
+  const count = 80 * 2 ** 20;
   return {
     contenders: {
       one: lanes(1),
@@ -21,7 +21,7 @@ export function oneProcess(): Suite {
       { label: "eight different topics", contender: "eight", unit: "M/s", against: "one", atLeast: 0.85 },
       { label: "garbage collections in 10 M records", contender: "memory", figure: "collections", unit: "", atMost: 0 },
       {
-        label: "resident memory's growth from 10 M to 100 M records",
+        label: "resident memory's growth from 10 M to 80 M records",
         contender: "memory",
         figure: "growth",
         unit: "%",

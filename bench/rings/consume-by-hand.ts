@@ -24,8 +24,7 @@ function drain(from: number): number {
   for (let position = from; position !== published; count++) {
     const at = 4096 + (position & 0xfffff);
     const time = data.getUint32(at + 8, true) + data.getUint32(at + 12, true) * 2 ** 32;
-    sum =
-      (sum + data.getUint32(at + 4, true) + time + data.getUint32(at + 24, true) + data.getUint32(at + 28, true)) | 0;
+    sum += data.getUint32(at + 4, true) + time + data.getUint32(at + 24, true) + data.getUint32(at + 28, true);
     prices += data.getFloat64(at + 16, true);
     position = (position + ((data.getInt32(at, true) + 11) & ~7)) | 0;
   }

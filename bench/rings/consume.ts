@@ -12,15 +12,12 @@ const reader = await topics[topic as "Quotes"].openReader({ path, from: "earlies
 const tally = new Tally(Number(total));
 pinThread(1);
 
-function addQuote(quote: topics.QuoteView): void {
-  tally.sum = (tally.sum + quote.seq + quote.time + quote.qty + quote.venue) | 0;
-  tally.prices += quote.price;
-}
+const addQuote = (quote: topics.QuoteView): void => tally.add(quote);
 
 function addBatch(batch: Batch<topics.Quotes>): void {
   let { sum, prices } = tally;
   for (const quote of batch) {
-    sum = (sum + quote.seq + quote.time + quote.qty + quote.venue) | 0;
+    sum += quote.seq + quote.time + quote.qty + quote.venue;
     prices += quote.price;
   }
   tally.sum = sum;

@@ -34,8 +34,7 @@ async function produce(): Promise<void> {
 function consume(): void {
   const tally = new Tally(count);
   function add(quote: Omit<Quote, "$at">): void {
-    tally.sum = (tally.sum + quote.seq + quote.time + quote.qty + quote.venue) | 0;
-    tally.prices += quote.price;
+    tally.add(quote);
     tally.count++;
     if (tally.wantsMore()) return;
     tally.print();

@@ -1,10 +1,12 @@
 // Usage: ticks write|writeMany|read PATH COUNT
-// The README's record, as a user would write and read it. Its fields add up to what a quote's do.
+// The README's record, as a user would write and read it. It does no arithmetic on bigints, which would cost
+// more than the ring does: ids come from a table and are compared with it. Its fields add up to what a quote's do.
 import { pinThread } from "layoutgen/topics";
 import { type TickEditor, Ticks, type TickView } from "../../generated/bench/quotes.js";
 import { Tally } from "../support/tally.js";
 
 const SYMBOLS = ["AAPL", "MSFT", "NVDA", "AMZN"];
+const IDS = Array.from({ length: 1024 }, (_, n) => 2n ** 60n + BigInt(n));
 const [role, path, count] = process.argv.slice(2);
 const total = Number(count);
 
@@ -14,7 +16,7 @@ async function produce(): Promise<void> {
   let next = 0;
   function fill(tick: TickEditor): void {
     const n = next++;
-    tick.id = BigInt(n);
+    tick.id = IDS[n & 1023]!;
     tick.price = n & 255;
     tick.qty = n & 1023;
     tick.symbol = SYMBOLS[n & 3]!;
@@ -33,8 +35,10 @@ async function consume(): Promise<void> {
   const reader = await Ticks.openReader({ path, timeout: 10_000 });
   const tally = new Tally(total);
   pinThread(1);
+  let next = 0;
   function add(tick: TickView): void {
-    tally.sum = (tally.sum + 2 * Number(tick.id) + tick.qty + tick.symbol.length + 3) | 0;
+    const n = tick.id === IDS[next & 1023] ? next++ : NaN;
+    tally.sum += 2 * n + tick.qty + tick.symbol.length + 3;
     tally.prices += tick.price;
   }
   while (tally.wantsMore() && reader.wait()) tally.count += reader.poll(add);

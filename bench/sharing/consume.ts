@@ -19,7 +19,7 @@ let { tally } = ends[0]!;
 function addBatch(batch: Batch<topics.Alone>): void {
   let { sum, prices } = tally;
   for (const quote of batch) {
-    sum = (sum + quote.seq + quote.time + quote.qty + quote.venue) | 0;
+    sum += quote.seq + quote.time + quote.qty + quote.venue;
     prices += quote.price;
   }
   tally.sum = sum;

@@ -30,7 +30,8 @@ struct __attribute__((packed, may_alias)) quote {
 #define FILL_QUOTE(q, n) ((q)->seq = (n), (q)->time = (n), (q)->price = (n) & 255, (q)->qty = (n) & 1023, (q)->venue = 7)
 
 struct tally {
-  uint32_t count, sum;
+  uint32_t count;
+  uint64_t sum;
   double prices, start;
 };
 
@@ -41,11 +42,11 @@ static inline double now_ns(void) {
 }
 
 #define ADD_QUOTE(tally, q) \
-  ((tally).count++, (tally).sum += (q)->seq + (uint32_t)(q)->time + (q)->qty + (q)->venue, (tally).prices += (q)->price)
+  ((tally).count++, (tally).sum += (q)->seq + (q)->time + (q)->qty + (q)->venue, (tally).prices += (q)->price)
 
 static inline void print_tally(struct tally tally, uint32_t timed_from) {
   double rate = (tally.count - timed_from) / (now_ns() - tally.start) * 1000;
-  printf("{\"rate\":%f,\"count\":%u,\"sum\":%u,\"prices\":%.0f}\n", rate, tally.count, tally.sum, tally.prices);
+  printf("{\"rate\":%f,\"count\":%u,\"sum\":%.0f,\"prices\":%.0f}\n", rate, tally.count, (double)tally.sum, tally.prices);
 }
 
 static inline void pin(int cpu) {

@@ -20,8 +20,7 @@ if (process.send) {
   const tally = new Tally(Number(total));
   await once(sender, "message");
   await way.receiver(address, (quote) => {
-    tally.sum = (tally.sum + quote.seq + quote.time + quote.qty + quote.venue) | 0;
-    tally.prices += quote.price;
+    tally.add(quote);
     tally.count++;
     if (tally.wantsMore()) return;
     tally.print();

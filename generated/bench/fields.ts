@@ -271,7 +271,7 @@ export class BigintTimeEditor {
 
   set time(value: bigint | number) {
     if (typeof value === "bigint" && BigInt.asUintN(64, value) === value) {
-      this.$lease.data.setBigUint64(this.$at, value, true);
+      $.setWide(this.$lease.data, this.$at, true, value);
     } else {
       $.setSafeUint64("BigintTime.time", this.$lease.data, this.$at, true, value);
     }
@@ -286,7 +286,7 @@ function BigintTime$write(data: DataView, at: number, value: BigintTimeInput): v
   $.checkObject("BigintTime", value);
   const $time = value.time;
   if (typeof $time === "bigint" && BigInt.asUintN(64, $time) === $time) {
-    data.setBigUint64(at, $time, true);
+    $.setWide(data, at, true, $time);
   } else {
     $.setSafeUint64("BigintTime.time", data, at, true, $time);
   }

@@ -309,7 +309,7 @@ export class StampEditor {
 
   set stamp(value: bigint | number) {
     if (typeof value === "bigint" && BigInt.asUintN(64, value) === value) {
-      this.$lease.data.setBigUint64(this.$at, value, true);
+      $.setWide(this.$lease.data, this.$at, true, value);
     } else {
       $.setSafeUint64("Stamp.stamp", this.$lease.data, this.$at, true, value);
     }
@@ -324,7 +324,7 @@ function Stamp$write(data: DataView, at: number, value: StampInput): void {
   $.checkObject("Stamp", value);
   const $stamp = value.stamp;
   if (typeof $stamp === "bigint" && BigInt.asUintN(64, $stamp) === $stamp) {
-    data.setBigUint64(at, $stamp, true);
+    $.setWide(data, at, true, $stamp);
   } else {
     $.setSafeUint64("Stamp.stamp", data, at, true, $stamp);
   }

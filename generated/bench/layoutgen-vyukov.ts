@@ -78,7 +78,7 @@ export class VyukovCellEditor {
 
   set sequence(value: bigint | number) {
     if (typeof value === "bigint" && BigInt.asUintN(64, value) === value) {
-      this.$lease.data.setBigUint64(this.$at, value, true);
+      $.setWide(this.$lease.data, this.$at, true, value);
     } else {
       $.setSafeUint64("VyukovCell.sequence", this.$lease.data, this.$at, true, value);
     }
@@ -93,7 +93,7 @@ function VyukovCell$write(data: DataView, at: number, value: VyukovCellInput): v
   $.checkObject("VyukovCell", value);
   const $sequence = value.sequence;
   if (typeof $sequence === "bigint" && BigInt.asUintN(64, $sequence) === $sequence) {
-    data.setBigUint64(at, $sequence, true);
+    $.setWide(data, at, true, $sequence);
   } else {
     $.setSafeUint64("VyukovCell.sequence", data, at, true, $sequence);
   }

@@ -992,7 +992,7 @@ export class TickEditor {
 
   set id(value: bigint | number) {
     if (typeof value === "bigint" && BigInt.asUintN(64, value) === value) {
-      this.$lease.data.setBigUint64(this.$at, value, true);
+      $.setWide(this.$lease.data, this.$at, true, value);
     } else {
       $.setSafeUint64("Tick.id", this.$lease.data, this.$at, true, value);
     }
@@ -1041,7 +1041,7 @@ function Tick$write(data: DataView, at: number, value: TickInput): void {
   $.checkObject("Tick", value);
   const $id = value.id;
   if (typeof $id === "bigint" && BigInt.asUintN(64, $id) === $id) {
-    data.setBigUint64(at, $id, true);
+    $.setWide(data, at, true, $id);
   } else {
     $.setSafeUint64("Tick.id", data, at, true, $id);
   }
@@ -1167,7 +1167,7 @@ export class StampEditor {
 
   set stamp(value: bigint | number) {
     if (typeof value === "bigint" && BigInt.asUintN(64, value) === value) {
-      this.$lease.data.setBigUint64(this.$at, value, true);
+      $.setWide(this.$lease.data, this.$at, true, value);
     } else {
       $.setSafeUint64("Stamp.stamp", this.$lease.data, this.$at, true, value);
     }
@@ -1182,7 +1182,7 @@ function Stamp$write(data: DataView, at: number, value: StampInput): void {
   $.checkObject("Stamp", value);
   const $stamp = value.stamp;
   if (typeof $stamp === "bigint" && BigInt.asUintN(64, $stamp) === $stamp) {
-    data.setBigUint64(at, $stamp, true);
+    $.setWide(data, at, true, $stamp);
   } else {
     $.setSafeUint64("Stamp.stamp", data, at, true, $stamp);
   }

@@ -290,7 +290,7 @@ export class TickEditor {
 
   set id(value: bigint | number) {
     if (typeof value === "bigint" && BigInt.asUintN(64, value) === value) {
-      this.$lease.data.setBigUint64(this.$at, value, true);
+      $.setWide(this.$lease.data, this.$at, true, value);
     } else {
       $.setSafeUint64("Tick.id", this.$lease.data, this.$at, true, value);
     }
@@ -328,7 +328,7 @@ function Tick$write(data: DataView, at: number, value: TickInput): void {
   $.checkObject("Tick", value);
   const $id = value.id;
   if (typeof $id === "bigint" && BigInt.asUintN(64, $id) === $id) {
-    data.setBigUint64(at, $id, true);
+    $.setWide(data, at, true, $id);
   } else {
     $.setSafeUint64("Tick.id", data, at, true, $id);
   }
@@ -875,7 +875,7 @@ export class LogEditor {
 
   set time(value: bigint | number) {
     if (typeof value === "bigint" && BigInt.asUintN(64, value) === value) {
-      this.$lease.data.setBigUint64(this.$at, value, true);
+      $.setWide(this.$lease.data, this.$at, true, value);
     } else {
       $.setSafeUint64("Log.time", this.$lease.data, this.$at, true, value);
     }
@@ -958,7 +958,7 @@ function Log$write(data: DataView, at: number, value: LogInput, end: number): vo
   $.checkSameSize("Log", end - at, size);
   const $time = value.time;
   if (typeof $time === "bigint" && BigInt.asUintN(64, $time) === $time) {
-    data.setBigUint64(at, $time, true);
+    $.setWide(data, at, true, $time);
   } else {
     $.setSafeUint64("Log.time", data, at, true, $time);
   }

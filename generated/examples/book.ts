@@ -114,7 +114,7 @@ export class QuoteEditor {
   set bid(value: number) {
     const value$units = $.fromFloat("Quote.bid", value, 4);
     if (typeof value$units === "bigint" && BigInt.asIntN(64, value$units) === value$units) {
-      this.$lease.data.setBigInt64(this.$at + 16, value$units, true);
+      $.setWide(this.$lease.data, this.$at + 16, true, value$units);
     } else {
       $.setSafeInt64("Quote.bid, in units of 1e-4,", this.$lease.data, this.$at + 16, true, value$units);
     }
@@ -128,7 +128,7 @@ export class QuoteEditor {
   set ask(value: number) {
     const value$units = $.fromFloat("Quote.ask", value, 4);
     if (typeof value$units === "bigint" && BigInt.asIntN(64, value$units) === value$units) {
-      this.$lease.data.setBigInt64(this.$at + 24, value$units, true);
+      $.setWide(this.$lease.data, this.$at + 24, true, value$units);
     } else {
       $.setSafeInt64("Quote.ask, in units of 1e-4,", this.$lease.data, this.$at + 24, true, value$units);
     }
@@ -158,14 +158,14 @@ function Quote$write(data: DataView, at: number, value: QuoteInput): void {
   const $bid = value.bid;
   const $bid$units = $.fromFloat("Quote.bid", $bid, 4);
   if (typeof $bid$units === "bigint" && BigInt.asIntN(64, $bid$units) === $bid$units) {
-    data.setBigInt64(at + 16, $bid$units, true);
+    $.setWide(data, at + 16, true, $bid$units);
   } else {
     $.setSafeInt64("Quote.bid, in units of 1e-4,", data, at + 16, true, $bid$units);
   }
   const $ask = value.ask;
   const $ask$units = $.fromFloat("Quote.ask", $ask, 4);
   if (typeof $ask$units === "bigint" && BigInt.asIntN(64, $ask$units) === $ask$units) {
-    data.setBigInt64(at + 24, $ask$units, true);
+    $.setWide(data, at + 24, true, $ask$units);
   } else {
     $.setSafeInt64("Quote.ask, in units of 1e-4,", data, at + 24, true, $ask$units);
   }

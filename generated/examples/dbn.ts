@@ -139,7 +139,7 @@ export class MetadataEditor {
       this.$lease.data.setBigUint64(this.$at + 18, 0xffffffffffffffffn, true);
     } else {
       if (typeof value === "bigint" && BigInt.asUintN(64, value) === value) {
-        this.$lease.data.setBigUint64(this.$at + 18, value, true);
+        $.setWide(this.$lease.data, this.$at + 18, true, value);
       } else {
         $.setSafeUint64("Metadata.start", this.$lease.data, this.$at + 18, true, value);
       }
@@ -156,7 +156,7 @@ export class MetadataEditor {
       this.$lease.data.setBigUint64(this.$at + 26, 0xffffffffffffffffn, true);
     } else {
       if (typeof value === "bigint" && BigInt.asUintN(64, value) === value) {
-        this.$lease.data.setBigUint64(this.$at + 26, value, true);
+        $.setWide(this.$lease.data, this.$at + 26, true, value);
       } else {
         $.setSafeUint64("Metadata.end", this.$lease.data, this.$at + 26, true, value);
       }
@@ -193,7 +193,7 @@ function Metadata$write(data: DataView, at: number, value: MetadataInput): void 
     data.setBigUint64(at + 18, 0xffffffffffffffffn, true);
   } else {
     if (typeof $start === "bigint" && BigInt.asUintN(64, $start) === $start) {
-      data.setBigUint64(at + 18, $start, true);
+      $.setWide(data, at + 18, true, $start);
     } else {
       $.setSafeUint64("Metadata.start", data, at + 18, true, $start);
     }
@@ -203,7 +203,7 @@ function Metadata$write(data: DataView, at: number, value: MetadataInput): void 
     data.setBigUint64(at + 26, 0xffffffffffffffffn, true);
   } else {
     if (typeof $end === "bigint" && BigInt.asUintN(64, $end) === $end) {
-      data.setBigUint64(at + 26, $end, true);
+      $.setWide(data, at + 26, true, $end);
     } else {
       $.setSafeUint64("Metadata.end", data, at + 26, true, $end);
     }
@@ -416,7 +416,7 @@ export class HeaderEditor {
       this.$lease.data.setBigUint64(this.$at + 8, 0xffffffffffffffffn, true);
     } else {
       if (typeof value === "bigint" && BigInt.asUintN(64, value) === value) {
-        this.$lease.data.setBigUint64(this.$at + 8, value, true);
+        $.setWide(this.$lease.data, this.$at + 8, true, value);
       } else {
         $.setSafeUint64("Header.tsEvent", this.$lease.data, this.$at + 8, true, value);
       }
@@ -461,7 +461,7 @@ function Header$write(data: DataView, at: number, value: HeaderInput): void {
     data.setBigUint64(at + 8, 0xffffffffffffffffn, true);
   } else {
     if (typeof $tsEvent === "bigint" && BigInt.asUintN(64, $tsEvent) === $tsEvent) {
-      data.setBigUint64(at + 8, $tsEvent, true);
+      $.setWide(data, at + 8, true, $tsEvent);
     } else {
       $.setSafeUint64("Header.tsEvent", data, at + 8, true, $tsEvent);
     }
@@ -731,7 +731,7 @@ export class TradeEditor {
       this.$lease.data.setBigInt64(this.$at + 16, 0x7fffffffffffffffn, true);
     } else {
       if (typeof value === "bigint" && BigInt.asIntN(64, value) === value) {
-        this.$lease.data.setBigInt64(this.$at + 16, value, true);
+        $.setWide(this.$lease.data, this.$at + 16, true, value);
       } else {
         $.setSafeInt64("Trade.price", this.$lease.data, this.$at + 16, true, value);
       }
@@ -856,7 +856,7 @@ export class TradeEditor {
       this.$lease.data.setBigUint64(this.$at + 32, 0xffffffffffffffffn, true);
     } else {
       if (typeof value === "bigint" && BigInt.asUintN(64, value) === value) {
-        this.$lease.data.setBigUint64(this.$at + 32, value, true);
+        $.setWide(this.$lease.data, this.$at + 32, true, value);
       } else {
         $.setSafeUint64("Trade.tsRecv", this.$lease.data, this.$at + 32, true, value);
       }
@@ -923,7 +923,7 @@ function Trade$write(data: DataView, at: number, value: TradeInput): void {
     data.setBigInt64(at + 16, 0x7fffffffffffffffn, true);
   } else {
     if (typeof $price === "bigint" && BigInt.asIntN(64, $price) === $price) {
-      data.setBigInt64(at + 16, $price, true);
+      $.setWide(data, at + 16, true, $price);
     } else {
       $.setSafeInt64("Trade.price", data, at + 16, true, $price);
     }
@@ -986,7 +986,7 @@ function Trade$write(data: DataView, at: number, value: TradeInput): void {
     data.setBigUint64(at + 32, 0xffffffffffffffffn, true);
   } else {
     if (typeof $tsRecv === "bigint" && BigInt.asUintN(64, $tsRecv) === $tsRecv) {
-      data.setBigUint64(at + 32, $tsRecv, true);
+      $.setWide(data, at + 32, true, $tsRecv);
     } else {
       $.setSafeUint64("Trade.tsRecv", data, at + 32, true, $tsRecv);
     }
@@ -1185,7 +1185,7 @@ export class LevelEditor {
       this.$lease.data.setBigInt64(this.$at, 0x7fffffffffffffffn, true);
     } else {
       if (typeof value === "bigint" && BigInt.asIntN(64, value) === value) {
-        this.$lease.data.setBigInt64(this.$at, value, true);
+        $.setWide(this.$lease.data, this.$at, true, value);
       } else {
         $.setSafeInt64("Level.bidPrice", this.$lease.data, this.$at, true, value);
       }
@@ -1202,7 +1202,7 @@ export class LevelEditor {
       this.$lease.data.setBigInt64(this.$at + 8, 0x7fffffffffffffffn, true);
     } else {
       if (typeof value === "bigint" && BigInt.asIntN(64, value) === value) {
-        this.$lease.data.setBigInt64(this.$at + 8, value, true);
+        $.setWide(this.$lease.data, this.$at + 8, true, value);
       } else {
         $.setSafeInt64("Level.askPrice", this.$lease.data, this.$at + 8, true, value);
       }
@@ -1268,7 +1268,7 @@ function Level$write(data: DataView, at: number, value: LevelInput): void {
     data.setBigInt64(at, 0x7fffffffffffffffn, true);
   } else {
     if (typeof $bidPrice === "bigint" && BigInt.asIntN(64, $bidPrice) === $bidPrice) {
-      data.setBigInt64(at, $bidPrice, true);
+      $.setWide(data, at, true, $bidPrice);
     } else {
       $.setSafeInt64("Level.bidPrice", data, at, true, $bidPrice);
     }
@@ -1278,7 +1278,7 @@ function Level$write(data: DataView, at: number, value: LevelInput): void {
     data.setBigInt64(at + 8, 0x7fffffffffffffffn, true);
   } else {
     if (typeof $askPrice === "bigint" && BigInt.asIntN(64, $askPrice) === $askPrice) {
-      data.setBigInt64(at + 8, $askPrice, true);
+      $.setWide(data, at + 8, true, $askPrice);
     } else {
       $.setSafeInt64("Level.askPrice", data, at + 8, true, $askPrice);
     }
@@ -1570,7 +1570,7 @@ export class TopOfBookEditor {
       this.$lease.data.setBigInt64(this.$at + 16, 0x7fffffffffffffffn, true);
     } else {
       if (typeof value === "bigint" && BigInt.asIntN(64, value) === value) {
-        this.$lease.data.setBigInt64(this.$at + 16, value, true);
+        $.setWide(this.$lease.data, this.$at + 16, true, value);
       } else {
         $.setSafeInt64("TopOfBook.price", this.$lease.data, this.$at + 16, true, value);
       }
@@ -1695,7 +1695,7 @@ export class TopOfBookEditor {
       this.$lease.data.setBigUint64(this.$at + 32, 0xffffffffffffffffn, true);
     } else {
       if (typeof value === "bigint" && BigInt.asUintN(64, value) === value) {
-        this.$lease.data.setBigUint64(this.$at + 32, value, true);
+        $.setWide(this.$lease.data, this.$at + 32, true, value);
       } else {
         $.setSafeUint64("TopOfBook.tsRecv", this.$lease.data, this.$at + 32, true, value);
       }
@@ -1768,7 +1768,7 @@ function TopOfBook$write(data: DataView, at: number, value: TopOfBookInput): voi
     data.setBigInt64(at + 16, 0x7fffffffffffffffn, true);
   } else {
     if (typeof $price === "bigint" && BigInt.asIntN(64, $price) === $price) {
-      data.setBigInt64(at + 16, $price, true);
+      $.setWide(data, at + 16, true, $price);
     } else {
       $.setSafeInt64("TopOfBook.price", data, at + 16, true, $price);
     }
@@ -1831,7 +1831,7 @@ function TopOfBook$write(data: DataView, at: number, value: TopOfBookInput): voi
     data.setBigUint64(at + 32, 0xffffffffffffffffn, true);
   } else {
     if (typeof $tsRecv === "bigint" && BigInt.asUintN(64, $tsRecv) === $tsRecv) {
-      data.setBigUint64(at + 32, $tsRecv, true);
+      $.setWide(data, at + 32, true, $tsRecv);
     } else {
       $.setSafeUint64("TopOfBook.tsRecv", data, at + 32, true, $tsRecv);
     }
@@ -2143,7 +2143,7 @@ export class BookEditor {
       this.$lease.data.setBigInt64(this.$at + 16, 0x7fffffffffffffffn, true);
     } else {
       if (typeof value === "bigint" && BigInt.asIntN(64, value) === value) {
-        this.$lease.data.setBigInt64(this.$at + 16, value, true);
+        $.setWide(this.$lease.data, this.$at + 16, true, value);
       } else {
         $.setSafeInt64("Book.price", this.$lease.data, this.$at + 16, true, value);
       }
@@ -2268,7 +2268,7 @@ export class BookEditor {
       this.$lease.data.setBigUint64(this.$at + 32, 0xffffffffffffffffn, true);
     } else {
       if (typeof value === "bigint" && BigInt.asUintN(64, value) === value) {
-        this.$lease.data.setBigUint64(this.$at + 32, value, true);
+        $.setWide(this.$lease.data, this.$at + 32, true, value);
       } else {
         $.setSafeUint64("Book.tsRecv", this.$lease.data, this.$at + 32, true, value);
       }
@@ -2468,7 +2468,7 @@ function Book$write(data: DataView, at: number, value: BookInput): void {
     data.setBigInt64(at + 16, 0x7fffffffffffffffn, true);
   } else {
     if (typeof $price === "bigint" && BigInt.asIntN(64, $price) === $price) {
-      data.setBigInt64(at + 16, $price, true);
+      $.setWide(data, at + 16, true, $price);
     } else {
       $.setSafeInt64("Book.price", data, at + 16, true, $price);
     }
@@ -2531,7 +2531,7 @@ function Book$write(data: DataView, at: number, value: BookInput): void {
     data.setBigUint64(at + 32, 0xffffffffffffffffn, true);
   } else {
     if (typeof $tsRecv === "bigint" && BigInt.asUintN(64, $tsRecv) === $tsRecv) {
-      data.setBigUint64(at + 32, $tsRecv, true);
+      $.setWide(data, at + 32, true, $tsRecv);
     } else {
       $.setSafeUint64("Book.tsRecv", data, at + 32, true, $tsRecv);
     }
@@ -2761,7 +2761,7 @@ export class StatusEditor {
       this.$lease.data.setBigUint64(this.$at + 16, 0xffffffffffffffffn, true);
     } else {
       if (typeof value === "bigint" && BigInt.asUintN(64, value) === value) {
-        this.$lease.data.setBigUint64(this.$at + 16, value, true);
+        $.setWide(this.$lease.data, this.$at + 16, true, value);
       } else {
         $.setSafeUint64("Status.tsRecv", this.$lease.data, this.$at + 16, true, value);
       }
@@ -2849,7 +2849,7 @@ function Status$write(data: DataView, at: number, value: StatusInput): void {
     data.setBigUint64(at + 16, 0xffffffffffffffffn, true);
   } else {
     if (typeof $tsRecv === "bigint" && BigInt.asUintN(64, $tsRecv) === $tsRecv) {
-      data.setBigUint64(at + 16, $tsRecv, true);
+      $.setWide(data, at + 16, true, $tsRecv);
     } else {
       $.setSafeUint64("Status.tsRecv", data, at + 16, true, $tsRecv);
     }
@@ -3172,7 +3172,7 @@ export class StatisticEditor {
       this.$lease.data.setBigUint64(this.$at + 16, 0xffffffffffffffffn, true);
     } else {
       if (typeof value === "bigint" && BigInt.asUintN(64, value) === value) {
-        this.$lease.data.setBigUint64(this.$at + 16, value, true);
+        $.setWide(this.$lease.data, this.$at + 16, true, value);
       } else {
         $.setSafeUint64("Statistic.tsRecv", this.$lease.data, this.$at + 16, true, value);
       }
@@ -3189,7 +3189,7 @@ export class StatisticEditor {
       this.$lease.data.setBigUint64(this.$at + 24, 0xffffffffffffffffn, true);
     } else {
       if (typeof value === "bigint" && BigInt.asUintN(64, value) === value) {
-        this.$lease.data.setBigUint64(this.$at + 24, value, true);
+        $.setWide(this.$lease.data, this.$at + 24, true, value);
       } else {
         $.setSafeUint64("Statistic.tsRef", this.$lease.data, this.$at + 24, true, value);
       }
@@ -3206,7 +3206,7 @@ export class StatisticEditor {
       this.$lease.data.setBigInt64(this.$at + 32, 0x7fffffffffffffffn, true);
     } else {
       if (typeof value === "bigint" && BigInt.asIntN(64, value) === value) {
-        this.$lease.data.setBigInt64(this.$at + 32, value, true);
+        $.setWide(this.$lease.data, this.$at + 32, true, value);
       } else {
         $.setSafeInt64("Statistic.price", this.$lease.data, this.$at + 32, true, value);
       }
@@ -3266,7 +3266,7 @@ export class StatisticEditor {
       data.setBigInt64(start, 0x7fffffffffffffffn, true);
     } else {
       if (typeof value === "bigint" && BigInt.asIntN(64, value) === value) {
-        data.setBigInt64(start, value, true);
+        $.setWide(data, start, true, value);
       } else {
         $.setSafeInt64("Statistic.quantity", data, start, true, value);
       }
@@ -3523,7 +3523,7 @@ function Statistic$write(data: DataView, at: number, value: StatisticInput, end:
     data.setBigUint64(at + 16, 0xffffffffffffffffn, true);
   } else {
     if (typeof $tsRecv === "bigint" && BigInt.asUintN(64, $tsRecv) === $tsRecv) {
-      data.setBigUint64(at + 16, $tsRecv, true);
+      $.setWide(data, at + 16, true, $tsRecv);
     } else {
       $.setSafeUint64("Statistic.tsRecv", data, at + 16, true, $tsRecv);
     }
@@ -3533,7 +3533,7 @@ function Statistic$write(data: DataView, at: number, value: StatisticInput, end:
     data.setBigUint64(at + 24, 0xffffffffffffffffn, true);
   } else {
     if (typeof $tsRef === "bigint" && BigInt.asUintN(64, $tsRef) === $tsRef) {
-      data.setBigUint64(at + 24, $tsRef, true);
+      $.setWide(data, at + 24, true, $tsRef);
     } else {
       $.setSafeUint64("Statistic.tsRef", data, at + 24, true, $tsRef);
     }
@@ -3543,7 +3543,7 @@ function Statistic$write(data: DataView, at: number, value: StatisticInput, end:
     data.setBigInt64(at + 32, 0x7fffffffffffffffn, true);
   } else {
     if (typeof $price === "bigint" && BigInt.asIntN(64, $price) === $price) {
-      data.setBigInt64(at + 32, $price, true);
+      $.setWide(data, at + 32, true, $price);
     } else {
       $.setSafeInt64("Statistic.price", data, at + 32, true, $price);
     }
@@ -3571,7 +3571,7 @@ function Statistic$write(data: DataView, at: number, value: StatisticInput, end:
       data.setBigInt64(next, 0x7fffffffffffffffn, true);
     } else {
       if (typeof $quantity === "bigint" && BigInt.asIntN(64, $quantity) === $quantity) {
-        data.setBigInt64(next, $quantity, true);
+        $.setWide(data, next, true, $quantity);
       } else {
         $.setSafeInt64("Statistic.quantity", data, next, true, $quantity);
       }
@@ -3775,7 +3775,7 @@ export class BarEditor {
       this.$lease.data.setBigInt64(this.$at + 16, 0x7fffffffffffffffn, true);
     } else {
       if (typeof value === "bigint" && BigInt.asIntN(64, value) === value) {
-        this.$lease.data.setBigInt64(this.$at + 16, value, true);
+        $.setWide(this.$lease.data, this.$at + 16, true, value);
       } else {
         $.setSafeInt64("Bar.open", this.$lease.data, this.$at + 16, true, value);
       }
@@ -3792,7 +3792,7 @@ export class BarEditor {
       this.$lease.data.setBigInt64(this.$at + 24, 0x7fffffffffffffffn, true);
     } else {
       if (typeof value === "bigint" && BigInt.asIntN(64, value) === value) {
-        this.$lease.data.setBigInt64(this.$at + 24, value, true);
+        $.setWide(this.$lease.data, this.$at + 24, true, value);
       } else {
         $.setSafeInt64("Bar.high", this.$lease.data, this.$at + 24, true, value);
       }
@@ -3809,7 +3809,7 @@ export class BarEditor {
       this.$lease.data.setBigInt64(this.$at + 32, 0x7fffffffffffffffn, true);
     } else {
       if (typeof value === "bigint" && BigInt.asIntN(64, value) === value) {
-        this.$lease.data.setBigInt64(this.$at + 32, value, true);
+        $.setWide(this.$lease.data, this.$at + 32, true, value);
       } else {
         $.setSafeInt64("Bar.low", this.$lease.data, this.$at + 32, true, value);
       }
@@ -3826,7 +3826,7 @@ export class BarEditor {
       this.$lease.data.setBigInt64(this.$at + 40, 0x7fffffffffffffffn, true);
     } else {
       if (typeof value === "bigint" && BigInt.asIntN(64, value) === value) {
-        this.$lease.data.setBigInt64(this.$at + 40, value, true);
+        $.setWide(this.$lease.data, this.$at + 40, true, value);
       } else {
         $.setSafeInt64("Bar.close", this.$lease.data, this.$at + 40, true, value);
       }
@@ -3840,7 +3840,7 @@ export class BarEditor {
 
   set volume(value: bigint | number) {
     if (typeof value === "bigint" && BigInt.asUintN(64, value) === value) {
-      this.$lease.data.setBigUint64(this.$at + 48, value, true);
+      $.setWide(this.$lease.data, this.$at + 48, true, value);
     } else {
       $.setSafeUint64("Bar.volume", this.$lease.data, this.$at + 48, true, value);
     }
@@ -3868,7 +3868,7 @@ function Bar$write(data: DataView, at: number, value: BarInput): void {
     data.setBigInt64(at + 16, 0x7fffffffffffffffn, true);
   } else {
     if (typeof $open === "bigint" && BigInt.asIntN(64, $open) === $open) {
-      data.setBigInt64(at + 16, $open, true);
+      $.setWide(data, at + 16, true, $open);
     } else {
       $.setSafeInt64("Bar.open", data, at + 16, true, $open);
     }
@@ -3878,7 +3878,7 @@ function Bar$write(data: DataView, at: number, value: BarInput): void {
     data.setBigInt64(at + 24, 0x7fffffffffffffffn, true);
   } else {
     if (typeof $high === "bigint" && BigInt.asIntN(64, $high) === $high) {
-      data.setBigInt64(at + 24, $high, true);
+      $.setWide(data, at + 24, true, $high);
     } else {
       $.setSafeInt64("Bar.high", data, at + 24, true, $high);
     }
@@ -3888,7 +3888,7 @@ function Bar$write(data: DataView, at: number, value: BarInput): void {
     data.setBigInt64(at + 32, 0x7fffffffffffffffn, true);
   } else {
     if (typeof $low === "bigint" && BigInt.asIntN(64, $low) === $low) {
-      data.setBigInt64(at + 32, $low, true);
+      $.setWide(data, at + 32, true, $low);
     } else {
       $.setSafeInt64("Bar.low", data, at + 32, true, $low);
     }
@@ -3898,14 +3898,14 @@ function Bar$write(data: DataView, at: number, value: BarInput): void {
     data.setBigInt64(at + 40, 0x7fffffffffffffffn, true);
   } else {
     if (typeof $close === "bigint" && BigInt.asIntN(64, $close) === $close) {
-      data.setBigInt64(at + 40, $close, true);
+      $.setWide(data, at + 40, true, $close);
     } else {
       $.setSafeInt64("Bar.close", data, at + 40, true, $close);
     }
   }
   const $volume = value.volume;
   if (typeof $volume === "bigint" && BigInt.asUintN(64, $volume) === $volume) {
-    data.setBigUint64(at + 48, $volume, true);
+    $.setWide(data, at + 48, true, $volume);
   } else {
     $.setSafeUint64("Bar.volume", data, at + 48, true, $volume);
   }
@@ -4181,7 +4181,7 @@ export class OrderEditor {
 
   set orderId(value: bigint | number) {
     if (typeof value === "bigint" && BigInt.asUintN(64, value) === value) {
-      this.$lease.data.setBigUint64(this.$at + 16, value, true);
+      $.setWide(this.$lease.data, this.$at + 16, true, value);
     } else {
       $.setSafeUint64("Order.orderId", this.$lease.data, this.$at + 16, true, value);
     }
@@ -4197,7 +4197,7 @@ export class OrderEditor {
       this.$lease.data.setBigInt64(this.$at + 24, 0x7fffffffffffffffn, true);
     } else {
       if (typeof value === "bigint" && BigInt.asIntN(64, value) === value) {
-        this.$lease.data.setBigInt64(this.$at + 24, value, true);
+        $.setWide(this.$lease.data, this.$at + 24, true, value);
       } else {
         $.setSafeInt64("Order.price", this.$lease.data, this.$at + 24, true, value);
       }
@@ -4322,7 +4322,7 @@ export class OrderEditor {
       this.$lease.data.setBigUint64(this.$at + 40, 0xffffffffffffffffn, true);
     } else {
       if (typeof value === "bigint" && BigInt.asUintN(64, value) === value) {
-        this.$lease.data.setBigUint64(this.$at + 40, value, true);
+        $.setWide(this.$lease.data, this.$at + 40, true, value);
       } else {
         $.setSafeUint64("Order.tsRecv", this.$lease.data, this.$at + 40, true, value);
       }
@@ -4379,7 +4379,7 @@ function Order$write(data: DataView, at: number, value: OrderInput): void {
   Header$write(data, at, $hd);
   const $orderId = value.orderId;
   if (typeof $orderId === "bigint" && BigInt.asUintN(64, $orderId) === $orderId) {
-    data.setBigUint64(at + 16, $orderId, true);
+    $.setWide(data, at + 16, true, $orderId);
   } else {
     $.setSafeUint64("Order.orderId", data, at + 16, true, $orderId);
   }
@@ -4388,7 +4388,7 @@ function Order$write(data: DataView, at: number, value: OrderInput): void {
     data.setBigInt64(at + 24, 0x7fffffffffffffffn, true);
   } else {
     if (typeof $price === "bigint" && BigInt.asIntN(64, $price) === $price) {
-      data.setBigInt64(at + 24, $price, true);
+      $.setWide(data, at + 24, true, $price);
     } else {
       $.setSafeInt64("Order.price", data, at + 24, true, $price);
     }
@@ -4451,7 +4451,7 @@ function Order$write(data: DataView, at: number, value: OrderInput): void {
     data.setBigUint64(at + 40, 0xffffffffffffffffn, true);
   } else {
     if (typeof $tsRecv === "bigint" && BigInt.asUintN(64, $tsRecv) === $tsRecv) {
-      data.setBigUint64(at + 40, $tsRecv, true);
+      $.setWide(data, at + 40, true, $tsRecv);
     } else {
       $.setSafeUint64("Order.tsRecv", data, at + 40, true, $tsRecv);
     }
@@ -4625,7 +4625,7 @@ function Record$Trade$write(data: DataView, at: number, value: $.CaseInput<"Trad
     data.setBigUint64(at + 8, 0xffffffffffffffffn, true);
   } else {
     if (typeof $hd$$tsEvent === "bigint" && BigInt.asUintN(64, $hd$$tsEvent) === $hd$$tsEvent) {
-      data.setBigUint64(at + 8, $hd$$tsEvent, true);
+      $.setWide(data, at + 8, true, $hd$$tsEvent);
     } else {
       $.setSafeUint64("Trade.hd.tsEvent", data, at + 8, true, $hd$$tsEvent);
     }
@@ -4635,7 +4635,7 @@ function Record$Trade$write(data: DataView, at: number, value: $.CaseInput<"Trad
     data.setBigInt64(at + 16, 0x7fffffffffffffffn, true);
   } else {
     if (typeof $price === "bigint" && BigInt.asIntN(64, $price) === $price) {
-      data.setBigInt64(at + 16, $price, true);
+      $.setWide(data, at + 16, true, $price);
     } else {
       $.setSafeInt64("Trade.price", data, at + 16, true, $price);
     }
@@ -4698,7 +4698,7 @@ function Record$Trade$write(data: DataView, at: number, value: $.CaseInput<"Trad
     data.setBigUint64(at + 32, 0xffffffffffffffffn, true);
   } else {
     if (typeof $tsRecv === "bigint" && BigInt.asUintN(64, $tsRecv) === $tsRecv) {
-      data.setBigUint64(at + 32, $tsRecv, true);
+      $.setWide(data, at + 32, true, $tsRecv);
     } else {
       $.setSafeUint64("Trade.tsRecv", data, at + 32, true, $tsRecv);
     }
@@ -4756,7 +4756,7 @@ function Record$TopOfBook$write(data: DataView, at: number, value: $.CaseInput<"
     data.setBigUint64(at + 8, 0xffffffffffffffffn, true);
   } else {
     if (typeof $hd$$tsEvent === "bigint" && BigInt.asUintN(64, $hd$$tsEvent) === $hd$$tsEvent) {
-      data.setBigUint64(at + 8, $hd$$tsEvent, true);
+      $.setWide(data, at + 8, true, $hd$$tsEvent);
     } else {
       $.setSafeUint64("TopOfBook.hd.tsEvent", data, at + 8, true, $hd$$tsEvent);
     }
@@ -4766,7 +4766,7 @@ function Record$TopOfBook$write(data: DataView, at: number, value: $.CaseInput<"
     data.setBigInt64(at + 16, 0x7fffffffffffffffn, true);
   } else {
     if (typeof $price === "bigint" && BigInt.asIntN(64, $price) === $price) {
-      data.setBigInt64(at + 16, $price, true);
+      $.setWide(data, at + 16, true, $price);
     } else {
       $.setSafeInt64("TopOfBook.price", data, at + 16, true, $price);
     }
@@ -4829,7 +4829,7 @@ function Record$TopOfBook$write(data: DataView, at: number, value: $.CaseInput<"
     data.setBigUint64(at + 32, 0xffffffffffffffffn, true);
   } else {
     if (typeof $tsRecv === "bigint" && BigInt.asUintN(64, $tsRecv) === $tsRecv) {
-      data.setBigUint64(at + 32, $tsRecv, true);
+      $.setWide(data, at + 32, true, $tsRecv);
     } else {
       $.setSafeUint64("TopOfBook.tsRecv", data, at + 32, true, $tsRecv);
     }
@@ -4890,7 +4890,7 @@ function Record$Book$write(data: DataView, at: number, value: $.CaseInput<"Book"
     data.setBigUint64(at + 8, 0xffffffffffffffffn, true);
   } else {
     if (typeof $hd$$tsEvent === "bigint" && BigInt.asUintN(64, $hd$$tsEvent) === $hd$$tsEvent) {
-      data.setBigUint64(at + 8, $hd$$tsEvent, true);
+      $.setWide(data, at + 8, true, $hd$$tsEvent);
     } else {
       $.setSafeUint64("Book.hd.tsEvent", data, at + 8, true, $hd$$tsEvent);
     }
@@ -4900,7 +4900,7 @@ function Record$Book$write(data: DataView, at: number, value: $.CaseInput<"Book"
     data.setBigInt64(at + 16, 0x7fffffffffffffffn, true);
   } else {
     if (typeof $price === "bigint" && BigInt.asIntN(64, $price) === $price) {
-      data.setBigInt64(at + 16, $price, true);
+      $.setWide(data, at + 16, true, $price);
     } else {
       $.setSafeInt64("Book.price", data, at + 16, true, $price);
     }
@@ -4963,7 +4963,7 @@ function Record$Book$write(data: DataView, at: number, value: $.CaseInput<"Book"
     data.setBigUint64(at + 32, 0xffffffffffffffffn, true);
   } else {
     if (typeof $tsRecv === "bigint" && BigInt.asUintN(64, $tsRecv) === $tsRecv) {
-      data.setBigUint64(at + 32, $tsRecv, true);
+      $.setWide(data, at + 32, true, $tsRecv);
     } else {
       $.setSafeUint64("Book.tsRecv", data, at + 32, true, $tsRecv);
     }
@@ -5014,7 +5014,7 @@ function Record$Status$write(data: DataView, at: number, value: $.CaseInput<"Sta
     data.setBigUint64(at + 8, 0xffffffffffffffffn, true);
   } else {
     if (typeof $hd$$tsEvent === "bigint" && BigInt.asUintN(64, $hd$$tsEvent) === $hd$$tsEvent) {
-      data.setBigUint64(at + 8, $hd$$tsEvent, true);
+      $.setWide(data, at + 8, true, $hd$$tsEvent);
     } else {
       $.setSafeUint64("Status.hd.tsEvent", data, at + 8, true, $hd$$tsEvent);
     }
@@ -5024,7 +5024,7 @@ function Record$Status$write(data: DataView, at: number, value: $.CaseInput<"Sta
     data.setBigUint64(at + 16, 0xffffffffffffffffn, true);
   } else {
     if (typeof $tsRecv === "bigint" && BigInt.asUintN(64, $tsRecv) === $tsRecv) {
-      data.setBigUint64(at + 16, $tsRecv, true);
+      $.setWide(data, at + 16, true, $tsRecv);
     } else {
       $.setSafeUint64("Status.tsRecv", data, at + 16, true, $tsRecv);
     }
@@ -5126,7 +5126,7 @@ function Record$Statistic$write(data: DataView, at: number, value: $.CaseInput<"
     data.setBigUint64(at + 8, 0xffffffffffffffffn, true);
   } else {
     if (typeof $hd$$tsEvent === "bigint" && BigInt.asUintN(64, $hd$$tsEvent) === $hd$$tsEvent) {
-      data.setBigUint64(at + 8, $hd$$tsEvent, true);
+      $.setWide(data, at + 8, true, $hd$$tsEvent);
     } else {
       $.setSafeUint64("Statistic.hd.tsEvent", data, at + 8, true, $hd$$tsEvent);
     }
@@ -5136,7 +5136,7 @@ function Record$Statistic$write(data: DataView, at: number, value: $.CaseInput<"
     data.setBigUint64(at + 16, 0xffffffffffffffffn, true);
   } else {
     if (typeof $tsRecv === "bigint" && BigInt.asUintN(64, $tsRecv) === $tsRecv) {
-      data.setBigUint64(at + 16, $tsRecv, true);
+      $.setWide(data, at + 16, true, $tsRecv);
     } else {
       $.setSafeUint64("Statistic.tsRecv", data, at + 16, true, $tsRecv);
     }
@@ -5146,7 +5146,7 @@ function Record$Statistic$write(data: DataView, at: number, value: $.CaseInput<"
     data.setBigUint64(at + 24, 0xffffffffffffffffn, true);
   } else {
     if (typeof $tsRef === "bigint" && BigInt.asUintN(64, $tsRef) === $tsRef) {
-      data.setBigUint64(at + 24, $tsRef, true);
+      $.setWide(data, at + 24, true, $tsRef);
     } else {
       $.setSafeUint64("Statistic.tsRef", data, at + 24, true, $tsRef);
     }
@@ -5156,7 +5156,7 @@ function Record$Statistic$write(data: DataView, at: number, value: $.CaseInput<"
     data.setBigInt64(at + 32, 0x7fffffffffffffffn, true);
   } else {
     if (typeof $price === "bigint" && BigInt.asIntN(64, $price) === $price) {
-      data.setBigInt64(at + 32, $price, true);
+      $.setWide(data, at + 32, true, $price);
     } else {
       $.setSafeInt64("Statistic.price", data, at + 32, true, $price);
     }
@@ -5184,7 +5184,7 @@ function Record$Statistic$write(data: DataView, at: number, value: $.CaseInput<"
       data.setBigInt64(next, 0x7fffffffffffffffn, true);
     } else {
       if (typeof $quantity === "bigint" && BigInt.asIntN(64, $quantity) === $quantity) {
-        data.setBigInt64(next, $quantity, true);
+        $.setWide(data, next, true, $quantity);
       } else {
         $.setSafeInt64("Statistic.quantity", data, next, true, $quantity);
       }
@@ -5252,7 +5252,7 @@ function Record$Bar$write(data: DataView, at: number, value: $.CaseInput<"Bar", 
     data.setBigUint64(at + 8, 0xffffffffffffffffn, true);
   } else {
     if (typeof $hd$$tsEvent === "bigint" && BigInt.asUintN(64, $hd$$tsEvent) === $hd$$tsEvent) {
-      data.setBigUint64(at + 8, $hd$$tsEvent, true);
+      $.setWide(data, at + 8, true, $hd$$tsEvent);
     } else {
       $.setSafeUint64("Bar.hd.tsEvent", data, at + 8, true, $hd$$tsEvent);
     }
@@ -5262,7 +5262,7 @@ function Record$Bar$write(data: DataView, at: number, value: $.CaseInput<"Bar", 
     data.setBigInt64(at + 16, 0x7fffffffffffffffn, true);
   } else {
     if (typeof $open === "bigint" && BigInt.asIntN(64, $open) === $open) {
-      data.setBigInt64(at + 16, $open, true);
+      $.setWide(data, at + 16, true, $open);
     } else {
       $.setSafeInt64("Bar.open", data, at + 16, true, $open);
     }
@@ -5272,7 +5272,7 @@ function Record$Bar$write(data: DataView, at: number, value: $.CaseInput<"Bar", 
     data.setBigInt64(at + 24, 0x7fffffffffffffffn, true);
   } else {
     if (typeof $high === "bigint" && BigInt.asIntN(64, $high) === $high) {
-      data.setBigInt64(at + 24, $high, true);
+      $.setWide(data, at + 24, true, $high);
     } else {
       $.setSafeInt64("Bar.high", data, at + 24, true, $high);
     }
@@ -5282,7 +5282,7 @@ function Record$Bar$write(data: DataView, at: number, value: $.CaseInput<"Bar", 
     data.setBigInt64(at + 32, 0x7fffffffffffffffn, true);
   } else {
     if (typeof $low === "bigint" && BigInt.asIntN(64, $low) === $low) {
-      data.setBigInt64(at + 32, $low, true);
+      $.setWide(data, at + 32, true, $low);
     } else {
       $.setSafeInt64("Bar.low", data, at + 32, true, $low);
     }
@@ -5292,14 +5292,14 @@ function Record$Bar$write(data: DataView, at: number, value: $.CaseInput<"Bar", 
     data.setBigInt64(at + 40, 0x7fffffffffffffffn, true);
   } else {
     if (typeof $close === "bigint" && BigInt.asIntN(64, $close) === $close) {
-      data.setBigInt64(at + 40, $close, true);
+      $.setWide(data, at + 40, true, $close);
     } else {
       $.setSafeInt64("Bar.close", data, at + 40, true, $close);
     }
   }
   const $volume = value.volume;
   if (typeof $volume === "bigint" && BigInt.asUintN(64, $volume) === $volume) {
-    data.setBigUint64(at + 48, $volume, true);
+    $.setWide(data, at + 48, true, $volume);
   } else {
     $.setSafeUint64("Bar.volume", data, at + 48, true, $volume);
   }
@@ -5350,14 +5350,14 @@ function Record$Order$write(data: DataView, at: number, value: $.CaseInput<"Orde
     data.setBigUint64(at + 8, 0xffffffffffffffffn, true);
   } else {
     if (typeof $hd$$tsEvent === "bigint" && BigInt.asUintN(64, $hd$$tsEvent) === $hd$$tsEvent) {
-      data.setBigUint64(at + 8, $hd$$tsEvent, true);
+      $.setWide(data, at + 8, true, $hd$$tsEvent);
     } else {
       $.setSafeUint64("Order.hd.tsEvent", data, at + 8, true, $hd$$tsEvent);
     }
   }
   const $orderId = value.orderId;
   if (typeof $orderId === "bigint" && BigInt.asUintN(64, $orderId) === $orderId) {
-    data.setBigUint64(at + 16, $orderId, true);
+    $.setWide(data, at + 16, true, $orderId);
   } else {
     $.setSafeUint64("Order.orderId", data, at + 16, true, $orderId);
   }
@@ -5366,7 +5366,7 @@ function Record$Order$write(data: DataView, at: number, value: $.CaseInput<"Orde
     data.setBigInt64(at + 24, 0x7fffffffffffffffn, true);
   } else {
     if (typeof $price === "bigint" && BigInt.asIntN(64, $price) === $price) {
-      data.setBigInt64(at + 24, $price, true);
+      $.setWide(data, at + 24, true, $price);
     } else {
       $.setSafeInt64("Order.price", data, at + 24, true, $price);
     }
@@ -5429,7 +5429,7 @@ function Record$Order$write(data: DataView, at: number, value: $.CaseInput<"Orde
     data.setBigUint64(at + 40, 0xffffffffffffffffn, true);
   } else {
     if (typeof $tsRecv === "bigint" && BigInt.asUintN(64, $tsRecv) === $tsRecv) {
-      data.setBigUint64(at + 40, $tsRecv, true);
+      $.setWide(data, at + 40, true, $tsRecv);
     } else {
       $.setSafeUint64("Order.tsRecv", data, at + 40, true, $tsRecv);
     }

@@ -418,7 +418,7 @@ export class FileHeaderEditor {
 
   set entry(value: bigint | number) {
     if (typeof value === "bigint" && BigInt.asUintN(64, value) === value) {
-      this.$lease.data.setBigUint64(this.$at + 24, value, true);
+      $.setWide(this.$lease.data, this.$at + 24, true, value);
     } else {
       $.setSafeUint64("FileHeader.entry", this.$lease.data, this.$at + 24, true, value);
     }
@@ -606,7 +606,7 @@ function FileHeader$write(data: DataView, at: number, value: FileHeaderInput): v
   data.setUint32(at + 20, $version, true);
   const $entry = value.entry;
   if (typeof $entry === "bigint" && BigInt.asUintN(64, $entry) === $entry) {
-    data.setBigUint64(at + 24, $entry, true);
+    $.setWide(data, at + 24, true, $entry);
   } else {
     $.setSafeUint64("FileHeader.entry", data, at + 24, true, $entry);
   }
@@ -934,7 +934,7 @@ export class ProgramHeaderEditor {
 
   set offset(value: bigint | number) {
     if (typeof value === "bigint" && BigInt.asUintN(64, value) === value) {
-      this.$lease.data.setBigUint64(this.$at + 8, value, true);
+      $.setWide(this.$lease.data, this.$at + 8, true, value);
     } else {
       $.setSafeUint64("ProgramHeader.offset", this.$lease.data, this.$at + 8, true, value);
     }
@@ -947,7 +947,7 @@ export class ProgramHeaderEditor {
 
   set vaddr(value: bigint | number) {
     if (typeof value === "bigint" && BigInt.asUintN(64, value) === value) {
-      this.$lease.data.setBigUint64(this.$at + 16, value, true);
+      $.setWide(this.$lease.data, this.$at + 16, true, value);
     } else {
       $.setSafeUint64("ProgramHeader.vaddr", this.$lease.data, this.$at + 16, true, value);
     }
@@ -960,7 +960,7 @@ export class ProgramHeaderEditor {
 
   set paddr(value: bigint | number) {
     if (typeof value === "bigint" && BigInt.asUintN(64, value) === value) {
-      this.$lease.data.setBigUint64(this.$at + 24, value, true);
+      $.setWide(this.$lease.data, this.$at + 24, true, value);
     } else {
       $.setSafeUint64("ProgramHeader.paddr", this.$lease.data, this.$at + 24, true, value);
     }
@@ -973,7 +973,7 @@ export class ProgramHeaderEditor {
 
   set filesz(value: bigint | number) {
     if (typeof value === "bigint" && BigInt.asUintN(64, value) === value) {
-      this.$lease.data.setBigUint64(this.$at + 32, value, true);
+      $.setWide(this.$lease.data, this.$at + 32, true, value);
     } else {
       $.setSafeUint64("ProgramHeader.filesz", this.$lease.data, this.$at + 32, true, value);
     }
@@ -986,7 +986,7 @@ export class ProgramHeaderEditor {
 
   set memsz(value: bigint | number) {
     if (typeof value === "bigint" && BigInt.asUintN(64, value) === value) {
-      this.$lease.data.setBigUint64(this.$at + 40, value, true);
+      $.setWide(this.$lease.data, this.$at + 40, true, value);
     } else {
       $.setSafeUint64("ProgramHeader.memsz", this.$lease.data, this.$at + 40, true, value);
     }
@@ -999,7 +999,7 @@ export class ProgramHeaderEditor {
 
   set align(value: bigint | number) {
     if (typeof value === "bigint" && BigInt.asUintN(64, value) === value) {
-      this.$lease.data.setBigUint64(this.$at + 48, value, true);
+      $.setWide(this.$lease.data, this.$at + 48, true, value);
     } else {
       $.setSafeUint64("ProgramHeader.align", this.$lease.data, this.$at + 48, true, value);
     }
@@ -1054,37 +1054,37 @@ function ProgramHeader$write(data: DataView, at: number, value: ProgramHeaderInp
   }
   const $offset = value.offset;
   if (typeof $offset === "bigint" && BigInt.asUintN(64, $offset) === $offset) {
-    data.setBigUint64(at + 8, $offset, true);
+    $.setWide(data, at + 8, true, $offset);
   } else {
     $.setSafeUint64("ProgramHeader.offset", data, at + 8, true, $offset);
   }
   const $vaddr = value.vaddr;
   if (typeof $vaddr === "bigint" && BigInt.asUintN(64, $vaddr) === $vaddr) {
-    data.setBigUint64(at + 16, $vaddr, true);
+    $.setWide(data, at + 16, true, $vaddr);
   } else {
     $.setSafeUint64("ProgramHeader.vaddr", data, at + 16, true, $vaddr);
   }
   const $paddr = value.paddr;
   if (typeof $paddr === "bigint" && BigInt.asUintN(64, $paddr) === $paddr) {
-    data.setBigUint64(at + 24, $paddr, true);
+    $.setWide(data, at + 24, true, $paddr);
   } else {
     $.setSafeUint64("ProgramHeader.paddr", data, at + 24, true, $paddr);
   }
   const $filesz = value.filesz;
   if (typeof $filesz === "bigint" && BigInt.asUintN(64, $filesz) === $filesz) {
-    data.setBigUint64(at + 32, $filesz, true);
+    $.setWide(data, at + 32, true, $filesz);
   } else {
     $.setSafeUint64("ProgramHeader.filesz", data, at + 32, true, $filesz);
   }
   const $memsz = value.memsz;
   if (typeof $memsz === "bigint" && BigInt.asUintN(64, $memsz) === $memsz) {
-    data.setBigUint64(at + 40, $memsz, true);
+    $.setWide(data, at + 40, true, $memsz);
   } else {
     $.setSafeUint64("ProgramHeader.memsz", data, at + 40, true, $memsz);
   }
   const $align = value.align;
   if (typeof $align === "bigint" && BigInt.asUintN(64, $align) === $align) {
-    data.setBigUint64(at + 48, $align, true);
+    $.setWide(data, at + 48, true, $align);
   } else {
     $.setSafeUint64("ProgramHeader.align", data, at + 48, true, $align);
   }

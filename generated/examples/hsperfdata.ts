@@ -228,7 +228,7 @@ export class PrologueEditor {
 
   set modified(value: bigint | number) {
     if (typeof value === "bigint" && BigInt.asIntN(64, value) === value) {
-      this.$lease.data.setBigInt64(this.$at + 16, value, true);
+      $.setWide(this.$lease.data, this.$at + 16, true, value);
     } else {
       $.setSafeInt64("Prologue.modified", this.$lease.data, this.$at + 16, true, value);
     }
@@ -325,7 +325,7 @@ function Prologue$write(data: DataView, at: number, value: PrologueInput): void 
   data.setInt32(at + 12, $overflow, true);
   const $modified = value.modified;
   if (typeof $modified === "bigint" && BigInt.asIntN(64, $modified) === $modified) {
-    data.setBigInt64(at + 16, $modified, true);
+    $.setWide(data, at + 16, true, $modified);
   } else {
     $.setSafeInt64("Prologue.modified", data, at + 16, true, $modified);
   }
@@ -940,7 +940,7 @@ export class LongEditor {
 
   set value(value: bigint | number) {
     if (typeof value === "bigint" && BigInt.asIntN(64, value) === value) {
-      this.$lease.data.setBigInt64(this.$at, value, true);
+      $.setWide(this.$lease.data, this.$at, true, value);
     } else {
       $.setSafeInt64("Long.value", this.$lease.data, this.$at, true, value);
     }
@@ -955,7 +955,7 @@ function Long$write(data: DataView, at: number, value: LongInput): void {
   $.checkObject("Long", value);
   const $value = value.value;
   if (typeof $value === "bigint" && BigInt.asIntN(64, $value) === $value) {
-    data.setBigInt64(at, $value, true);
+    $.setWide(data, at, true, $value);
   } else {
     $.setSafeInt64("Long.value", data, at, true, $value);
   }

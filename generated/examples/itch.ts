@@ -459,7 +459,7 @@ export class AddOrderEditor {
 
   set orderReference(value: bigint | number) {
     if (typeof value === "bigint" && BigInt.asUintN(64, value) === value) {
-      this.$lease.data.setBigUint64(this.$at + 11, value);
+      $.setWide(this.$lease.data, this.$at + 11, false, value);
     } else {
       $.setSafeUint64("AddOrder.orderReference", this.$lease.data, this.$at + 11, false, value);
     }
@@ -538,7 +538,7 @@ function AddOrder$write(data: DataView, at: number, value: AddOrderInput): void 
   data.setUint16(at + 5, Math.floor($timestamp / 2 ** 32));
   const $orderReference = value.orderReference;
   if (typeof $orderReference === "bigint" && BigInt.asUintN(64, $orderReference) === $orderReference) {
-    data.setBigUint64(at + 11, $orderReference);
+    $.setWide(data, at + 11, false, $orderReference);
   } else {
     $.setSafeUint64("AddOrder.orderReference", data, at + 11, false, $orderReference);
   }
@@ -833,7 +833,7 @@ export class AddAttributedOrderEditor {
 
   set orderReference(value: bigint | number) {
     if (typeof value === "bigint" && BigInt.asUintN(64, value) === value) {
-      this.$lease.data.setBigUint64(this.$at + 11, value);
+      $.setWide(this.$lease.data, this.$at + 11, false, value);
     } else {
       $.setSafeUint64("AddAttributedOrder.orderReference", this.$lease.data, this.$at + 11, false, value);
     }
@@ -922,7 +922,7 @@ function AddAttributedOrder$write(data: DataView, at: number, value: AddAttribut
   data.setUint16(at + 5, Math.floor($timestamp / 2 ** 32));
   const $orderReference = value.orderReference;
   if (typeof $orderReference === "bigint" && BigInt.asUintN(64, $orderReference) === $orderReference) {
-    data.setBigUint64(at + 11, $orderReference);
+    $.setWide(data, at + 11, false, $orderReference);
   } else {
     $.setSafeUint64("AddAttributedOrder.orderReference", data, at + 11, false, $orderReference);
   }
@@ -1182,7 +1182,7 @@ export class OrderExecutedEditor {
 
   set orderReference(value: bigint | number) {
     if (typeof value === "bigint" && BigInt.asUintN(64, value) === value) {
-      this.$lease.data.setBigUint64(this.$at + 11, value);
+      $.setWide(this.$lease.data, this.$at + 11, false, value);
     } else {
       $.setSafeUint64("OrderExecuted.orderReference", this.$lease.data, this.$at + 11, false, value);
     }
@@ -1205,7 +1205,7 @@ export class OrderExecutedEditor {
 
   set matchNumber(value: bigint | number) {
     if (typeof value === "bigint" && BigInt.asUintN(64, value) === value) {
-      this.$lease.data.setBigUint64(this.$at + 23, value);
+      $.setWide(this.$lease.data, this.$at + 23, false, value);
     } else {
       $.setSafeUint64("OrderExecuted.matchNumber", this.$lease.data, this.$at + 23, false, value);
     }
@@ -1240,7 +1240,7 @@ function OrderExecuted$write(data: DataView, at: number, value: OrderExecutedInp
   data.setUint16(at + 5, Math.floor($timestamp / 2 ** 32));
   const $orderReference = value.orderReference;
   if (typeof $orderReference === "bigint" && BigInt.asUintN(64, $orderReference) === $orderReference) {
-    data.setBigUint64(at + 11, $orderReference);
+    $.setWide(data, at + 11, false, $orderReference);
   } else {
     $.setSafeUint64("OrderExecuted.orderReference", data, at + 11, false, $orderReference);
   }
@@ -1249,7 +1249,7 @@ function OrderExecuted$write(data: DataView, at: number, value: OrderExecutedInp
   data.setUint32(at + 19, $executedShares);
   const $matchNumber = value.matchNumber;
   if (typeof $matchNumber === "bigint" && BigInt.asUintN(64, $matchNumber) === $matchNumber) {
-    data.setBigUint64(at + 23, $matchNumber);
+    $.setWide(data, at + 23, false, $matchNumber);
   } else {
     $.setSafeUint64("OrderExecuted.matchNumber", data, at + 23, false, $matchNumber);
   }
@@ -1509,7 +1509,7 @@ export class OrderExecutedWithPriceEditor {
 
   set orderReference(value: bigint | number) {
     if (typeof value === "bigint" && BigInt.asUintN(64, value) === value) {
-      this.$lease.data.setBigUint64(this.$at + 11, value);
+      $.setWide(this.$lease.data, this.$at + 11, false, value);
     } else {
       $.setSafeUint64("OrderExecutedWithPrice.orderReference", this.$lease.data, this.$at + 11, false, value);
     }
@@ -1532,7 +1532,7 @@ export class OrderExecutedWithPriceEditor {
 
   set matchNumber(value: bigint | number) {
     if (typeof value === "bigint" && BigInt.asUintN(64, value) === value) {
-      this.$lease.data.setBigUint64(this.$at + 23, value);
+      $.setWide(this.$lease.data, this.$at + 23, false, value);
     } else {
       $.setSafeUint64("OrderExecutedWithPrice.matchNumber", this.$lease.data, this.$at + 23, false, value);
     }
@@ -1588,7 +1588,7 @@ function OrderExecutedWithPrice$write(data: DataView, at: number, value: OrderEx
   data.setUint16(at + 5, Math.floor($timestamp / 2 ** 32));
   const $orderReference = value.orderReference;
   if (typeof $orderReference === "bigint" && BigInt.asUintN(64, $orderReference) === $orderReference) {
-    data.setBigUint64(at + 11, $orderReference);
+    $.setWide(data, at + 11, false, $orderReference);
   } else {
     $.setSafeUint64("OrderExecutedWithPrice.orderReference", data, at + 11, false, $orderReference);
   }
@@ -1597,7 +1597,7 @@ function OrderExecutedWithPrice$write(data: DataView, at: number, value: OrderEx
   data.setUint32(at + 19, $executedShares);
   const $matchNumber = value.matchNumber;
   if (typeof $matchNumber === "bigint" && BigInt.asUintN(64, $matchNumber) === $matchNumber) {
-    data.setBigUint64(at + 23, $matchNumber);
+    $.setWide(data, at + 23, false, $matchNumber);
   } else {
     $.setSafeUint64("OrderExecutedWithPrice.matchNumber", data, at + 23, false, $matchNumber);
   }
@@ -1839,7 +1839,7 @@ export class OrderCancelEditor {
 
   set orderReference(value: bigint | number) {
     if (typeof value === "bigint" && BigInt.asUintN(64, value) === value) {
-      this.$lease.data.setBigUint64(this.$at + 11, value);
+      $.setWide(this.$lease.data, this.$at + 11, false, value);
     } else {
       $.setSafeUint64("OrderCancel.orderReference", this.$lease.data, this.$at + 11, false, value);
     }
@@ -1883,7 +1883,7 @@ function OrderCancel$write(data: DataView, at: number, value: OrderCancelInput):
   data.setUint16(at + 5, Math.floor($timestamp / 2 ** 32));
   const $orderReference = value.orderReference;
   if (typeof $orderReference === "bigint" && BigInt.asUintN(64, $orderReference) === $orderReference) {
-    data.setBigUint64(at + 11, $orderReference);
+    $.setWide(data, at + 11, false, $orderReference);
   } else {
     $.setSafeUint64("OrderCancel.orderReference", data, at + 11, false, $orderReference);
   }
@@ -2108,7 +2108,7 @@ export class OrderDeleteEditor {
 
   set orderReference(value: bigint | number) {
     if (typeof value === "bigint" && BigInt.asUintN(64, value) === value) {
-      this.$lease.data.setBigUint64(this.$at + 11, value);
+      $.setWide(this.$lease.data, this.$at + 11, false, value);
     } else {
       $.setSafeUint64("OrderDelete.orderReference", this.$lease.data, this.$at + 11, false, value);
     }
@@ -2141,7 +2141,7 @@ function OrderDelete$write(data: DataView, at: number, value: OrderDeleteInput):
   data.setUint16(at + 5, Math.floor($timestamp / 2 ** 32));
   const $orderReference = value.orderReference;
   if (typeof $orderReference === "bigint" && BigInt.asUintN(64, $orderReference) === $orderReference) {
-    data.setBigUint64(at + 11, $orderReference);
+    $.setWide(data, at + 11, false, $orderReference);
   } else {
     $.setSafeUint64("OrderDelete.orderReference", data, at + 11, false, $orderReference);
   }
@@ -2382,7 +2382,7 @@ export class OrderReplaceEditor {
 
   set originalOrderReference(value: bigint | number) {
     if (typeof value === "bigint" && BigInt.asUintN(64, value) === value) {
-      this.$lease.data.setBigUint64(this.$at + 11, value);
+      $.setWide(this.$lease.data, this.$at + 11, false, value);
     } else {
       $.setSafeUint64("OrderReplace.originalOrderReference", this.$lease.data, this.$at + 11, false, value);
     }
@@ -2395,7 +2395,7 @@ export class OrderReplaceEditor {
 
   set newOrderReference(value: bigint | number) {
     if (typeof value === "bigint" && BigInt.asUintN(64, value) === value) {
-      this.$lease.data.setBigUint64(this.$at + 19, value);
+      $.setWide(this.$lease.data, this.$at + 19, false, value);
     } else {
       $.setSafeUint64("OrderReplace.newOrderReference", this.$lease.data, this.$at + 19, false, value);
     }
@@ -2451,13 +2451,13 @@ function OrderReplace$write(data: DataView, at: number, value: OrderReplaceInput
   data.setUint16(at + 5, Math.floor($timestamp / 2 ** 32));
   const $originalOrderReference = value.originalOrderReference;
   if (typeof $originalOrderReference === "bigint" && BigInt.asUintN(64, $originalOrderReference) === $originalOrderReference) {
-    data.setBigUint64(at + 11, $originalOrderReference);
+    $.setWide(data, at + 11, false, $originalOrderReference);
   } else {
     $.setSafeUint64("OrderReplace.originalOrderReference", data, at + 11, false, $originalOrderReference);
   }
   const $newOrderReference = value.newOrderReference;
   if (typeof $newOrderReference === "bigint" && BigInt.asUintN(64, $newOrderReference) === $newOrderReference) {
-    data.setBigUint64(at + 19, $newOrderReference);
+    $.setWide(data, at + 19, false, $newOrderReference);
   } else {
     $.setSafeUint64("OrderReplace.newOrderReference", data, at + 19, false, $newOrderReference);
   }
@@ -2743,7 +2743,7 @@ export class TradeEditor {
 
   set orderReference(value: bigint | number) {
     if (typeof value === "bigint" && BigInt.asUintN(64, value) === value) {
-      this.$lease.data.setBigUint64(this.$at + 11, value);
+      $.setWide(this.$lease.data, this.$at + 11, false, value);
     } else {
       $.setSafeUint64("Trade.orderReference", this.$lease.data, this.$at + 11, false, value);
     }
@@ -2794,7 +2794,7 @@ export class TradeEditor {
 
   set matchNumber(value: bigint | number) {
     if (typeof value === "bigint" && BigInt.asUintN(64, value) === value) {
-      this.$lease.data.setBigUint64(this.$at + 36, value);
+      $.setWide(this.$lease.data, this.$at + 36, false, value);
     } else {
       $.setSafeUint64("Trade.matchNumber", this.$lease.data, this.$at + 36, false, value);
     }
@@ -2832,7 +2832,7 @@ function Trade$write(data: DataView, at: number, value: TradeInput): void {
   data.setUint16(at + 5, Math.floor($timestamp / 2 ** 32));
   const $orderReference = value.orderReference;
   if (typeof $orderReference === "bigint" && BigInt.asUintN(64, $orderReference) === $orderReference) {
-    data.setBigUint64(at + 11, $orderReference);
+    $.setWide(data, at + 11, false, $orderReference);
   } else {
     $.setSafeUint64("Trade.orderReference", data, at + 11, false, $orderReference);
   }
@@ -2848,7 +2848,7 @@ function Trade$write(data: DataView, at: number, value: TradeInput): void {
   data.setUint32(at + 32, $price);
   const $matchNumber = value.matchNumber;
   if (typeof $matchNumber === "bigint" && BigInt.asUintN(64, $matchNumber) === $matchNumber) {
-    data.setBigUint64(at + 36, $matchNumber);
+    $.setWide(data, at + 36, false, $matchNumber);
   } else {
     $.setSafeUint64("Trade.matchNumber", data, at + 36, false, $matchNumber);
   }
@@ -3032,7 +3032,7 @@ function Message$AddOrder$write(data: DataView, at: number, value: $.CaseInput<"
   data.setUint16(at + 5, Math.floor($timestamp / 2 ** 32));
   const $orderReference = value.orderReference;
   if (typeof $orderReference === "bigint" && BigInt.asUintN(64, $orderReference) === $orderReference) {
-    data.setBigUint64(at + 11, $orderReference);
+    $.setWide(data, at + 11, false, $orderReference);
   } else {
     $.setSafeUint64("AddOrder.orderReference", data, at + 11, false, $orderReference);
   }
@@ -3080,7 +3080,7 @@ function Message$AddAttributedOrder$write(data: DataView, at: number, value: $.C
   data.setUint16(at + 5, Math.floor($timestamp / 2 ** 32));
   const $orderReference = value.orderReference;
   if (typeof $orderReference === "bigint" && BigInt.asUintN(64, $orderReference) === $orderReference) {
-    data.setBigUint64(at + 11, $orderReference);
+    $.setWide(data, at + 11, false, $orderReference);
   } else {
     $.setSafeUint64("AddAttributedOrder.orderReference", data, at + 11, false, $orderReference);
   }
@@ -3127,7 +3127,7 @@ function Message$OrderExecuted$write(data: DataView, at: number, value: $.CaseIn
   data.setUint16(at + 5, Math.floor($timestamp / 2 ** 32));
   const $orderReference = value.orderReference;
   if (typeof $orderReference === "bigint" && BigInt.asUintN(64, $orderReference) === $orderReference) {
-    data.setBigUint64(at + 11, $orderReference);
+    $.setWide(data, at + 11, false, $orderReference);
   } else {
     $.setSafeUint64("OrderExecuted.orderReference", data, at + 11, false, $orderReference);
   }
@@ -3136,7 +3136,7 @@ function Message$OrderExecuted$write(data: DataView, at: number, value: $.CaseIn
   data.setUint32(at + 19, $executedShares);
   const $matchNumber = value.matchNumber;
   if (typeof $matchNumber === "bigint" && BigInt.asUintN(64, $matchNumber) === $matchNumber) {
-    data.setBigUint64(at + 23, $matchNumber);
+    $.setWide(data, at + 23, false, $matchNumber);
   } else {
     $.setSafeUint64("OrderExecuted.matchNumber", data, at + 23, false, $matchNumber);
   }
@@ -3173,7 +3173,7 @@ function Message$OrderExecutedWithPrice$write(data: DataView, at: number, value:
   data.setUint16(at + 5, Math.floor($timestamp / 2 ** 32));
   const $orderReference = value.orderReference;
   if (typeof $orderReference === "bigint" && BigInt.asUintN(64, $orderReference) === $orderReference) {
-    data.setBigUint64(at + 11, $orderReference);
+    $.setWide(data, at + 11, false, $orderReference);
   } else {
     $.setSafeUint64("OrderExecutedWithPrice.orderReference", data, at + 11, false, $orderReference);
   }
@@ -3182,7 +3182,7 @@ function Message$OrderExecutedWithPrice$write(data: DataView, at: number, value:
   data.setUint32(at + 19, $executedShares);
   const $matchNumber = value.matchNumber;
   if (typeof $matchNumber === "bigint" && BigInt.asUintN(64, $matchNumber) === $matchNumber) {
-    data.setBigUint64(at + 23, $matchNumber);
+    $.setWide(data, at + 23, false, $matchNumber);
   } else {
     $.setSafeUint64("OrderExecutedWithPrice.matchNumber", data, at + 23, false, $matchNumber);
   }
@@ -3221,7 +3221,7 @@ function Message$OrderCancel$write(data: DataView, at: number, value: $.CaseInpu
   data.setUint16(at + 5, Math.floor($timestamp / 2 ** 32));
   const $orderReference = value.orderReference;
   if (typeof $orderReference === "bigint" && BigInt.asUintN(64, $orderReference) === $orderReference) {
-    data.setBigUint64(at + 11, $orderReference);
+    $.setWide(data, at + 11, false, $orderReference);
   } else {
     $.setSafeUint64("OrderCancel.orderReference", data, at + 11, false, $orderReference);
   }
@@ -3257,7 +3257,7 @@ function Message$OrderDelete$write(data: DataView, at: number, value: $.CaseInpu
   data.setUint16(at + 5, Math.floor($timestamp / 2 ** 32));
   const $orderReference = value.orderReference;
   if (typeof $orderReference === "bigint" && BigInt.asUintN(64, $orderReference) === $orderReference) {
-    data.setBigUint64(at + 11, $orderReference);
+    $.setWide(data, at + 11, false, $orderReference);
   } else {
     $.setSafeUint64("OrderDelete.orderReference", data, at + 11, false, $orderReference);
   }
@@ -3293,13 +3293,13 @@ function Message$OrderReplace$write(data: DataView, at: number, value: $.CaseInp
   data.setUint16(at + 5, Math.floor($timestamp / 2 ** 32));
   const $originalOrderReference = value.originalOrderReference;
   if (typeof $originalOrderReference === "bigint" && BigInt.asUintN(64, $originalOrderReference) === $originalOrderReference) {
-    data.setBigUint64(at + 11, $originalOrderReference);
+    $.setWide(data, at + 11, false, $originalOrderReference);
   } else {
     $.setSafeUint64("OrderReplace.originalOrderReference", data, at + 11, false, $originalOrderReference);
   }
   const $newOrderReference = value.newOrderReference;
   if (typeof $newOrderReference === "bigint" && BigInt.asUintN(64, $newOrderReference) === $newOrderReference) {
-    data.setBigUint64(at + 19, $newOrderReference);
+    $.setWide(data, at + 19, false, $newOrderReference);
   } else {
     $.setSafeUint64("OrderReplace.newOrderReference", data, at + 19, false, $newOrderReference);
   }
@@ -3343,7 +3343,7 @@ function Message$Trade$write(data: DataView, at: number, value: $.CaseInput<"Tra
   data.setUint16(at + 5, Math.floor($timestamp / 2 ** 32));
   const $orderReference = value.orderReference;
   if (typeof $orderReference === "bigint" && BigInt.asUintN(64, $orderReference) === $orderReference) {
-    data.setBigUint64(at + 11, $orderReference);
+    $.setWide(data, at + 11, false, $orderReference);
   } else {
     $.setSafeUint64("Trade.orderReference", data, at + 11, false, $orderReference);
   }
@@ -3359,7 +3359,7 @@ function Message$Trade$write(data: DataView, at: number, value: $.CaseInput<"Tra
   data.setUint32(at + 32, $price);
   const $matchNumber = value.matchNumber;
   if (typeof $matchNumber === "bigint" && BigInt.asUintN(64, $matchNumber) === $matchNumber) {
-    data.setBigUint64(at + 36, $matchNumber);
+    $.setWide(data, at + 36, false, $matchNumber);
   } else {
     $.setSafeUint64("Trade.matchNumber", data, at + 36, false, $matchNumber);
   }

@@ -117,7 +117,7 @@ export class OrderEditor {
 
   set orderId(value: bigint | number) {
     if (typeof value === "bigint" && BigInt.asIntN(64, value) === value) {
-      this.$lease.data.setBigInt64(this.$at, value);
+      $.setWide(this.$lease.data, this.$at, false, value);
     } else {
       $.setSafeInt64("Order.orderId", this.$lease.data, this.$at, false, value);
     }
@@ -233,7 +233,7 @@ function Order$write(data: DataView, at: number, value: OrderInput, end: number)
   $.checkSameSize("Order", end - at, size);
   const $orderId = value.orderId;
   if (typeof $orderId === "bigint" && BigInt.asIntN(64, $orderId) === $orderId) {
-    data.setBigInt64(at, $orderId);
+    $.setWide(data, at, false, $orderId);
   } else {
     $.setSafeInt64("Order.orderId", data, at, false, $orderId);
   }
@@ -451,7 +451,7 @@ function Orders$begin(sink: $topics.RingSink, at: number, header: Orders["header
   const $timestamp = header.timestamp;
   if ($timestamp !== undefined) {
     if (typeof $timestamp === "bigint" && BigInt.asIntN(64, $timestamp) === $timestamp) {
-      headers.setBigInt64(headerAt + 16, $timestamp);
+      $.setWide(headers, headerAt + 16, false, $timestamp);
     } else {
       $.setSafeInt64("JvmBusEntry.timestamp", headers, headerAt + 16, false, $timestamp);
     }

@@ -79,7 +79,7 @@ export class PacketEventEditor {
 
   set time(value: bigint | number) {
     if (typeof value === "bigint" && BigInt.asUintN(64, value) === value) {
-      this.$lease.data.setBigUint64(this.$at, value, true);
+      $.setWide(this.$lease.data, this.$at, true, value);
     } else {
       $.setSafeUint64("PacketEvent.time", this.$lease.data, this.$at, true, value);
     }
@@ -108,7 +108,7 @@ function PacketEvent$write(data: DataView, at: number, value: PacketEventInput):
   $.checkObject("PacketEvent", value);
   const $time = value.time;
   if (typeof $time === "bigint" && BigInt.asUintN(64, $time) === $time) {
-    data.setBigUint64(at, $time, true);
+    $.setWide(data, at, true, $time);
   } else {
     $.setSafeUint64("PacketEvent.time", data, at, true, $time);
   }

@@ -88,7 +88,7 @@ export class LostEditor {
 
   set id(value: bigint | number) {
     if (typeof value === "bigint" && BigInt.asUintN(64, value) === value) {
-      this.$lease.data.setBigUint64(this.$at, value, true);
+      $.setWide(this.$lease.data, this.$at, true, value);
     } else {
       $.setSafeUint64("Lost.id", this.$lease.data, this.$at, true, value);
     }
@@ -101,7 +101,7 @@ export class LostEditor {
 
   set lost(value: bigint | number) {
     if (typeof value === "bigint" && BigInt.asUintN(64, value) === value) {
-      this.$lease.data.setBigUint64(this.$at + 8, value, true);
+      $.setWide(this.$lease.data, this.$at + 8, true, value);
     } else {
       $.setSafeUint64("Lost.lost", this.$lease.data, this.$at + 8, true, value);
     }
@@ -116,13 +116,13 @@ function Lost$write(data: DataView, at: number, value: LostInput): void {
   $.checkObject("Lost", value);
   const $id = value.id;
   if (typeof $id === "bigint" && BigInt.asUintN(64, $id) === $id) {
-    data.setBigUint64(at, $id, true);
+    $.setWide(data, at, true, $id);
   } else {
     $.setSafeUint64("Lost.id", data, at, true, $id);
   }
   const $lost = value.lost;
   if (typeof $lost === "bigint" && BigInt.asUintN(64, $lost) === $lost) {
-    data.setBigUint64(at + 8, $lost, true);
+    $.setWide(data, at + 8, true, $lost);
   } else {
     $.setSafeUint64("Lost.lost", data, at + 8, true, $lost);
   }
@@ -274,7 +274,7 @@ export class SampleEditor {
 
   set ip(value: bigint | number) {
     if (typeof value === "bigint" && BigInt.asUintN(64, value) === value) {
-      this.$lease.data.setBigUint64(this.$at, value, true);
+      $.setWide(this.$lease.data, this.$at, true, value);
     } else {
       $.setSafeUint64("Sample.ip", this.$lease.data, this.$at, true, value);
     }
@@ -307,7 +307,7 @@ export class SampleEditor {
 
   set time(value: bigint | number) {
     if (typeof value === "bigint" && BigInt.asUintN(64, value) === value) {
-      this.$lease.data.setBigUint64(this.$at + 16, value, true);
+      $.setWide(this.$lease.data, this.$at + 16, true, value);
     } else {
       $.setSafeUint64("Sample.time", this.$lease.data, this.$at + 16, true, value);
     }
@@ -320,7 +320,7 @@ export class SampleEditor {
 
   set addr(value: bigint | number) {
     if (typeof value === "bigint" && BigInt.asUintN(64, value) === value) {
-      this.$lease.data.setBigUint64(this.$at + 24, value, true);
+      $.setWide(this.$lease.data, this.$at + 24, true, value);
     } else {
       $.setSafeUint64("Sample.addr", this.$lease.data, this.$at + 24, true, value);
     }
@@ -345,7 +345,7 @@ function Sample$write(data: DataView, at: number, value: SampleInput): void {
   $.checkObject("Sample", value);
   const $ip = value.ip;
   if (typeof $ip === "bigint" && BigInt.asUintN(64, $ip) === $ip) {
-    data.setBigUint64(at, $ip, true);
+    $.setWide(data, at, true, $ip);
   } else {
     $.setSafeUint64("Sample.ip", data, at, true, $ip);
   }
@@ -357,13 +357,13 @@ function Sample$write(data: DataView, at: number, value: SampleInput): void {
   data.setUint32(at + 12, $tid, true);
   const $time = value.time;
   if (typeof $time === "bigint" && BigInt.asUintN(64, $time) === $time) {
-    data.setBigUint64(at + 16, $time, true);
+    $.setWide(data, at + 16, true, $time);
   } else {
     $.setSafeUint64("Sample.time", data, at + 16, true, $time);
   }
   const $addr = value.addr;
   if (typeof $addr === "bigint" && BigInt.asUintN(64, $addr) === $addr) {
-    data.setBigUint64(at + 24, $addr, true);
+    $.setWide(data, at + 24, true, $addr);
   } else {
     $.setSafeUint64("Sample.addr", data, at + 24, true, $addr);
   }

@@ -152,7 +152,7 @@ export class MoldUdp64Editor {
 
   set sequence(value: bigint | number) {
     if (typeof value === "bigint" && BigInt.asUintN(64, value) === value) {
-      this.$lease.data.setBigUint64(this.$at + 10, value);
+      $.setWide(this.$lease.data, this.$at + 10, false, value);
     } else {
       $.setSafeUint64("MoldUdp64.sequence", this.$lease.data, this.$at + 10, false, value);
     }
@@ -506,7 +506,7 @@ function MoldUdp64$write(data: DataView, at: number, value: MoldUdp64Input, end:
   $.setPaddedText("MoldUdp64.session", data, at, 10, "space", $session);
   const $sequence = value.sequence;
   if (typeof $sequence === "bigint" && BigInt.asUintN(64, $sequence) === $sequence) {
-    data.setBigUint64(at + 10, $sequence);
+    $.setWide(data, at + 10, false, $sequence);
   } else {
     $.setSafeUint64("MoldUdp64.sequence", data, at + 10, false, $sequence);
   }

@@ -939,7 +939,7 @@ export class tcp_infoEditor {
 
   set tcpi_pacing_rate(value: bigint | number) {
     if (typeof value === "bigint" && BigInt.asUintN(64, value) === value) {
-      this.$lease.data.setBigUint64(this.$at + 104, value, true);
+      $.setWide(this.$lease.data, this.$at + 104, true, value);
     } else {
       $.setSafeUint64("tcp_info.tcpi_pacing_rate", this.$lease.data, this.$at + 104, true, value);
     }
@@ -952,7 +952,7 @@ export class tcp_infoEditor {
 
   set tcpi_max_pacing_rate(value: bigint | number) {
     if (typeof value === "bigint" && BigInt.asUintN(64, value) === value) {
-      this.$lease.data.setBigUint64(this.$at + 112, value, true);
+      $.setWide(this.$lease.data, this.$at + 112, true, value);
     } else {
       $.setSafeUint64("tcp_info.tcpi_max_pacing_rate", this.$lease.data, this.$at + 112, true, value);
     }
@@ -965,7 +965,7 @@ export class tcp_infoEditor {
 
   set tcpi_bytes_acked(value: bigint | number) {
     if (typeof value === "bigint" && BigInt.asUintN(64, value) === value) {
-      this.$lease.data.setBigUint64(this.$at + 120, value, true);
+      $.setWide(this.$lease.data, this.$at + 120, true, value);
     } else {
       $.setSafeUint64("tcp_info.tcpi_bytes_acked", this.$lease.data, this.$at + 120, true, value);
     }
@@ -978,7 +978,7 @@ export class tcp_infoEditor {
 
   set tcpi_bytes_received(value: bigint | number) {
     if (typeof value === "bigint" && BigInt.asUintN(64, value) === value) {
-      this.$lease.data.setBigUint64(this.$at + 128, value, true);
+      $.setWide(this.$lease.data, this.$at + 128, true, value);
     } else {
       $.setSafeUint64("tcp_info.tcpi_bytes_received", this.$lease.data, this.$at + 128, true, value);
     }
@@ -1051,7 +1051,7 @@ export class tcp_infoEditor {
 
   set tcpi_delivery_rate(value: bigint | number) {
     if (typeof value === "bigint" && BigInt.asUintN(64, value) === value) {
-      this.$lease.data.setBigUint64(this.$at + 160, value, true);
+      $.setWide(this.$lease.data, this.$at + 160, true, value);
     } else {
       $.setSafeUint64("tcp_info.tcpi_delivery_rate", this.$lease.data, this.$at + 160, true, value);
     }
@@ -1064,7 +1064,7 @@ export class tcp_infoEditor {
 
   set tcpi_busy_time(value: bigint | number) {
     if (typeof value === "bigint" && BigInt.asUintN(64, value) === value) {
-      this.$lease.data.setBigUint64(this.$at + 168, value, true);
+      $.setWide(this.$lease.data, this.$at + 168, true, value);
     } else {
       $.setSafeUint64("tcp_info.tcpi_busy_time", this.$lease.data, this.$at + 168, true, value);
     }
@@ -1077,7 +1077,7 @@ export class tcp_infoEditor {
 
   set tcpi_rwnd_limited(value: bigint | number) {
     if (typeof value === "bigint" && BigInt.asUintN(64, value) === value) {
-      this.$lease.data.setBigUint64(this.$at + 176, value, true);
+      $.setWide(this.$lease.data, this.$at + 176, true, value);
     } else {
       $.setSafeUint64("tcp_info.tcpi_rwnd_limited", this.$lease.data, this.$at + 176, true, value);
     }
@@ -1090,7 +1090,7 @@ export class tcp_infoEditor {
 
   set tcpi_sndbuf_limited(value: bigint | number) {
     if (typeof value === "bigint" && BigInt.asUintN(64, value) === value) {
-      this.$lease.data.setBigUint64(this.$at + 184, value, true);
+      $.setWide(this.$lease.data, this.$at + 184, true, value);
     } else {
       $.setSafeUint64("tcp_info.tcpi_sndbuf_limited", this.$lease.data, this.$at + 184, true, value);
     }
@@ -1123,7 +1123,7 @@ export class tcp_infoEditor {
 
   set tcpi_bytes_sent(value: bigint | number) {
     if (typeof value === "bigint" && BigInt.asUintN(64, value) === value) {
-      this.$lease.data.setBigUint64(this.$at + 200, value, true);
+      $.setWide(this.$lease.data, this.$at + 200, true, value);
     } else {
       $.setSafeUint64("tcp_info.tcpi_bytes_sent", this.$lease.data, this.$at + 200, true, value);
     }
@@ -1136,7 +1136,7 @@ export class tcp_infoEditor {
 
   set tcpi_bytes_retrans(value: bigint | number) {
     if (typeof value === "bigint" && BigInt.asUintN(64, value) === value) {
-      this.$lease.data.setBigUint64(this.$at + 208, value, true);
+      $.setWide(this.$lease.data, this.$at + 208, true, value);
     } else {
       $.setSafeUint64("tcp_info.tcpi_bytes_retrans", this.$lease.data, this.$at + 208, true, value);
     }
@@ -1394,25 +1394,25 @@ function tcp_info$write(data: DataView, at: number, value: tcp_infoInput): void 
   data.setUint32(at + 100, $tcpi_total_retrans, true);
   const $tcpi_pacing_rate = value.tcpi_pacing_rate;
   if (typeof $tcpi_pacing_rate === "bigint" && BigInt.asUintN(64, $tcpi_pacing_rate) === $tcpi_pacing_rate) {
-    data.setBigUint64(at + 104, $tcpi_pacing_rate, true);
+    $.setWide(data, at + 104, true, $tcpi_pacing_rate);
   } else {
     $.setSafeUint64("tcp_info.tcpi_pacing_rate", data, at + 104, true, $tcpi_pacing_rate);
   }
   const $tcpi_max_pacing_rate = value.tcpi_max_pacing_rate;
   if (typeof $tcpi_max_pacing_rate === "bigint" && BigInt.asUintN(64, $tcpi_max_pacing_rate) === $tcpi_max_pacing_rate) {
-    data.setBigUint64(at + 112, $tcpi_max_pacing_rate, true);
+    $.setWide(data, at + 112, true, $tcpi_max_pacing_rate);
   } else {
     $.setSafeUint64("tcp_info.tcpi_max_pacing_rate", data, at + 112, true, $tcpi_max_pacing_rate);
   }
   const $tcpi_bytes_acked = value.tcpi_bytes_acked;
   if (typeof $tcpi_bytes_acked === "bigint" && BigInt.asUintN(64, $tcpi_bytes_acked) === $tcpi_bytes_acked) {
-    data.setBigUint64(at + 120, $tcpi_bytes_acked, true);
+    $.setWide(data, at + 120, true, $tcpi_bytes_acked);
   } else {
     $.setSafeUint64("tcp_info.tcpi_bytes_acked", data, at + 120, true, $tcpi_bytes_acked);
   }
   const $tcpi_bytes_received = value.tcpi_bytes_received;
   if (typeof $tcpi_bytes_received === "bigint" && BigInt.asUintN(64, $tcpi_bytes_received) === $tcpi_bytes_received) {
-    data.setBigUint64(at + 128, $tcpi_bytes_received, true);
+    $.setWide(data, at + 128, true, $tcpi_bytes_received);
   } else {
     $.setSafeUint64("tcp_info.tcpi_bytes_received", data, at + 128, true, $tcpi_bytes_received);
   }
@@ -1436,25 +1436,25 @@ function tcp_info$write(data: DataView, at: number, value: tcp_infoInput): void 
   data.setUint32(at + 156, $tcpi_data_segs_out, true);
   const $tcpi_delivery_rate = value.tcpi_delivery_rate;
   if (typeof $tcpi_delivery_rate === "bigint" && BigInt.asUintN(64, $tcpi_delivery_rate) === $tcpi_delivery_rate) {
-    data.setBigUint64(at + 160, $tcpi_delivery_rate, true);
+    $.setWide(data, at + 160, true, $tcpi_delivery_rate);
   } else {
     $.setSafeUint64("tcp_info.tcpi_delivery_rate", data, at + 160, true, $tcpi_delivery_rate);
   }
   const $tcpi_busy_time = value.tcpi_busy_time;
   if (typeof $tcpi_busy_time === "bigint" && BigInt.asUintN(64, $tcpi_busy_time) === $tcpi_busy_time) {
-    data.setBigUint64(at + 168, $tcpi_busy_time, true);
+    $.setWide(data, at + 168, true, $tcpi_busy_time);
   } else {
     $.setSafeUint64("tcp_info.tcpi_busy_time", data, at + 168, true, $tcpi_busy_time);
   }
   const $tcpi_rwnd_limited = value.tcpi_rwnd_limited;
   if (typeof $tcpi_rwnd_limited === "bigint" && BigInt.asUintN(64, $tcpi_rwnd_limited) === $tcpi_rwnd_limited) {
-    data.setBigUint64(at + 176, $tcpi_rwnd_limited, true);
+    $.setWide(data, at + 176, true, $tcpi_rwnd_limited);
   } else {
     $.setSafeUint64("tcp_info.tcpi_rwnd_limited", data, at + 176, true, $tcpi_rwnd_limited);
   }
   const $tcpi_sndbuf_limited = value.tcpi_sndbuf_limited;
   if (typeof $tcpi_sndbuf_limited === "bigint" && BigInt.asUintN(64, $tcpi_sndbuf_limited) === $tcpi_sndbuf_limited) {
-    data.setBigUint64(at + 184, $tcpi_sndbuf_limited, true);
+    $.setWide(data, at + 184, true, $tcpi_sndbuf_limited);
   } else {
     $.setSafeUint64("tcp_info.tcpi_sndbuf_limited", data, at + 184, true, $tcpi_sndbuf_limited);
   }
@@ -1466,13 +1466,13 @@ function tcp_info$write(data: DataView, at: number, value: tcp_infoInput): void 
   data.setUint32(at + 196, $tcpi_delivered_ce, true);
   const $tcpi_bytes_sent = value.tcpi_bytes_sent;
   if (typeof $tcpi_bytes_sent === "bigint" && BigInt.asUintN(64, $tcpi_bytes_sent) === $tcpi_bytes_sent) {
-    data.setBigUint64(at + 200, $tcpi_bytes_sent, true);
+    $.setWide(data, at + 200, true, $tcpi_bytes_sent);
   } else {
     $.setSafeUint64("tcp_info.tcpi_bytes_sent", data, at + 200, true, $tcpi_bytes_sent);
   }
   const $tcpi_bytes_retrans = value.tcpi_bytes_retrans;
   if (typeof $tcpi_bytes_retrans === "bigint" && BigInt.asUintN(64, $tcpi_bytes_retrans) === $tcpi_bytes_retrans) {
-    data.setBigUint64(at + 208, $tcpi_bytes_retrans, true);
+    $.setWide(data, at + 208, true, $tcpi_bytes_retrans);
   } else {
     $.setSafeUint64("tcp_info.tcpi_bytes_retrans", data, at + 208, true, $tcpi_bytes_retrans);
   }

@@ -133,7 +133,7 @@ export class JvmBusEntryEditor {
 
   set offset(value: bigint | number) {
     if (typeof value === "bigint" && BigInt.asIntN(64, value) === value) {
-      this.$lease.data.setBigInt64(this.$at, value);
+      $.setWide(this.$lease.data, this.$at, false, value);
     } else {
       $.setSafeInt64("JvmBusEntry.offset", this.$lease.data, this.$at, false, value);
     }
@@ -170,7 +170,7 @@ export class JvmBusEntryEditor {
 
   set timestamp(value: bigint | number) {
     if (typeof value === "bigint" && BigInt.asIntN(64, value) === value) {
-      this.$lease.data.setBigInt64(this.$at + 16, value);
+      $.setWide(this.$lease.data, this.$at + 16, false, value);
     } else {
       $.setSafeInt64("JvmBusEntry.timestamp", this.$lease.data, this.$at + 16, false, value);
     }
@@ -209,7 +209,7 @@ function JvmBusEntry$write(data: DataView, at: number, value: JvmBusEntryInput):
   $.checkObject("JvmBusEntry", value);
   const $offset = value.offset;
   if (typeof $offset === "bigint" && BigInt.asIntN(64, $offset) === $offset) {
-    data.setBigInt64(at, $offset);
+    $.setWide(data, at, false, $offset);
   } else {
     $.setSafeInt64("JvmBusEntry.offset", data, at, false, $offset);
   }
@@ -224,7 +224,7 @@ function JvmBusEntry$write(data: DataView, at: number, value: JvmBusEntryInput):
     data.setFloat64(at + 16, 0, true);
   } else {
     if (typeof $timestamp === "bigint" && BigInt.asIntN(64, $timestamp) === $timestamp) {
-      data.setBigInt64(at + 16, $timestamp);
+      $.setWide(data, at + 16, false, $timestamp);
     } else {
       $.setSafeInt64("JvmBusEntry.timestamp", data, at + 16, false, $timestamp);
     }

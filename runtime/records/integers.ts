@@ -94,6 +94,16 @@ export function setHalves(data: DataView, at: number, little: boolean, value: nu
   data.setInt32(at + toHigh, high, little);
 }
 
+const staged = /* @__PURE__ */ new BigUint64Array(1);
+const stagedHalves = /* @__PURE__ */ (() => new Int32Array(staged.buffer))();
+
+/** Writes a bigint's low 64 bits. Before Node 24, DataView's own method takes three times as long. */
+export function setWide(data: DataView, at: number, little: boolean, value: bigint): void {
+  staged[0] = value;
+  data.setInt32(at, stagedHalves[little ? 0 : 1]!, little);
+  data.setInt32(at + 4, stagedHalves[little ? 1 : 0]!, little);
+}
+
 function refuseUnsafe(field: string, found: bigint): never {
   refuseRange(field, "within ±(2^53 − 1) to be read as a number", String(found));
 }

@@ -37,6 +37,7 @@ export {
   setHalves,
   setSafeInt64,
   setSafeUint64,
+  setWide,
 } from "./integers.js";
 export type { NullableJsonObject } from "./json.js";
 export { Lease, NO_LEASE, privateLease } from "./lease.js";

@@ -85,7 +85,7 @@ export function storeInteger(scope: ModuleScope, type: IntType, place: Place, la
   const name = signed ? "Int" : "Uint";
   const asNumber = `$.setSafe${name}64(${quote(label)}, ${place}, ${endian === "little"}, ${value});`;
   if (type.asNumber) return asNumber;
-  const asBigint = `${place.data}.set${method(type)}(${place.at}, ${value}${order(size, endian)});`;
+  const asBigint = `$.setWide(${place}, ${endian === "little"}, ${value});`;
   return ifElse(fitsBigint(scope, type, value), asBigint, asNumber);
 }
 
