@@ -8,6 +8,8 @@ import { wholeNumber } from "./support/whole-number.js";
 interface RecordOptions extends Place {
   readonly out: string;
   readonly force?: boolean;
+  readonly roll?: string;
+  readonly keep?: string;
   /** `true` for the one consumer of a ring that names none. */
   readonly consumer?: string | true;
   readonly observe?: boolean;
@@ -18,10 +20,14 @@ interface RecordOptions extends Place {
 
 export function addRecord(program: Command): void {
   const command = addTopicChoice(program.command("record"))
-    .summary("record a topic in an MCAP file")
-    .description("Record a topic in an MCAP file, until interrupted or the producer has finished.")
-    .requiredOption("-o, --out <file>", "the recording, or - for standard output")
+    .summary("record a topic in an MCAP file, or in a journal")
+    .description(
+      "Record a topic in an MCAP file, until interrupted or the producer has finished. A journal is a folder of such files. It outlasts its producers, and the same command goes on where it stopped.",
+    )
+    .requiredOption("-o, --out <file>", "the recording, a folder/ for a journal, or - for standard output")
     .option("--force", "overwrite that file if it exists")
+    .option("--roll <limit>", "begin a journal's next file at a size or a time, such as 1GiB, the default, or 1h")
+    .option("--keep <limit>", "delete a journal's oldest files beyond a size or an age, such as 100GiB or 7d")
     .option("--consumer [name]", "read a lossless ring as its consumer, or as the one of that name, and lose nothing")
     .option("--observe", "or read it beside its consumers, and lose what is overwritten first")
     .addOption(
@@ -37,6 +43,7 @@ export function addRecord(program: Command): void {
     command,
     "layoutgen record --name /quotes --consumer recorder -o day.mcap",
     "layoutgen record market.yaml Ticks --observe --limit 100000 -o sample.mcap",
+    "layoutgen record market.yaml Quotes --consumer recorder -o quotes/ --roll 1GiB --keep 7d",
   );
 }
 

@@ -12,9 +12,11 @@ const RUNTIME = [
   ["evolution"],
   ["memory"],
   ["storage"],
-  ["rings"],
+  ["rings", "journal"],
   ["topics", "regions"],
 ];
+
+const PACKAGES = { topics: /^(node:|@nats-io\/)/, journal: /^(node:|@mcap\/core$)/ };
 
 const ENTRIES = ["runtime/records/index.ts", "runtime/topics/index.ts"];
 
@@ -25,7 +27,7 @@ const ENTRIES = ["runtime/records/index.ts", "runtime/topics/index.ts"];
 const LAYERS = [
   { from: "cli/", may: ["generator/index.ts", "generator/common/index.ts", "tools/index.ts"] },
   { from: "tools/internals.ts", may: ["runtime/"] },
-  { from: "tools/", may: ["generator/", "runtime/evolution/", ...ENTRIES] },
+  { from: "tools/", may: ["generator/", "runtime/evolution/", "runtime/journal/", ...ENTRIES] },
   {
     from: "generator/",
     may: ["runtime/rings/rules.ts", "runtime/evolution/", "runtime/records/layout-error.ts"],
@@ -44,7 +46,7 @@ const LAYERS = [
     row.map((folder) => ({
       from: `runtime/${folder}/`,
       may: RUNTIME.slice(0, index).flatMap((earlier) => earlier.map((name) => `runtime/${name}/`)),
-      packages: folder === "topics" ? /^(node:|@nats-io\/)/ : /^(node:|node-gyp-build$)/,
+      packages: PACKAGES[folder] ?? /^(node:|node-gyp-build$)/,
     })),
   ),
 ];

@@ -12,8 +12,9 @@ export { tail, type TailOptions } from "./json/tail.js";
 export type { Address, Place } from "./open/address.js";
 export type { Input } from "./open/input.js";
 export { openStored, type StoredOptions, type StoredTopic, type StoredTypes } from "./open/open-stored.js";
+export type { Range } from "./recording/range.js";
 export { record, type RecordOptions } from "./recording/record.js";
-export type { Output } from "./recording/recorder.js";
+export type { Output } from "./recording/output.js";
 export { replay, type ReplayOptions } from "./replay/replay.js";
 
 /** @internal */

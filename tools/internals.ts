@@ -1,19 +1,22 @@
 // All that the tools need of the runtime beyond its entry points. No other file of tools/ may import those parts, or
 // touch a member that is marked internal.
-import type { Upgrade } from "../runtime/evolution/upgrade.js";
+import type { Playhead } from "../runtime/journal/playhead.js";
+import { RunSource } from "../runtime/journal/source.js";
 import type { RecordShape } from "../runtime/records/codec.js";
 import { copy } from "../runtime/records/memory.js";
 import { cuttable } from "../runtime/records/record.js";
 import { Cutter } from "../runtime/records/stream.js";
 import { UnionCodec } from "../runtime/records/union-codec.js";
+import { RingSource } from "../runtime/rings/source.js";
+import { Tap } from "../runtime/rings/tap.js";
 import type { Batch, Loss, MessageWriter, NatsReader, TopicTypes, Writer } from "../runtime/topics/index.js";
 import { LossLog } from "../runtime/topics/loss-log.js";
-import { upgradeFrom, type WithSchema } from "../runtime/topics/messages/peer-schema.js";
 import { natsTopic } from "../runtime/topics/nats/topic.js";
-import type { HeaderRecord, NatsTopicSpec } from "../runtime/topics/payload.js";
-import { Reader } from "../runtime/topics/reader.js";
+import type { NatsTopicSpec } from "../runtime/topics/payload.js";
+import type { Reader } from "../runtime/topics/reader.js";
+import { RecordedReader } from "../runtime/topics/recorded/reader.js";
+import { TimeSlice } from "../runtime/topics/time-slice.js";
 import { unixTopic } from "../runtime/topics/unix/topic.js";
-import { Run } from "../runtime/transport/run.js";
 import type { Source } from "../runtime/transport/seam.js";
 
 export { readStoredTable } from "../runtime/regions/table-format.js";
@@ -21,8 +24,9 @@ export { blindSpotOf } from "../runtime/rings/open/cursors.js";
 export { readStoredRing, type StoredRing } from "../runtime/rings/own/stored-ring.js";
 export { isHungUp } from "../runtime/storage/system.js";
 export { refuseDropping } from "../runtime/topics/messages/peer-schema.js";
+export { Run } from "../runtime/transport/run.js";
 export { Scratch } from "../runtime/transport/scratch.js";
-export { copy };
+export { copy, type Tap };
 
 export type AnyReader = Reader<TopicTypes>;
 
@@ -112,60 +116,59 @@ export async function followInto(reader: AnyReader, take: Take, signal: AbortSig
   return taking.outcome();
 }
 
+/** A pump looks at the clock after this many records at most. */
+const PUMP_STEP = 16_384;
+
+/**
+ * Offers records as they come, in runs as long as the transport has them, until the signal or until `goesOn` gives false.
+ * That is asked before each step, and is told whether the last found nothing. A feed that has finished does not end it.
+ */
+export async function pump(
+  reader: AnyReader,
+  take: Take,
+  signal: AbortSignal,
+  goesOn: (isIdle: boolean) => boolean,
+): Promise<void> {
+  const source = sourceOf(reader);
+  const slice = new TimeSlice();
+  const stop = (): void => source.interrupt();
+  signal.addEventListener("abort", stop);
+  try {
+    for (let count = 1, last = 0; !signal.aborted && goesOn(count === 0);) {
+      if (count === 0) await source.whenReadable(last > 0);
+      else if (count < PUMP_STEP) source.pace?.();
+      if (slice.isOver()) await slice.yield();
+      [last, count] = [count, signal.aborted ? 0 : drainInto(reader, take, PUMP_STEP).count];
+    }
+  } finally {
+    signal.removeEventListener("abort", stop);
+  }
+}
+
 /** Writes the first `size` bytes of each of a run's records, and takes those that had room. */
 export function tryWriteRun(writer: Writer<TopicTypes>, run: RawRun, size: number): void {
   const { data, origin, bounds, stop } = run;
   while (run.next < stop && writer.tryPublishFrom(data, origin + bounds[2 * run.next]!, size)) run.next++;
 }
 
-/** Records that are in memory already. */
-export interface RunSupply {
-  readonly left: number;
-  /** Says where the next `count` records are, with an origin of 0. */
-  find(count: number, into: { data: DataView; readonly bounds: Record<number, number>; shortest: number }): void;
-  pass(count: number): void;
-}
-
-/** A reader that lends such records as the payload of one generated topic, with the record header of another. */
-export function readerOf(
-  supply: RunSupply,
+/** A reader of a playhead's current run. It lends the payload of one generated topic, with the record header of another. */
+export function readerOfRuns(
+  playhead: Playhead,
   topic: unknown,
   headerOf: unknown,
   onLoss: (loss: Loss) => void,
-): AnyReader {
-  const run = new Run();
-  const nothing = (): void => undefined;
-  let passed = 0;
-  const consume = (count: number): void => {
-    supply.pass(count - passed);
-    passed = count;
-  };
-  const source: Source = {
-    run,
-    unit: "records",
-    volatile: false,
-    read(limit) {
-      passed = 0;
-      supply.find((run.count = Math.min(limit, supply.left)), run);
-      return run.count > 0;
-    },
-    consume,
-    release: consume,
-    backlog: () => ({ lag: supply.left, capacity: supply.left }),
-    isFinished: () => supply.left === 0,
-    extentOf: () => 1,
-    isIntact: () => true,
-    whenReadable: () => Promise.resolve(),
-    ...{ begin: nothing, interrupt: nothing, close: nothing },
-  };
-  const spec = specOf(topic);
-  const losses = new LossLog({ topic: spec.name, unit: source.unit, lossless: false, onLoss });
-  return new Reader(spec, source, losses, specOf(headerOf).recordHeader);
+): RecordedReader<TopicTypes> {
+  const { recordHeader, headerSchema } = specOf(headerOf);
+  const spec = { ...specOf(topic), recordHeader, headerSchema };
+  const source = new RunSource(playhead, spec);
+  return new RecordedReader(
+    spec,
+    source,
+    new LossLog({ topic: spec.name, unit: source.unit, lossless: false, onLoss }),
+  );
 }
 
-type AnySpec = NatsTopicSpec<TopicTypes> & { readonly recordHeader?: HeaderRecord };
-
-const specOf = (topic: unknown): AnySpec => (topic as { spec: AnySpec }).spec;
+const specOf = (topic: unknown): NatsTopicSpec<TopicTypes> => (topic as { spec: NatsTopicSpec<TopicTypes> }).spec;
 
 /** The same generated topic, whose readers refuse a writer with fields that they do not know. */
 export function needingEveryField(topic: unknown, kind: "unix" | "nats"): unknown {
@@ -173,9 +176,12 @@ export function needingEveryField(topic: unknown, kind: "unix" | "nats"): unknow
   return kind === "unix" ? unixTopic(spec) : natsTopic(spec);
 }
 
-/** What a recording's records need before `reader` can take them, if anything. Throws if it would misread them. */
-export const upgradeOfRecording = (schema: string, reader: WithSchema): Upgrade | undefined =>
-  upgradeFrom(schema, reader, "the recording");
+const sourceOf = (reader: AnyReader): Source => Reflect.get(reader, "source") as Source;
+
+export function tapOf(reader: AnyReader): Tap | undefined {
+  const source = sourceOf(reader);
+  return source instanceof RingSource ? new Tap(source) : undefined;
+}
 
 /** On a ring of layoutgen's own format: the canonical schema of the records as they are lent. */
 export const schemaLentBy = (reader: AnyReader): string | undefined => (reader as { schema?: string }).schema;

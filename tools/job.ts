@@ -50,6 +50,7 @@ const CAUSES: Readonly<Record<string, string>> = {
   checksum: "the checksum does not match",
   reset: "the ring was reset or replaced, or the connection broke",
   evicted: "the consumer had been evicted",
+  missing: "the ring no longer had them, and they were not recorded",
   abandoned: "their producer died before it had committed them",
 };
 
@@ -102,7 +103,7 @@ export class Job {
   }
 
   note(message: string, isWarning = false): void {
-    this.call(() => this.options.onNotice?.({ message, isWarning }));
+    this.guard(() => this.options.onNotice?.({ message, isWarning }));
   }
 
   warn(message: string): void {
@@ -112,7 +113,7 @@ export class Job {
   lose(loss: Loss, by: ToolLoss["by"] = "reader", message?: string): void {
     const { onLoss } = this.options;
     message ??= `${by === "recorder" ? "the recorder " : ""}${describe(loss)}`;
-    this.call(() => {
+    this.guard(() => {
       if (onLoss) onLoss({ ...loss, by, message });
       // An abandoned claim held nothing that had been committed.
       else if (loss.reason !== "abandoned") throw new LayoutError("RECORDS_LOST", message);
@@ -152,17 +153,22 @@ export class Job {
   }
 
   private report(): void {
-    if (this.progress) this.call(() => this.options.onProgress?.(this.progress!()));
+    if (this.progress) this.guard(() => this.options.onProgress?.(this.progress!()));
   }
 
   /** Callbacks run in timers and in the runtime's handlers, where a throw would pass over the tool's tidying up. */
-  private call(callback: () => void): void {
+  guard(callback: () => void): void {
     try {
       callback();
     } catch (error) {
-      this.failure ??= { error };
-      this.stop();
+      this.fail(error);
     }
+  }
+
+  /** Stops the tool, which then throws this. */
+  fail(error: unknown): void {
+    this.failure ??= { error };
+    this.stop();
   }
 }
 

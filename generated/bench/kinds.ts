@@ -695,8 +695,8 @@ export const Own: $topics.RingTopic<Own> = /* @__PURE__ */ $topics.ringTopic({
   onOverflow: "block",
   slotCount: 32768,
   zeroCopy: true,
-  schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":24,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"qty\":{\"repr\":\"u32_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":8},\"venue\":{\"repr\":\"u32_le\",\"at\":16}}}}}",
   writing: Own$writing,
+  schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":24,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"qty\":{\"repr\":\"u32_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":8},\"venue\":{\"repr\":\"u32_le\",\"at\":16}}}}}",
 });
 
 /** What `Own.openReader` gives. */
@@ -831,8 +831,8 @@ export const Copied: $topics.RingTopic<Copied> = /* @__PURE__ */ $topics.ringTop
   ringHeader: [{ record: $topics.LayoutgenSlots$Header }],
   onOverflow: "block",
   slotCount: 32768,
-  schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":24,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"qty\":{\"repr\":\"u32_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":8},\"venue\":{\"repr\":\"u32_le\",\"at\":16}}}}}",
   writing: Copied$writing,
+  schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":24,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"qty\":{\"repr\":\"u32_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":8},\"venue\":{\"repr\":\"u32_le\",\"at\":16}}}}}",
 });
 
 /** What `Copied.openReader` gives. */
@@ -967,8 +967,8 @@ export const Overwriting: $topics.RingTopic<Overwriting> = /* @__PURE__ */ $topi
   ringHeader: [{ record: $topics.LayoutgenOverwritingSlots$Header }],
   onOverflow: "drop",
   slotCount: 32768,
-  schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":24,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"qty\":{\"repr\":\"u32_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":8},\"venue\":{\"repr\":\"u32_le\",\"at\":16}}}}}",
   writing: Overwriting$writing,
+  schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":24,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"qty\":{\"repr\":\"u32_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":8},\"venue\":{\"repr\":\"u32_le\",\"at\":16}}}}}",
 });
 
 /** What `Overwriting.openReader` gives. */
@@ -1106,8 +1106,8 @@ export const Named: $topics.RingTopic<Named> = /* @__PURE__ */ $topics.ringTopic
   ringHeader: [{ record: $topics.LayoutgenSlots$Header }],
   onOverflow: "block",
   slotCount: 32768,
-  schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":24,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"qty\":{\"repr\":\"u32_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":8},\"venue\":{\"repr\":\"u32_le\",\"at\":16}}}}}",
   writing: Named$writing,
+  schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":24,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"qty\":{\"repr\":\"u32_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":8},\"venue\":{\"repr\":\"u32_le\",\"at\":16}}}}}",
 });
 
 /** What `Named.openReader` gives. */
@@ -1246,8 +1246,8 @@ export const Many: $topics.RingTopic<Many> = /* @__PURE__ */ $topics.ringTopic({
   onOverflow: "block",
   slotCount: 32768,
   zeroCopy: true,
-  schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":24,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"qty\":{\"repr\":\"u32_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":8},\"venue\":{\"repr\":\"u32_le\",\"at\":16}}}}}",
   writing: Many$writing,
+  schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":24,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"qty\":{\"repr\":\"u32_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":8},\"venue\":{\"repr\":\"u32_le\",\"at\":16}}}}}",
 });
 
 /** What `Many.openReader` gives. */
@@ -1391,6 +1391,7 @@ export const Hale: $topics.RingTopic<Hale> = /* @__PURE__ */ $topics.ringTopic({
   slotCount: 32768,
   zeroCopy: true,
   writing: Hale$writing,
+  schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":24,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"qty\":{\"repr\":\"u32_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":8},\"venue\":{\"repr\":\"u32_le\",\"at\":16}}}}}",
 });
 
 /** What `Hale.openReader` gives. */
@@ -1533,6 +1534,7 @@ export const HaleOverwriting: $topics.RingTopic<HaleOverwriting> = /* @__PURE__ 
   onOverflow: "drop",
   slotCount: 32768,
   writing: HaleOverwriting$writing,
+  schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":24,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"qty\":{\"repr\":\"u32_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":8},\"venue\":{\"repr\":\"u32_le\",\"at\":16}}}}}",
 });
 
 /** What `HaleOverwriting.openReader` gives. */
@@ -1668,6 +1670,7 @@ export const Boost: $topics.RingTopic<Boost> = /* @__PURE__ */ $topics.ringTopic
   slotCount: 32768,
   zeroCopy: true,
   writing: Boost$writing,
+  schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":24,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"qty\":{\"repr\":\"u32_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":8},\"venue\":{\"repr\":\"u32_le\",\"at\":16}}}}}",
 });
 
 /** What `Boost.openReader` gives. */
@@ -1804,6 +1807,7 @@ export const Ck: $topics.RingTopic<Ck> = /* @__PURE__ */ $topics.ringTopic({
   slotCount: 32768,
   zeroCopy: true,
   writing: Ck$writing,
+  schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":24,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"qty\":{\"repr\":\"u32_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":8},\"venue\":{\"repr\":\"u32_le\",\"at\":16}}}}}",
 });
 
 /** What `Ck.openReader` gives. */
@@ -1939,6 +1943,7 @@ export const Ringbuf: $topics.RingTopic<Ringbuf> = /* @__PURE__ */ $topics.ringT
   slotCount: 32768,
   zeroCopy: true,
   writing: Ringbuf$writing,
+  schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":24,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"qty\":{\"repr\":\"u32_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":8},\"venue\":{\"repr\":\"u32_le\",\"at\":16}}}}}",
 });
 
 /** What `Ringbuf.openReader` gives. */
@@ -2075,6 +2080,7 @@ export const Shaq: $topics.RingTopic<Shaq> = /* @__PURE__ */ $topics.ringTopic({
   slotCount: 32768,
   zeroCopy: true,
   writing: Shaq$writing,
+  schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":24,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"qty\":{\"repr\":\"u32_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":8},\"venue\":{\"repr\":\"u32_le\",\"at\":16}}}}}",
 });
 
 /** What `Shaq.openReader` gives. */
@@ -2218,10 +2224,12 @@ export const Stamped: $topics.RingTopic<Stamped> = /* @__PURE__ */ $topics.ringT
   payload: Stamped$payload,
   layout: StampedRing,
   recordHeader: /* @__PURE__ */ $.defineHeader(Stamp$codec),
+  headerSchema: "{\"layoutgen\":1,\"x-payload\":\"Stamp\",\"records\":{\"Stamp\":{\"size\":8,\"fields\":{\"stamp\":{\"repr\":\"u64_le\",\"at\":0}}}}}",
   onOverflow: "block",
   slotCount: 32768,
   zeroCopy: true,
   writing: Stamped$writing,
+  schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":24,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"qty\":{\"repr\":\"u32_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":8},\"venue\":{\"repr\":\"u32_le\",\"at\":16}}}}}",
 });
 
 /** What `Stamped.openReader` gives. */
@@ -2365,11 +2373,13 @@ export const Vyukov: $topics.RingTopic<Vyukov> = /* @__PURE__ */ $topics.ringTop
   payload: Vyukov$payload,
   layout: VyukovQueue,
   recordHeader: /* @__PURE__ */ $.defineHeader(VyukovCell$codec),
+  headerSchema: "{\"layoutgen\":1,\"x-payload\":\"VyukovCell\",\"records\":{\"VyukovCell\":{\"size\":8,\"fields\":{\"sequence\":{\"repr\":\"u64_le\",\"at\":0}}}}}",
   ringHeader: [{ record: VyukovQueue$Header }],
   onOverflow: "block",
   slotCount: 32768,
   zeroCopy: true,
   writing: Vyukov$writing,
+  schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":24,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"qty\":{\"repr\":\"u32_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":8},\"venue\":{\"repr\":\"u32_le\",\"at\":16}}}}}",
 });
 
 /** What `Vyukov.openReader` gives. */
@@ -2544,10 +2554,12 @@ export const AgronaOne: $topics.RingTopic<AgronaOne> = /* @__PURE__ */ $topics.r
   payload: AgronaOne$payload,
   layout: AgronaOneToOne,
   recordHeader: /* @__PURE__ */ $.defineHeader(AgronaHeader$codec),
+  headerSchema: "{\"layoutgen\":1,\"x-payload\":\"AgronaHeader\",\"records\":{\"AgronaHeader\":{\"size\":8,\"fields\":{\"length\":{\"repr\":\"i32_le\",\"at\":0},\"type\":{\"repr\":\"i32_le\",\"at\":4}}}}}",
   onOverflow: "block",
   bufferSize: 1048576,
   zeroCopy: true,
   writing: AgronaOne$writing,
+  schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":24,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"qty\":{\"repr\":\"u32_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":8},\"venue\":{\"repr\":\"u32_le\",\"at\":16}}}}}",
 });
 
 /** What `AgronaOne.openReader` gives. */
@@ -2716,10 +2728,12 @@ export const AgronaMany: $topics.RingTopic<AgronaMany> = /* @__PURE__ */ $topics
   payload: AgronaMany$payload,
   layout: AgronaManyToOne,
   recordHeader: /* @__PURE__ */ $.defineHeader(AgronaHeader$codec),
+  headerSchema: "{\"layoutgen\":1,\"x-payload\":\"AgronaHeader\",\"records\":{\"AgronaHeader\":{\"size\":8,\"fields\":{\"length\":{\"repr\":\"i32_le\",\"at\":0},\"type\":{\"repr\":\"i32_le\",\"at\":4}}}}}",
   onOverflow: "block",
   bufferSize: 1048576,
   zeroCopy: true,
   writing: AgronaMany$writing,
+  schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":24,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"qty\":{\"repr\":\"u32_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":8},\"venue\":{\"repr\":\"u32_le\",\"at\":16}}}}}",
 });
 
 /** What `AgronaMany.openReader` gives. */
@@ -2890,9 +2904,11 @@ export const Broadcast: $topics.RingTopic<Broadcast> = /* @__PURE__ */ $topics.r
   payload: Broadcast$payload,
   layout: AgronaBroadcast,
   recordHeader: /* @__PURE__ */ $.defineHeader(AgronaHeader$codec),
+  headerSchema: "{\"layoutgen\":1,\"x-payload\":\"AgronaHeader\",\"records\":{\"AgronaHeader\":{\"size\":8,\"fields\":{\"length\":{\"repr\":\"i32_le\",\"at\":0},\"type\":{\"repr\":\"i32_le\",\"at\":4}}}}}",
   onOverflow: "drop",
   bufferSize: 1048576,
   writing: Broadcast$writing,
+  schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":24,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"qty\":{\"repr\":\"u32_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":8},\"venue\":{\"repr\":\"u32_le\",\"at\":16}}}}}",
 });
 
 /** What `Broadcast.openReader` gives. */
@@ -3027,6 +3043,7 @@ export const Pipewire: $topics.RingTopic<Pipewire> = /* @__PURE__ */ $topics.rin
   onOverflow: "block",
   bufferSize: 1048576,
   writing: Pipewire$writing,
+  schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":24,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"qty\":{\"repr\":\"u32_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":8},\"venue\":{\"repr\":\"u32_le\",\"at\":16}}}}}",
 });
 
 /** What `Pipewire.openReader` gives. */
@@ -3200,10 +3217,12 @@ export const Sequenced: $topics.RingTopic<Sequenced> = /* @__PURE__ */ $topics.r
   payload: Sequenced$payload,
   layout: NumberedRing,
   recordHeader: /* @__PURE__ */ $.defineHeader(Numbered$codec),
+  headerSchema: "{\"layoutgen\":1,\"x-payload\":\"Numbered\",\"records\":{\"Numbered\":{\"size\":8,\"fields\":{\"length\":{\"repr\":\"u32_le\",\"at\":0},\"sequence\":{\"repr\":\"u32_le\",\"at\":4}}}}}",
   onOverflow: "block",
   bufferSize: 1048576,
   zeroCopy: true,
   writing: Sequenced$writing,
+  schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":24,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"qty\":{\"repr\":\"u32_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":8},\"venue\":{\"repr\":\"u32_le\",\"at\":16}}}}}",
 });
 
 /** What `Sequenced.openReader` gives. */

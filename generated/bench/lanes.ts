@@ -1888,8 +1888,8 @@ export const Lane0: $topics.RingTopic<Lane0> = /* @__PURE__ */ $topics.ringTopic
   onOverflow: "fail",
   slotCount: 1024,
   zeroCopy: true,
-  schema: "{\"layoutgen\":1,\"x-payload\":\"Quote0\",\"records\":{\"Quote0\":{\"size\":32,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"time\":{\"repr\":\"u64_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":12},\"qty\":{\"repr\":\"u32_le\",\"at\":20},\"venue\":{\"repr\":\"u32_le\",\"at\":24}}}}}",
   writing: Lane0$writing,
+  schema: "{\"layoutgen\":1,\"x-payload\":\"Quote0\",\"records\":{\"Quote0\":{\"size\":32,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"time\":{\"repr\":\"u64_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":12},\"qty\":{\"repr\":\"u32_le\",\"at\":20},\"venue\":{\"repr\":\"u32_le\",\"at\":24}}}}}",
 });
 
 /** What `Lane0.openReader` gives. */
@@ -2030,8 +2030,8 @@ export const Lane1: $topics.RingTopic<Lane1> = /* @__PURE__ */ $topics.ringTopic
   onOverflow: "fail",
   slotCount: 1024,
   zeroCopy: true,
-  schema: "{\"layoutgen\":1,\"x-payload\":\"Quote1\",\"records\":{\"Quote1\":{\"size\":32,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"time\":{\"repr\":\"u64_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":12},\"qty\":{\"repr\":\"u32_le\",\"at\":20},\"venue\":{\"repr\":\"u32_le\",\"at\":24}}}}}",
   writing: Lane1$writing,
+  schema: "{\"layoutgen\":1,\"x-payload\":\"Quote1\",\"records\":{\"Quote1\":{\"size\":32,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"time\":{\"repr\":\"u64_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":12},\"qty\":{\"repr\":\"u32_le\",\"at\":20},\"venue\":{\"repr\":\"u32_le\",\"at\":24}}}}}",
 });
 
 /** What `Lane1.openReader` gives. */
@@ -2172,8 +2172,8 @@ export const Lane2: $topics.RingTopic<Lane2> = /* @__PURE__ */ $topics.ringTopic
   onOverflow: "fail",
   slotCount: 1024,
   zeroCopy: true,
-  schema: "{\"layoutgen\":1,\"x-payload\":\"Quote2\",\"records\":{\"Quote2\":{\"size\":32,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"time\":{\"repr\":\"u64_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":12},\"qty\":{\"repr\":\"u32_le\",\"at\":20},\"venue\":{\"repr\":\"u32_le\",\"at\":24}}}}}",
   writing: Lane2$writing,
+  schema: "{\"layoutgen\":1,\"x-payload\":\"Quote2\",\"records\":{\"Quote2\":{\"size\":32,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"time\":{\"repr\":\"u64_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":12},\"qty\":{\"repr\":\"u32_le\",\"at\":20},\"venue\":{\"repr\":\"u32_le\",\"at\":24}}}}}",
 });
 
 /** What `Lane2.openReader` gives. */
@@ -2314,8 +2314,8 @@ export const Lane3: $topics.RingTopic<Lane3> = /* @__PURE__ */ $topics.ringTopic
   onOverflow: "fail",
   slotCount: 1024,
   zeroCopy: true,
-  schema: "{\"layoutgen\":1,\"x-payload\":\"Quote3\",\"records\":{\"Quote3\":{\"size\":32,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"time\":{\"repr\":\"u64_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":12},\"qty\":{\"repr\":\"u32_le\",\"at\":20},\"venue\":{\"repr\":\"u32_le\",\"at\":24}}}}}",
   writing: Lane3$writing,
+  schema: "{\"layoutgen\":1,\"x-payload\":\"Quote3\",\"records\":{\"Quote3\":{\"size\":32,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"time\":{\"repr\":\"u64_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":12},\"qty\":{\"repr\":\"u32_le\",\"at\":20},\"venue\":{\"repr\":\"u32_le\",\"at\":24}}}}}",
 });
 
 /** What `Lane3.openReader` gives. */
@@ -2456,8 +2456,8 @@ export const Lane4: $topics.RingTopic<Lane4> = /* @__PURE__ */ $topics.ringTopic
   onOverflow: "fail",
   slotCount: 1024,
   zeroCopy: true,
-  schema: "{\"layoutgen\":1,\"x-payload\":\"Quote4\",\"records\":{\"Quote4\":{\"size\":32,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"time\":{\"repr\":\"u64_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":12},\"qty\":{\"repr\":\"u32_le\",\"at\":20},\"venue\":{\"repr\":\"u32_le\",\"at\":24}}}}}",
   writing: Lane4$writing,
+  schema: "{\"layoutgen\":1,\"x-payload\":\"Quote4\",\"records\":{\"Quote4\":{\"size\":32,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"time\":{\"repr\":\"u64_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":12},\"qty\":{\"repr\":\"u32_le\",\"at\":20},\"venue\":{\"repr\":\"u32_le\",\"at\":24}}}}}",
 });
 
 /** What `Lane4.openReader` gives. */
@@ -2598,8 +2598,8 @@ export const Lane5: $topics.RingTopic<Lane5> = /* @__PURE__ */ $topics.ringTopic
   onOverflow: "fail",
   slotCount: 1024,
   zeroCopy: true,
-  schema: "{\"layoutgen\":1,\"x-payload\":\"Quote5\",\"records\":{\"Quote5\":{\"size\":32,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"time\":{\"repr\":\"u64_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":12},\"qty\":{\"repr\":\"u32_le\",\"at\":20},\"venue\":{\"repr\":\"u32_le\",\"at\":24}}}}}",
   writing: Lane5$writing,
+  schema: "{\"layoutgen\":1,\"x-payload\":\"Quote5\",\"records\":{\"Quote5\":{\"size\":32,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"time\":{\"repr\":\"u64_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":12},\"qty\":{\"repr\":\"u32_le\",\"at\":20},\"venue\":{\"repr\":\"u32_le\",\"at\":24}}}}}",
 });
 
 /** What `Lane5.openReader` gives. */
@@ -2740,8 +2740,8 @@ export const Lane6: $topics.RingTopic<Lane6> = /* @__PURE__ */ $topics.ringTopic
   onOverflow: "fail",
   slotCount: 1024,
   zeroCopy: true,
-  schema: "{\"layoutgen\":1,\"x-payload\":\"Quote6\",\"records\":{\"Quote6\":{\"size\":32,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"time\":{\"repr\":\"u64_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":12},\"qty\":{\"repr\":\"u32_le\",\"at\":20},\"venue\":{\"repr\":\"u32_le\",\"at\":24}}}}}",
   writing: Lane6$writing,
+  schema: "{\"layoutgen\":1,\"x-payload\":\"Quote6\",\"records\":{\"Quote6\":{\"size\":32,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"time\":{\"repr\":\"u64_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":12},\"qty\":{\"repr\":\"u32_le\",\"at\":20},\"venue\":{\"repr\":\"u32_le\",\"at\":24}}}}}",
 });
 
 /** What `Lane6.openReader` gives. */
@@ -2882,8 +2882,8 @@ export const Lane7: $topics.RingTopic<Lane7> = /* @__PURE__ */ $topics.ringTopic
   onOverflow: "fail",
   slotCount: 1024,
   zeroCopy: true,
-  schema: "{\"layoutgen\":1,\"x-payload\":\"Quote7\",\"records\":{\"Quote7\":{\"size\":32,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"time\":{\"repr\":\"u64_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":12},\"qty\":{\"repr\":\"u32_le\",\"at\":20},\"venue\":{\"repr\":\"u32_le\",\"at\":24}}}}}",
   writing: Lane7$writing,
+  schema: "{\"layoutgen\":1,\"x-payload\":\"Quote7\",\"records\":{\"Quote7\":{\"size\":32,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"time\":{\"repr\":\"u64_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":12},\"qty\":{\"repr\":\"u32_le\",\"at\":20},\"venue\":{\"repr\":\"u32_le\",\"at\":24}}}}}",
 });
 
 /** What `Lane7.openReader` gives. */

@@ -1432,6 +1432,7 @@ export const Quotes: $topics.RingTopic<Quotes> = /* @__PURE__ */ $topics.ringTop
   onOverflow: "block",
   zeroCopy: true,
   writing: Quotes$writing,
+  schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":28,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"time\":{\"repr\":\"u64_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":12},\"qty\":{\"repr\":\"u32_le\",\"at\":20},\"venue\":{\"repr\":\"u32_le\",\"at\":24}}}}}",
 });
 
 /** What `Quotes.openReader` gives. */
@@ -1579,6 +1580,7 @@ export const Quotes256: $topics.RingTopic<Quotes256> = /* @__PURE__ */ $topics.r
   onOverflow: "block",
   zeroCopy: true,
   writing: Quotes256$writing,
+  schema: "{\"layoutgen\":1,\"x-payload\":\"Quote256\",\"records\":{\"Quote256\":{\"size\":252,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"time\":{\"repr\":\"u64_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":12},\"qty\":{\"repr\":\"u32_le\",\"at\":20},\"venue\":{\"repr\":\"u32_le\",\"at\":24}}}}}",
 });
 
 /** What `Quotes256.openReader` gives. */
@@ -1726,6 +1728,7 @@ export const Quotes4096: $topics.RingTopic<Quotes4096> = /* @__PURE__ */ $topics
   onOverflow: "block",
   zeroCopy: true,
   writing: Quotes4096$writing,
+  schema: "{\"layoutgen\":1,\"x-payload\":\"Quote4096\",\"records\":{\"Quote4096\":{\"size\":4092,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"time\":{\"repr\":\"u64_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":12},\"qty\":{\"repr\":\"u32_le\",\"at\":20},\"venue\":{\"repr\":\"u32_le\",\"at\":24}}}}}",
 });
 
 /** What `Quotes4096.openReader` gives. */
@@ -1871,6 +1874,7 @@ export const CopiedQuotes: $topics.RingTopic<CopiedQuotes> = /* @__PURE__ */ $to
   layout: BareOverwritingRing,
   onOverflow: "drop",
   writing: CopiedQuotes$writing,
+  schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":28,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"time\":{\"repr\":\"u64_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":12},\"qty\":{\"repr\":\"u32_le\",\"at\":20},\"venue\":{\"repr\":\"u32_le\",\"at\":24}}}}}",
 });
 
 /** What `CopiedQuotes.openReader` gives. */
@@ -2011,8 +2015,8 @@ export const OwnQuotes: $topics.RingTopic<OwnQuotes> = /* @__PURE__ */ $topics.r
   onOverflow: "block",
   slotCount: 32768,
   zeroCopy: true,
-  schema: "{\"layoutgen\":1,\"x-payload\":\"SlotQuote\",\"records\":{\"SlotQuote\":{\"size\":32,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"time\":{\"repr\":\"u64_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":12},\"qty\":{\"repr\":\"u32_le\",\"at\":20},\"venue\":{\"repr\":\"u32_le\",\"at\":24}}}}}",
   writing: OwnQuotes$writing,
+  schema: "{\"layoutgen\":1,\"x-payload\":\"SlotQuote\",\"records\":{\"SlotQuote\":{\"size\":32,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"time\":{\"repr\":\"u64_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":12},\"qty\":{\"repr\":\"u32_le\",\"at\":20},\"venue\":{\"repr\":\"u32_le\",\"at\":24}}}}}",
 });
 
 /** What `OwnQuotes.openReader` gives. */
@@ -2153,8 +2157,8 @@ export const Ticks: $topics.RingTopic<Ticks> = /* @__PURE__ */ $topics.ringTopic
   onOverflow: "block",
   slotCount: 32768,
   zeroCopy: true,
-  schema: "{\"layoutgen\":1,\"x-payload\":\"Tick\",\"records\":{\"Tick\":{\"size\":32,\"fields\":{\"id\":{\"repr\":\"u64_le\",\"at\":0},\"price\":{\"repr\":\"f64_le\",\"at\":8},\"qty\":{\"repr\":\"u32_le\",\"at\":16},\"symbol\":{\"repr\":\"string[8]\",\"at\":20}}}}}",
   writing: Ticks$writing,
+  schema: "{\"layoutgen\":1,\"x-payload\":\"Tick\",\"records\":{\"Tick\":{\"size\":32,\"fields\":{\"id\":{\"repr\":\"u64_le\",\"at\":0},\"price\":{\"repr\":\"f64_le\",\"at\":8},\"qty\":{\"repr\":\"u32_le\",\"at\":16},\"symbol\":{\"repr\":\"string[8]\",\"at\":20}}}}}",
 });
 
 /** What `Ticks.openReader` gives. */
@@ -2306,9 +2310,11 @@ export const StampedQuotes: $topics.RingTopic<StampedQuotes> = /* @__PURE__ */ $
   payload: StampedQuotes$payload,
   layout: StampedRing,
   recordHeader: /* @__PURE__ */ $.defineHeader(Stamp$codec),
+  headerSchema: "{\"layoutgen\":1,\"x-payload\":\"Stamp\",\"records\":{\"Stamp\":{\"size\":8,\"fields\":{\"stamp\":{\"repr\":\"u64_le\",\"at\":0}}}}}",
   onOverflow: "block",
   zeroCopy: true,
   writing: StampedQuotes$writing,
+  schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":28,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"time\":{\"repr\":\"u64_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":12},\"qty\":{\"repr\":\"u32_le\",\"at\":20},\"venue\":{\"repr\":\"u32_le\",\"at\":24}}}}}",
 });
 
 /** What `StampedQuotes.openReader` gives. */
@@ -2514,7 +2520,12 @@ const AdapterQuotes$payload: $topics.Payload<AdapterQuotes> = {
   store: (data, at, _size, value) => Quote$write(data, at, value),
 };
 
-export const AdapterQuotes: $topics.AdapterTopic<AdapterQuotes> = /* @__PURE__ */ $topics.adapterTopic({ name: "AdapterQuotes", payload: AdapterQuotes$payload, subject: "quotes" });
+export const AdapterQuotes: $topics.AdapterTopic<AdapterQuotes> = /* @__PURE__ */ $topics.adapterTopic({
+  name: "AdapterQuotes",
+  payload: AdapterQuotes$payload,
+  subject: "quotes",
+  schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":28,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"time\":{\"repr\":\"u64_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":12},\"qty\":{\"repr\":\"u32_le\",\"at\":20},\"venue\":{\"repr\":\"u32_le\",\"at\":24}}}}}",
+});
 
 /** What `AdapterQuotes.openReader` gives. */
 export type AdapterQuotesReader = Awaited<ReturnType<typeof AdapterQuotes.openReader>>;

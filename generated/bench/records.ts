@@ -3019,8 +3019,8 @@ export const Plains: $topics.RingTopic<Plains> = /* @__PURE__ */ $topics.ringTop
   ringHeader: [{ record: $topics.LayoutgenSlots$Header }],
   onOverflow: "block",
   slotCount: 8192,
-  schema: "{\"layoutgen\":1,\"x-payload\":\"Plain\",\"records\":{\"Plain\":{\"size\":24,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"qty\":{\"repr\":\"u32_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":8},\"venue\":{\"repr\":\"u32_le\",\"at\":16}}}}}",
   writing: Plains$writing,
+  schema: "{\"layoutgen\":1,\"x-payload\":\"Plain\",\"records\":{\"Plain\":{\"size\":24,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"qty\":{\"repr\":\"u32_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":8},\"venue\":{\"repr\":\"u32_le\",\"at\":16}}}}}",
 });
 
 /** What `Plains.openReader` gives. */
@@ -3159,8 +3159,8 @@ export const Ticks: $topics.RingTopic<Ticks> = /* @__PURE__ */ $topics.ringTopic
   ringHeader: [{ record: $topics.LayoutgenSlots$Header }],
   onOverflow: "block",
   slotCount: 8192,
-  schema: "{\"layoutgen\":1,\"x-payload\":\"Tick\",\"records\":{\"Tick\":{\"size\":24,\"fields\":{\"id\":{\"repr\":\"u64_le\",\"at\":0},\"price\":{\"repr\":\"f64_le\",\"at\":8},\"symbol\":{\"repr\":\"string[8]\",\"at\":16}}}}}",
   writing: Ticks$writing,
+  schema: "{\"layoutgen\":1,\"x-payload\":\"Tick\",\"records\":{\"Tick\":{\"size\":24,\"fields\":{\"id\":{\"repr\":\"u64_le\",\"at\":0},\"price\":{\"repr\":\"f64_le\",\"at\":8},\"symbol\":{\"repr\":\"string[8]\",\"at\":16}}}}}",
 });
 
 /** What `Ticks.openReader` gives. */
@@ -3306,8 +3306,8 @@ export const Books: $topics.RingTopic<Books> = /* @__PURE__ */ $topics.ringTopic
   ringHeader: [{ record: $topics.LayoutgenSlots$Header }],
   onOverflow: "block",
   slotCount: 8192,
-  schema: "{\"layoutgen\":1,\"x-payload\":\"Book\",\"records\":{\"Book\":{\"size\":80,\"fields\":{\"levels\":{\"repr\":\"Level[5]\",\"at\":0}}},\"Level\":{\"size\":16,\"fields\":{\"px\":{\"repr\":\"f64_le\",\"at\":0},\"qty\":{\"repr\":\"u32_le\",\"at\":8}}}}}",
   writing: Books$writing,
+  schema: "{\"layoutgen\":1,\"x-payload\":\"Book\",\"records\":{\"Book\":{\"size\":80,\"fields\":{\"levels\":{\"repr\":\"Level[5]\",\"at\":0}}},\"Level\":{\"size\":16,\"fields\":{\"px\":{\"repr\":\"f64_le\",\"at\":0},\"qty\":{\"repr\":\"u32_le\",\"at\":8}}}}}",
 });
 
 /** What `Books.openReader` gives. */
@@ -3457,8 +3457,8 @@ export const Logs: $topics.RingTopic<Logs> = /* @__PURE__ */ $topics.ringTopic({
   layout: $topics.LayoutgenBytes,
   ringHeader: [{ record: $topics.LayoutgenBytes$Header }],
   onOverflow: "block",
-  schema: "{\"layoutgen\":1,\"x-payload\":\"Log\",\"records\":{\"Log\":{\"size\":8,\"fields\":{\"time\":{\"repr\":\"u64_le\",\"at\":0},\"text\":{\"repr\":\"string\",\"len_prefix\":\"u16_le\"}}}}}",
   writing: Logs$writing,
+  schema: "{\"layoutgen\":1,\"x-payload\":\"Log\",\"records\":{\"Log\":{\"size\":8,\"fields\":{\"time\":{\"repr\":\"u64_le\",\"at\":0},\"text\":{\"repr\":\"string\",\"len_prefix\":\"u16_le\"}}}}}",
 });
 
 /** What `Logs.openReader` gives. */
@@ -3597,8 +3597,8 @@ export const Swappeds: $topics.RingTopic<Swappeds> = /* @__PURE__ */ $topics.rin
   ringHeader: [{ record: $topics.LayoutgenSlots$Header }],
   onOverflow: "block",
   slotCount: 8192,
-  schema: "{\"layoutgen\":1,\"x-payload\":\"Swapped\",\"records\":{\"Swapped\":{\"size\":24,\"fields\":{\"seq\":{\"repr\":\"u32_be\",\"at\":0},\"qty\":{\"repr\":\"u32_be\",\"at\":4},\"price\":{\"repr\":\"f64_be\",\"at\":8},\"venue\":{\"repr\":\"u32_be\",\"at\":16}}}}}",
   writing: Swappeds$writing,
+  schema: "{\"layoutgen\":1,\"x-payload\":\"Swapped\",\"records\":{\"Swapped\":{\"size\":24,\"fields\":{\"seq\":{\"repr\":\"u32_be\",\"at\":0},\"qty\":{\"repr\":\"u32_be\",\"at\":4},\"price\":{\"repr\":\"f64_be\",\"at\":8},\"venue\":{\"repr\":\"u32_be\",\"at\":16}}}}}",
 });
 
 /** What `Swappeds.openReader` gives. */
@@ -3738,8 +3738,8 @@ export const Packeds: $topics.RingTopic<Packeds> = /* @__PURE__ */ $topics.ringT
   ringHeader: [{ record: $topics.LayoutgenSlots$Header }],
   onOverflow: "block",
   slotCount: 8192,
-  schema: "{\"layoutgen\":1,\"x-payload\":\"Packed\",\"records\":{\"Packed\":{\"size\":21,\"fields\":{\"side\":{\"repr\":\"u8\",\"at\":0},\"seq\":{\"repr\":\"u32_le\",\"at\":1},\"qty\":{\"repr\":\"u32_le\",\"at\":5},\"price\":{\"repr\":\"f64_le\",\"at\":9},\"venue\":{\"repr\":\"u32_le\",\"at\":17}}}}}",
   writing: Packeds$writing,
+  schema: "{\"layoutgen\":1,\"x-payload\":\"Packed\",\"records\":{\"Packed\":{\"size\":21,\"fields\":{\"side\":{\"repr\":\"u8\",\"at\":0},\"seq\":{\"repr\":\"u32_le\",\"at\":1},\"qty\":{\"repr\":\"u32_le\",\"at\":5},\"price\":{\"repr\":\"f64_le\",\"at\":9},\"venue\":{\"repr\":\"u32_le\",\"at\":17}}}}}",
 });
 
 /** What `Packeds.openReader` gives. */
@@ -3985,8 +3985,8 @@ export const Events: $topics.RingTopic<Events> = /* @__PURE__ */ $topics.ringTop
   layout: $topics.LayoutgenBytes,
   ringHeader: [{ record: $topics.LayoutgenBytes$Header }],
   onOverflow: "block",
-  schema: "{\"layoutgen\":1,\"x-payload\":\"Event\",\"records\":{\"Add\":{\"size\":24,\"fields\":{\"kind\":{\"repr\":\"u32_le\",\"at\":0},\"seq\":{\"repr\":\"u32_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":8},\"qty\":{\"repr\":\"u32_le\",\"at\":16}}},\"Cancel\":{\"size\":8,\"fields\":{\"kind\":{\"repr\":\"u32_le\",\"at\":0},\"seq\":{\"repr\":\"u32_le\",\"at\":4}}}},\"unions\":{\"Event\":{\"tag\":\"kind\",\"cases\":{\"1\":\"Add\",\"2\":\"Cancel\"}}}}",
   writing: Events$writing,
+  schema: "{\"layoutgen\":1,\"x-payload\":\"Event\",\"records\":{\"Add\":{\"size\":24,\"fields\":{\"kind\":{\"repr\":\"u32_le\",\"at\":0},\"seq\":{\"repr\":\"u32_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":8},\"qty\":{\"repr\":\"u32_le\",\"at\":16}}},\"Cancel\":{\"size\":8,\"fields\":{\"kind\":{\"repr\":\"u32_le\",\"at\":0},\"seq\":{\"repr\":\"u32_le\",\"at\":4}}}},\"unions\":{\"Event\":{\"tag\":\"kind\",\"cases\":{\"1\":\"Add\",\"2\":\"Cancel\"}}}}",
 });
 
 /** What `Events.openReader` gives. */
@@ -4165,9 +4165,11 @@ export const Envelopes: $topics.RingTopic<Envelopes> = /* @__PURE__ */ $topics.r
   payload: Envelopes$payload,
   layout: EnvelopeRing,
   recordHeader: /* @__PURE__ */ $.defineHeader(Envelope$codec),
+  headerSchema: "{\"layoutgen\":1,\"x-payload\":\"Envelope\",\"records\":{\"Envelope\":{\"size\":8,\"fields\":{\"length\":{\"repr\":\"u16_le\",\"at\":0},\"channel\":{\"repr\":\"u16_le\",\"at\":2},\"seq\":{\"repr\":\"u32_le\",\"at\":4}}}}}",
   onOverflow: "block",
   bufferSize: 1048576,
   writing: Envelopes$writing,
+  schema: "{\"layoutgen\":1,\"x-payload\":\"Plain\",\"records\":{\"Plain\":{\"size\":24,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"qty\":{\"repr\":\"u32_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":8},\"venue\":{\"repr\":\"u32_le\",\"at\":16}}}}}",
 });
 
 /** What `Envelopes.openReader` gives. */

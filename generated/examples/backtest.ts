@@ -315,8 +315,8 @@ export const Trades: $topics.RingTopic<Trades> = /* @__PURE__ */ $topics.ringTop
   location: { name: "/trades" },
   onOverflow: "block",
   slotCount: 256,
-  schema: "{\"layoutgen\":1,\"x-payload\":\"Trade\",\"records\":{\"Trade\":{\"size\":16,\"fields\":{\"id\":{\"repr\":\"u32_le\",\"at\":0},\"price\":{\"repr\":\"f64_le\",\"at\":4},\"qty\":{\"repr\":\"u32_le\",\"at\":12}}}}}",
   writing: Trades$writing,
+  schema: "{\"layoutgen\":1,\"x-payload\":\"Trade\",\"records\":{\"Trade\":{\"size\":16,\"fields\":{\"id\":{\"repr\":\"u32_le\",\"at\":0},\"price\":{\"repr\":\"f64_le\",\"at\":4},\"qty\":{\"repr\":\"u32_le\",\"at\":12}}}}}",
 });
 
 /** What `Trades.openReader` gives. */

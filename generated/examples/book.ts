@@ -356,8 +356,8 @@ export const Quotes: $topics.RingTopic<Quotes> = /* @__PURE__ */ $topics.ringTop
   ringHeader: [{ record: $topics.LayoutgenSlots$Header }],
   location: { name: "/book-quotes" },
   onOverflow: "block",
-  schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":32,\"fields\":{\"instrument\":{\"repr\":\"u32_le\",\"at\":0},\"symbol\":{\"repr\":\"string[8]\",\"at\":4},\"bid\":{\"repr\":\"i64_le\",\"at\":16,\"decimals\":4},\"ask\":{\"repr\":\"i64_le\",\"at\":24,\"decimals\":4}}}}}",
   writing: Quotes$writing,
+  schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":32,\"fields\":{\"instrument\":{\"repr\":\"u32_le\",\"at\":0},\"symbol\":{\"repr\":\"string[8]\",\"at\":4},\"bid\":{\"repr\":\"i64_le\",\"at\":16,\"decimals\":4},\"ask\":{\"repr\":\"i64_le\",\"at\":24,\"decimals\":4}}}}}",
 });
 
 /** What `Quotes.openReader` gives. */

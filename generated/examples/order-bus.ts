@@ -561,12 +561,14 @@ export const Orders: $topics.RingTopic<Orders> = /* @__PURE__ */ $topics.ringTop
   payload: Orders$payload,
   layout: JvmBus,
   recordHeader: /* @__PURE__ */ $.defineHeader(JvmBusEntry$codec),
+  headerSchema: "{\"layoutgen\":1,\"x-payload\":\"JvmBusEntry\",\"records\":{\"JvmBusEntry\":{\"size\":32,\"fields\":{\"offset\":{\"repr\":\"i64_be\",\"at\":0},\"length\":{\"repr\":\"i32_be\",\"at\":8},\"type\":{\"repr\":\"i32_be\",\"at\":12},\"timestamp\":{\"repr\":\"i64_be\",\"at\":16},\"crc\":{\"repr\":\"u32_be\",\"at\":24}}}}}",
   ringHeader: [{ base: "control", record: JvmBus$Header }],
   location: { path: "/dev/shm/order-bus" },
   onOverflow: "block",
   bufferSize: 4194304,
   slotCount: 8192,
   writing: Orders$writing,
+  schema: "{\"layoutgen\":1,\"x-payload\":\"Message\",\"records\":{\"Order\":{\"size\":20,\"fields\":{\"orderId\":{\"repr\":\"i64_be\",\"at\":0},\"quantity\":{\"repr\":\"i32_be\",\"at\":8},\"price\":{\"repr\":\"f64_be\",\"at\":12},\"symbol\":{\"repr\":\"string\",\"len_prefix\":\"u16_be\"}}}},\"unions\":{\"Message\":{\"tag\":\"header.type\",\"cases\":{\"1\":\"Order\"}}}}",
 });
 
 /** What `Orders.openReader` gives. */

@@ -350,8 +350,10 @@ export const Packets: $topics.RingTopic<Packets> = /* @__PURE__ */ $topics.ringT
   payload: Packets$payload,
   layout: BpfRing,
   recordHeader: /* @__PURE__ */ $.defineHeader(BpfHeader$codec),
+  headerSchema: "{\"layoutgen\":1,\"x-payload\":\"BpfHeader\",\"records\":{\"BpfHeader\":{\"size\":8,\"fields\":{\"len\":{\"repr\":\"u32_le\",\"at\":0,\"bits\":{\"length\":\"0-29\",\"discarded\":\"30\",\"busy\":\"31\"}},\"pg_off\":{\"repr\":\"u32_le\",\"at\":4}}}}}",
   onOverflow: "fail",
   writing: Packets$writing,
+  schema: "{\"layoutgen\":1,\"x-payload\":\"PacketEvent\",\"records\":{\"PacketEvent\":{\"size\":12,\"fields\":{\"time\":{\"repr\":\"u64_le\",\"at\":0},\"length\":{\"repr\":\"u32_le\",\"at\":8}}}}}",
 });
 
 /** What `Packets.openReader` gives. */

@@ -763,9 +763,11 @@ export const PageFaults: $topics.RingTopic<PageFaults> = /* @__PURE__ */ $topics
   payload: PageFaults$payload,
   layout: PerfRing,
   recordHeader: /* @__PURE__ */ $.defineHeader(PerfHeader$codec),
+  headerSchema: "{\"layoutgen\":1,\"x-payload\":\"PerfHeader\",\"records\":{\"PerfHeader\":{\"size\":8,\"fields\":{\"type\":{\"repr\":\"u32_le\",\"at\":0},\"misc\":{\"repr\":\"u16_le\",\"at\":4},\"size\":{\"repr\":\"u16_le\",\"at\":6}}}}}",
   ringHeader: [{ record: PerfRing$Header }],
   onOverflow: "fail",
   writing: PageFaults$writing,
+  schema: "{\"layoutgen\":1,\"x-payload\":\"PerfEvent\",\"records\":{\"Lost\":{\"size\":16,\"fields\":{\"id\":{\"repr\":\"u64_le\",\"at\":0},\"lost\":{\"repr\":\"u64_le\",\"at\":8}}},\"Sample\":{\"size\":32,\"fields\":{\"ip\":{\"repr\":\"u64_le\",\"at\":0},\"pid\":{\"repr\":\"u32_le\",\"at\":8},\"tid\":{\"repr\":\"u32_le\",\"at\":12},\"time\":{\"repr\":\"u64_le\",\"at\":16},\"addr\":{\"repr\":\"u64_le\",\"at\":24}}}},\"unions\":{\"PerfEvent\":{\"tag\":\"header.type\",\"cases\":{\"2\":\"Lost\",\"9\":\"Sample\"}}}}",
 });
 
 /** What `PageFaults.openReader` gives. */

@@ -354,8 +354,8 @@ export const Readings: $topics.RingTopic<Readings> = /* @__PURE__ */ $topics.rin
   location: { name: "/readings" },
   onOverflow: "drop",
   slotCount: 131072,
-  schema: "{\"layoutgen\":1,\"x-payload\":\"Reading\",\"enums\":{\"Health\":{\"repr\":\"u8\",\"values\":{\"good\":\"0\",\"degraded\":\"1\"}}},\"records\":{\"Reading\":{\"size\":24,\"fields\":{\"sequence\":{\"repr\":\"u32_le\",\"at\":0},\"health\":{\"repr\":\"Health\",\"at\":4},\"celsius\":{\"repr\":\"f64_le\",\"at\":8},\"sensor\":{\"repr\":\"string[8]\",\"at\":16}}}}}",
   writing: Readings$writing,
+  schema: "{\"layoutgen\":1,\"x-payload\":\"Reading\",\"enums\":{\"Health\":{\"repr\":\"u8\",\"values\":{\"good\":\"0\",\"degraded\":\"1\"}}},\"records\":{\"Reading\":{\"size\":24,\"fields\":{\"sequence\":{\"repr\":\"u32_le\",\"at\":0},\"health\":{\"repr\":\"Health\",\"at\":4},\"celsius\":{\"repr\":\"f64_le\",\"at\":8},\"sensor\":{\"repr\":\"string[8]\",\"at\":16}}}}}",
 });
 
 /** What `Readings.openReader` gives. */

@@ -420,6 +420,7 @@ export const Ticks: $topics.RingTopic<Ticks> = /* @__PURE__ */ $topics.ringTopic
   location: { name: "/feed" },
   onOverflow: "drop",
   writing: Ticks$writing,
+  schema: "{\"layoutgen\":1,\"x-payload\":\"Tick\",\"enums\":{\"Side\":{\"repr\":\"u8\",\"values\":{\"buy\":\"0\",\"sell\":\"1\"}}},\"records\":{\"Tick\":{\"size\":32,\"fields\":{\"id\":{\"repr\":\"u64_le\",\"at\":0},\"price\":{\"repr\":\"f64_le\",\"at\":8},\"qty\":{\"repr\":\"u32_le\",\"at\":16},\"side\":{\"repr\":\"Side\",\"at\":20},\"symbol\":{\"repr\":\"string[8]\",\"at\":21}}}}}",
 });
 
 /** What `Ticks.openReader` gives. */

@@ -343,8 +343,8 @@ export const Quotes: $topics.RingTopic<Quotes> = /* @__PURE__ */ $topics.ringTop
   ringHeader: [{ record: $topics.LayoutgenSlots$Header }],
   location: { name: "/trading-quotes" },
   onOverflow: "block",
-  schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":20,\"fields\":{\"sequence\":{\"repr\":\"u32_le\",\"at\":0},\"symbol\":{\"repr\":\"string[8]\",\"at\":4},\"cents\":{\"repr\":\"u32_le\",\"at\":12},\"venue\":{\"repr\":\"string[4]\",\"at\":16}}}}}",
   writing: Quotes$writing,
+  schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":20,\"fields\":{\"sequence\":{\"repr\":\"u32_le\",\"at\":0},\"symbol\":{\"repr\":\"string[8]\",\"at\":4},\"cents\":{\"repr\":\"u32_le\",\"at\":12},\"venue\":{\"repr\":\"string[4]\",\"at\":16}}}}}",
   fallbacks: [{ record: "Quote", field: "venue", at: 16, bytes: "4d41494e", size: 20 }],
 });
 

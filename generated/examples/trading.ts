@@ -311,8 +311,8 @@ export const Quotes: $topics.RingTopic<Quotes> = /* @__PURE__ */ $topics.ringTop
   ringHeader: [{ record: $topics.LayoutgenSlots$Header }],
   location: { name: "/trading-quotes" },
   onOverflow: "block",
-  schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":16,\"fields\":{\"sequence\":{\"repr\":\"u32_le\",\"at\":0},\"symbol\":{\"repr\":\"string[8]\",\"at\":4},\"cents\":{\"repr\":\"u32_le\",\"at\":12}}}}}",
   writing: Quotes$writing,
+  schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":16,\"fields\":{\"sequence\":{\"repr\":\"u32_le\",\"at\":0},\"symbol\":{\"repr\":\"string[8]\",\"at\":4},\"cents\":{\"repr\":\"u32_le\",\"at\":12}}}}}",
 });
 
 /** What `Quotes.openReader` gives. */
@@ -446,8 +446,8 @@ export const Backtest: $topics.RingTopic<Backtest> = /* @__PURE__ */ $topics.rin
   ringHeader: [{ record: $topics.LayoutgenSlots$Header }],
   location: { name: "/trading-backtest" },
   onOverflow: "block",
-  schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":16,\"fields\":{\"sequence\":{\"repr\":\"u32_le\",\"at\":0},\"symbol\":{\"repr\":\"string[8]\",\"at\":4},\"cents\":{\"repr\":\"u32_le\",\"at\":12}}}}}",
   writing: Backtest$writing,
+  schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":16,\"fields\":{\"sequence\":{\"repr\":\"u32_le\",\"at\":0},\"symbol\":{\"repr\":\"string[8]\",\"at\":4},\"cents\":{\"repr\":\"u32_le\",\"at\":12}}}}}",
 });
 
 /** What `Backtest.openReader` gives. */

@@ -1,5 +1,4 @@
 import { RunUpgrader } from "../evolution/upgrade-run.js";
-import { Position } from "../memory/position.js";
 import { LayoutError } from "../records/layout-error.js";
 import { Run } from "../transport/run.js";
 import type { Backlog, ReportLoss, Source, Unit } from "../transport/seam.js";
@@ -42,9 +41,13 @@ export class RingSource implements Source {
   readonly lifecycle: Lifecycle;
   readonly waiting: Waiting;
   subscriber: Subscriber;
+  /** The run as the ring has it, with no defaults filled in. */
+  storedRun: Run = this.run;
   /** Whether the subscriber is on a ring that was reset, while the new one is not there yet. */
   isStale = false;
   closed = false;
+  /** Told of padding before that is consumed, so that a recorder can account for every unit that the cursor has passed. */
+  beforePadding: ((distance: number) => void) | undefined = undefined;
   private readonly shape: RingShape;
   private readonly location: Location;
   private readonly options: SourceOptions;
@@ -139,12 +142,13 @@ export class RingSource implements Source {
 
   /** Where the record that is being lent starts, or else where the next read will. */
   get position(): bigint {
-    const { position } = this.subscriber;
-    if (!this.isLent || this.run.next === 0) return position.count;
-    const record = new Position(position.capacity);
-    record.moveTo(position);
-    record.advance(this.distanceTo(this.run.next - 1));
-    return record.count;
+    return this.positionOf(this.run.next - 1);
+  }
+
+  /** Where one of the run's records starts, while a run is lent. */
+  positionOf(record: number): bigint {
+    const { count } = this.subscriber.position;
+    return this.isLent && record > 0 ? count + BigInt(this.distanceTo(record)) : count;
   }
 
   get advice(): string {
@@ -224,6 +228,7 @@ export class RingSource implements Source {
     if (resetCause !== undefined) this.reset(resetCause);
     else if (!subscriber.isIntact(0)) this.skipAhead();
     else if (found === PADDING) {
+      this.beforePadding?.(subscriber.scanner.skip);
       this.advance(subscriber.scanner.skip);
       return true;
     } else if (found === DAMAGED) this.skipDamage();
@@ -235,7 +240,7 @@ export class RingSource implements Source {
   private subscribe(ring: Ring, from: From, afterReset: boolean): Subscriber {
     const { report, options, copies } = this;
     // While the ring's records lack fields, the subscriber finds them in a run of their own.
-    const run = ring.shape.upgrade ? new Run() : this.run;
+    const run = (this.storedRun = ring.shape.upgrade ? new Run() : this.run);
     this.amend = amendmentOf(ring, run, this.run);
     return protocolOf(ring.layout).subscribe(ring, { ...options, from, afterReset, run, report, copies });
   }

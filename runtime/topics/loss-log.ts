@@ -9,7 +9,9 @@ const errorCodes: Record<LossReason, ErrorCode | undefined> = {
   corrupt: "CORRUPT_RING",
   evicted: "EVICTED",
   lapped: "CORRUPT_RING",
+  missing: "RECORDS_LOST",
   overrun: "CORRUPT_RING",
+  pruned: "RECORDS_LOST",
   reset: "RING_RESET",
 };
 

@@ -86,19 +86,17 @@ export interface HeaderRecord {
 export interface TopicSpec<T extends TopicTypes> {
   readonly name: string;
   readonly payload: Payload<T>;
-}
-
-/** A topic whose ends tell each other what they carry. Of rings, only layoutgen's own format does. */
-interface DescribedTopicSpec<T extends TopicTypes> extends TopicSpec<T> {
-  /** The payload's canonical schema. */
-  readonly schema?: string;
+  /** The payload's canonical schema, which is compared with that of a recording, and of a peer that states one. */
+  readonly schema: string;
   /** What the payload's fields read as when the writer is too old to have them. */
   readonly fallbacks?: readonly Fallback[];
+  /** Only a ring's layout has one. */
+  readonly recordHeader?: HeaderRecord | undefined;
+  readonly headerSchema?: string | undefined;
 }
 
-export interface RingTopicSpec<T extends TopicTypes> extends DescribedTopicSpec<T> {
+export interface RingTopicSpec<T extends TopicTypes> extends TopicSpec<T> {
   readonly layout: RingLayout;
-  readonly recordHeader?: HeaderRecord;
   writing(sink: RingSink): Writing<T>;
   /** One record for each base that has header fields. */
   readonly ringHeader?: readonly { readonly base?: string; readonly record: HeaderRecord }[];
@@ -109,11 +107,11 @@ export interface RingTopicSpec<T extends TopicTypes> extends DescribedTopicSpec<
   readonly zeroCopy?: boolean;
 }
 
-export interface UnixTopicSpec<T extends TopicTypes> extends DescribedTopicSpec<T> {
+export interface UnixTopicSpec<T extends TopicTypes> extends TopicSpec<T> {
   readonly path?: string;
 }
 
-export interface NatsTopicSpec<T extends TopicTypes> extends DescribedTopicSpec<T> {
+export interface NatsTopicSpec<T extends TopicTypes> extends TopicSpec<T> {
   readonly servers?: readonly string[];
   readonly subject: string;
   readonly stream?: string;

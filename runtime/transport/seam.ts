@@ -4,13 +4,16 @@ import type { Run } from "./run.js";
 /** Rings count in their cursors' unit, and other transports in records. */
 export type Unit = "bytes" | "slots" | "records";
 
-export type LossReason = "lapped" | "overrun" | "corrupt" | "checksum" | "reset" | "evicted" | "abandoned";
+export type LossReason =
+  "lapped" | "overrun" | "corrupt" | "checksum" | "reset" | "evicted" | "abandoned" | "pruned" | "missing";
 
 export interface Loss {
   readonly reason: LossReason;
   /** How much was skipped, in `unit`. It is 0 when that cannot be known, as after a reset. */
   readonly lost: number;
   readonly unit: Unit;
+  /** The file of a recording that is damaged or missing, if that is the cause. */
+  readonly file?: string;
 }
 
 /** May throw, or close the source, so a source calls it only once its own state is sound again. */

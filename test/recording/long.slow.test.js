@@ -36,7 +36,7 @@ test("400 MB are recorded, indexed and replayed in constant memory", async () =>
   const indexed = await McapIndexedReader.Initialize({ readable });
   expect(indexed.chunkIndexes.length).toBe(indexed.statistics.chunkCount);
   expect(indexed.chunkIndexes.length).toBeGreaterThan(1000);
-  const { value: last } = await indexed.readMessages({ reverse: true }).next();
+  const { value: last } = await indexed.readMessages({ reverse: true, topics: [name] }).next();
   expect(recordsOf(last.data).at(-1).payload.readUInt32LE()).toBe(COUNT - 1);
 
   const copy = scratchRing().name;

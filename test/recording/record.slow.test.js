@@ -30,10 +30,10 @@ const unread = async (topic, options) => readAll((await openReader(topic, option
 test("a recording is indexed MCAP, with the schema and the documented encoding", async () => {
   const before = BigInt(Date.now()) * 1_000_000n;
   const { path, name, decode } = await recorded(Ticks, ticks(0, 20_000));
-  const { reader, messages } = await readIndexed(path("day.mcap"));
+  const { reader, messages, marks } = await readIndexed(path("day.mcap"));
   expect(reader.channelsById.get(1)).toMatchObject({ topic: name, messageEncoding: "layoutgen.run.v1" });
   expect(JSON.parse(Buffer.from(reader.schemasById.get(1).data)).records.Tick.fields.price.at).toBe(4);
-  expect(reader.statistics.messageCount).toBe(BigInt(messages.length));
+  expect(reader.statistics.messageCount).toBe(BigInt(messages.length + marks.length));
   expect(reader.chunkIndexes.length).toBeGreaterThan(2);
   expect(messages.length).toBeLessThan(1000);
   expect(messages[0].logTime).toBeGreaterThan(before);
@@ -187,7 +187,7 @@ test("a loss is recorded in its place, fails the command, and is told again by d
   writer.shutdown();
   expect((await recorder.exited).code).toBe(1);
   const { messages } = await readIndexed(path("day.mcap"));
-  expect(messages.map(({ channelId }) => channelId)).toEqual([1, 2, 1]);
+  expect(messages.map(({ channelId }) => channelId)).toEqual([1, 3, 1]);
   expect(JSON.parse(Buffer.from(messages[1].data))).toEqual({ reason: "lapped", lost: 1000, unit: "slots" });
   expect((await start(["decode", "day.mcap"]).exited).stderr).toMatch(/the recorder lost 1,000 slots \(lapped\)/);
 });
@@ -199,7 +199,7 @@ test("with no onLoss, it completes the file at the first loss and throws", async
   await recorder.started;
   for (const tick of ticks(0, 1000)) writer.publish(tick);
   await expect(recorder.done).rejects.toEqual(layoutError("RECORDS_LOST", "lapped"));
-  expect((await readIndexed(path("day.mcap"))).messages.map(({ channelId }) => channelId)).toContain(2);
+  expect((await readIndexed(path("day.mcap"))).messages.map(({ channelId }) => channelId)).toContain(3);
 });
 
 test("standard output may be a socket that is slow to take it", async () => {

@@ -212,7 +212,7 @@ test("another tool's file may number its messages as it likes, and is held to it
   const records = mcapRecords(file);
   const schemaId = await writer.registerSchema(records.find(({ type }) => type === "Schema"));
   const channelId = await writer.registerChannel({ ...records.find(({ type }) => type === "Channel"), schemaId });
-  for (const each of records) if (each.type === "Message") await writer.addMessage({ ...each, channelId, sequence: 0 });
+  for (const each of (await readIndexed(file)).messages) await writer.addMessage({ ...each, channelId, sequence: 0 });
   await writer.end();
   const bytes = Buffer.from(writable.get());
   expect(await all(decode([bytes]))).toEqual(ticks(0, 20_000));

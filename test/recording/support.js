@@ -58,13 +58,16 @@ export function mcapRecords(path) {
   return records;
 }
 
-/** The channels and messages of a whole file, found through its index as a viewer would. */
+/** The runs and losses of a whole file, and its marks, found through its index as a viewer would. */
 export async function readIndexed(file) {
   const readable = new TempBuffer(typeof file === "string" ? readFileSync(file) : file);
   const reader = await McapIndexedReader.Initialize({ readable });
-  const messages = [];
-  for await (const message of reader.readMessages()) messages.push(message);
-  return { reader, messages };
+  const [messages, marks] = [[], []];
+  for await (const message of reader.readMessages()) {
+    if (reader.channelsById.get(message.channelId).topic !== "layoutgen.positions") messages.push(message);
+    else marks.push(JSON.parse(Buffer.from(message.data)));
+  }
+  return { reader, messages, marks };
 }
 
 /** The records of a message, by docs/recording.md and with none of our code. */

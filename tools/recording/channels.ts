@@ -1,13 +1,13 @@
-// What a recording says of its messages, as docs/recording.md specifies. Files that users keep depend on all of it.
+// A recording's channels, as docs/recording.md specifies them. Files that users keep depend on all of it.
 import type { Channel, Schema as McapSchema } from "@mcap/core";
 import { findDefinition } from "../../generator/definitions.js";
 import { type Excerpt, excerptOf } from "../../generator/excerpt.js";
 import { parseSchema } from "../../generator/load-schema.js";
 import { canonicalSchema } from "../../generator/model/canonical-schema.js";
 import type { Schema, TopicModel } from "../../generator/model/model.js";
-import type { Loss, Sizes } from "../../runtime/topics/index.js";
+import * as format from "../../runtime/journal/format.js";
+import type { Sizes } from "../../runtime/topics/index.js";
 import { type LoadedTopic, loadTopic, payloadName, recordHeaderOf } from "../open/load-topic.js";
-import { RUN_ENCODING } from "./runs.js";
 
 export type ChannelSpec = [Omit<Channel, "id" | "schemaId">, Omit<McapSchema, "id">];
 
@@ -22,26 +22,31 @@ export interface RecordedTopic extends LoadedTopic {
 }
 
 const SCHEMA_ENCODING = "layoutgen.schema.v1";
-const LOSS_TOPIC = "layoutgen.losses";
 const IMPORT_PREFIX = "import.";
 const SIZE_KEYS = { bufferSize: "buffer_size", slotCount: "slot_count", slotSize: "slot_size" } as const;
 
-export function runChannel(schema: Schema, model: TopicModel, origin: Origin): ChannelSpec {
+export function runChannel(
+  schema: Schema,
+  model: TopicModel,
+  origin: Origin,
+  numbering: format.Numbering,
+): ChannelSpec {
   const header = recordHeaderOf(model);
   const excerpt = excerptOf(schema, model);
   // A recording that could not be read again must not be begun.
   parseExcerpt(excerpt);
-  const metadata = Object.entries({
+  const metadata = format.toMetadata({
     header_size: header?.size ?? 0,
     header_schema: header && canonicalSchema(header),
+    ...format.encodeNumbering(numbering),
     topic: model.name,
     source: excerpt.source,
     ...Object.fromEntries([...excerpt.modules].map(([name, text]) => [IMPORT_PREFIX + name, text])),
     name: origin.name,
     ...Object.fromEntries(Object.entries(SIZE_KEYS).map(([size, key]) => [key, origin[size as keyof Sizes]])),
-  }).flatMap(([key, value]) => (value === undefined ? [] : [[key, String(value)] as const]));
+  });
   return [
-    { topic: origin.name ?? model.name, messageEncoding: RUN_ENCODING, metadata: new Map(metadata) },
+    { topic: origin.name ?? model.name, messageEncoding: format.RUN_ENCODING, metadata },
     { name: payloadName(model), encoding: SCHEMA_ENCODING, data: Buffer.from(canonicalSchema(model.payload)) },
   ];
 }
@@ -49,7 +54,7 @@ export function runChannel(schema: Schema, model: TopicModel, origin: Origin): C
 /** Anyone may have written it. It passes a file's checks, and can import nothing from the disk. */
 const parseExcerpt = ({ source, modules }: Excerpt): Schema => parseSchema(source, "the recorded schema", { modules });
 
-export async function loadRecordedTopic({ metadata }: Channel): Promise<RecordedTopic> {
+export async function loadRecordedTopic(metadata: format.Metadata): Promise<RecordedTopic> {
   const [source, topic] = [metadata.get("source"), metadata.get("topic")];
   if (source === undefined || topic === undefined) throw new Error("a channel lacks its source or its topic");
   const imports = [...metadata].filter(([key]) => key.startsWith(IMPORT_PREFIX));
@@ -61,26 +66,33 @@ export async function loadRecordedTopic({ metadata }: Channel): Promise<Recorded
   return { ...loaded, origin: { ...origin, name: metadata.get("name") } };
 }
 
-const lossSchema = {
-  type: "object",
-  properties: { reason: { type: "string" }, lost: { type: "integer" }, unit: { type: "string" } },
-  required: ["reason", "lost", "unit"],
-};
-
-export const lossChannel: ChannelSpec = [
-  { topic: LOSS_TOPIC, messageEncoding: "json", metadata: new Map() },
-  { name: "layoutgen.Loss", encoding: "jsonschema", data: Buffer.from(JSON.stringify(lossSchema)) },
-];
-
-export const isLossChannel = ({ topic }: Channel): boolean => topic === LOSS_TOPIC;
-
-export const encodeLoss = ({ reason, lost, unit }: Loss): Uint8Array =>
-  Buffer.from(JSON.stringify({ reason, lost, unit }));
-
-export function decodeLoss(message: Uint8Array): Loss {
-  const loss = JSON.parse(Buffer.from(message).toString()) as Partial<Loss> | null;
-  if (typeof loss?.reason === "string" && typeof loss.lost === "number" && typeof loss.unit === "string") {
-    return loss as Loss;
-  }
-  throw new Error("a loss lacks its reason, its amount or its unit");
+function jsonChannel(
+  topic: string,
+  name: string,
+  properties: object,
+  required: string[],
+  metadata = new Map<string, string>(),
+): ChannelSpec {
+  const types = Object.entries(properties).map(([key, type]) => [key, { type }] as const);
+  const schema = { type: "object", properties: Object.fromEntries(types), required };
+  return [
+    { topic, messageEncoding: "json", metadata },
+    { name, encoding: "jsonschema", data: Buffer.from(JSON.stringify(schema)) },
+  ];
 }
+
+export const lossChannel: ChannelSpec = jsonChannel(
+  format.LOSS_TOPIC,
+  "layoutgen.Loss",
+  { reason: "string", lost: "integer", unit: "string" },
+  ["reason", "lost", "unit"],
+);
+
+export const markChannel = (membership: format.Membership | undefined): ChannelSpec =>
+  jsonChannel(
+    format.MARK_TOPIC,
+    "layoutgen.Mark",
+    { position: "string", ring: "string", end: "string" },
+    ["position"],
+    membership && format.toMetadata(format.encodeMembership(membership)),
+  );

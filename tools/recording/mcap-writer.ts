@@ -1,72 +1,66 @@
 // The library's own writer keeps a chunk in memory until it is full, and every index until the end. A recorder must have
 // each message in the file before it consumes its records, and may run for days, so this uses only the library's records.
-import { closeSync, fdatasyncSync, mkdtempSync, openSync, readSync, rmSync } from "node:fs";
+import { closeSync, fdatasyncSync, ftruncateSync, mkdtempSync, openSync, readSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { crc32 } from "node:zlib";
-import { type Channel, McapRecordBuilder, type MessageIndex, type Schema } from "@mcap/core";
+import { type Channel, McapRecordBuilder, type MessageIndex, Opcode, type Schema } from "@mcap/core";
 import { version } from "../../generator/package-file.js";
+import * as format from "../../runtime/journal/format.js";
+import type { McapReader } from "../../runtime/journal/mcap-reader.js";
 import { writeAll } from "./write-all.js";
+
+const { CHUNK, FILLER, MESSAGE, RECORD_HEAD } = format;
 
 const CHUNK_BYTES = 64 * 1024;
 /** Past this, the indexes of chunks wait for the end in a temporary file. */
 const HELD_INDEX_BYTES = 64 * 1024;
 const PAGE = 4096;
-/** An opcode that MCAP leaves to applications, and that readers pass over. */
-export const FILLER = 0x80;
 
-/** What the header of such a file names as its library. */
-export const LIBRARY = /^layoutgen \S+$/;
-
-const NO_BYTES = new Uint8Array(0);
-
-/** Every record starts with its opcode, and the length of what follows these two. */
-const RECORD_HEAD = 9;
-/** Where a chunk record keeps what changes as it grows, when it has no compression. */
-const chunkFields = { endTime: 17, size: 25, crc: 33, recordsLength: 41, records: 49 } as const;
+export type Message = readonly [channel: number, data: Uint8Array];
 
 interface OpenChunk {
   readonly offset: number;
-  readonly header: Buffer;
   readonly startTime: bigint;
   readonly indexes: Map<number, MessageIndex>;
-  endTime: bigint;
   size: number;
   crc: number;
 }
 
-function setLength(record: Buffer, wholeLength: number): void {
-  record.writeUInt32LE(wholeLength - RECORD_HEAD, 1);
+/** The first `length` bytes of a record that is `wholeLength` long. */
+function headOf(opcode: number, length: number, wholeLength: number): Buffer {
+  const head = Buffer.allocUnsafe(length).fill(0);
+  head[0] = opcode;
+  head.writeUInt32LE(wholeLength - RECORD_HEAD, 1);
+  return head;
 }
 
-function grow(chunk: OpenChunk, time: bigint, length: number, crc: number): void {
-  const { header } = chunk;
-  chunk.endTime = time;
-  chunk.size += length;
-  chunk.crc = crc;
-  setLength(header, header.length + chunk.size);
-  header.writeBigUInt64LE(time, chunkFields.endTime);
-  header.writeUInt32LE(chunk.size, chunkFields.size);
-  header.writeUInt32LE(crc, chunkFields.crc);
-  header.writeUInt32LE(chunk.size, chunkFields.recordsLength);
+function chunkHeadOf({ startTime, size, crc }: OpenChunk, endTime: bigint): Buffer {
+  const head = headOf(Opcode.CHUNK, CHUNK.records, CHUNK.records + size);
+  head.writeBigUInt64LE(startTime, CHUNK.startTime);
+  head.writeBigUInt64LE(endTime, CHUNK.endTime);
+  head.writeUInt32LE(size, CHUNK.size);
+  head.writeUInt32LE(crc, CHUNK.crc);
+  head.writeUInt32LE(size, CHUNK.length);
+  return head;
 }
 
 /** Writes an indexed MCAP file that is whole, but for its summary, whenever a call has returned. */
 export class McapWriter {
   private readonly fd: number;
-  /** The last chunk of a file grows in place. A pipe gets a chunk for each message. */
+  /** The last chunk of a file grows in place. A pipe gets a chunk for each write. */
   private readonly isFile: boolean;
   private readonly unwritten = new McapRecordBuilder();
-  private readonly heads = new McapRecordBuilder();
   private readonly chunkIndexes = new McapRecordBuilder();
-  private readonly schemas: Schema[] = [];
-  private readonly channels: Channel[] = [];
-  private readonly counts = new Map<number, bigint>();
+  private schemas: Schema[] = [];
+  private channels: Channel[] = [];
+  private readonly counts = new Map<number, number>();
   private spool: number | undefined;
   private chunk: OpenChunk | undefined;
   private written = 0;
   private chunkCount = 0;
-  private times: [first: bigint, last: bigint] | undefined;
+  private firstTime: bigint | undefined;
+  private lastTime = 0n;
 
   constructor(fd: number, isFile: boolean) {
     this.fd = fd;
@@ -87,87 +81,112 @@ export class McapWriter {
     this.channels.push({ ...channel, id, schemaId: id });
     this.unwritten.writeSchema(this.schemas.at(-1)!);
     this.unwritten.writeChannel(this.channels.at(-1)!);
-    this.append();
+    this.append([]);
     return id;
   }
 
-  /** Times must not go back. */
-  addMessage(channelId: number, time: bigint, data: Uint8Array): void {
-    const count = this.counts.get(channelId) ?? 0n;
-    const sequence = Number(count & 0xffffffffn);
-    const head = this.headOf((heads) =>
-      heads.writeMessage({ channelId, sequence, logTime: time, publishTime: time, data: NO_BYTES }),
-    );
-    const length = head.length + data.length;
-    setLength(head, length);
-    if (!this.isFile || (this.chunk?.size ?? 0) + length > CHUNK_BYTES) this.sealChunk();
-    const chunk = (this.chunk ??= this.startChunk(time));
-    const at = chunk.size;
-    grow(chunk, time, length, crc32(data, crc32(head, chunk.crc)));
-    if (at === 0) this.append(chunk.header, head, data);
-    else {
-      // Between these two writes the message follows the chunk, where MCAP allows it too.
-      this.append(head, data);
-      writeAll(this.fd, [chunk.header], chunk.offset);
-    }
+  /** Ends the chunk unless it has room for so much data. Tells whether the next message is a chunk's first. */
+  makeRoom(length: number): boolean {
+    if (!this.isFile || (this.chunk?.size ?? 0) + MESSAGE.data + length > CHUNK_BYTES) this.sealChunk();
+    return this.chunk === undefined;
+  }
 
-    if (!chunk.indexes.has(channelId)) chunk.indexes.set(channelId, { channelId, records: [] });
-    chunk.indexes.get(channelId)!.records.push([time, BigInt(at)]);
-    this.counts.set(channelId, count + 1n);
-    this.times = [this.times?.[0] ?? time, time];
+  /** A reader finds all of them or none. Times must not go back. */
+  addMessages(time: bigint, messages: readonly Message[]): void {
+    const isFirst = this.chunk === undefined;
+    if (isFirst) this.avoidPageEnd();
+    const parts: Uint8Array[] = [];
+    for (const [channel, data] of messages) {
+      const head = headOf(Opcode.MESSAGE, MESSAGE.data, MESSAGE.data + data.length);
+      head.writeUInt16LE(channel, MESSAGE.channel);
+      head.writeUInt32LE((this.counts.get(channel) ?? 0) >>> 0, MESSAGE.sequence);
+      head.writeBigUInt64LE(time, MESSAGE.logTime);
+      head.writeBigUInt64LE(time, MESSAGE.publishTime);
+      const chunk = this.count(channel, time, data.length);
+      chunk.crc = crc32(data, crc32(head, chunk.crc));
+      parts.push(head, data);
+    }
+    const head = chunkHeadOf(this.chunk!, time);
+    if (isFirst) return this.append([head, ...parts]);
+    // Between these two writes the messages follow the chunk, where MCAP allows them too.
+    this.append(parts);
+    writeAll(this.fd, [head], this.chunk!.offset);
+  }
+
+  /**
+   * For a file of ours that was left without its summary, and is open for appending: takes note of the reader's message
+   * as if it had written it. `endAdopted` then cuts off whatever follows the chunk of the last.
+   */
+  adopt({ chunkAt, chunkEnd, channel, time, length, schemas, channels }: McapReader): void {
+    if (this.chunk?.offset !== chunkAt) {
+      this.unwritten.reset();
+      this.sealChunk();
+      this.unwritten.reset();
+      this.written = chunkAt;
+      [this.schemas, this.channels] = [[...schemas.values()], [...channels.values()]];
+    }
+    this.count(channel, time, length);
+    this.written = chunkEnd;
+  }
+
+  endAdopted(): void {
+    ftruncateSync(this.fd, this.written);
+    this.end();
   }
 
   /** Adds the summary, and waits until the disk has everything. */
   end(): void {
     const { unwritten } = this;
+    const counts = new Map([...this.counts].map(([channel, count]) => [channel, BigInt(count)]));
     this.sealChunk();
     unwritten.writeDataEnd({ dataSectionCrc: 0 });
     const summaryStart = BigInt(this.position);
     for (const schema of this.schemas) unwritten.writeSchema(schema);
     for (const channel of this.channels) unwritten.writeChannel(channel);
     unwritten.writeStatistics({
-      messageCount: [...this.counts.values()].reduce((sum, count) => sum + count, 0n),
+      messageCount: [...counts.values()].reduce((sum, count) => sum + count, 0n),
       schemaCount: this.schemas.length,
       channelCount: this.channels.length,
       attachmentCount: 0,
       metadataCount: 0,
       chunkCount: this.chunkCount,
-      messageStartTime: this.times?.[0] ?? 0n,
-      messageEndTime: this.times?.[1] ?? 0n,
-      channelMessageCounts: this.counts,
+      messageStartTime: this.firstTime ?? 0n,
+      messageEndTime: this.lastTime,
+      channelMessageCounts: counts,
     });
     this.copyChunkIndexes();
     unwritten.writeFooter({ summaryStart, summaryOffsetStart: 0n, summaryCrc: 0 });
     unwritten.writeMagic();
-    this.append();
+    this.append([]);
     if (this.isFile) fdatasyncSync(this.fd);
+  }
+
+  /** The file itself stays open. */
+  close(): void {
+    if (this.spool !== undefined) closeSync(this.spool);
+    this.spool = undefined;
   }
 
   private get position(): number {
     return this.written + this.unwritten.length;
   }
 
-  /** The library would copy a record's content twice, so it is given none, and the content is written after it. */
-  private headOf(write: (heads: McapRecordBuilder) => void): Buffer {
-    this.heads.reset();
-    write(this.heads);
-    return Buffer.from(this.heads.buffer);
-  }
-
-  private startChunk(time: bigint): OpenChunk {
-    this.avoidPageEnd();
-    const empty = { uncompressedSize: 0n, uncompressedCrc: 0, compression: "", records: NO_BYTES };
-    const header = this.headOf((heads) => heads.writeChunk({ messageStartTime: time, messageEndTime: time, ...empty }));
-    return { offset: this.position, header, startTime: time, endTime: time, size: 0, crc: 0, indexes: new Map() };
+  /** Enters a message in the indexes, and gives its chunk. */
+  private count(channelId: number, time: bigint, length: number): OpenChunk {
+    const chunk = (this.chunk ??= { offset: this.position, startTime: time, size: 0, crc: 0, indexes: new Map() });
+    if (!chunk.indexes.has(channelId)) chunk.indexes.set(channelId, { channelId, records: [] });
+    chunk.indexes.get(channelId)!.records.push([time, BigInt(chunk.size)]);
+    chunk.size += MESSAGE.data + length;
+    this.counts.set(channelId, (this.counts.get(channelId) ?? 0) + 1);
+    this.firstTime ??= time;
+    this.lastTime = time;
+    return chunk;
   }
 
   /** A kill can end a write at a page's end, and must not leave a chunk's header half rewritten. */
   private avoidPageEnd(): void {
-    if (!this.isFile || (this.position % PAGE) + chunkFields.records <= PAGE) return;
-    const filler = Buffer.alloc(chunkFields.records);
-    filler[0] = FILLER;
-    setLength(filler, filler.length);
-    this.append(filler);
+    if (!this.isFile || (this.position % PAGE) + CHUNK.records <= PAGE) return;
+    this.append([headOf(FILLER, CHUNK.records, CHUNK.records)]);
   }
 
   private sealChunk(): void {
@@ -182,9 +201,9 @@ export class McapWriter {
     }
     this.chunkIndexes.writeChunkIndex({
       messageStartTime: chunk.startTime,
-      messageEndTime: chunk.endTime,
+      messageEndTime: this.lastTime,
       chunkStartOffset: BigInt(chunk.offset),
-      chunkLength: BigInt(chunkFields.records + chunk.size),
+      chunkLength: BigInt(CHUNK.records + chunk.size),
       messageIndexOffsets,
       messageIndexLength: BigInt(this.position - indexStart),
       compression: "",
@@ -200,15 +219,14 @@ export class McapWriter {
     if (this.spool !== undefined) {
       const block = new Uint8Array(HELD_INDEX_BYTES);
       for (let at = 0, size; (size = readSync(this.spool, block, 0, block.length, at)) > 0; at += size) {
-        this.append(block.subarray(0, size));
+        this.append([block.subarray(0, size)]);
       }
-      closeSync(this.spool);
     }
-    this.append(this.chunkIndexes.buffer);
+    this.append([this.chunkIndexes.buffer]);
   }
 
   /** Writes what is unwritten, and then these. */
-  private append(...more: Uint8Array[]): void {
+  private append(more: readonly Uint8Array[]): void {
     const parts = this.unwritten.length > 0 ? [this.unwritten.buffer, ...more] : more;
     this.written += writeAll(this.fd, parts);
     this.unwritten.reset();

@@ -1,109 +1,106 @@
-import type { Channel } from "@mcap/core";
-import { count } from "../../generator/common/wording.js";
-import { canonicalSchema } from "../../generator/model/canonical-schema.js";
-import { fallbacksOf } from "../../generator/model/fallbacks.js";
+import { statSync } from "node:fs";
+import { setImmediate } from "node:timers/promises";
+import { attempt, causeOf } from "../../generator/common/failure.js";
 import { SchemaError } from "../../generator/schema-error.js";
-import type { Upgrade } from "../../runtime/evolution/upgrade.js";
-import { type AnyReader, readerOf, upgradeOfRecording } from "../internals.js";
+import { Playhead } from "../../runtime/journal/playhead.js";
+import type { Feed as Channel } from "../../runtime/journal/recording.js";
+import { StreamWindow } from "../../runtime/journal/window.js";
+import { LayoutError } from "../../runtime/records/index.js";
+import { type AnyReader, readerOfRuns } from "../internals.js";
 import type { Job } from "../job.js";
-import type { Input } from "../open/input.js";
-import { type LoadedTopic, payloadName, recordHeaderOf } from "../open/load-topic.js";
-import { decodeLoss, isLossChannel, loadRecordedTopic, type RecordedTopic } from "./channels.js";
-import { McapReader } from "./mcap-reader.js";
-import { RUN_ENCODING, RunDecoder } from "./runs.js";
+import { type Input, InputBytes } from "../open/input.js";
+import type { LoadedTopic } from "../open/load-topic.js";
+import { loadRecordedTopic, type RecordedTopic } from "./channels.js";
+import type { Range } from "./range.js";
 
-/** One channel of records. There is a new one wherever the schema changed. */
-export class Feed {
+const READ_BYTES = 2 ** 20;
+/** A file is read without a wait, so this is how often signals and timers get their turn. */
+const TURN_MS = 5;
+
+/** The runs of one schema. There is a new one wherever that changed. */
+export interface Feed {
   readonly topic: RecordedTopic;
-  readonly decoder: RunDecoder;
-  private readonly job: Job;
-
-  constructor(topic: RecordedTopic, job: Job) {
-    this.topic = topic;
-    this.decoder = new RunDecoder(recordHeaderOf(topic.model)?.size ?? 0);
-    this.job = job;
-  }
-
-  /** What its records need to be records of `target`, if anything. Throws if they would be misread there. */
-  upgradeTo({ model }: LoadedTopic): Upgrade | undefined {
-    return upgradeOfRecording(canonicalSchema(this.topic.model.payload), {
-      name: model.name,
-      payload: { name: payloadName(model) },
-      schema: canonicalSchema(model.payload),
-      fallbacks: fallbacksOf(model.payload),
-    });
-  }
-
-  /** A reader that has the records of the current message, and lends them as the payload of `lentAs`. */
-  openReader(lentAs: LoadedTopic = this.topic): AnyReader {
-    this.decoder.upgrade = this.upgradeTo(lentAs);
-    return readerOf(this.decoder, lentAs.topic, this.topic.topic, (loss) => this.job.lose(loss));
-  }
+  /** Has the records of each step, and lends them as the payload of `lentAs`. Throws if they would be misread as that. */
+  openReader(lentAs?: LoadedTopic): AnyReader & { readonly position: bigint };
 }
 
 export interface Step {
   readonly feed: Feed;
-  /** When the message was recorded, in ns since 1970. */
+  /** When its records were recorded, in ns since 1970. */
   readonly time: bigint;
 }
 
-/** Goes through a recording's messages of records until the job's signal, and tells the job of its losses. */
+/**
+ * Goes through the runs of a recording or a journal, within a range and until the job's signal. It tells the job of each
+ * loss. `drainInto(reader, takeBytes(…))` gives a step's records as raw runs, with a reader that its feed has opened.
+ */
 export class Playback implements AsyncIterable<Step> {
-  readonly file: McapReader;
+  private readonly playhead: Playhead;
   private readonly job: Job;
-  private readonly channels = new Map<number, Channel>();
-  private readonly feeds = new Map<number, Feed>();
+  private readonly pipe: { readonly input: InputBytes; readonly window: StreamWindow } | undefined;
+  /** The files of a journal each describe the same topic again. */
+  private last: { readonly description: string; readonly feed: Feed } | undefined;
 
-  constructor(input: Input, job: Job) {
-    this.file = new McapReader(input, job.signal);
+  constructor(input: Input, job: Job, { from, to }: Range = {}) {
+    const status = typeof input === "string" ? attempt(`read ${input}`, () => statSync(input)) : undefined;
+    if (!status?.isFile() && !status?.isDirectory()) {
+      const bytes = new InputBytes(input);
+      this.pipe = { input: bytes, window: new StreamWindow(bytes.label) };
+    }
     this.job = job;
-  }
-
-  async *[Symbol.asyncIterator](): AsyncGenerator<Step> {
-    const { file, channels, feeds, job } = this;
-    for await (const entry of file) {
-      if (entry.type === "Channel") {
-        if (channels.has(entry.id)) continue;
-        channels.set(entry.id, entry);
-        if (entry.messageEncoding.startsWith("layoutgen.")) feeds.set(entry.id, await this.open(entry));
-        continue;
-      }
-      const feed = feeds.get(entry.channelId);
-      try {
-        if (feed) feed.decoder.load(entry.data);
-        else if (isLossChannel(channels.get(entry.channelId)!)) job.lose(decodeLoss(entry.data), "recorder");
-      } catch (error) {
-        throw file.damage(error);
-      }
-      if (feed) yield { feed, time: entry.logTime };
-    }
-    if (!job.signal.aborted) this.checkEnd();
-  }
-
-  /** The recording's first feed, once it has been read that far. */
-  get firstFeed(): Feed | undefined {
-    return this.feeds.values().next().value;
-  }
-
-  private async open(channel: Channel): Promise<Feed> {
-    const { file, job } = this;
-    if (channel.messageEncoding !== RUN_ENCODING) {
-      throw file.refusal(`has messages in ${channel.messageEncoding}, which needs a newer layoutgen`, "UNSUPPORTED");
-    }
-    const topic = await loadRecordedTopic(channel).catch((error: unknown) => {
-      throw error instanceof SchemaError ? error : file.damage(error);
+    this.playhead = new Playhead(this.pipe?.window ?? (input as string), {
+      from,
+      to,
+      report: (loss, message) => job.lose(loss, message === undefined ? "recorder" : "reader", message),
     });
-    return new Feed(topic, job);
   }
 
-  private checkEnd(): void {
-    const { file } = this;
-    const cut = `was cut short after ${count(file.bytesRead, "byte")}`;
-    if (this.feeds.size === 0) {
-      throw file.refusal(file.isCutShort ? `${cut}, before its schema` : `has no channel in ${RUN_ENCODING}`);
+  /** How much has been read, from 0 to 1, unless it is a pipe. */
+  get share(): number | undefined {
+    return this.playhead.isOver ? 1 : this.playhead.files.share;
+  }
+
+  /** What is left of a run that was not read to its end comes again. */
+  async *[Symbol.asyncIterator](): AsyncGenerator<Step> {
+    const { playhead, pipe } = this;
+    const { signal } = this.job;
+    const chunks = pipe?.input.chunks(signal, { highWaterMark: READ_BYTES });
+    try {
+      for (let channel, feed, turnAt = 0; !signal.aborted;) {
+        if (performance.now() > turnAt) turnAt = await setImmediate().then(() => performance.now() + TURN_MS);
+        else if (playhead.advance()) {
+          if (channel !== playhead.feed) feed = await this.feedOf((channel = playhead.feed!));
+          if (!signal.aborted) yield { feed: feed!, time: playhead.time };
+        } else if (playhead.isOver || !chunks) return;
+        else {
+          const { value, done } = await chunks.next();
+          if (done) pipe!.window.hasEnded = true;
+          else pipe!.window.add(value as Buffer);
+        }
+      }
+    } finally {
+      playhead.close();
+      await chunks?.return(undefined);
     }
-    // Nothing in it tells whether its recorder was killed, or a copy of it is incomplete.
-    const unknown = { reason: "corrupt", lost: 0, unit: "records" } as const;
-    if (file.isCutShort) this.job.lose(unknown, "reader", `${file.label} ${cut}; every whole chunk was read`);
+  }
+
+  /** Once it has been gone through, even if that gave no run: what was recorded. */
+  async lastFeed(): Promise<Feed> {
+    const { feed, files } = this.playhead;
+    if (feed) return this.feedOf(feed);
+    throw new LayoutError("CORRUPT_RECORDING", `${files.label} has no file that can be read`);
+  }
+
+  private async feedOf({ metadata }: Channel): Promise<Feed> {
+    const description = JSON.stringify([...metadata]);
+    if (description === this.last?.description) return this.last.feed;
+    const topic = await loadRecordedTopic(metadata).catch((error: unknown) => {
+      const { recording, label } = this.playhead.files;
+      if (error instanceof SchemaError) throw error;
+      throw new LayoutError("CORRUPT_RECORDING", `${recording?.label ?? label} is damaged: ${causeOf(error)}`);
+    });
+    const openReader: Feed["openReader"] = (lentAs = topic) =>
+      readerOfRuns(this.playhead, lentAs.topic, topic.topic, (loss) => this.job.lose(loss));
+    return (this.last = { description, feed: { topic, openReader } }).feed;
   }
 }

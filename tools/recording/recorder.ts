@@ -1,98 +1,94 @@
-import { accessSync, closeSync, constants, fchmodSync, ftruncateSync, openSync, statSync } from "node:fs";
-import { dirname } from "node:path";
-import { attempt, causeOf, OptionError, reworded } from "../../generator/common/failure.js";
+import { causeOf, reworded } from "../../generator/common/failure.js";
 import { count } from "../../generator/common/wording.js";
-import type { Schema, TopicModel } from "../../generator/model/model.js";
+import * as format from "../../runtime/journal/format.js";
+import type { Stride } from "../../runtime/journal/positions.js";
 import type { Loss } from "../../runtime/topics/index.js";
 import type { RawRun } from "../internals.js";
-import { recordHeaderOf } from "../open/load-topic.js";
-import { encodeLoss, lossChannel, type Origin, runChannel } from "./channels.js";
-import { McapWriter } from "./mcap-writer.js";
-import { RunEncoder } from "./runs.js";
+import { type ChannelSpec, lossChannel, markChannel } from "./channels.js";
+import { McapWriter, type Message } from "./mcap-writer.js";
+import type { OpenFile } from "./output.js";
+import { RunEncoder } from "./run-encoder.js";
 
-/** A file's path, or a descriptor, which stays open. */
-export type Output = string | number;
-
-/** That of a ring, whose records it holds. */
-const MODE = 0o600;
-
-/** Refuses what a recorder must not or cannot write, and leaves no trace. */
-export function checkOutput(output: Output, overwrite: boolean): "file" | "pipe" {
-  if (typeof output === "number") return "pipe";
-  const found = attempt(`write ${output}`, () => statSync(output, { throwIfNoEntry: false }));
-  if (found?.isFile() && !overwrite) {
-    throw new OptionError(
-      (option) => `${output} exists; choose another name, or add ${option("force")}`,
-      "FILE_EXISTS",
-    );
-  }
-  attempt(`write ${output}`, () => accessSync(found ? output : dirname(output), constants.W_OK));
-  return !found || found.isFile() ? "file" : "pipe";
+/** What runs hold, and how they are numbered. */
+export interface Track {
+  readonly channel: ChannelSpec;
+  readonly headerSize: number;
+  readonly stride: Stride;
 }
 
-function openFile(path: string, overwrite: boolean): number {
-  const fd = openSync(path, constants.O_WRONLY | constants.O_CREAT | (overwrite ? 0 : constants.O_EXCL), MODE);
-  try {
-    if (overwrite) fchmodSync(fd, MODE);
-    ftruncateSync(fd);
-    return fd;
-  } catch (error) {
-    closeSync(fd);
-    throw error;
-  }
+/** One file, or a journal. Whatever a call was given is there when it returns. */
+export interface Tape {
+  /** What this recorder has written. */
+  readonly records: number;
+  readonly size: number;
+  /** Where the next record belongs, unless nothing was ever recorded. */
+  readonly mark: format.Mark | undefined;
+  /** For the runs from now on. */
+  setTrack(track: Track): void;
+  addMark(mark: format.Mark): void;
+  /** `after` is where the recording goes on. */
+  addLoss(loss: Loss, after: format.Mark): void;
+  /** Writes one message of the records from `first`, which is at the mark, up to `stop` at most. Gives their count. */
+  addRun(run: RawRun, first: number, stop: number): number;
+  close(): void;
 }
 
-/** Writes runs and losses to a recording. Whatever a call was given is in the file when it returns. */
-export class Recorder {
+/** Writes runs, marks and losses to one file. */
+export class Recorder implements Tape {
   records = 0;
-  private readonly output: Output;
-  private readonly fd: number;
+  mark: format.Mark | undefined;
+  /** Of the last message, in ns since 1970. */
+  time = 0n;
+  private readonly file: OpenFile;
   private readonly mcap: McapWriter;
+  private readonly membership: format.Membership | undefined;
   /** Times count from the wall clock at the start, so that setting it changes no pace. */
-  private readonly epoch = BigInt(Date.now()) * 1_000_000n - process.hrtime.bigint();
+  private readonly epoch: bigint;
   private runs: { readonly channel: number; readonly encoder: RunEncoder } | undefined;
+  private markChannel: number | undefined;
   private lossChannel: number | undefined;
   private hasFailed = false;
 
-  constructor(output: Output, overwrite: boolean) {
-    const isFile = checkOutput(output, overwrite) === "file";
-    this.output = output;
-    this.fd =
-      typeof output === "number"
-        ? output
-        : attempt(`write ${output}`, () => (isFile ? openFile(output, overwrite) : openSync(output, "a")));
-    this.mcap = new McapWriter(this.fd, isFile);
+  constructor(file: OpenFile, membership?: format.Membership) {
+    const [now, earliest] = [BigInt(Date.now()) * 1_000_000n, membership?.previousTime ?? 0n];
+    this.file = file;
+    this.mcap = new McapWriter(file.fd, file.isFile);
+    this.membership = membership;
+    this.epoch = (now > earliest ? now : earliest) - process.hrtime.bigint();
   }
 
   get size(): number {
     return this.mcap.size;
   }
 
-  /** Says what the runs from now on hold. */
-  startTopic(schema: Schema, model: TopicModel, origin: Origin): void {
-    const spec = runChannel(schema, model, origin);
-    const encoder = new RunEncoder(recordHeaderOf(model)?.size ?? 0);
-    this.runs = { channel: this.write(() => this.mcap.addChannel(...spec)), encoder };
-  }
-
-  /** Writes at most `limit` of the run's records, and takes each only once it is written. */
-  addRun(run: RawRun, limit: number): void {
-    const { channel, encoder } = this.runs!;
-    const time = this.now();
-    const stop = Math.min(run.stop, run.next + limit);
-    while (run.next < stop) {
-      const { message, count } = encoder.encode(run, stop);
-      this.write(() => this.mcap.addMessage(channel, time, message));
-      run.next += count;
-      this.records += count;
-    }
-  }
-
-  addLoss(loss: Loss): void {
+  setTrack({ channel, headerSize, stride }: Track): void {
     this.write(() => {
-      this.lossChannel ??= this.mcap.addChannel(...lossChannel);
-      this.mcap.addMessage(this.lossChannel, this.now(), encodeLoss(loss));
+      this.runs = { channel: this.mcap.addChannel(...channel), encoder: new RunEncoder(headerSize, stride) };
+      this.markChannel ??= this.mcap.addChannel(...markChannel(this.membership));
     });
+  }
+
+  addMark(mark: format.Mark): void {
+    this.addBefore(mark, []);
+  }
+
+  addLoss(loss: Loss, after: format.Mark): void {
+    this.lossChannel ??= this.write(() => this.mcap.addChannel(...lossChannel));
+    this.addBefore(after, [[this.lossChannel, format.encodeLoss(loss)]]);
+  }
+
+  addRun(run: RawRun, first: number, stop: number): number {
+    const { channel, encoder } = this.runs!;
+    const { position, ring } = this.mark!;
+    const { message, count, span } = encoder.encode(run, first, stop);
+    this.write(() => {
+      // So a reader can start at any chunk.
+      const marks = this.mcap.makeRoom(message.length) ? [this.messageOf({ position, ring })] : [];
+      this.add([...marks, [channel, message]]);
+    });
+    this.mark = { position: position + BigInt(span), ring };
+    this.records += count;
+    return count;
   }
 
   /** After a write that failed, the file is left as it is. */
@@ -100,12 +96,25 @@ export class Recorder {
     try {
       if (!this.hasFailed) this.write(() => this.mcap.end());
     } finally {
-      if (this.fd !== this.output) closeSync(this.fd);
+      this.mcap.close();
+      this.file.close();
     }
   }
 
-  private now(): bigint {
-    return this.epoch + process.hrtime.bigint();
+  private addBefore(mark: format.Mark, messages: readonly Message[]): void {
+    this.write(() => {
+      this.mcap.makeRoom(0);
+      this.add([...messages, this.messageOf(mark)]);
+    });
+    this.mark = mark;
+  }
+
+  private messageOf(mark: format.Mark): Message {
+    return [this.markChannel!, format.encodeMark(mark)];
+  }
+
+  private add(messages: readonly Message[]): void {
+    this.mcap.addMessages((this.time = this.epoch + process.hrtime.bigint()), messages);
   }
 
   private write<T>(step: () => T): T {
@@ -113,9 +122,10 @@ export class Recorder {
       return step();
     } catch (error) {
       this.hasFailed = true;
-      const label = typeof this.output === "string" ? this.output : "the output";
-      const kept = count(this.records, "record");
-      throw reworded(error, `cannot write ${label}: ${causeOf(error)}; the recording is cut short after ${kept}`);
+      const outcome = this.membership
+        ? "the journal goes on from there when it is recorded again"
+        : `the recording is cut short after ${count(this.records, "record")}`;
+      throw reworded(error, `cannot write ${this.file.label}: ${causeOf(error)}; ${outcome}`);
     }
   }
 }

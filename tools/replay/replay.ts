@@ -9,22 +9,24 @@ import type { Input } from "../open/input.js";
 import { isOwnRing, type LoadedTopic } from "../open/load-topic.js";
 import { checkCanShutDown, type PlacedTopic, topicAt } from "../open/place-topic.js";
 import type { Feed, Playback } from "../recording/playback.js";
+import { checkRange, type Range } from "../recording/range.js";
 import { ringFor, successorOf, type Target } from "./target.js";
 
-export interface ReplayOptions extends ProgressOptions {
+export interface ReplayOptions extends ProgressOptions, Range {
   /** How many times as fast as the original. With `Infinity` it waits only for room. Default: 1. */
   readonly speed?: number | undefined;
   /** Afterwards, tell readers that the producer has finished. */
   readonly shutdown?: boolean | undefined;
 }
 
-/** Publishes a recording. Given only a place, it writes a ring like the one that was recorded. */
+/** Publishes a recording or a journal. Given only a place, it writes a ring like the one that was recorded. */
 export function replay(input: Input, address: Address, options: ReplayOptions = {}): Promise<Progress> {
-  return Job.run("replay", options, ["speed", "shutdown"], async (job) => {
+  return Job.run("replay", options, ["speed", "shutdown", "from", "to"], async (job) => {
     const { speed = 1 } = options;
     if (!(typeof speed === "number" && speed > 0)) {
       throw new OptionError((option) => `expected ${option("speed")} to be a factor above 0, found ${String(speed)}`);
     }
+    checkRange(options);
     const where = placeIn(address);
     // The recorded ring may be the live one, whose consumers would take old records for new.
     if (address.schema === undefined && spellPlace(where) === undefined) {
@@ -35,7 +37,7 @@ export function replay(input: Input, address: Address, options: ReplayOptions = 
     }
     const given = address.schema === undefined ? undefined : await topicAt(address);
     const { Playback } = await import("../recording/playback.js");
-    await new Replay(new Playback(input, job), given, where, options, job).run();
+    await new Replay(new Playback(input, job, options), given, where, options, job).run();
   });
 }
 
@@ -100,7 +102,7 @@ class Replay {
     }
     signal.throwIfAborted();
     // A recording with no records still makes its ring, which can then be shut down.
-    if (!this.leg) await this.begin(playback.firstFeed!);
+    if (!this.leg) await this.begin(await playback.lastFeed());
   }
 
   /** In ms. A replay that was held up makes up for it, as each record keeps its distance from the first. */
@@ -131,7 +133,7 @@ class Replay {
   private async open({ topic, options }: Target, feed: Feed): Promise<void> {
     const { job, destination: previous } = this;
     // Before a ring is made for nothing.
-    feed.upgradeTo(topic);
+    feed.openReader(topic);
     if (this.options.shutdown) checkCanShutDown(topic.model);
     this.earlierRecords += previous?.progress().records ?? 0;
     this.destination = undefined;
@@ -143,7 +145,7 @@ class Replay {
   }
 
   private progress(): Progress {
-    const { share } = this.playback.file;
+    const { share } = this.playback;
     const records = this.earlierRecords + (this.destination?.progress().records ?? 0);
     return { records, share, isHeldUp: this.leg?.carrier.isHeldUp ?? false };
   }

@@ -1,4 +1,5 @@
 import { StructureKind } from "ts-morph";
+import { canonicalSchema } from "../../model/canonical-schema.js";
 import { fallbacksOf } from "../../model/fallbacks.js";
 import type { LayoutModel, RingTransport, TopicModel } from "../../model/model.js";
 import { inPlaceType } from "./in-place.js";
@@ -32,7 +33,7 @@ function topicTypes(parts: TopicParts, layout: LayoutModel | undefined): Stateme
 }
 
 function ringMembers(scope: ModuleScope, transport: RingTransport, layout: LayoutModel): Code[] {
-  const { location, onOverflow, bufferSize, slotCount, zeroCopy, schema } = transport;
+  const { location, onOverflow, bufferSize, slotCount, zeroCopy } = transport;
   const { recordHeader, header } = layout;
   const parts = header.map(({ base, record }) =>
     object([...members({ base }), `record: ${nameInLayout(scope, record, "value")}`]),
@@ -40,8 +41,9 @@ function ringMembers(scope: ModuleScope, transport: RingTransport, layout: Layou
   return [
     `layout: ${spellLayout(scope, layout)}`,
     recordHeader && `recordHeader: /* @__PURE__ */ $.defineHeader(${scope.codec(recordHeader)})`,
+    ...members({ headerSchema: recordHeader && canonicalSchema(recordHeader) }),
     parts.length > 0 && `ringHeader: ${array(parts)}`,
-    ...members({ location, onOverflow, bufferSize, slotCount, zeroCopy: zeroCopy || undefined, schema }),
+    ...members({ location, onOverflow, bufferSize, slotCount, zeroCopy: zeroCopy || undefined }),
   ];
 }
 
@@ -65,14 +67,14 @@ export function emitTopic(scope: ModuleScope, topic: TopicModel): void {
   const layout = transport.kind === "shm_ring" ? transport.layout : undefined;
   scope.add(topicTypes(parts, layout));
 
-  const fallbacks = "schema" in transport && transport.schema !== undefined ? fallbacksOf(topic.payload) : [];
+  const fallbacks = fallbacksOf(topic.payload);
   const spec = object([
     `name: ${quote(name)}`,
     `payload: ${declarePayload(parts)}`,
     ...(transport.kind === "shm_ring"
       ? [...ringMembers(scope, transport, layout!), `writing: ${declareWriting({ ...parts, layout: layout!.ring })}`]
-      : members({ ...transport, kind: undefined })),
-    ...members({ fallbacks: fallbacks.length > 0 ? fallbacks : undefined }),
+      : members({ ...transport, kind: undefined, schema: undefined })),
+    ...members({ schema: canonicalSchema(topic.payload), fallbacks: fallbacks.length > 0 ? fallbacks : undefined }),
   ]);
   const kind = KINDS[transport.kind];
   const constant = `export const ${name}: $topics.${kind}Topic<${name}> = /* @__PURE__ */ $topics.${kind.toLowerCase()}Topic(${spec});`;
