@@ -467,8 +467,22 @@ function Numbered$read(data: DataView, at: number): Numbered {
   return { length: data.getUint32(at, true), sequence: data.getUint32(at + 4, true) };
 }
 
+function Numbered$checkKeys(value: object): void {
+  for (const key in value) {
+    switch (key) {
+      case "length":
+      case "sequence":
+      case "$type":
+        break;
+      default:
+        $.checkOtherKey("Numbered", value, key);
+    }
+  }
+}
+
 function Numbered$write(data: DataView, at: number, value: NumberedInput): void {
   $.checkObject("Numbered", value);
+  if (value.sequence === undefined) Numbered$checkKeys(value);
   const $length = value.length;
   if (typeof $length !== "number" || ($length >>> 0) !== $length) $refuseU32("Numbered.length", $length);
   data.setUint32(at, $length, true);

@@ -1868,8 +1868,23 @@ function Envelope$read(data: DataView, at: number): Envelope {
   };
 }
 
+function Envelope$checkKeys(value: object): void {
+  for (const key in value) {
+    switch (key) {
+      case "length":
+      case "channel":
+      case "seq":
+      case "$type":
+        break;
+      default:
+        $.checkOtherKey("Envelope", value, key);
+    }
+  }
+}
+
 function Envelope$write(data: DataView, at: number, value: EnvelopeInput): void {
   $.checkObject("Envelope", value);
+  if (value.seq === undefined) Envelope$checkKeys(value);
   const $length = value.length;
   if (typeof $length !== "number" || ($length & 0xffff) !== $length) $refuseU16("Envelope.length", $length);
   data.setUint16(at, $length, true);
@@ -2352,7 +2367,7 @@ function Group$read(data: DataView, at: number, end: number): Group {
   if (next + 1 > end) $.refuseShort("the length of Group.orders", 1, next, end);
   const $orders$count = data.getUint8(next);
   if (next + 1 + 8 * $orders$count > end) $.refuseCount("Group.orders", $orders$count, 8, next + 1, end);
-  const $orders = Group$orders$read(data, next + 1, $orders$count);
+  const $orders = Group$orders$read(data, next + 1, $.weigh("Group.orders", $orders$count, 60));
   return { price: data.getFloat64(at, true), orders: $orders };
 }
 
@@ -2422,7 +2437,7 @@ export interface DepthInput {
 
 /** Reads Depth in place. */
 export class DepthView {
-  protected static readonly $base: unknown = /* @__PURE__ */ $.inherit(this, $.RecordView);
+  protected static readonly $base: unknown = /* @__PURE__ */ $.inherit(this, $.RecordView, "$groups$list");
   declare $lease: $.Lease;
   declare $at: number;
   declare $end: number;
@@ -2465,7 +2480,7 @@ export class DepthView {
 
 /** Reads and writes Depth in place. */
 export class DepthEditor {
-  protected static readonly $base: unknown = /* @__PURE__ */ $.inherit(this, DepthView);
+  protected static readonly $base: unknown = /* @__PURE__ */ $.inherit(this, DepthView, "$groups$list");
   declare $lease: $.Lease;
   declare $at: number;
   declare $end: number;
@@ -2728,9 +2743,11 @@ function Depth$walk(data: DataView, at: number, end: number, field: number): num
 
 function Depth$groups$read(data: DataView, next: number, end: number, count: number): Group[] {
   const elements: Group[] = [];
+  const before = $.spent();
   for (let index = 0; count < 0 ? next < end : index < count; index++) {
     const stop = Group$end(data, next, end);
     elements.push(Group$read(data, next, end));
+    $.weighNext("Depth.groups", 84, before);
     next = stop;
   }
   return elements;

@@ -177,6 +177,12 @@ function Metadata$read(data: DataView, at: number): Metadata {
   };
 }
 
+function Metadata$writeDefaults(data: DataView, at: number): void {
+  data.setUint16(at + 16, 65535, true);
+  data.setBigUint64(at + 18, 0xffffffffffffffffn, true);
+  data.setBigUint64(at + 26, 0xffffffffffffffffn, true);
+}
+
 function Metadata$write(data: DataView, at: number, value: MetadataInput): void {
   $.checkObject("Metadata", value);
   const $dataset = value.dataset;
@@ -246,6 +252,7 @@ const Metadata$codec: $.RecordCodec<Metadata, MetadataInput, MetadataView, Metad
   View: MetadataView,
   Editor: MetadataEditor,
   read: Metadata$read,
+  writeDefaults: Metadata$writeDefaults,
   write: Metadata$write,
   toObject: Metadata$toObject,
   views: (lease, at, end) => new Metadata$Views(lease, at, end),
@@ -442,6 +449,10 @@ function Header$read(data: DataView, at: number): Header {
   };
 }
 
+function Header$writeDefaults(data: DataView, at: number): void {
+  data.setBigUint64(at + 8, 0xffffffffffffffffn, true);
+}
+
 function Header$write(data: DataView, at: number, value: HeaderInput): void {
   $.checkObject("Header", value);
   const $length = value.length;
@@ -510,6 +521,7 @@ const Header$codec: $.RecordCodec<Header, HeaderInput, HeaderView, HeaderEditor>
   View: HeaderView,
   Editor: HeaderEditor,
   read: Header$read,
+  writeDefaults: Header$writeDefaults,
   write: Header$write,
   toObject: Header$toObject,
   views: (lease, at, end) => new Header$Views(lease, at, end),
@@ -913,8 +925,42 @@ function Trade$read(data: DataView, at: number): Trade {
   };
 }
 
+function Trade$writeDefaults(data: DataView, at: number): void {
+  Header$writeDefaults(data, at);
+  data.setBigInt64(at + 16, 0x7fffffffffffffffn, true);
+  data.setBigUint64(at + 32, 0xffffffffffffffffn, true);
+}
+
+function Trade$checkKeys(value: object): void {
+  for (const key in value) {
+    switch (key) {
+      case "hd":
+      case "price":
+      case "size":
+      case "action":
+      case "side":
+      case "flags":
+      case "maybeBadBook":
+      case "badTsRecv":
+      case "aggregated":
+      case "snapshot":
+      case "topOfBook":
+      case "last":
+      case "depth":
+      case "tsRecv":
+      case "tsInDelta":
+      case "sequence":
+      case "$type":
+        break;
+      default:
+        $.checkOtherKey("Trade", value, key);
+    }
+  }
+}
+
 function Trade$write(data: DataView, at: number, value: TradeInput): void {
   $.checkObject("Trade", value);
+  if ((value.flags === undefined && (value.maybeBadBook === undefined || value.badTsRecv === undefined || value.aggregated === undefined || value.snapshot === undefined || value.topOfBook === undefined || value.last === undefined))) Trade$checkKeys(value);
   const $hd = value.hd;
   $.checkObject("Trade.hd", $hd);
   Header$write(data, at, $hd);
@@ -1052,6 +1098,7 @@ const Trade$codec: $.RecordCodec<Trade, TradeInput, TradeView, TradeEditor> = {
   View: TradeView,
   Editor: TradeEditor,
   read: Trade$read,
+  writeDefaults: Trade$writeDefaults,
   write: Trade$write,
   toObject: Trade$toObject,
   views: (lease, at, end) => new Trade$Views(lease, at, end),
@@ -1261,6 +1308,11 @@ function Level$read(data: DataView, at: number): Level {
   };
 }
 
+function Level$writeDefaults(data: DataView, at: number): void {
+  data.setBigInt64(at, 0x7fffffffffffffffn, true);
+  data.setBigInt64(at + 8, 0x7fffffffffffffffn, true);
+}
+
 function Level$write(data: DataView, at: number, value: LevelInput): void {
   $.checkObject("Level", value);
   const $bidPrice = value.bidPrice;
@@ -1340,6 +1392,7 @@ const Level$codec: $.RecordCodec<Level, LevelInput, LevelView, LevelEditor> = {
   View: LevelView,
   Editor: LevelEditor,
   read: Level$read,
+  writeDefaults: Level$writeDefaults,
   write: Level$write,
   toObject: Level$toObject,
   views: (lease, at, end) => new Level$Views(lease, at, end),
@@ -1758,8 +1811,44 @@ function TopOfBook$read(data: DataView, at: number): TopOfBook {
   };
 }
 
+function TopOfBook$writeDefaults(data: DataView, at: number): void {
+  Header$writeDefaults(data, at);
+  data.setBigInt64(at + 16, 0x7fffffffffffffffn, true);
+  data.setBigUint64(at + 32, 0xffffffffffffffffn, true);
+  Level$writeDefaults(data, at + 48);
+}
+
+function TopOfBook$checkKeys(value: object): void {
+  for (const key in value) {
+    switch (key) {
+      case "hd":
+      case "price":
+      case "size":
+      case "action":
+      case "side":
+      case "flags":
+      case "maybeBadBook":
+      case "badTsRecv":
+      case "aggregated":
+      case "snapshot":
+      case "topOfBook":
+      case "last":
+      case "depth":
+      case "tsRecv":
+      case "tsInDelta":
+      case "sequence":
+      case "level":
+      case "$type":
+        break;
+      default:
+        $.checkOtherKey("TopOfBook", value, key);
+    }
+  }
+}
+
 function TopOfBook$write(data: DataView, at: number, value: TopOfBookInput): void {
   $.checkObject("TopOfBook", value);
+  if ((value.flags === undefined && (value.maybeBadBook === undefined || value.badTsRecv === undefined || value.aggregated === undefined || value.snapshot === undefined || value.topOfBook === undefined || value.last === undefined))) TopOfBook$checkKeys(value);
   const $hd = value.hd;
   $.checkObject("TopOfBook.hd", $hd);
   Header$write(data, at, $hd);
@@ -1901,6 +1990,7 @@ const TopOfBook$codec: $.RecordCodec<TopOfBook, TopOfBookInput, TopOfBookView, T
   View: TopOfBookView,
   Editor: TopOfBookEditor,
   read: TopOfBook$read,
+  writeDefaults: TopOfBook$writeDefaults,
   write: TopOfBook$write,
   toObject: TopOfBook$toObject,
   views: (lease, at, end) => new TopOfBook$Views(lease, at, end),
@@ -2458,8 +2548,46 @@ function Book$read(data: DataView, at: number): Book {
   };
 }
 
+function Book$writeDefaults(data: DataView, at: number): void {
+  Header$writeDefaults(data, at);
+  data.setBigInt64(at + 16, 0x7fffffffffffffffn, true);
+  data.setBigUint64(at + 32, 0xffffffffffffffffn, true);
+  for (let each = at + 48; each < at + 368; each += 32) {
+    Level$writeDefaults(data, each);
+  }
+}
+
+function Book$checkKeys(value: object): void {
+  for (const key in value) {
+    switch (key) {
+      case "hd":
+      case "price":
+      case "size":
+      case "action":
+      case "side":
+      case "flags":
+      case "maybeBadBook":
+      case "badTsRecv":
+      case "aggregated":
+      case "snapshot":
+      case "topOfBook":
+      case "last":
+      case "depth":
+      case "tsRecv":
+      case "tsInDelta":
+      case "sequence":
+      case "levels":
+      case "$type":
+        break;
+      default:
+        $.checkOtherKey("Book", value, key);
+    }
+  }
+}
+
 function Book$write(data: DataView, at: number, value: BookInput): void {
   $.checkObject("Book", value);
+  if ((value.flags === undefined && (value.maybeBadBook === undefined || value.badTsRecv === undefined || value.aggregated === undefined || value.snapshot === undefined || value.topOfBook === undefined || value.last === undefined))) Book$checkKeys(value);
   const $hd = value.hd;
   $.checkObject("Book.hd", $hd);
   Header$write(data, at, $hd);
@@ -2600,6 +2728,7 @@ const Book$codec: $.RecordCodec<Book, BookInput, BookView, BookEditor> = {
   View: BookView,
   Editor: BookEditor,
   read: Book$read,
+  writeDefaults: Book$writeDefaults,
   write: Book$write,
   toObject: Book$toObject,
   views: (lease, at, end) => new Book$Views(lease, at, end),
@@ -2839,6 +2968,11 @@ function Status$read(data: DataView, at: number): Status {
   };
 }
 
+function Status$writeDefaults(data: DataView, at: number): void {
+  Header$writeDefaults(data, at);
+  data.setBigUint64(at + 16, 0xffffffffffffffffn, true);
+}
+
 function Status$write(data: DataView, at: number, value: StatusInput): void {
   $.checkObject("Status", value);
   const $hd = value.hd;
@@ -2919,6 +3053,7 @@ const Status$codec: $.RecordCodec<Status, StatusInput, StatusView, StatusEditor>
   View: StatusView,
   Editor: StatusEditor,
   read: Status$read,
+  writeDefaults: Status$writeDefaults,
   write: Status$write,
   toObject: Status$toObject,
   views: (lease, at, end) => new Status$Views(lease, at, end),
@@ -3496,6 +3631,13 @@ function Statistic$read(data: DataView, at: number, end: number): Statistic {
   };
 }
 
+function Statistic$writeDefaults(data: DataView, at: number): void {
+  Header$writeDefaults(data, at);
+  data.setBigUint64(at + 16, 0xffffffffffffffffn, true);
+  data.setBigUint64(at + 24, 0xffffffffffffffffn, true);
+  data.setBigInt64(at + 32, 0x7fffffffffffffffn, true);
+}
+
 function Statistic$sizeOf(value: StatisticInput): number {
   $.checkObject("Statistic", value);
   const $oldQuantity$present = $.holds(value.hd?.length, "<", 20) ?? (value.oldQuantity !== undefined);
@@ -3504,6 +3646,29 @@ function Statistic$sizeOf(value: StatisticInput): number {
   const $quantity$offset = ($oldQuantity$present ? $oldQuantity$offset + 4 : $oldQuantity$offset);
   const $sequence$offset = ($quantity$present ? $quantity$offset + 8 : $quantity$offset);
   return $sequence$offset + 4 + 4 + 2 + 2 + 1 + 1;
+}
+
+function Statistic$checkKeys(value: object): void {
+  for (const key in value) {
+    switch (key) {
+      case "hd":
+      case "tsRecv":
+      case "tsRef":
+      case "price":
+      case "oldQuantity":
+      case "quantity":
+      case "sequence":
+      case "tsInDelta":
+      case "statType":
+      case "channelId":
+      case "updateAction":
+      case "statFlags":
+      case "$type":
+        break;
+      default:
+        $.checkOtherKey("Statistic", value, key);
+    }
+  }
 }
 
 function Statistic$write(data: DataView, at: number, value: StatisticInput, end: number): void {
@@ -3515,6 +3680,7 @@ function Statistic$write(data: DataView, at: number, value: StatisticInput, end:
   const $sequence$offset = ($quantity$present ? $quantity$offset + 8 : $quantity$offset);
   const size = $sequence$offset + 4 + 4 + 2 + 2 + 1 + 1;
   $.checkSameSize("Statistic", end - at, size);
+  if (value.oldQuantity === undefined || value.quantity === undefined) Statistic$checkKeys(value);
   const $hd = value.hd;
   $.checkObject("Statistic.hd", $hd);
   Header$write(data, at, $hd);
@@ -3631,8 +3797,18 @@ const Statistic$codec: $.RecordCodec<Statistic, StatisticInput, StatisticView, S
   Editor: StatisticEditor,
   variable: {
     fields: [
-      { label: "Statistic.oldQuantity" },
-      { label: "Statistic.quantity" },
+      {
+        label: "Statistic.oldQuantity",
+        blank(data, at) {
+          data.setInt32(at, 0x7fffffff, true);
+        },
+      },
+      {
+        label: "Statistic.quantity",
+        blank(data, at) {
+          data.setBigInt64(at, 0x7fffffffffffffffn, true);
+        },
+      },
       { label: "Statistic.sequence" },
       { label: "Statistic.tsInDelta" },
       { label: "Statistic.statType" },
@@ -3642,8 +3818,10 @@ const Statistic$codec: $.RecordCodec<Statistic, StatisticInput, StatisticView, S
     ],
     end: Statistic$end,
     walk: Statistic$walk,
+    hasPresets: true,
   },
   read: Statistic$read,
+  writeDefaults: Statistic$writeDefaults,
   sizeOf: Statistic$sizeOf,
   write: Statistic$write,
   toObject: Statistic$toObject,
@@ -3858,6 +4036,14 @@ function Bar$read(data: DataView, at: number): Bar {
   };
 }
 
+function Bar$writeDefaults(data: DataView, at: number): void {
+  Header$writeDefaults(data, at);
+  data.setBigInt64(at + 16, 0x7fffffffffffffffn, true);
+  data.setBigInt64(at + 24, 0x7fffffffffffffffn, true);
+  data.setBigInt64(at + 32, 0x7fffffffffffffffn, true);
+  data.setBigInt64(at + 40, 0x7fffffffffffffffn, true);
+}
+
 function Bar$write(data: DataView, at: number, value: BarInput): void {
   $.checkObject("Bar", value);
   const $hd = value.hd;
@@ -3954,6 +4140,7 @@ const Bar$codec: $.RecordCodec<Bar, BarInput, BarView, BarEditor> = {
   View: BarView,
   Editor: BarEditor,
   read: Bar$read,
+  writeDefaults: Bar$writeDefaults,
   write: Bar$write,
   toObject: Bar$toObject,
   views: (lease, at, end) => new Bar$Views(lease, at, end),
@@ -4372,8 +4559,43 @@ function Order$read(data: DataView, at: number): Order {
   };
 }
 
+function Order$writeDefaults(data: DataView, at: number): void {
+  Header$writeDefaults(data, at);
+  data.setBigInt64(at + 24, 0x7fffffffffffffffn, true);
+  data.setBigUint64(at + 40, 0xffffffffffffffffn, true);
+}
+
+function Order$checkKeys(value: object): void {
+  for (const key in value) {
+    switch (key) {
+      case "hd":
+      case "orderId":
+      case "price":
+      case "size":
+      case "flags":
+      case "maybeBadBook":
+      case "badTsRecv":
+      case "aggregated":
+      case "snapshot":
+      case "topOfBook":
+      case "last":
+      case "channelId":
+      case "action":
+      case "side":
+      case "tsRecv":
+      case "tsInDelta":
+      case "sequence":
+      case "$type":
+        break;
+      default:
+        $.checkOtherKey("Order", value, key);
+    }
+  }
+}
+
 function Order$write(data: DataView, at: number, value: OrderInput): void {
   $.checkObject("Order", value);
+  if ((value.flags === undefined && (value.maybeBadBook === undefined || value.badTsRecv === undefined || value.aggregated === undefined || value.snapshot === undefined || value.topOfBook === undefined || value.last === undefined))) Order$checkKeys(value);
   const $hd = value.hd;
   $.checkObject("Order.hd", $hd);
   Header$write(data, at, $hd);
@@ -4518,6 +4740,7 @@ const Order$codec: $.RecordCodec<Order, OrderInput, OrderView, OrderEditor> = {
   View: OrderView,
   Editor: OrderEditor,
   read: Order$read,
+  writeDefaults: Order$writeDefaults,
   write: Order$write,
   toObject: Order$toObject,
   views: (lease, at, end) => new Order$Views(lease, at, end),
@@ -4606,6 +4829,7 @@ function Record$Trade$read(data: DataView, at: number): $.Case<"Trade", Trade> {
 function Record$Trade$write(data: DataView, at: number, value: $.CaseInput<"Trade", TradeInput, never, { readonly hd: $.Omitting<HeaderInput, "length" | "rtype"> }>): void {
   $.checkObject("Trade", value);
   const size = 48;
+  if ((value.flags === undefined && (value.maybeBadBook === undefined || value.badTsRecv === undefined || value.aggregated === undefined || value.snapshot === undefined || value.topOfBook === undefined || value.last === undefined))) Trade$checkKeys(value);
   const $hd = value.hd;
   $.checkObject("Trade.hd", $hd);
   const $hd$$length = $.derive("Trade.hd.length", $hd.length, $.solve("the size of Trade", size, 4, 0), "for the size of the record")!;
@@ -4737,6 +4961,7 @@ function Record$TopOfBook$read(data: DataView, at: number): $.Case<"TopOfBook", 
 function Record$TopOfBook$write(data: DataView, at: number, value: $.CaseInput<"TopOfBook", TopOfBookInput, never, { readonly hd: $.Omitting<HeaderInput, "length" | "rtype"> }>): void {
   $.checkObject("TopOfBook", value);
   const size = 80;
+  if ((value.flags === undefined && (value.maybeBadBook === undefined || value.badTsRecv === undefined || value.aggregated === undefined || value.snapshot === undefined || value.topOfBook === undefined || value.last === undefined))) TopOfBook$checkKeys(value);
   const $hd = value.hd;
   $.checkObject("TopOfBook.hd", $hd);
   const $hd$$length = $.derive("TopOfBook.hd.length", $hd.length, $.solve("the size of TopOfBook", size, 4, 0), "for the size of the record")!;
@@ -4871,6 +5096,7 @@ function Record$Book$read(data: DataView, at: number): $.Case<"Book", Book> {
 function Record$Book$write(data: DataView, at: number, value: $.CaseInput<"Book", BookInput, never, { readonly hd: $.Omitting<HeaderInput, "length" | "rtype"> }>): void {
   $.checkObject("Book", value);
   const size = 368;
+  if ((value.flags === undefined && (value.maybeBadBook === undefined || value.badTsRecv === undefined || value.aggregated === undefined || value.snapshot === undefined || value.topOfBook === undefined || value.last === undefined))) Book$checkKeys(value);
   const $hd = value.hd;
   $.checkObject("Book.hd", $hd);
   const $hd$$length = $.derive("Book.hd.length", $hd.length, $.solve("the size of Book", size, 4, 0), "for the size of the record")!;
@@ -5107,6 +5333,7 @@ function Record$Statistic$write(data: DataView, at: number, value: $.CaseInput<"
   const $sequence$offset = ($quantity$present ? $quantity$offset + 8 : $quantity$offset);
   const size = $sequence$offset + 4 + 4 + 2 + 2 + 1 + 1;
   $.checkSameSize("Statistic", end - at, size);
+  if (value.oldQuantity === undefined || value.quantity === undefined) Statistic$checkKeys(value);
   const $hd = value.hd;
   $.checkObject("Statistic.hd", $hd);
   const $hd$$length = $.derive("Statistic.hd.length", $hd.length, $.solve("the size of Statistic", size, 4, 0), "for the size of the record")!;
@@ -5331,6 +5558,7 @@ function Record$Order$read(data: DataView, at: number): $.Case<"Order", Order> {
 function Record$Order$write(data: DataView, at: number, value: $.CaseInput<"Order", OrderInput, never, { readonly hd: $.Omitting<HeaderInput, "length" | "rtype"> }>): void {
   $.checkObject("Order", value);
   const size = 56;
+  if ((value.flags === undefined && (value.maybeBadBook === undefined || value.badTsRecv === undefined || value.aggregated === undefined || value.snapshot === undefined || value.topOfBook === undefined || value.last === undefined))) Order$checkKeys(value);
   const $hd = value.hd;
   $.checkObject("Order.hd", $hd);
   const $hd$$length = $.derive("Order.hd.length", $hd.length, $.solve("the size of Order", size, 4, 0), "for the size of the record")!;
@@ -5536,7 +5764,7 @@ export interface FileInput {
 
 /** Reads File in place. */
 export class FileView {
-  protected static readonly $base: unknown = /* @__PURE__ */ $.inherit(this, $.RecordView);
+  protected static readonly $base: unknown = /* @__PURE__ */ $.inherit(this, $.RecordView, "$records$list");
   declare $lease: $.Lease;
   declare $at: number;
   declare $end: number;
@@ -5598,7 +5826,7 @@ export class FileView {
 
 /** Reads and writes File in place. */
 export class FileEditor {
-  protected static readonly $base: unknown = /* @__PURE__ */ $.inherit(this, FileView);
+  protected static readonly $base: unknown = /* @__PURE__ */ $.inherit(this, FileView, "$records$list");
   declare $lease: $.Lease;
   declare $at: number;
   declare $end: number;
@@ -5918,9 +6146,11 @@ function File$end(data: DataView, at: number, end: number): number {
 
 function File$records$read(data: DataView, next: number, end: number, count: number): Record[] {
   const elements: Record[] = [];
+  const before = $.spent();
   for (let index = 0; count < 0 ? next < end : index < count; index++) {
     const stop = File$records$element$end(data, next, end);
     elements.push(Record$codec.read(data, next, end) as Record);
+    $.weighNext("File.records", 1968, before);
     next = stop;
   }
   return elements;

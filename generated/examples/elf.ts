@@ -1022,8 +1022,31 @@ function ProgramHeader$read(data: DataView, at: number): ProgramHeader {
   };
 }
 
+function ProgramHeader$checkKeys(value: object): void {
+  for (const key in value) {
+    switch (key) {
+      case "type":
+      case "flags":
+      case "executable":
+      case "writable":
+      case "readable":
+      case "offset":
+      case "vaddr":
+      case "paddr":
+      case "filesz":
+      case "memsz":
+      case "align":
+      case "$type":
+        break;
+      default:
+        $.checkOtherKey("ProgramHeader", value, key);
+    }
+  }
+}
+
 function ProgramHeader$write(data: DataView, at: number, value: ProgramHeaderInput): void {
   $.checkObject("ProgramHeader", value);
+  if ((value.flags === undefined && (value.executable === undefined || value.writable === undefined || value.readable === undefined))) ProgramHeader$checkKeys(value);
   const $type = value.type;
   if (typeof $type !== "number" || ($type >>> 0) !== $type) $refuseU32("ProgramHeader.type", $type);
   data.setUint32(at, $type, true);

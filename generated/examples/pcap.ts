@@ -51,7 +51,7 @@ export interface MoldUdp64Input {
 
 /** Reads MoldUdp64 in place. */
 export class MoldUdp64View {
-  protected static readonly $base: unknown = /* @__PURE__ */ $.inherit(this, $.RecordView);
+  protected static readonly $base: unknown = /* @__PURE__ */ $.inherit(this, $.RecordView, "$frames$list");
   declare $lease: $.Lease;
   declare $at: number;
   declare $end: number;
@@ -112,7 +112,7 @@ export class MoldUdp64View {
 
 /** Reads and writes MoldUdp64 in place. */
 export class MoldUdp64Editor {
-  protected static readonly $base: unknown = /* @__PURE__ */ $.inherit(this, MoldUdp64View);
+  protected static readonly $base: unknown = /* @__PURE__ */ $.inherit(this, MoldUdp64View, "$frames$list");
   declare $lease: $.Lease;
   declare $at: number;
   declare $end: number;
@@ -458,9 +458,11 @@ function Frame$read(data: DataView, at: number, end: number): Frame {
 
 function MoldUdp64$frames$read(data: DataView, next: number, end: number, count: number): Frame[] {
   const elements: Frame[] = [];
+  const before = $.spent();
   for (let index = 0; count < 0 ? next < end : index < count; index++) {
     const stop = Frame$end(data, next, end);
     elements.push(Frame$read(data, next, end));
+    $.weighNext("MoldUdp64.frames", 288, before);
     next = stop;
   }
   return elements;
@@ -493,6 +495,21 @@ function MoldUdp64$sizeOf(value: MoldUdp64Input): number {
   return ($frames$present ? $frames$offset + $frames$size : $frames$offset);
 }
 
+function MoldUdp64$checkKeys(value: object): void {
+  for (const key in value) {
+    switch (key) {
+      case "session":
+      case "sequence":
+      case "count":
+      case "frames":
+      case "$type":
+        break;
+      default:
+        $.checkOtherKey("MoldUdp64", value, key);
+    }
+  }
+}
+
 function MoldUdp64$write(data: DataView, at: number, value: MoldUdp64Input, end: number): void {
   $.checkObject("MoldUdp64", value);
   const $frames$present = $.holds(value.count, "!=", 65535) ?? (value.frames !== undefined);
@@ -502,6 +519,7 @@ function MoldUdp64$write(data: DataView, at: number, value: MoldUdp64Input, end:
   const $frames$offset = 20;
   const size = ($frames$present ? $frames$offset + $frames$size : $frames$offset);
   $.checkSameSize("MoldUdp64", end - at, size);
+  if (value.frames === undefined) MoldUdp64$checkKeys(value);
   const $session = value.session;
   $.setPaddedText("MoldUdp64.session", data, at, 10, "space", $session);
   const $sequence = value.sequence;
@@ -839,12 +857,29 @@ function Udp$sizeOf(value: UdpInput): number {
   return 8 + $payload$size;
 }
 
+function Udp$checkKeys(value: object): void {
+  for (const key in value) {
+    switch (key) {
+      case "sourcePort":
+      case "destinationPort":
+      case "length":
+      case "checksum":
+      case "payload":
+      case "$type":
+        break;
+      default:
+        $.checkOtherKey("Udp", value, key);
+    }
+  }
+}
+
 function Udp$write(data: DataView, at: number, value: UdpInput, end: number): void {
   $.checkObject("Udp", value);
   const $payload = value.payload;
   const $payload$size = UdpPayload$codec.sizeOf($payload);
   const size = 8 + $payload$size;
   $.checkSameSize("Udp", end - at, size);
+  if (value.checksum === undefined) Udp$checkKeys(value);
   const $sourcePort = value.sourcePort;
   if (typeof $sourcePort !== "number" || ($sourcePort & 0xffff) !== $sourcePort) $refuseU16("Udp.sourcePort", $sourcePort);
   data.setUint16(at, $sourcePort);
@@ -1785,6 +1820,33 @@ function Ipv4$sizeOf(value: Ipv4Input): number {
   return ($payload$present ? $payload$offset + $payload$size : $payload$offset);
 }
 
+function Ipv4$checkKeys(value: object): void {
+  for (const key in value) {
+    switch (key) {
+      case "versionAndLength":
+      case "headerWords":
+      case "version":
+      case "service":
+      case "totalLength":
+      case "identification":
+      case "fragmentation":
+      case "fragment":
+      case "dontFragment":
+      case "timeToLive":
+      case "protocol":
+      case "checksum":
+      case "source":
+      case "destination":
+      case "options":
+      case "payload":
+      case "$type":
+        break;
+      default:
+        $.checkOtherKey("Ipv4", value, key);
+    }
+  }
+}
+
 function Ipv4$write(data: DataView, at: number, value: Ipv4Input, end: number): void {
   $.checkObject("Ipv4", value);
   const $options = value.options;
@@ -1796,6 +1858,7 @@ function Ipv4$write(data: DataView, at: number, value: Ipv4Input, end: number): 
   const $payload$offset = 20 + $options$size;
   const size = ($payload$present ? $payload$offset + $payload$size : $payload$offset);
   $.checkSameSize("Ipv4", end - at, size);
+  if ((value.versionAndLength === undefined && (value.version === undefined)) || value.service === undefined || value.identification === undefined || (value.fragmentation === undefined && (value.fragment === undefined || value.dontFragment === undefined)) || value.timeToLive === undefined || value.checksum === undefined || value.payload === undefined) Ipv4$checkKeys(value);
   const $versionAndLength = value.versionAndLength;
   const $headerWords = $.derive("Ipv4.headerWords", value.headerWords, $.solve("the length of Ipv4.options", $options$count, 4, -20), "for the length of options");
   const $version = value.version;
@@ -2569,7 +2632,7 @@ export interface CaptureInput {
  * Reads Capture in place.
  */
 export class CaptureView {
-  protected static readonly $base: unknown = /* @__PURE__ */ $.inherit(this, $.RecordView);
+  protected static readonly $base: unknown = /* @__PURE__ */ $.inherit(this, $.RecordView, "$packets$list");
   declare $lease: $.Lease;
   declare $at: number;
   declare $end: number;
@@ -2633,7 +2696,7 @@ export class CaptureView {
  * Reads and writes Capture in place.
  */
 export class CaptureEditor {
-  protected static readonly $base: unknown = /* @__PURE__ */ $.inherit(this, CaptureView);
+  protected static readonly $base: unknown = /* @__PURE__ */ $.inherit(this, CaptureView, "$packets$list");
   declare $lease: $.Lease;
   declare $at: number;
   declare $end: number;
@@ -2937,9 +3000,11 @@ function Capture$walk(data: DataView, at: number, end: number, field: number): n
 
 function Capture$packets$read(data: DataView, next: number, end: number, count: number): Packet[] {
   const elements: Packet[] = [];
+  const before = $.spent();
   for (let index = 0; count < 0 ? next < end : index < count; index++) {
     const stop = Packet$end(data, next, end);
     elements.push(Packet$read(data, next, end));
+    $.weighNext("Capture.packets", 1306, before);
     next = stop;
   }
   return elements;
@@ -2979,6 +3044,23 @@ function Capture$sizeOf(value: CaptureInput): number {
   return 24 + $packets$size;
 }
 
+function Capture$checkKeys(value: object): void {
+  for (const key in value) {
+    switch (key) {
+      case "magic":
+      case "major":
+      case "minor":
+      case "snapLength":
+      case "linkType":
+      case "packets":
+      case "$type":
+        break;
+      default:
+        $.checkOtherKey("Capture", value, key);
+    }
+  }
+}
+
 function Capture$write(data: DataView, at: number, value: CaptureInput, end: number): void {
   $.checkObject("Capture", value);
   const $packets = value.packets;
@@ -2986,6 +3068,7 @@ function Capture$write(data: DataView, at: number, value: CaptureInput, end: num
   const $packets$size = Capture$packets$sizeOf($.elementsOf("Capture.packets", $packets, $packets$count));
   const size = 24 + $packets$size;
   $.checkSameSize("Capture", end - at, size);
+  if (value.major === undefined || value.minor === undefined || value.snapLength === undefined) Capture$checkKeys(value);
   const $magic = value.magic;
   $.checkAgrees("Capture.magic", $magic, 0xa1b2c3d4, "as the schema expects");
   data.setUint32(at, 0xa1b2c3d4, true);

@@ -1262,8 +1262,78 @@ function tcp_info$read(data: DataView, at: number): tcp_info {
   };
 }
 
+function tcp_info$checkKeys(value: object): void {
+  for (const key in value) {
+    switch (key) {
+      case "tcpi_state":
+      case "tcpi_ca_state":
+      case "tcpi_retransmits":
+      case "tcpi_probes":
+      case "tcpi_backoff":
+      case "tcpi_options":
+      case "bits":
+      case "tcpi_snd_wscale":
+      case "tcpi_rcv_wscale":
+      case "bits_2":
+      case "tcpi_delivery_rate_app_limited":
+      case "tcpi_fastopen_client_fail":
+      case "tcpi_rto":
+      case "tcpi_ato":
+      case "tcpi_snd_mss":
+      case "tcpi_rcv_mss":
+      case "tcpi_unacked":
+      case "tcpi_sacked":
+      case "tcpi_lost":
+      case "tcpi_retrans":
+      case "tcpi_fackets":
+      case "tcpi_last_data_sent":
+      case "tcpi_last_ack_sent":
+      case "tcpi_last_data_recv":
+      case "tcpi_last_ack_recv":
+      case "tcpi_pmtu":
+      case "tcpi_rcv_ssthresh":
+      case "tcpi_rtt":
+      case "tcpi_rttvar":
+      case "tcpi_snd_ssthresh":
+      case "tcpi_snd_cwnd":
+      case "tcpi_advmss":
+      case "tcpi_reordering":
+      case "tcpi_rcv_rtt":
+      case "tcpi_rcv_space":
+      case "tcpi_total_retrans":
+      case "tcpi_pacing_rate":
+      case "tcpi_max_pacing_rate":
+      case "tcpi_bytes_acked":
+      case "tcpi_bytes_received":
+      case "tcpi_segs_out":
+      case "tcpi_segs_in":
+      case "tcpi_notsent_bytes":
+      case "tcpi_min_rtt":
+      case "tcpi_data_segs_in":
+      case "tcpi_data_segs_out":
+      case "tcpi_delivery_rate":
+      case "tcpi_busy_time":
+      case "tcpi_rwnd_limited":
+      case "tcpi_sndbuf_limited":
+      case "tcpi_delivered":
+      case "tcpi_delivered_ce":
+      case "tcpi_bytes_sent":
+      case "tcpi_bytes_retrans":
+      case "tcpi_dsack_dups":
+      case "tcpi_reord_seen":
+      case "tcpi_rcv_ooopack":
+      case "tcpi_snd_wnd":
+      case "$type":
+        break;
+      default:
+        $.checkOtherKey("tcp_info", value, key);
+    }
+  }
+}
+
 function tcp_info$write(data: DataView, at: number, value: tcp_infoInput): void {
   $.checkObject("tcp_info", value);
+  if ((value.bits === undefined && (value.tcpi_snd_wscale === undefined || value.tcpi_rcv_wscale === undefined)) || (value.bits_2 === undefined && (value.tcpi_delivery_rate_app_limited === undefined || value.tcpi_fastopen_client_fail === undefined))) tcp_info$checkKeys(value);
   const $tcpi_state = value.tcpi_state;
   if (typeof $tcpi_state !== "number" || ($tcpi_state & 0xff) !== $tcpi_state) $refuseU8("tcp_info.tcpi_state", $tcpi_state);
   data.setUint8(at, $tcpi_state);

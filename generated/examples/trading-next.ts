@@ -143,8 +143,24 @@ function Quote$writeDefaults(data: DataView, at: number): void {
   if (!$.setTwoWordText(data, at + 16, 4, 0, "MAIN")) $.setPaddedText("Quote.venue", data, at + 16, 4, "nul", "MAIN");
 }
 
+function Quote$checkKeys(value: object): void {
+  for (const key in value) {
+    switch (key) {
+      case "sequence":
+      case "symbol":
+      case "cents":
+      case "venue":
+      case "$type":
+        break;
+      default:
+        $.checkOtherKey("Quote", value, key);
+    }
+  }
+}
+
 function Quote$write(data: DataView, at: number, value: QuoteInput): void {
   $.checkObject("Quote", value);
+  if (value.venue === undefined) Quote$checkKeys(value);
   const $sequence = value.sequence;
   if (typeof $sequence !== "number" || ($sequence >>> 0) !== $sequence) $refuseU32("Quote.sequence", $sequence);
   data.setUint32(at, $sequence, true);

@@ -191,8 +191,25 @@ function BpfHeader$read(data: DataView, at: number): BpfHeader {
   };
 }
 
+function BpfHeader$checkKeys(value: object): void {
+  for (const key in value) {
+    switch (key) {
+      case "len":
+      case "length":
+      case "discarded":
+      case "busy":
+      case "pg_off":
+      case "$type":
+        break;
+      default:
+        $.checkOtherKey("BpfHeader", value, key);
+    }
+  }
+}
+
 function BpfHeader$write(data: DataView, at: number, value: BpfHeaderInput): void {
   $.checkObject("BpfHeader", value);
+  if ((value.len === undefined && (value.length === undefined || value.discarded === undefined || value.busy === undefined))) BpfHeader$checkKeys(value);
   const $len = value.len;
   const $length = value.length;
   const $discarded = value.discarded;

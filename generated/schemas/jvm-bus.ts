@@ -205,8 +205,25 @@ function JvmBusEntry$read(data: DataView, at: number): JvmBusEntry {
   };
 }
 
+function JvmBusEntry$checkKeys(value: object): void {
+  for (const key in value) {
+    switch (key) {
+      case "offset":
+      case "length":
+      case "type":
+      case "timestamp":
+      case "crc":
+      case "$type":
+        break;
+      default:
+        $.checkOtherKey("JvmBusEntry", value, key);
+    }
+  }
+}
+
 function JvmBusEntry$write(data: DataView, at: number, value: JvmBusEntryInput): void {
   $.checkObject("JvmBusEntry", value);
+  if (value.timestamp === undefined) JvmBusEntry$checkKeys(value);
   const $offset = value.offset;
   if (typeof $offset === "bigint" && BigInt.asIntN(64, $offset) === $offset) {
     $.setWide(data, at, false, $offset);

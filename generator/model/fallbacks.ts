@@ -26,9 +26,13 @@ function fixedDefault({ type, default: value }: Field): Buffer | undefined {
 
 /** Only of a field that can follow a payload's last byte, and that no other field describes. */
 function tailDefault(field: TailField): Buffer | undefined {
-  const { type, default: value } = field;
   if (field.align > 1 || field.condition) return undefined;
-  if (type.kind !== "sequence") return fixedDefault(field);
+  return field.type.kind === "sequence" ? textDefault(field) : fixedDefault(field);
+}
+
+/** The bytes of a text's default, unless another field describes them. */
+export function textDefault({ type, default: value }: TailField): Buffer | undefined {
+  if (type.kind !== "sequence") return undefined;
   const { content, count } = type;
   if (content.kind !== "string" || typeof value !== "string" || count.kind === "amount") return undefined;
   const text = encodeText(count.kind === "terminator" ? `${value}\0` : value, content.encoding);

@@ -1,7 +1,7 @@
 // Places the fields of a record's fixed part. This is the one place where offsets are computed.
 import { isPowerOfTwo, readCount } from "../source/integers.js";
 import { MAX_RECORD_BYTES } from "../source/limits.js";
-import { caution, complain, giveUp, refuse } from "../source/refusal.js";
+import { forbid, complain, giveUp, refuse } from "../source/refusal.js";
 import { quote } from "../source/wording.js";
 import { roundUp } from "./bounds.js";
 import { declare } from "./declaration.js";
@@ -30,12 +30,12 @@ export const LOWER_ALIGNMENT = "align can only raise it, so use pack, or packing
 export function alignOf({ align, options }: FieldDraft, natural: number, { kind, pack }: Packing): number {
   const usual = kind === "packed" ? 1 : Math.min(natural, pack);
   if (align !== undefined && align < usual) {
-    caution(
+    forbid(
       options.keySpan("align"),
       `align: ${align} has no effect, because C aligns this field to ${usual}; ${LOWER_ALIGNMENT}`,
     );
   } else if (align !== undefined && align > pack) {
-    caution(
+    forbid(
       options.keySpan("align"),
       `pack: ${pack} limits this align to ${pack}, as it does in C; to go further, give at`,
     );

@@ -2,7 +2,7 @@
 import { readCount } from "../source/integers.js";
 import { MAX_RECORD_BYTES } from "../source/limits.js";
 import type { Mapping, Scalar } from "../source/nodes.js";
-import { allOf, attempt, caution, giveUp, refuse } from "../source/refusal.js";
+import { allOf, attempt, forbid, giveUp, refuse } from "../source/refusal.js";
 import { quote } from "../source/wording.js";
 import { recordBounds, roundUp } from "./bounds.js";
 import { derivedIn } from "./derived.js";
@@ -57,7 +57,10 @@ function measure(body: Mapping, { fixed, tail }: RecordFields, packing: Packing,
   const usual = packing.kind === "c" && tail[0] ? Math.min(leadingAlign(tail[0]), packing.pack) : fixed.align;
   const at = body.keySpan("align");
   if (raised !== undefined && raised < usual && packing.kind !== "packed") {
-    caution(at, `align: ${raised} has no effect, because C aligns this record to ${usual}; ${LOWER_ALIGNMENT}`);
+    forbid(at, `align: ${raised} has no effect, because C aligns this record to ${usual}; ${LOWER_ALIGNMENT}`);
+  }
+  if (raised !== undefined && raised < usual && packing.kind === "packed" && tail.length === 0) {
+    forbid(at, `align: ${raised} has no effect, because a field aligns this record to ${usual}`);
   }
   const align = Math.max(raised ?? 1, usual);
   const written = body.scalar("size");
@@ -66,7 +69,7 @@ function measure(body: Mapping, { fixed, tail }: RecordFields, packing: Packing,
   const [size, tight] = [roundUp(fixed.end, align), roundUp(fixed.end, step)];
   if (size !== tight) {
     const fix = `give size: ${tight} to start it at ${tight}, or size: ${size} to keep it there`;
-    caution(at, `align also pads the fixed part, so ${quote(tail[0]!.name)} starts at ${size}; ${fix}`);
+    forbid(at, `align also pads the fixed part, so ${quote(tail[0]!.name)} starts at ${size}; ${fix}`);
   }
   return { align, size };
 }

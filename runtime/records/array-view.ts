@@ -1,3 +1,4 @@
+import { weigh } from "./heap.js";
 import {
   addHooks,
   DONE,
@@ -7,6 +8,7 @@ import {
   Lent,
   readForDisplay,
   refuseIndexing,
+  refuseOtherKeys,
 } from "./lent.js";
 import { refuseIndex, refuseRange, refuseType } from "./refusals.js";
 
@@ -43,13 +45,18 @@ export abstract class ArrayView<Element> extends Lent {
   }
 }
 
+function copyOf<Element>(field: string, view: ArrayView<Element>): Element[] {
+  if (view.length > 0) weigh(field, view.length, typeof view.at(0) === "number" ? 12 : 64);
+  return [...view];
+}
+
 addHooks(ArrayView, {
   /** The elements, which is what `Buffer.from(view)` takes. */
   valueOf() {
-    return [...this];
+    return copyOf("the array", this);
   },
   toJSON() {
-    return Array.from(this, (element) => (typeof element === "bigint" ? String(element) : element));
+    return copyOf("the array", this).map((element) => (typeof element === "bigint" ? String(element) : element));
   },
   [INSPECT](depth: number | null, options: InspectOptions, inspect: Inspect): string {
     const shown = Math.min(this.length, options.maxArrayLength ?? Infinity);
@@ -60,6 +67,9 @@ addHooks(ArrayView, {
 });
 
 refuseIndexing(ArrayView.prototype, "at(index), or [...view] for a copy");
+refuseOtherKeys(ArrayView.prototype, ["length", "$stride", "$end", "$outer", "$index", "$next"], () => {
+  return "a view is not an array and cannot be indexed; use set(index, value)";
+});
 
 /** An array whose elements differ in size. It remembers where it was, so that `at` in order takes linear time. */
 export interface ListView<Element> extends ArrayView<Element> {
@@ -129,5 +139,5 @@ export function elementsOf<Input>(field: string, value: ArrayInput<Input>, lengt
 function checkElements<Input>(field: string, value: ArrayInput<Input>, length?: number): ArrayLike<Input> {
   const found = arrayLength(field, value);
   if (length !== undefined && found !== length) refuseRange(field, `${length} elements`, String(found));
-  return value instanceof ArrayView ? [...value] : value;
+  return value instanceof ArrayView ? copyOf(field, value) : value;
 }

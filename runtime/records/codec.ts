@@ -33,7 +33,9 @@ export interface TailField {
   readonly align?: number;
   /** Makes the counts, lengths and flags that it leads say that it is empty. `startOf` finds an earlier field. */
   clear?(data: DataView, at: number, startOf: (field: number) => number): void;
-  /** Writes the constants of the elements that it has gained. */
+  /** What it starts as, where that is not zeros. */
+  initial?(): Uint8Array | undefined;
+  /** Writes the constants and defaults of the elements that it has gained. */
   blank?(data: DataView, at: number, end: number): void;
 }
 
@@ -52,6 +54,8 @@ export interface Tail {
   /** Stores the size that the record states. */
   setSize?(data: DataView, at: number, size: number): void;
   readonly hasConstants?: boolean;
+  /** Whether any field starts as something other than zeros. */
+  readonly hasPresets?: boolean;
   readonly endAlign?: number;
   /** Whether its last field takes all that is left of the input, or of the size that it states. */
   readonly endsInRest?: boolean;
@@ -68,6 +72,8 @@ export interface RecordShape<Plain = object, View = Placed, Editor = Placed> {
   readonly Editor: ViewClass<Editor>;
   /** Absent for a flat record. */
   readonly variable?: Tail;
+  /** Whether a union has it as a case, so that the JSON of its views says which. */
+  isCase?: true;
   read(data: DataView, at: number, end: number, block?: number): Plain;
   /** Throws unless the fixed part holds its `expect` constants. Absent if it has none. */
   checkConstants?(data: DataView, at: number): void;
@@ -123,3 +129,9 @@ export function checkForReading(record: RecordShape, data: DataView, at: number,
 
 export const isOpenEnded = ({ variable }: RecordShape): boolean =>
   variable?.endsInRest === true && variable.setSize === undefined;
+
+/** Gives a fixed part of zeros its constants, defaults and nulls. */
+export function preset(record: RecordShape, data: DataView, at: number): void {
+  record.writeConstants?.(data, at);
+  record.writeDefaults?.(data, at);
+}

@@ -38,11 +38,11 @@ const MAX_DIGITS = 40;
 let isExact = false;
 
 /** While `read` runs, a field with `as: float` gives its units as a bigint where a number would lose digits. */
-export function exactly(read: () => void): void {
+export function exactly<Result>(read: () => Result): Result {
   const before = isExact;
   isExact = true;
   try {
-    read();
+    return read();
   } finally {
     isExact = before;
   }
@@ -55,9 +55,29 @@ export function toFloat(units: number | bigint, decimals: number): number {
   return isExact ? (BigInt(units) as never) : Number(`${units}e-${decimals}`);
 }
 
+/** The value of a field with `as: float`, where a number would lose digits of it. */
+class Units {
+  readonly count: number | bigint;
+
+  constructor(count: number | bigint) {
+    this.count = count;
+  }
+}
+
+const unitsIn = (field: string, value: unknown): number | bigint =>
+  value instanceof Units ? value.count : refuseType(field, "a number", value);
+
+/** What a setter takes for a decimal text, if the field has `as: float`. Outside `exactly`, that must be a number. */
+export function parseFloatDecimal(field: string, text: string, decimals: number): unknown {
+  const units = parseDecimal(field, text, decimals, true);
+  const value = Number(`${units}e-${decimals}`);
+  if (BigInt(fromFloat(field, value, decimals)) === BigInt(units)) return value;
+  return isExact ? new Units(units) : refuseRange(field, "a decimal that a number holds, as it has as: float", text);
+}
+
 /** The nearest whole number of units. A tie goes away from zero. */
 export function fromFloat(field: string, value: unknown, decimals: number): number | bigint {
-  if (typeof value !== "number") refuseType(field, "a number", value);
+  if (typeof value !== "number") return unitsIn(field, value);
   if (!Number.isFinite(value)) refuseRange(field, "a finite number", describe(value));
   const scaled = value * (POWERS_OF_TEN[decimals] ?? NaN);
   const units = Math.round(scaled);

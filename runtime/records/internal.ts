@@ -27,6 +27,7 @@ export {
   toFlag,
 } from "./derived.js";
 export { fromFloat, getFloat16, setFloat16, toFloat } from "./fractions.js";
+export { spent, weigh, weighNext } from "./heap.js";
 export type { FlatInPlace, InPlace, SizedInPlace } from "./in-place.js";
 export {
   getBigInteger,
@@ -63,6 +64,7 @@ export {
   checkFloat32,
   checkLength,
   checkObject,
+  checkOtherKey,
   checkSameSize,
   refuseConstant,
   refuseIndex,
@@ -73,7 +75,16 @@ export {
 export { checkRelease } from "./release.js";
 export { FlatScan } from "./scan.js";
 export { aligned, orNull, paddedEnd, refuseCount, refuseEmpty, restCount, statedSize } from "./tail.js";
-export { checkWhole, clearTail, editField, editFixedPart, editLastField, isApart, pinned } from "./tail-edit.js";
+export {
+  blankBytes,
+  checkWhole,
+  clearTail,
+  editField,
+  editFixedPart,
+  editLastField,
+  isApart,
+  pinned,
+} from "./tail-edit.js";
 export {
   getPaddedText,
   getText,

@@ -1,7 +1,7 @@
 import { elementsOf } from "./array-view.js";
 import { BytesView } from "./bytes-view.js";
 import type { RecordShape, Shape, UnionShape } from "./codec.js";
-import { exactly, fromFloat, parseDecimal, spellDecimal } from "./fractions.js";
+import { exactly, fromFloat, parseDecimal, parseFloatDecimal, spellDecimal } from "./fractions.js";
 import { enumName } from "./enum-name.js";
 import { fromHex } from "./hex.js";
 import { LayoutError } from "./layout-error.js";
@@ -23,7 +23,10 @@ export interface NullableJsonObject {
 }
 
 type EnumShape = Extract<Shape, { enum: unknown }>;
+type DecimalShape = Extract<Shape, { decimals: unknown }>;
 
+/** So many digits always come back from a number. */
+const SURE_DIGITS = 15;
 /** The digits are bounded because parsing a bigint takes more than linear time. */
 const DECIMAL = /^-?\d{1,40}$/;
 const FLOAT = /^(NaN|-?Infinity|-?\d+(\.\d+)?([eE][+-]?\d+)?)$/;
@@ -92,6 +95,7 @@ export function recordFromJson(record: RecordShape, json: unknown): object {
 }
 
 export function fromJson(field: string, shape: Shape, json: unknown): unknown {
+  if (isNumeral(json)) json = takesDigits(shape) ? json.rawJSON : Number(json.rawJSON);
   if (shape === "plain" || json === null) return json;
   if (shape === "integer" || shape === "bigint") return typeof json === "string" ? parseDecimal(field, json, 0) : json;
   if (shape === "float") return typeof json === "string" && FLOAT.test(json) ? parseFloat(field, json) : json;
@@ -102,12 +106,32 @@ export function fromJson(field: string, shape: Shape, json: unknown): unknown {
     return recordFromJson(shape.record, json);
   }
   if ("union" in shape) return unionFromJson(shape.union, json);
-  if ("decimals" in shape) {
-    if (shape.asFloat) return fromJson(field, "float", json);
-    return typeof json === "string" || typeof json === "number" ? parseDecimal(field, json, shape.decimals) : json;
-  }
+  if ("decimals" in shape) return decimalFromJson(field, shape, json);
   if (!Array.isArray(json)) refuseType(field, "an array", json);
   return json.map((element) => fromJson(field, shape.array, element));
+}
+
+/** A number as it was written, as `JSON.rawJSON` holds one. */
+const isNumeral = (json: unknown): json is { rawJSON: string } =>
+  typeof json === "object" && json !== null && Object.getPrototypeOf(json) === null && "rawJSON" in json;
+
+const takesDigits = (shape: Shape): boolean =>
+  typeof shape === "string"
+    ? shape !== "bytes" && shape !== "plain"
+    : "decimals" in shape || ("of" in shape && shape.of === "bigint");
+
+function decimalFromJson(field: string, { decimals, asFloat }: DecimalShape, json: unknown): unknown {
+  if (typeof json === "string") return (asFloat ? parseFloatDecimal : parseDecimal)(field, json, decimals);
+  if (typeof json !== "number" || asFloat) return json;
+  if (json !== 0 && Number.isInteger(json)) {
+    const units = spellDecimal(field, BigInt(json), decimals);
+    const cause = `${json} could be the value or the stored integer, since it has ${decimals} decimals`;
+    throw new LayoutError("INVALID_ARGUMENT", `${field}: ${cause}; write "${json}" or "${units}", with the quotes`);
+  }
+  if (Number(json.toPrecision(SURE_DIGITS)) !== json) {
+    refuseRange(field, `in quotes, since a number of over ${SURE_DIGITS} digits may have lost some`, describe(json));
+  }
+  return parseDecimal(field, json, decimals);
 }
 
 function parseFloat(field: string, text: string): number {

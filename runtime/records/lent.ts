@@ -31,9 +31,32 @@ interface Class {
  * What generated views have in place of `extends`. Inside a `try`, and so inside any `for … of`, V8 does not optimise a
  * call of `super()`, and a nested view would take five times as long to make.
  */
-export function inherit<Base extends Class>(derived: Class, base: Base): Base {
+export function inherit<Base extends Class>(derived: Class, base: Base, ...state: string[]): Base {
   Object.setPrototypeOf(derived.prototype, base.prototype);
+  allowKeys(derived.prototype, state);
   return base;
+}
+
+/** An assignment that finds its key on a prototype looks no further. */
+function allowKeys(prototype: object, keys: readonly string[]): void {
+  for (const key of keys) Object.defineProperty(prototype, key, { value: undefined, writable: true });
+}
+
+/**
+ * Makes an assignment to any key but those of the `state` and the setters throw, where it would add a property and
+ * leave the bytes as they were. Only such an assignment gets as far as the proxy, so the others cost no more.
+ */
+export function refuseOtherKeys<View extends Lent>(
+  prototype: View,
+  state: readonly string[],
+  problem: (view: View, key: string) => string,
+): void {
+  allowKeys(prototype, ["$lease", "$at", ...state]);
+  const set = (target: object, key: string | symbol, value: unknown, view: View): boolean => {
+    if (typeof key === "symbol") return Reflect.set(target, key, value, view);
+    throw new LayoutError("INVALID_ARGUMENT", problem(view, key));
+  };
+  Object.setPrototypeOf(prototype, new Proxy(Object.create(Lent.prototype) as object, { set }));
 }
 
 /** Gives a class what the platform looks for, without adding to the type that generated views must match. */

@@ -152,14 +152,14 @@ function takesAll(kind: string, values: Float64Array): boolean {
 }
 
 /** Stores a typed array of another class, unless one of its values would be refused. */
-function convert(data: DataView, at: number, values: unknown, { Array, size }: Numbers): boolean {
+function convert(data: DataView, at: number, values: unknown, { Array: Typed, size }: Numbers): boolean {
   const kind = kindOf(values);
-  if (kind === undefined || kind.startsWith("Big") || Array.name.startsWith("Big")) return false;
+  if (kind === undefined || kind.startsWith("Big") || Typed.name.startsWith("Big")) return false;
   const source = values as Float64Array;
-  if (!takesAll(Array.name, source)) return false;
+  if (!takesAll(Typed.name, source)) return false;
   const start = data.byteOffset + at;
   const isAligned = start % size === 0;
-  const target = isAligned ? new Array(data.buffer, start, source.length) : new Array(source.length);
+  const target = isAligned ? new Typed(data.buffer, start, source.length) : new Typed(source.length);
   (target as Float64Array).set(source);
   if (!isAligned) moveArray(bytesOf(target), data, at);
   return true;

@@ -1,6 +1,7 @@
 import type { RecordShape } from "./codec.js";
 import { recordToJson } from "./json.js";
-import { addHooks, INSPECT, type Inspect, type InspectOptions, Lent, readForDisplay } from "./lent.js";
+import { addHooks, type Inspect, INSPECT, type InspectOptions, Lent, readForDisplay, refuseOtherKeys } from "./lent.js";
+import { describe } from "./refusals.js";
 
 /** The base of generated views. Each of its names is a symbol or holds a `$`, so that no field can clash. */
 export abstract class RecordView extends Lent {
@@ -17,8 +18,13 @@ addHooks(RecordView, {
     return `${this.constructor.name} ${inspect(Object.fromEntries(fields), { ...options, depth })}`;
   },
   toJSON() {
-    return recordToJson(this.$codec, this);
+    const codec = this.$codec;
+    return recordToJson(codec, this, codec.isCase ? { $type: codec.name } : {});
   },
+});
+
+refuseOtherKeys(RecordView.prototype, ["$end", "$block", "$limit", "$assigned", "$pinned"], (view, key) => {
+  return `${view.$codec.name} has no field ${describe(key)}`;
 });
 
 /** What an object has in place of an optional field that is named like one of every object's, such as `valueOf`. */

@@ -6,9 +6,12 @@ import {
   isOpenEnded,
   limitOf,
   type Placed,
+  preset,
   type RecordCodec,
   type RecordShape,
+  type Tail,
 } from "./codec.js";
+import { exactly } from "./fractions.js";
 import { type JsonObject, recordFromJson, recordToJson } from "./json.js";
 import { atOffset, LayoutError } from "./layout-error.js";
 import type { Lease } from "./lease.js";
@@ -39,6 +42,8 @@ export interface Conversions<Plain, Input, View, Editor, Json = JsonObject> exte
   toJSON(value: View | Plain | Input): Json;
   /** The inverse of `toJSON`. It refuses what `encode` would, and unknown keys. */
   fromJSON(json: unknown): Plain;
+  /** For the tools: what `fromJSON` would encode, which has every digit of a field with `as: float`. */
+  $inputOf(json: unknown): unknown;
   /** The record's own bytes, not copied. Those of an editor can be written. */
   bytesOf<Given extends View>(view: Given): Given extends Editor ? BytesEditor : BytesView;
 }
@@ -57,11 +62,11 @@ export interface RecordType<Plain, Input, View, Editor, Offsets, Json = JsonObje
   readonly $codec: RecordCodec<Plain, Input, View, Editor>;
   /** Getters over those bytes, copying nothing. */
   view(bytes: Bytes, offset?: number): View;
-  /** Getters and setters over those bytes. If they are all zero, it writes the record's constants. */
+  /** Getters and setters over those bytes. If they are all zero, it writes the constants, defaults and nulls. */
   edit(bytes: WritableBytes, offset?: number): Editor;
   /** A view of each of the records that lie back to back in `bytes`. */
   scan(bytes: Bytes): IterableIterator<View>;
-  /** The same with editors, for flat records. Like `edit`, it writes the constants of those that are all zero. */
+  /** The same with editors, for flat records. Like `edit`, it fills in those that are all zero. */
   editEach(bytes: WritableBytes): IterableIterator<Editor>;
   /** A plain object that owns its data. */
   decode(bytes: Bytes, offset?: number): Plain;
@@ -106,7 +111,8 @@ export function defineRecord<Plain extends object, Input, View extends Placed, E
   codec: RecordCodec<Plain, Input, View, Editor>,
   offsets: Offsets,
 ): RecordType<Plain, Input, View, Editor, Offsets, Json> {
-  const { name, size, View, variable, read, checkConstants, writeConstants } = codec;
+  const { name, size, View, variable, read, checkConstants } = codec;
+  const hasPresets = (codec.writeConstants ?? codec.writeDefaults) !== undefined;
   const encoder = encoding(name, codec.sizeOf ?? (() => size), codec.write);
   const least = variable?.limit ? 0 : size;
 
@@ -143,11 +149,14 @@ export function defineRecord<Plain extends object, Input, View extends Placed, E
     },
     edit(bytes, offset = 0) {
       const { lease, at, end } = locateEditable(name, bytes, offset, least);
-      const isNew = (writeConstants ?? variable) !== undefined && at + size <= end && isBlank(lease.data, at, size);
-      if (isNew) writeConstants?.(lease.data, at);
+      const isBlankSoFar = (hasPresets || variable) && at + size <= end && isBlank(lease.data, at, size);
+      const isNew = isBlankSoFar && (variable === undefined || hasBlankTail(variable, lease.data, at, end));
+      if (isNew) preset(codec, lease.data, at);
+      else if (isBlankSoFar) codec.writeConstants?.(lease.data, at);
       if (variable === undefined) return new codec.Editor(lease, at, at + size);
       const editor = new codec.Editor(lease, at, end);
-      if (isNew && variable.setSize && !fits(codec, lease.data, at, end)) clearTail(editor as Editor & TailEditor);
+      const lacksSize = isBlankSoFar && variable.setSize && !fits(codec, lease.data, at, end);
+      if (lacksSize || (isNew && variable.hasPresets)) clearTail(editor as Editor & TailEditor);
       limitOf(codec, lease.data, at, end);
       return editor;
     },
@@ -161,8 +170,8 @@ export function defineRecord<Plain extends object, Input, View extends Placed, E
         throw new LayoutError("UNSUPPORTED", `editEach needs records of one size, and ${name} has none`);
       }
       const { lease, at, end } = locateEditable(name, bytes, 0, 0);
-      for (let start = at; writeConstants !== undefined && start + size <= end; start += size) {
-        if (isBlank(lease.data, start, size)) writeConstants(lease.data, start);
+      for (let start = at; hasPresets && start + size <= end; start += size) {
+        if (isBlank(lease.data, start, size)) preset(codec, lease.data, start);
       }
       return new SteadyScan(codec.editors(lease, at, end));
     }),
@@ -170,6 +179,7 @@ export function defineRecord<Plain extends object, Input, View extends Placed, E
     toObject: codec.toObject,
     toJSON: (value) => recordToJson(codec, value) as Json,
     fromJSON: (json) => decode(encoder.encode(recordFromJson(codec, json) as Input)),
+    $inputOf: (json) => exactly(() => recordFromJson(codec, json)),
     bytesOf(view) {
       checkView(view);
       return bytesOfRecord(view) as never;
@@ -192,6 +202,15 @@ export function bytesOfRecord(view: Placed, end?: number): BytesView {
 function isBlank(data: DataView, at: number, size: number): boolean {
   for (let offset = 0; offset < size; offset++) if (data.getUint8(at + offset) !== 0) return false;
   return true;
+}
+
+/** Bytes that are no record at all count as blank. */
+function hasBlankTail(tail: Tail, data: DataView, at: number, end: number): boolean {
+  try {
+    return isBlank(data, at, tail.walk(data, at, end, tail.fields.length) - at);
+  } catch {
+    return true;
+  }
 }
 
 function fits(record: RecordShape, data: DataView, at: number, end: number): boolean {

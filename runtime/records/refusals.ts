@@ -100,6 +100,14 @@ export function checkObject(field: string, value: unknown): void {
   if (typeof value !== "object" || value === null) refuseNonObject(field, value);
 }
 
+/** For a key of an input that is no field's. Those with a `$` are layoutgen's own. */
+export function checkOtherKey(record: string, input: object, key: string): void {
+  const value: unknown = Reflect.get(input, key);
+  if (key.startsWith("$") || value === undefined || typeof value === "function") return;
+  const cause = "which is refused where a field is left out, in case it is that field misspelt";
+  throw new LayoutError("INVALID_ARGUMENT", `${record} has no field ${describe(key)}, ${cause}`);
+}
+
 function refuseNonObject(field: string, value: unknown): never {
   refuseType(field, "an object", value);
 }

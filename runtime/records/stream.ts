@@ -21,6 +21,18 @@ export interface Cuttable {
 }
 
 const MIB = 2 ** 20;
+const ALWAYS_TRIED = 4096;
+/** Less than a try gets through, so that waiting for a source takes longer than trying does. */
+const BYTES_PER_MS = 100_000;
+const NO_BYTES = /* @__PURE__ */ new Uint8Array(0);
+
+function comesWithin(coming: Promise<unknown>, milliseconds: number): Promise<boolean> {
+  return new Promise((resolve) => {
+    const timer = setTimeout(resolve, milliseconds, false);
+    const came = (): void => resolve((clearTimeout(timer), true));
+    coming.then(came, came);
+  });
+}
 
 /** Cuts records out of chunks, holding no more than the last chunk and the record that it left unfinished. */
 export class Cutter {
@@ -33,6 +45,8 @@ export class Cutter {
   #filled = 0;
   /** There is no use in another try until `#filled` is here. */
   #needed = 0;
+  /** How much of the unfinished record the last try went through. */
+  #tried = 0;
   #dropped = 0;
   #isAll = false;
 
@@ -45,6 +59,42 @@ export class Cutter {
   /** Where the record that was found, or refused, starts in the input. */
   get offset(): number {
     return this.#dropped + this.start;
+  }
+
+  /**
+   * Each try starts at the record's first byte, so a long one is tried again only once it has grown by an eighth. Its
+   * end may have come meanwhile, which `pacing` sees to.
+   */
+  get #isPutOff(): boolean {
+    const held = this.#filled - this.end;
+    return this.#tried > ALWAYS_TRIED && held > this.#tried && held < 1.125 * this.#tried && held <= this.#limit;
+  }
+
+  /** The chunks, with an empty one wherever the source pauses while a try is put off. Append each, and call `next`. */
+  async *pacing(chunks: Chunks): AsyncGenerator<Bytes, undefined> {
+    const source = (async function* () {
+      yield* chunks;
+    })();
+    let isWaiting = false;
+    try {
+      for (;;) {
+        const coming = source.next();
+        if (this.#isPutOff && !(await comesWithin(coming, this.#tried / BYTES_PER_MS))) {
+          this.#tried = 0;
+          isWaiting = true;
+          yield NO_BYTES;
+          isWaiting = false;
+        }
+        const { done, value } = await coming;
+        if (done) return;
+        yield value;
+      }
+    } finally {
+      // A source cannot be ended until it has answered.
+      const ending = source.return();
+      if (isWaiting) ending.catch(() => {});
+      else await ending;
+    }
   }
 
   append(chunk: Bytes): void {
@@ -63,12 +113,13 @@ export class Cutter {
   next(): boolean {
     const start = (this.start = this.end);
     const filled = this.#filled;
-    if (start === filled || (filled < this.#needed && !this.#isAll)) return false;
+    if (start === filled || (!this.#isAll && (filled < this.#needed || this.#isPutOff))) return false;
     const end = this.#cut(start, filled);
     if ((Number.isFinite(end) ? end : filled) - start > this.#limit) this.#refuseLong();
     if (end === start) refuseEndless(this.#type.name);
     if (end <= filled) this.end = end;
     else this.#needed = Number.isFinite(end) ? end : filled + 1;
+    this.#tried = end <= filled ? 0 : filled - start;
     return end <= filled;
   }
 
@@ -121,7 +172,7 @@ export async function* stream<Plain>(
       throw atOffset(error, cutter.offset);
     }
   };
-  for await (const chunk of chunks) {
+  for await (const chunk of cutter.pacing(chunks)) {
     cutter.append(chunk);
     for (let record; (record = next());) yield record;
   }

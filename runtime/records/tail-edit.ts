@@ -1,9 +1,10 @@
 // Assigns one field of a record that is not flat. The record is built again in a draft, field by field, and the
 // generated `walk` says how long each one is now. So counts, flags, tags and padding need no code of their own here.
-import type { Placed, Tail } from "./codec.js";
+import { type Placed, preset, type RecordShape, type Tail } from "./codec.js";
 import { LayoutError } from "./layout-error.js";
+import { Lease } from "./lease.js";
 import { Lent } from "./lent.js";
-import { borrowDraft, copy, type Draft, fill, returnDraft } from "./memory.js";
+import { borrowDraft, copy, type Draft, fill, getBytes, returnDraft } from "./memory.js";
 import { refuseBounds, Shortage } from "./refusals.js";
 import { aligned } from "./tail.js";
 
@@ -169,11 +170,15 @@ class Rebuild implements Edit {
     const field = fields[index]!;
     const isKept = index < keep && index + 1 < this.#before.length;
     const from = isKept ? this.#aligned(index, this.#before[index]!) : 0;
-    const length = isKept ? Math.max(this.#before[index + 1]! - from, 0) : 0;
+    const kept = isKept ? Math.max(this.#before[index + 1]! - from, 0) : 0;
+    const initial =
+      kept === 0 && !(isKept && endsInRest && index === fields.length - 1) ? field.initial?.() : undefined;
+    const length = initial?.length ?? kept;
     const start = (this.#starts[index] = this.#aligned(index, this.#next));
     // What is carried may be cut short, so it can be longer than the room.
     this.#grow(start + length);
-    copy($lease.data, $at + from, this.data, start, length);
+    if (initial) this.#draft.bytes.set(initial, start);
+    else copy($lease.data, $at + from, this.data, start, length);
     if (!isKept && (index < this.#field || index > this.decided))
       field.clear?.(this.data, 0, (earlier) => this.startOf(earlier));
     try {
@@ -261,6 +266,26 @@ export const editFixedPart = (editor: TailEditor, last: number): Edit => editFie
 /** Empties every field of the tail, for a record in which zeros do not say that. */
 export function clearTail(editor: TailEditor): void {
   new Rebuild(editor, FIXED_PART, 0, [editor.$codec.size]).finish();
+}
+
+const BLANK_ROOM = 65536;
+const blanks = new WeakMap<RecordShape, Uint8Array | undefined>();
+
+/** A new record that lies within another. Undefined if it is not whole until something is assigned. */
+export function blankBytes(record: RecordShape): Uint8Array | undefined {
+  if (blanks.has(record)) return blanks.get(record);
+  const data = new DataView(new ArrayBuffer(record.size + BLANK_ROOM));
+  const editor = new record.Editor(new Lease(data), 0, data.byteLength) as TailEditor;
+  try {
+    preset(record, data, 0);
+    clearTail(editor);
+    checkWhole(editor);
+    blanks.set(record, getBytes(data, 0, editor.$end));
+  } catch (error) {
+    if (!(error instanceof LayoutError)) throw error;
+    blanks.set(record, undefined);
+  }
+  return blanks.get(record);
 }
 
 /** The usual record ends in a text, a blob or numbers, and nothing has to move. No code of the caller's runs during it. */

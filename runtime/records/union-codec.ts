@@ -77,6 +77,7 @@ export class UnionCodec implements UnionShape, Cuttable {
     this.#hasTextTags = hasTextTags;
     this.#byType = new Map(cases.map((each) => [each.record.name, each]));
     for (const each of cases) {
+      each.record.isCase = true;
       for (const [low, high] of each.ranges ?? [[each.tag, each.tag]]) {
         if (low === high) this.#byTag.set(this.#keyOf(low), each);
         else this.#ranges.push([this.#keyOf(low), this.#keyOf(high), each]);

@@ -1,9 +1,10 @@
 import type { Omitting } from "./derived.js";
+import { exactly } from "./fractions.js";
 import { type JsonObject, unionFromJson, unionToJson } from "./json.js";
 import { type Bytes, locate, locateEditable, type WritableBytes } from "./locate.js";
 import { bytesOfRecord, type Conversions, encoding, inInput } from "./record.js";
 import { RecordView } from "./record-view.js";
-import { describe, refuseType } from "./refusals.js";
+import { refuseType } from "./refusals.js";
 import { MeasuredScan } from "./scan.js";
 import { type Chunks, stream, type StreamOptions } from "./stream.js";
 import type { AnyView, UnionCodec } from "./union-codec.js";
@@ -32,7 +33,7 @@ export interface UnionType<Plain, Input, View, Editor, Json = JsonObject> extend
   view(bytes: Bytes, offset?: number): View;
   /** Edits the case that the bytes' tag names. */
   edit(bytes: WritableBytes, offset?: number): Editor;
-  /** Without a `byte_length`, an unlisted tag has no known size, so its `$bytes` are all that is left. */
+  /** Without a `byte_length`, an unlisted tag is an error. */
   scan(bytes: Bytes): IterableIterator<View>;
   decode(bytes: Bytes, offset?: number): Plain;
   /** Without a `byte_length`, an unlisted tag is an error. */
@@ -55,26 +56,13 @@ export interface HeaderUnionType<Plain, Input, View, Editor, Json = JsonObject> 
   tagOf(value: Input): Tag;
 }
 
-const warned = new WeakSet<UnionCodec>();
-
-function warnOfUnlisted(union: UnionCodec, tag: Tag, offset: number, length: number): void {
-  if (warned.has(union)) return;
-  warned.add(union);
-  console.warn(
-    `layoutgen: ${union.name}.scan found the unlisted tag ${describe(tag)} at offset ${offset}. Its length is unknown, ` +
-      `so all ${length} bytes that are left are its $bytes. List the case, or give the union a byte_length.`,
-  );
-}
-
 function scan(union: UnionCodec, bytes: Bytes, given?: Tag): IterableIterator<AnyView> {
   const { lease, at, end } = locate(union.name, bytes, 0, 0);
   return new MeasuredScan<AnyView>(union.name, at, end, (start) => {
     const tag = given ?? union.readTag(lease.data, start, end);
-    const stop = union.end(lease.data, start, end, true, tag);
+    const stop = union.end(lease.data, start, end, false, tag);
     const record = union.caseFor(tag)?.record;
-    if (record !== undefined) return new record.View(lease, start, stop);
-    if (!union.statesLength) warnOfUnlisted(union, tag, start - at, stop - start);
-    return new UnknownView(lease, start, stop, tag);
+    return record === undefined ? new UnknownView(lease, start, stop, tag) : new record.View(lease, start, stop);
   });
 }
 
@@ -114,6 +102,7 @@ function conversions(union: UnionCodec, isTagged: boolean): UnionConversions<obj
     ...encoder,
     toObject: union.toObject as (view: AnyView) => object,
     toJSON: (value) => unionToJson(union, value),
+    $inputOf: (json) => exactly(() => unionFromJson(union, json)),
     fromJSON(json) {
       const value = unionFromJson(union, json);
       return decode(union, encoder.encode(value), 0, isTagged ? undefined : union.tagOf(value));

@@ -41,6 +41,11 @@ export class UnknownView<T extends Tag> extends Lent {
     return new BytesView(this.$lease, this.$at, this.$end);
   }
 
+  toJSON(): object {
+    const { $type, $tag, $bytes } = this;
+    return { $type, $tag: typeof $tag === "bigint" ? String($tag) : $tag, $bytes };
+  }
+
   [INSPECT](depth: number | null, options: InspectOptions, inspect: Inspect): string {
     return `UnknownView ${inspect({ $tag: this.$tag, $bytes: this.$bytes }, { ...options, depth })}`;
   }

@@ -163,7 +163,7 @@ describe("publish", () => {
     ['{"n":-inf}', /write "-Infinity"/],
     [JSON.stringify({ ...jsonAt(1), n: -1 }), /line 2: .*Note\.n.*-1/],
     [JSON.stringify({ ...jsonAt(1), id: undefined }), /line 2: .*id/],
-    [JSON.stringify(jsonAt(1)).replace(/"(\d{19})"/, "$1"), /line 2: .*id/],
+    [JSON.stringify(jsonAt(1)).replace(/"(\d{19})"/, "$1.5"), /line 2: .*id/],
   ])("stops at the line %s, and says what it has published", async ([line, message]) => {
     const { name } = scratchRing();
     const input = `${toLines([jsonAt(0)])}${line}\n${toLines([jsonAt(2)])}`;

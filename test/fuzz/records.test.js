@@ -1,6 +1,6 @@
 import { inspect } from "node:util";
 import fc from "fast-check";
-import { expect, test, vi } from "vitest";
+import { expect, test } from "vitest";
 import { parseSchema } from "../../dist/generator/load-schema.js";
 import { LayoutError } from "../../dist/runtime/records/index.js";
 import { generate } from "../support/generate.js";
@@ -73,8 +73,6 @@ function checkEdits(type, value, bytes) {
 test(
   "damaged bytes give values or LayoutErrors, and nothing beyond them is read or written",
   async () => {
-    // A scan warns of each union whose tag has been damaged.
-    vi.spyOn(console, "warn").mockImplementation(() => {});
     const seen = new Set();
     const property = fc.asyncProperty(randomSchema(), fc.integer(), async (text, seed) => {
       const { records, unions } = parseSchema(text, "random.yaml");

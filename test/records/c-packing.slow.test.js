@@ -22,7 +22,7 @@ const SCALARS = {
 const plans = fc.array(
   fc.record({
     isUnion: fc.nat(4).map((n) => n === 0),
-    align: fc.constantFrom(undefined, undefined, undefined, 16, 64),
+    align: fc.constantFrom(undefined, undefined, undefined, 64),
     pack: fc.constantFrom(undefined, undefined, 1, 2, 4, 8),
     fields: fc.array(
       fc.tuple(

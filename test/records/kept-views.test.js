@@ -1,6 +1,6 @@
 // A view that is kept shows its own record or throws, and never passes for something that it is not.
 import { inspect } from "node:util";
-import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { BytesView } from "../../dist/runtime/records/index.js";
 import { layoutError, readAll } from "../rings/support/ends.js";
 import { generate } from "../support/generate.js";
@@ -213,12 +213,4 @@ test("a negative zero comes back from JSON", () => {
   for (const json of [Real.toJSON(Real.decode(bytes)), Real.view(bytes)]) {
     expect(Real.encode(Real.fromJSON(JSON.parse(JSON.stringify(json))))).toEqual(bytes);
   }
-});
-
-test("scan warns once that an unlisted tag has taken all that follows", () => {
-  const warn = vi.spyOn(console, "warn").mockImplementation(() => {});
-  onTestFinished(() => warn.mockRestore());
-  const bytes = Buffer.concat([Tick.encode(tick(1)), Uint8Array.of(9), Tick.encode(tick(2))]);
-  for (let round = 0; round < 2; round++) expect([...Event.scan(bytes)].at(-1).$bytes.length).toBe(6);
-  expect(warn.mock.calls).toEqual([[expect.stringMatching(/unlisted tag 9 at offset 5.* all 6 bytes/)]]);
 });

@@ -47,13 +47,6 @@ test.for(["!!omap", "!!pairs"])("%s is refused by name", (tag) => {
 describe("a warning is given", () => {
   test.for([
     [
-      record("a: u8, b: { repr: u32, »align: 2 }", "packing: c,"),
-      "align: 2 has no effect, because C aligns this field to 4",
-    ],
-    [record("a: u64", "packing: c, »align: 4,"), "align: 4 has no effect, because C aligns this record to 8"],
-    [record("a: { repr: u32, »align: 8 }", "packing: c, pack: 2,"), "pack: 2 limits this align to 2"],
-    [record("n: u8, s: cstring", "»align: 4,"), 'align also pads the fixed part, so "s" starts at 4; give size: 1'],
-    [
       `enums: { E: { repr: u8, values: { a: 9 } } }\n${record("w: { repr: u8, bits: { e: { range: 0-1, enum: »E } } }")}`,
       'the range holds 0 to 3, so it can never be "a"',
     ],
@@ -76,8 +69,10 @@ test.for([
 });
 
 test("a warning goes to standard error, and fails only with --strict", async () => {
-  const { start, refused } = workspace({ "s.yaml": record("a: u64", "packing: c, align: 4,") });
-  const warning = /s\.yaml:1:\d+: warning: align: 4 has no effect/;
+  const { start, refused } = workspace({
+    "s.yaml": `enums: { E: { repr: u8, values: { a: 9 } } }\n${record("w: { repr: u8, bits: { e: { range: 0, enum: E } } }")}`,
+  });
+  const warning = /s\.yaml:2:\d+: warning: the range holds 0 to 1/;
   expect(await start(["s.yaml"]).exited).toMatchObject({ code: 0, stderr: expect.stringMatching(warning) });
   expect(await refused(1, ["s.yaml", "--strict"])).toMatch(warning);
 });

@@ -19,6 +19,26 @@ describe("values", () => {
     [fields("a: u8", "»pack: 2,"), "pack limits the alignment of C's fields, so it needs packing: c"],
     [fields("a: u8", "packing: c, pack: »3,"), "pack must be 1, 2, 4, 8 or 16, not 3"],
     [fields("a: { repr: u8, »encoding: utf16 }"), "encoding is only for a string or a cstring"],
+    [
+      fields("a: u8, b: { repr: u32, »align: 2 }", "packing: c,"),
+      "align: 2 has no effect, because C aligns this field to 4; align can only raise it, so use pack, or packing: packed",
+    ],
+    [
+      fields("a: u64", "packing: c, »align: 4,"),
+      "align: 4 has no effect, because C aligns this record to 8; align can only raise it, so use pack, or packing: packed",
+    ],
+    [
+      fields("a: { repr: u8, align: 8 }", "»align: 4,"),
+      "align: 4 has no effect, because a field aligns this record to 8",
+    ],
+    [
+      fields("a: { repr: u32, »align: 8 }", "packing: c, pack: 2,"),
+      "pack: 2 limits this align to 2, as it does in C; to go further, give at",
+    ],
+    [
+      fields("n: u8, s: cstring", "»align: 4,"),
+      'align also pads the fixed part, so "s" starts at 4; give size: 1 to start it at 1, or size: 4 to keep it there',
+    ],
     [fields("a: { repr: f64, »time: s }"), "time is for an integer of at most 64 bits, not f64_le"],
     [fields("a: { repr: i64, decimals: 3, »time: s }"), "give time or decimals, not both"],
     [fields("a: { repr: f32, »as: typed }"), "as: typed is for an array, such as f32[1024]"],

@@ -225,15 +225,17 @@ class SchemaBuilder {
     const isPlain = prefix === "R";
     const packing = dice.pick(this.packings.filter((each) => isPlain || each !== "union"));
     const isOverlay = packing === "union";
-    const record = { packing, endian: dice.sometimes(["little", "big"]), align: dice.sometimes([2, 8, 32]), ...keys };
+    const record = { packing, endian: dice.sometimes(["little", "big"]), ...keys };
     // A case's tag must lie where the others have theirs.
     const fields = head ? { head: { repr: this.define("records", "H", { fields: head }), inline: true } } : {};
     if (isPlain && packing === "packed" && this.packings.includes("union") && mayVary && dice.oneIn(4)) {
       for (const repr of ["u16", "u8[4]"]) fields[this.name("f")] = { repr, overlaps: true, at: 0 };
     }
     if (packing === "c") record.pack = dice.sometimes([1, 2, 4, 8]);
+    // An `align` that has no effect is refused.
+    const aligns = packing === "packed" ? [2, 4, 16] : [record.pack ?? 32];
     times(dice.between(1, isOuter ? 6 : 2), () => {
-      fields[this.name("f")] = { ...this.fixedField(packing), align: dice.sometimes([2, 4, 16]) };
+      fields[this.name("f")] = { ...this.fixedField(packing), align: dice.sometimes(aligns) };
     });
     if (dice.oneIn(5)) fields[this.name("k")] = this.valued("const");
     if (!isOverlay && dice.oneIn(5)) {
@@ -241,14 +243,19 @@ class SchemaBuilder {
     }
     const isFlat = isOverlay || !mayVary || dice.oneIn(2);
     const isOpen = !isFlat && isOuter && dice.oneIn(4);
+    record.align = isFlat ? dice.sometimes([32]) : packing === "packed" ? dice.sometimes([2, 8, 32]) : undefined;
     if (!isFlat) {
       const ownLength = isPlain && dice.sometimes(["byte_length", "block_length"]);
       if (ownLength) record[ownLength] = this.length(fields);
       if (ownLength === "block_length") record.min_block_length = dice.sometimes([1]);
+      if (record.align) {
+        fields[this.name("f")] = { repr: "bytes[32]", align: 32 };
+        fields[this.name("v")] = { repr: "bytes", len_prefix: "u8" };
+      }
       const count = isOuter ? dice.between(ownLength ? 0 : 1, 3) : 1;
       times(count, (index) => {
         const field = isOuter ? this.tailField(fields, isOpen && index === count - 1) : this.shortTail(fields);
-        fields[this.name("v")] = { ...field, align: dice.sometimes([2, 4, 16]) };
+        fields[this.name("v")] = { ...field, align: dice.sometimes(aligns) };
       });
     }
     const name = this.define("records", prefix, { ...record, fields });

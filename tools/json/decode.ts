@@ -78,7 +78,7 @@ async function* decodeFile(input: Input, options: DecodeOptions, job: Job): Deco
       throw reworded(error, `${bytes.label}: cannot decode ${where}: ${causeOf(error)}`);
     }
   };
-  for await (const chunk of chunksFrom(bytes, offset, job.signal)) {
+  for await (const chunk of cutter.pacing(chunksFrom(bytes, offset, job.signal))) {
     cutter.append(chunk);
     while ((yield* inSteps(fill)) > 0);
     if (records === limit) return false;

@@ -27,10 +27,11 @@ export class JsonCodec {
     return { ...(typeof json === "string" ? { $bytes: json } : json), $header: this.header.toJSON(header) };
   }
 
-  fromJSON(json: unknown): [value: unknown, header: object | undefined] {
-    if (!isObject(json)) return [this.payload ? this.payload.fromJSON(json) : bytesFrom(json), undefined];
+  /** With `$inputOf`, the value is only fit to be published, and it is the writer that checks it. */
+  fromJSON(json: unknown, as: "fromJSON" | "$inputOf" = "fromJSON"): [value: unknown, header: object | undefined] {
+    if (!isObject(json)) return [this.payload ? this.payload[as](json) : bytesFrom(json), undefined];
     const { $header, ...fields } = json;
-    const value = this.payload ? this.payload.fromJSON(fields) : bytesFrom(fields.$bytes);
+    const value = this.payload ? this.payload[as](fields) : bytesFrom(fields.$bytes);
     // A feed may be replayed into a ring that has no record header.
     return [value, $header === undefined || !this.header ? undefined : this.header.fromJSON($header)];
   }

@@ -1,5 +1,6 @@
 // JSON Lines as people really save them.
 import { isUtf8 } from "node:buffer";
+import { isInteger, parse } from "lossless-json";
 import { LayoutError } from "../../runtime/records/index.js";
 
 /** Room for the hex of a 64 MiB record. Past it, the input is surely not JSON Lines. */
@@ -31,6 +32,10 @@ export async function* splitLines(chunks: AsyncIterable<Buffer>): AsyncGenerator
   if (held > 0) yield [Buffer.concat(unfinished)];
 }
 
+/** Any but a short whole number stays as it was written, in the shape of `JSON.rawJSON`, which `fromJSON` takes. */
+const readNumber = (text: string): unknown =>
+  text.length <= 15 && isInteger(text) ? Number(text) : { __proto__: null, rawJSON: text };
+
 /** Gives nothing for a blank line. */
 export function parseLine(line: Uint8Array): unknown {
   if (!isUtf8(line)) throw new LayoutError("INVALID_ARGUMENT", "not UTF-8");
@@ -43,7 +48,7 @@ export function parseLine(line: Uint8Array): unknown {
     );
   }
   try {
-    return JSON.parse(text);
+    return parse(text, null, readNumber);
   } catch (error) {
     throw new LayoutError("INVALID_ARGUMENT", `not JSON: ${adviceOn(text) ?? (error as Error).message}`);
   }

@@ -71,7 +71,7 @@ async function publishLines(
   const publishLine = async (line: Buffer): Promise<void> => {
     const json = parseLine(line);
     if (json === undefined) return;
-    const [value, header] = codec.fromJSON(json);
+    const [value, header] = codec.fromJSON(json, "$inputOf");
     if (socket?.readers === 0 || !writer.tryPublish(value, header)) {
       await job.waitingFor(`${socket ? "a reader" : "the consumer"} to make room`, send(value, header));
     }

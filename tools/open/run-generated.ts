@@ -11,6 +11,7 @@ export interface GeneratedType {
   toObject(view: unknown): Record<string, unknown>;
   toJSON(view: unknown): object;
   fromJSON(json: unknown): object;
+  $inputOf(json: unknown): unknown;
 }
 
 export type Exports = Readonly<Record<string, unknown>>;

@@ -9,6 +9,7 @@ import {
   exclusiveFieldsOf,
   hasConstants,
   hasDefaults,
+  initialOf,
   needsSealing,
   paddingOf,
   recordIn,
@@ -80,7 +81,7 @@ function emitInit({ record, members, flags }: Struct, names: Names): Code {
     const at = `(uint8_t *)&record->${members.get(field)}`;
     const nested = recordIn(type, hasDefaults);
     if (!nested) {
-      const value = field.default;
+      const value = initialOf(field);
       return value !== undefined && forEachLeaf(type, at, (each) => storeConstant(innermost(type), value, each));
     }
     // The member may not be aligned for its record.
@@ -104,7 +105,7 @@ function emitInit({ record, members, flags }: Struct, names: Names): Code {
     record.tail.map(initTail),
   ]);
   return [
-    body && docComment(["Zero, but for the constants and the defaults."]),
+    body && docComment(["Zero, but for the constants, the defaults and the nulls."]),
     inlineFunction(
       "void",
       names.of(record, "init"),

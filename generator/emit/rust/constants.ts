@@ -4,10 +4,12 @@ import type { Field, FixedField, FixedType, RecordModel } from "../../model/mode
 import { innermost } from "../../model/reprs.js";
 import type { Code } from "../shared/code.js";
 import {
+  carries,
   endOf,
   exclusiveFieldsOf,
   hasConstants,
   hasDefaults,
+  initialOf,
   type Member,
   needsSealing,
   paddingOf,
@@ -21,10 +23,10 @@ import { storedLiteral } from "./types.js";
 const span = (member: Member): string => `bytes[${member.offset}..${endOf(member)}]`;
 
 /** What each innermost element of the field starts as, unless that is zero. */
-function initialElement({ expect, default: byDefault }: Field, type: FixedType, names: TypeNames): string | undefined {
+function initialElement(field: Field, type: FixedType, names: TypeNames): string | undefined {
   const nested = recordIn(type, (record) => hasDefaults(record) || hasConstants(record));
   if (nested) return `<${names.get(nested)} as Default>::default()`;
-  const value = expect ?? byDefault;
+  const value = field.expect ?? initialOf(field);
   return value === undefined ? undefined : storedLiteral(innermost(type), value, names);
 }
 
@@ -41,7 +43,7 @@ export function initialValue(field: Field, names: TypeNames): string {
 
 export const defaultStatements = (record: RecordModel, names: TypeNames): Code =>
   exclusiveFieldsOf(record)
-    .filter((field) => field.default !== undefined || recordIn(field.type, hasDefaults))
+    .filter((field) => carries("default", field))
     .map((field) => `records::store_each(&mut ${span(field)}, &${initialElement(field, field.type, names)});`);
 
 /** `paddingIsZero` says that there is none to clear. */

@@ -1,6 +1,7 @@
 // A record as a struct's members. Every byte belongs to one, so that a compiler has no padding to choose.
-import { leafOf, memoize } from "../../model/members.js";
-import type { ArrayType, Field, FixedField, FixedType, RecordModel } from "../../model/model.js";
+import { nullValueOf } from "../../model/constants.js";
+import { isFixed, leafOf, memoize } from "../../model/members.js";
+import type { ArrayType, Constant, Field, FixedField, FixedType, RecordModel } from "../../model/model.js";
 import { innermost } from "../../model/reprs.js";
 
 export interface Span {
@@ -70,11 +71,21 @@ export const exclusiveFieldsOf = ({ fields }: RecordModel): FixedField[] => fiel
 
 type ValueKey = "expect" | "default";
 
+/** What a field of a new record starts as, or each of its elements does: its default, or else its null. */
+export function initialOf(field: Field): Constant | undefined {
+  const leaf = leafOf(field.type);
+  const nullValue = isFixed(field.type) && isFixed(leaf) && field.expect === undefined ? nullValueOf(leaf) : undefined;
+  return field.default ?? (nullValue === 0n ? undefined : nullValue);
+}
+
+export const presetOf = (key: ValueKey, field: Field): Constant | undefined =>
+  key === "expect" ? field.expect : initialOf(field);
+
 /** Whether the field, or a flat record within it, has such a value. None is sure to be there in bytes that are shared. */
 export function carries(key: ValueKey, field: Field): boolean {
   if ("overlaps" in field) return false;
   const leaf = leafOf(field.type);
-  return field[key] !== undefined || (leaf.kind === "record" && hasValues(key, leaf.record));
+  return presetOf(key, field) !== undefined || (leaf.kind === "record" && hasValues(key, leaf.record));
 }
 
 const valueKeysIn: (record: RecordModel) => readonly ValueKey[] = memoize(({ fields }) =>

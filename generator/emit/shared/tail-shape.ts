@@ -1,7 +1,7 @@
 // What any language's readers and writers need to know of a record that is not flat: its block and its tail.
-import { leafOf, memoize } from "../../model/members.js";
+import { isFixed, leafOf, memoize } from "../../model/members.js";
 import type { FixedField, RecordModel, TailField } from "../../model/model.js";
-import { carries, hasConstants } from "./struct-shape.js";
+import { carries, hasConstants, hasDefaults } from "./struct-shape.js";
 
 export const isInTail = (field: FixedField | TailField): field is TailField => !("offset" in field);
 
@@ -43,6 +43,14 @@ export const hasVariableConstants: (record: RecordModel) => boolean = memoize(
       return carries("expect", field);
     }),
 );
+
+/** Whether a new record has anything but zeros in this field of its tail, before any count makes it longer. */
+export function startsPreset(field: TailField): boolean {
+  const { type } = field;
+  if (type.kind === "nested")
+    return hasConstants(type.record) || hasDefaults(type.record) || type.record.tail.some(startsPreset);
+  return isFixed(type) ? carries("expect", field) || carries("default", field) : Boolean(field.default);
+}
 
 export const hasConstantsAnywhere = (record: RecordModel): boolean =>
   hasConstants(record) || hasVariableConstants(record);

@@ -2,7 +2,7 @@
 import { isFixed, leafOf } from "../../model/members.js";
 import type { Constant, FixedField, FixedType, RecordModel, TailField, Type } from "../../model/model.js";
 import { innermost } from "../../model/reprs.js";
-import { hasValues } from "../shared/struct-shape.js";
+import { hasValues, presetOf } from "../shared/struct-shape.js";
 import { isInTail } from "../shared/tail-shape.js";
 import { heldIn } from "../shared/type-shape.js";
 import { memberOf } from "./member.js";
@@ -56,7 +56,7 @@ export function putDefault(scope: ModuleScope, type: FixedType, place: Place, la
 
 export function applyToField({ scope, record }: Holder, task: Task, field: FixedField | TailField, place: Place): Code {
   const type = heldIn(field.type);
-  const value = field[task.key];
+  const value = presetOf(task.key, field);
   const { label } = memberOf(record, field);
   if (!isFixed(type) || "overlaps" in field) return undefined;
   if (value === undefined) return applyWithin(scope, task, type, place, place.plus(type.size).at);

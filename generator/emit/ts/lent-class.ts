@@ -1,7 +1,7 @@
 // What the generated classes of views, editors and their iterators have in common.
 import { type ClassDeclarationStructure, Scope, StructureKind } from "ts-morph";
 import type { ModuleScope } from "./module-scope.js";
-import { call, lines, pure } from "./syntax.js";
+import { call, lines, pure, quote } from "./syntax.js";
 
 /** One field of a class. Without a `value`, it is a parameter of the constructor, which has its name but no `$`. */
 export interface State {
@@ -10,6 +10,8 @@ export interface State {
   readonly value?: string;
   /** The parameter's default. */
   readonly initializer?: string;
+  /** The base class does not know it, and would refuse it as a misspelt key. */
+  readonly isOwn?: true;
 }
 
 export const PLACED: readonly State[] = [
@@ -29,7 +31,8 @@ export function lentClass(
   state: readonly State[],
   declared: readonly State[] = [],
 ): ClassDeclarationStructure {
-  const inherits = { name: "$base", type: "unknown", initializer: pure(`$.inherit(this, ${base})`) };
+  const own = state.filter(({ isOwn }) => isOwn).map(({ name }) => quote(name));
+  const inherits = { name: "$base", type: "unknown", initializer: pure(call("$.inherit", "this", base, ...own)) };
   const given = state.filter(({ value }) => value === undefined);
   return {
     kind: StructureKind.Class,

@@ -26,6 +26,10 @@ import {
   whenPresent,
 } from "./tail/walk.js";
 import { rangeType, valueType } from "./value-types.js";
+import { weightOf } from "./weight.js";
+
+/** An array of a fixed length that takes less heap than this is not worth a check. */
+const LIGHT = 2 ** 20;
 
 function readFixed(scope: ModuleScope, type: FixedType, place: Place, member: Member): string {
   if (isScalar(type)) return loadScalar(scope, type, place, member.label);
@@ -37,7 +41,9 @@ function readFixed(scope: ModuleScope, type: FixedType, place: Place, member: Me
 function readElements(scope: ModuleScope, element: FixedType, place: Place, count: string, member: Member): string {
   const typed = typedElement(element);
   if (typed) return `$.getNumbers(${place}, ${count}, ${describeNumbers(scope, typed, member)})`;
-  return `${readArray(scope, element, member)}(${place}, ${count})`;
+  const weight = weightOf(element);
+  const length = Number(count) * weight < LIGHT ? count : call("$.weigh", quote(member.label), count, weight);
+  return `${readArray(scope, element, member)}(${place}, ${length})`;
 }
 
 function readArray(scope: ModuleScope, element: FixedType, member: Member): string {
@@ -66,9 +72,15 @@ function readList(scope: ModuleScope, element: Type, member: Member): string {
       `const stop = ${skipElement(scope, element, member)};`,
       extent.code,
       `elements.push(${readExtent(scope, extent, elementOf(member))});`,
+      `$.weighNext(${quote(member.label)}, ${weightOf(element)}, before);`,
       "next = stop;",
     ];
-    const body = [`const elements: ${type} = [];`, block(EACH_ELEMENT, step), "return elements;"];
+    const body = [
+      `const elements: ${type} = [];`,
+      "const before = $.spent();",
+      block(EACH_ELEMENT, step),
+      "return elements;",
+    ];
     return declareFunction(name, listParameters(scope, element), type, body);
   });
 }

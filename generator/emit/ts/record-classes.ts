@@ -17,7 +17,12 @@ function stateOf(record: RecordModel, access: Access): State[] {
     ...PLACED,
     { name: "$end", type: "number" },
     ...(hasOuterBlock(record) ? [{ name: "$block", type: "number", initializer: String(record.size) }] : []),
-    ...keptLists(record).map((name) => ({ name, type: "$.ListView<unknown> | undefined", value: "undefined" })),
+    ...keptLists(record).map((name) => ({
+      name,
+      type: "$.ListView<unknown> | undefined",
+      value: "undefined",
+      isOwn: true as const,
+    })),
     ...(access === "Editor" && !isFlat(record) ? growth : []),
   ];
 }

@@ -17,6 +17,7 @@ import { unitSizeOf } from "../../model/reprs.js";
 import { countPrefixOf, heldIn, isPaddedRest } from "../shared/type-shape.js";
 import { loadBits, storeBits } from "./bit-ranges.js";
 import { putDefault } from "./constants.js";
+import { checkKeys } from "./given-keys.js";
 import { storeInteger } from "./integers.js";
 import { elementOf, type Member, memberOf, optionalIn } from "./member.js";
 import type { ModuleScope } from "./module-scope.js";
@@ -267,6 +268,7 @@ function writeFixedPart(writer: Writer, record: RecordModel, place: Place, sourc
   });
   const members = source.value.replace(/\?$/, " ?? {}");
   return [
+    checkKeys(scope, record, writer.derived, source),
     record.fields.map(
       (field) => !field.overlaps && writeField(writer, field, field.type, place.plus(field.offset), source),
     ),

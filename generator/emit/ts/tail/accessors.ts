@@ -1,9 +1,10 @@
 // The getters and setters of a tail's fields, and the `Tail` through which the runtime moves them.
+import { textDefault } from "../../../model/fallbacks.js";
 import { isFixed, isOpenEnded, layersOf } from "../../../model/members.js";
 import type { BitRange, Field, Formula, RecordModel, Reference, TailField } from "../../../model/model.js";
 import { extremesOf, limitsOf, solve as solveConstant, spellCondition } from "../../../model/references.js";
 import { derivedAt, effectsOf, presenceFlagOf, referencesOf } from "../../shared/reference-facts.js";
-import { hasOuterBlock, hasVariableConstants, isInTail } from "../../shared/tail-shape.js";
+import { hasOuterBlock, hasVariableConstants, isInTail, startsPreset } from "../../shared/tail-shape.js";
 import { fixedElementOf, heldIn } from "../../shared/type-shape.js";
 import { applyToField, applyWithin, DEFAULTS, putBlockLengths, WRITE } from "../constants.js";
 import { memberOf } from "../member.js";
@@ -155,7 +156,9 @@ export function isPlain({ block, byteLength, endAlign, tail, derived }: RecordMo
     align === 1 &&
     !condition &&
     !(type.count.kind === "amount" && typeof type.count.amount === "number");
-  return !block && !byteLength && endAlign === 1 && tail.every(isEmpty) && derived.every(isCount);
+  return (
+    !block && !byteLength && endAlign === 1 && tail.every(isEmpty) && !tail.some(startsPreset) && derived.every(isCount)
+  );
 }
 
 /** Starts the edit of a field. The last one is written straight over the old, if its value cannot be refused midway. */
@@ -258,6 +261,13 @@ function leastValue(formula: Formula): bigint {
   return value < lowest ? lowest : value > highest ? highest : value;
 }
 
+function initialBytes(scope: ModuleScope, field: TailField): Code {
+  const { type } = field;
+  if (type.kind === "nested") return `initial: () => $.blankBytes(${scope.codec(type.record)})`;
+  const bytes = textDefault(field);
+  return bytes && `initial: () => ${scope.global("Uint8Array")}.of(${bytes.join(", ")})`;
+}
+
 /** The runtime's `TailField`. */
 function describeField(scope: ModuleScope, record: RecordModel, field: TailField): string {
   const holder = inEdit(scope, record, "startOf");
@@ -285,6 +295,7 @@ function describeField(scope: ModuleScope, record: RecordModel, field: TailField
     `label: ${quote(memberOf(record, field).label)}`,
     field.align > 1 && `align: ${field.align}`,
     lines(clear) && method("clear", ["data", "at", "startOf"], clear),
+    startsPreset(field) && initialBytes(scope, field),
     blanks && method("blank", ["data", "at", "end"], blanks),
   ]);
 }
@@ -309,6 +320,7 @@ export function describeTail(scope: ModuleScope, record: RecordModel): string {
     limit && `limit: ${limit}`,
     byteLength && method("setSize", ["data", "at", "size"], storeSize(inOrder(scope, record), byteLength)),
     hasVariableConstants(record) && "hasConstants: true",
+    tail.some(startsPreset) && "hasPresets: true",
     endAlign > 1 && `endAlign: ${endAlign}`,
     tail.length > 0 && isOpenEnded(tail.at(-1)!.type) && "endsInRest: true",
   ]);
