@@ -4,7 +4,8 @@
 // be held back. V8 does move plain loads: TurboFan folds a load into the comparison that uses it, behind later loads, and
 // Maglev merges two loads of one word. But no tier moves or merges a load across a store to a typed array, which might
 // be the same memory, and all keep such stores in order. So a store to a word of our own is a compiler barrier, at one
-// instruction, where `Atomics` costs 20 ns a call. test/faults/ordering.slow.test.js races this rule against C.
+// instruction, where `Atomics` costs 20 ns a call. test/faults/ordering.slow.test.js races this rule against C, and
+// test/ordering/ traces the runtime to see that it keeps it.
 //
 // Other processors get `Atomics`.
 import { architecture } from "../host/host.js";

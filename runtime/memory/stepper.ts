@@ -2,7 +2,7 @@ import type { Cursor } from "./cursor.js";
 import * as ordering from "./ordering.js";
 import { Position } from "./position.js";
 
-const { storeOrdered } = ordering;
+const { fence, storeOrdered } = ordering;
 
 /** Keeps `limit` a small integer. */
 const LONGEST_WAY = 2 ** 29;
@@ -60,7 +60,10 @@ export class Stepper {
 
   private swapWhole(from: number, to: number): boolean {
     const { cursor } = this;
-    return cursor.aheadOf(this.positionAt(from)) === 0 && cursor.compareAndStore(this.positionAt(to));
+    const hasSwapped = cursor.aheadOf(this.positionAt(from)) === 0 && cursor.compareAndStore(this.positionAt(to));
+    // An observer must see the claim before it sees what is written there.
+    fence();
+    return hasSwapped;
   }
 
   private positionAt(mark: number): Position {

@@ -1,4 +1,4 @@
-import { hasTotalStoreOrder, fence, loadAcquire, storeOrdered, swapBytes } from "../../../memory/ordering.js";
+import * as ordering from "../../../memory/ordering.js";
 import { Position } from "../../../memory/position.js";
 import { adviceOn } from "../../advice.js";
 import { firstSlotOf } from "../../framings/slots.js";
@@ -6,6 +6,8 @@ import type { RingLayout, StampProtocolSpec } from "../../layout.js";
 import { notYet } from "../../open/location.js";
 import type { Ring } from "../../ring.js";
 import type { WatchedWord } from "../subscriber.js";
+
+const { fence, hasTotalStoreOrder, loadAcquire, storeOrdered, swapBytes } = ordering;
 
 /** The lead of a slot whose stamp is a constant `busy`, which does not say for which record. */
 export const BUSY = -Infinity;
@@ -195,9 +197,8 @@ export class Stamps {
     const keepsHigh = this.wide === undefined || (this.low >>> 0) + lead + count * perRecord <= 0xffffffff;
     if (hasTotalStoreOrder && !this.bigEndian && isContiguous && keepsHigh) {
       let stamp = (this.low + lead) | 0;
-      fence();
       for (let left = count, at = this.wordOf(0); left > 0; left--, at += step) {
-        words[at] = stamp;
+        storeOrdered(words, at, stamp);
         stamp = (stamp + perRecord) | 0;
       }
       return this.advance(count);
