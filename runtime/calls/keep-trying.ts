@@ -5,12 +5,15 @@ import { Wakeup } from "./wakeup.js";
 const RETRY_MS = 25;
 
 /** Repeats an attempt that fails with `RING_NOT_FOUND`, until the open's `timeout` or `signal`. */
-export async function keepTrying<T>({ timeout = 0, signal }: OpenOptions, attempt: () => Promise<T>): Promise<T> {
+export async function keepTrying<T>(
+  { timeout = 0, signal }: OpenOptions,
+  attempt: (hasWaited: boolean) => Promise<T>,
+): Promise<T> {
   const deadline = performance.now() + timeout;
-  for (;;) {
+  for (let hasWaited = false; ; hasWaited = true) {
     signal?.throwIfAborted();
     try {
-      return await attempt();
+      return await attempt(hasWaited);
     } catch (error) {
       signal?.throwIfAborted();
       const left = deadline - performance.now();

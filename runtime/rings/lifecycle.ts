@@ -37,14 +37,14 @@ export class Lifecycle {
   readonly period: number;
   private ring: Ring;
   private readonly role: Role;
-  private readonly ours: PeerFields | undefined;
-  private readonly theirs: PeerFields | undefined;
   private readonly longestSilence: number;
   private readonly onPeerLost: (() => void) | undefined;
   private readonly peers: Peers;
   private watchdog: NodeJS.Timeout | undefined = undefined;
   private readonly heartbeat = new HeartbeatWatch();
   private shutdownFlag: Flag | undefined = undefined;
+  /** While the shutdown is that of a feed which ended before this reader came: whether another has begun since. */
+  private hasNewFeed: (() => boolean) | undefined = undefined;
   private peerWasAlive = false;
   private nextLook = 0;
   private closed = false;
@@ -56,11 +56,9 @@ export class Lifecycle {
     peers: Peers,
     { peerTimeout = DEFAULT_PEER_TIMEOUT, onPeerLost }: WatchdogOptions,
   ) {
-    const { producer, consumer } = ring.layout.lifecycle ?? {};
     this.ring = ring;
     this.role = role;
     this.peers = peers;
-    [this.ours, this.theirs] = role === "writer" ? [producer, consumer] : [consumer, producer];
     this.period = Math.max(1, Math.min(HEARTBEAT_MS, peerTimeout / 10));
     // Less one period, so that the look which finds the peer silent is still within the time-out.
     this.longestSilence = peerTimeout - this.period;
@@ -72,6 +70,7 @@ export class Lifecycle {
   join(ring: Ring): void {
     const shutdown = ring.layout.lifecycle?.shutdown;
     this.ring = ring;
+    this.hasNewFeed = undefined;
     this.shutdownFlag = shutdown && new Flag(ring, shutdown);
     if (this.role === "writer") this.shutdownFlag?.set(false);
     if (this.ours && this.mayWrite()) announce(ring, this.ours);
@@ -84,9 +83,7 @@ export class Lifecycle {
   isPeerAlive(): boolean {
     const theirs = this.requirePeer();
     if (this.closed) return false;
-    const { ring, role } = this;
-    const side = role === "writer" ? "consumer" : "producer";
-    const { ready, heartbeat } = this.peers.peerOf?.(ring, side) ?? readPeer(ring, theirs);
+    const { ready, heartbeat } = this.lookAt(theirs);
     const age = heartbeat === undefined ? Infinity : this.heartbeat.ageOf(heartbeat);
     const isAlive = heartbeat ? ready !== false && age <= this.longestSilence : ready === true;
     this.peerWasAlive ||= isAlive;
@@ -104,13 +101,32 @@ export class Lifecycle {
     }
   }
 
+  /** For a reader that has just joined. A feed that has ended with nothing for it to read is not the one that it wants. */
+  awaitNextFeed(hasRecords: () => boolean): void {
+    const { theirs } = this;
+    const before = theirs && this.lookAt(theirs);
+    if (!this.isShutdown() || hasRecords()) return;
+    // A writer that comes and goes between two looks, and writes nothing, leaves only its heartbeat.
+    const hasBeenBack = (now: PeerState): boolean => now.ready === false && now.heartbeat !== before!.heartbeat;
+    this.hasNewFeed = () => hasRecords() || (before?.ready === false && hasBeenBack(this.lookAt(theirs!)));
+  }
+
   isShutdown(): boolean {
-    return this.shutdownFlag === undefined ? this.closedAfterShutdown : this.shutdownFlag.isSet();
+    const { shutdownFlag } = this;
+    if (shutdownFlag === undefined) return this.closedAfterShutdown;
+    if (this.hasNewFeed !== undefined && shutdownFlag.isSet() && !this.hasNewFeed()) return false;
+    this.hasNewFeed = undefined;
+    return shutdownFlag.isSet();
+  }
+
+  /** Whether the other side is known not to be there. */
+  isAlone(): boolean {
+    return this.theirs !== undefined && !this.isPeerAlive();
   }
 
   /** Whether the other side has shut the ring down and is gone. */
   wasAbandoned(): boolean {
-    return this.theirs !== undefined && this.isShutdown() && !this.isPeerAlive();
+    return this.isShutdown() && this.isAlone();
   }
 
   checkCanShutDown(): void {
@@ -121,6 +137,7 @@ export class Lifecycle {
 
   shutDown(): void {
     this.checkCanShutDown();
+    this.hasNewFeed = undefined;
     this.shutdownFlag!.set(true);
   }
 
@@ -143,6 +160,23 @@ export class Lifecycle {
     if (isSole && this.ours?.status) new Flag(this.ring, this.ours.status).set(false);
   }
 
+  /** A consumer may have another entry in each ring that it goes on to. */
+  private get ours(): PeerFields | undefined {
+    return this.ring.layout.lifecycle?.[this.role === "writer" ? "producer" : "consumer"];
+  }
+
+  private get theirs(): PeerFields | undefined {
+    return this.ring.layout.lifecycle?.[this.theirSide];
+  }
+
+  private get theirSide(): "producer" | "consumer" {
+    return this.role === "writer" ? "consumer" : "producer";
+  }
+
+  private lookAt(theirs: PeerFields): PeerState {
+    return this.peers.peerOf?.(this.ring, this.theirSide) ?? readPeer(this.ring, theirs);
+  }
+
   private watch(): void {
     if (this.isPeerAlive() || !this.peerWasAlive) return;
     this.peerWasAlive = false;
@@ -155,7 +189,7 @@ export class Lifecycle {
 
   private requirePeer(): PeerFields {
     if (this.theirs) return this.theirs;
-    const side = this.role === "writer" ? "consumer" : "producer";
+    const side = this.theirSide;
     throw this.ring.error("UNSUPPORTED", `has no ${side} in its lifecycle, so nothing shows whether one is alive`);
   }
 }

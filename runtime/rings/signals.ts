@@ -47,6 +47,12 @@ export function readPeer(ring: Ring, { status, heartbeat }: PeerFields): PeerSta
   return { ...ready, heartbeat: Number(readInteger(new DataView(word.buffer), 0, heartbeat)) };
 }
 
+/** Several peers as one, which is ready if all are, and has the oldest of their heartbeats. */
+export function together(peers: readonly PeerState[]): PeerState {
+  if (peers.length === 0) return { ready: false, heartbeat: 0 };
+  return { ready: peers.every(({ ready }) => ready), heartbeat: Math.min(...peers.map(({ heartbeat }) => heartbeat!)) };
+}
+
 /** The heartbeat goes on by itself until the ring is closed. */
 export function announce(ring: Ring, { status, heartbeat }: PeerFields): void {
   if (heartbeat) {

@@ -96,7 +96,7 @@ export abstract class RingSink implements Sink {
     this.lifecycle = options.lifecycle;
     this.frames = frames;
     this.consumers = consumers;
-    this.guard = new WriteGuard(ring);
+    this.guard = new WriteGuard(ring, options.lifecycle);
     this.doorbell = new Doorbell(ring);
     this.head = head;
     this.countsBytes = ring.unit === "bytes";
@@ -319,7 +319,7 @@ export abstract class RingSink implements Sink {
     if (this.lastBacklog) return this.lastBacklog;
     const { capacity } = this.ring.geometry;
     this.catchUp();
-    return { lag: Math.max(0, Math.min(this.lag(), capacity)), capacity };
+    return { lag: Math.max(0, Math.min(this.lag(), capacity)) + this.unreadBefore(), capacity };
   }
 
   whenWritable(): Promise<void> {
@@ -333,10 +333,12 @@ export abstract class RingSink implements Sink {
     for (let isDrained; ; await this.whenConsumed()) {
       if (this.state === "closed") throw ring.error("CLOSED", "was closed during drained()");
       this.closeWindow();
-      this.guard.check();
       if (this.stop !== LENT) this.flush();
+      // A reader that has finished may remove the ring, so a fault counts only if something is unread after it.
+      const fault = this.guard.failure ?? this.guard.findFault();
       const wasAbandoned = this.state === "open" && this.lifecycle.wasAbandoned();
-      if ((isDrained ??= consumers.mark(this.head))()) return;
+      if ((isDrained ??= consumers.mark(this.head))() && !ring.wasTruncated() && this.unreadBefore() === 0) return;
+      if (fault) throw fault;
       if (wasAbandoned)
         throw ring.error("CLOSED", "was shut down and left by its reader before it had read everything");
     }
@@ -368,6 +370,10 @@ export abstract class RingSink implements Sink {
       this.lifecycle.close();
       this.ring.close();
     }
+  }
+
+  private unreadBefore(): number {
+    return this.ring.shape.lineage?.unreadBefore() ?? 0;
   }
 
   /** Whoever wrote to a ring that has failed was told so then. */

@@ -23,6 +23,8 @@ export interface SourceOptions extends ReaderAttachOptions, WatchdogOptions {
   /** Whether handlers see the ring's own memory. */
   readonly live: boolean;
   readonly idle: Idle;
+  /** Whether the ring has appeared since the reader began to open it, so that all of it is news. */
+  readonly isNew: boolean;
 }
 
 /** A producer that restarts rebuilds its ring in steps, so for this long a ring that makes no sense is no error. */
@@ -57,8 +59,8 @@ export class RingSource implements Source {
   private amend: (() => void) | undefined = undefined;
   /** The generation to go on with, while it is between a retired ring and the next. */
   private nextGeneration: number | undefined = undefined;
-  /** To be reported, if the ring that it went on with was not that one. */
-  private missedRing: "lapped" | "reset" | undefined = undefined;
+  /** To be reported, if it could not start at the start. */
+  private missed: Parameters<ReportLoss> | undefined = undefined;
   private available = 0;
   private isLent = false;
   /** How much of the run has been consumed. */
@@ -72,7 +74,8 @@ export class RingSource implements Source {
   private lastBacklog: Backlog | undefined = undefined;
 
   constructor(shape: RingShape, location: Location, options: SourceOptions, report: ReportLoss) {
-    const ring = attachReader(shape, location, options.role, options, options.from === "earliest" ? 0 : undefined);
+    const from = options.isNew ? "earliest" : options.from;
+    const ring = attachReader(shape, location, options.role, options, from === "earliest" ? 0 : undefined);
     try {
       this.shape = shape;
       this.location = location;
@@ -82,9 +85,12 @@ export class RingSource implements Source {
       this.copies = !options.live;
       this.unit = ring.unit;
       this.volatile = options.live && options.role !== "consumer";
-      this.subscriber = this.subscribe(ring, options.from, false);
+      this.subscriber = this.subscribe(ring, from, false);
       this.lifecycle = new Lifecycle(ring, options.role, protocolOf(ring.layout), options);
       this.lifecycle.join(ring);
+      if (ring.shape.lineage?.isEarly) this.detach();
+      else if (options.isNew) this.startAtStart();
+      else this.awaitNextFeed();
     } catch (error) {
       ring.close();
       throw error;
@@ -96,7 +102,7 @@ export class RingSource implements Source {
 
   begin(): void {
     this.available = 0;
-    if ((this.isStale || this.missedRing !== undefined) && !this.resume()) return;
+    if ((this.isStale || this.missed !== undefined) && !this.resume()) return;
     const available = this.subscriber.available();
     if (available > 0) this.available = available;
     else this.lookAround(available);
@@ -181,14 +187,17 @@ export class RingSource implements Source {
 
   backlog(): Backlog {
     if (this.lastBacklog) return this.lastBacklog;
-    return { lag: this.isStale ? 0 : this.subscriber.lag(), capacity: this.subscriber.position.capacity };
+    const { subscriber } = this;
+    const { lineage } = subscriber.ring.shape;
+    const later = lineage?.isEarly === false ? lineage.unreadAfter() : 0;
+    return { lag: (this.isStale ? 0 : subscriber.lag()) + later, capacity: subscriber.position.capacity };
   }
 
   /** Whether a poll would deliver or report something. */
   hasNews(): boolean {
     if (this.closed) return false;
     if (this.isStale) return this.reattach() && this.hasNews();
-    return this.subscriber.isReadable() || this.missedRing !== undefined || this.wasReplaced();
+    return this.subscriber.isReadable() || this.missed !== undefined || this.wasReplaced();
   }
 
   /** Makes the next look that finds nothing read the clock. */
@@ -207,10 +216,10 @@ export class RingSource implements Source {
   /** Whether reading can go on, after a reset or a replacement. */
   private resume(): boolean {
     if (this.isStale && !this.reattach()) return false;
-    const reason = this.missedRing;
-    this.missedRing = undefined;
-    if (reason !== undefined) this.report(reason, 0, "the ring was replaced again before this reader followed it");
-    return reason === undefined;
+    const { missed } = this;
+    this.missed = undefined;
+    if (missed !== undefined) this.report(...missed);
+    return missed === undefined;
   }
 
   /** There is nothing to read, which may have a cause. */
@@ -242,7 +251,8 @@ export class RingSource implements Source {
     // While the ring's records lack fields, the subscriber finds them in a run of their own.
     const run = (this.storedRun = ring.shape.upgrade ? new Run() : this.run);
     this.amend = amendmentOf(ring, run, this.run);
-    return protocolOf(ring.layout).subscribe(ring, { ...options, from, afterReset, run, report, copies });
+    const role = ring.shape.lineage?.isEarly ? "observer" : options.role;
+    return protocolOf(ring.layout).subscribe(ring, { ...options, role, from, afterReset, run, report, copies });
   }
 
   /** From the position to one of the run's records. */
@@ -327,6 +337,8 @@ export class RingSource implements Source {
   private reset(cause: string): void {
     refuseUnstatedWraps(this.subscriber.ring);
     this.detach();
+    // It may attach to the same file again.
+    this.subscriber.ring.storage.unlock();
     this.report("reset", 0, `the ring ${cause}`);
   }
 
@@ -335,22 +347,37 @@ export class RingSource implements Source {
     this.isStale = true;
     this.isReplaced = false;
     this.staleSince = this.nextCheck = performance.now();
-    this.subscriber.ring.storage.unlock();
+  }
+
+  private awaitNextFeed(): void {
+    const { subscriber } = this;
+    const start = subscriber.position.count;
+    this.lifecycle.awaitNextFeed(() => subscriber.lag() > 0 || subscriber.position.count !== start);
+  }
+
+  /** Nothing held the writer back for a reader that is no consumer, so it may have been lapped already. */
+  private startAtStart(): void {
+    const { position, ring } = this.subscriber;
+    if (this.role === "consumer" || position.count === 0n) return;
+    // Only of a ring with a lineage is it certain that a frame starts at 0.
+    if (ring.shape.lineage) position.set(0n);
+    else this.missed = ["lapped", Number(position.count), "the producer was ahead before the reader found the ring"];
   }
 
   private follow(wanted: number, found: number): void {
+    const detail = "the ring was replaced again before this reader followed it";
     this.nextGeneration = undefined;
-    if (found < wanted) this.missedRing = "reset";
-    if (this.role === "consumer") return;
-    // Nothing held the writer back for it, so it starts at the start, and finds out there whether it was lapped.
-    this.subscriber.position.set(0n);
-    if (found > wanted) this.missedRing = "lapped";
+    this.startAtStart();
+    if (found < wanted) this.missed = ["reset", 0, detail];
+    else if (found > wanted && this.role !== "consumer") this.missed = ["lapped", 0, detail];
   }
 
   private reattach(): boolean {
     const now = performance.now();
     if (now < this.nextCheck) return false;
     const old = this.subscriber.ring;
+    this.nextCheck = now + REATTACH_MS;
+    if (old.shape.lineage?.isEarly && !old.storage.wasReplaced()) return false;
     let ring: Ring | undefined;
     try {
       old.storage.checkDescriptor();
@@ -361,14 +388,13 @@ export class RingSource implements Source {
       const code = error instanceof LayoutError ? error.code : undefined;
       if (code === "RING_NOT_FOUND") this.staleSince = now;
       else if (now - this.staleSince > REBUILD_MS) throw error;
-      this.nextCheck = now + REATTACH_MS;
       return false;
     }
     if (this.nextGeneration !== undefined) this.follow(this.nextGeneration, ring.shape.lineage!.generation);
-    this.isStale = false;
+    this.isStale = ring.shape.lineage?.isEarly === true;
     old.close();
     this.lifecycle.join(ring);
-    return true;
+    return !this.isStale;
   }
 }
 

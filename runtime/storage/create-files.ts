@@ -1,6 +1,6 @@
 // New files, which get their names only once they are whole.
 import { randomUUID } from "node:crypto";
-import { constants, mkdirSync, renameSync, rmSync, statfsSync } from "node:fs";
+import { chownSync, constants, mkdirSync, renameSync, rmSync, statfsSync } from "node:fs";
 import { constants as os } from "node:os";
 import { dirname, join } from "node:path";
 import { addon } from "../memory/addon.js";
@@ -8,15 +8,15 @@ import { checkMappable } from "../memory/mapped-memory.js";
 import { attempt, succeed } from "../memory/system-error.js";
 import { LayoutError } from "../records/layout-error.js";
 import type { Location } from "./location.js";
-import type { Creation, Draft } from "./provider.js";
+import type { Creation, Draft, FileOwner } from "./provider.js";
 
 const { O_CREAT, O_EXCL, O_RDWR } = constants;
-const { EDQUOT, EEXIST, EISDIR, ENOSPC, EOPNOTSUPP } = os.errno;
+const { EDQUOT, EEXIST, EINVAL, EISDIR, ENOSPC, EOPNOTSUPP, EPERM } = os.errno;
 /** Each piece is copied while the event loop waits. */
 const LONGEST_WRITE = 2 ** 20;
 
 export async function createFiles(location: Location, paths: readonly string[], creation: Creation): Promise<void> {
-  const { parts, mode, replace = false } = creation;
+  const { parts, mode, owner, replace = false } = creation;
   const action = `create ${location.path} for ${location.owner}`;
   const folder = dirname(paths[0]!);
   for (const { size } of parts) checkMappable(location.subject, size);
@@ -29,6 +29,7 @@ export async function createFiles(location: Location, paths: readonly string[], 
     for (const [n, { size }] of parts.entries()) {
       const draft = new DraftFile(folder, mode, action);
       drafts.push(draft);
+      if (owner) draft.giveTo(owner, mode);
       succeed(addon().setMode(draft.fd, mode), action);
       // Reserved now, since a page that cannot be had later is a SIGBUS.
       const outcome = await addon().allocate(draft.fd, Math.max(1, size));
@@ -70,8 +71,16 @@ class DraftFile implements Draft {
     }
   }
 
+  /** Only root can give a file away. Its group is needed only if the mode tells that apart from everyone else. */
+  giveTo({ uid, gid }: FileOwner, mode: number): void {
+    const action = `${this.action} in the group ${gid}, which the file before it had`;
+    const give = (user: number): true => (chownSync(this.path, user, gid), true);
+    if (attempt(action, () => give(uid), EPERM, EINVAL)) return;
+    attempt(action, () => give(-1), ...(((mode >> 3) ^ mode) & 0o7 ? [] : [EPERM, EINVAL]));
+  }
+
   linkUnlessTaken(path: string): void {
-    const outcome = addon().link(this.isNamed ? this.hiddenPath : `/proc/self/fd/${this.fd}`, path);
+    const outcome = addon().link(this.path, path);
     if (outcome !== -EEXIST) succeed(outcome, this.action);
   }
 
@@ -84,6 +93,10 @@ class DraftFile implements Draft {
   close(): void {
     addon().close(this.fd);
     if (this.isNamed) rmSync(this.hiddenPath, { force: true });
+  }
+
+  private get path(): string {
+    return this.isNamed ? this.hiddenPath : `/proc/self/fd/${this.fd}`;
   }
 }
 

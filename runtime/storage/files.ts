@@ -70,7 +70,11 @@ export const files: Provider = {
     },
 
     link: (location, path) => attempt(`link ${path} to ${location.path}`, () => linkSync(location.path!, path)),
-    permissionsOf: ({ path }) => attempt(`examine ${path}`, () => statSync(path!))!.mode & 0o777,
+
+    permissionsOf({ path }) {
+      const { mode, uid, gid } = attempt(`examine ${path}`, () => statSync(path!))!;
+      return { mode: mode & 0o777, owner: { uid, gid } };
+    },
 
     numberedAfter({ path }, suffix) {
       const [folder, start] = [dirname(path!), basename(path!) + suffix];

@@ -40,10 +40,22 @@ export interface Part {
   readonly size: number;
 }
 
+export interface FileOwner {
+  readonly uid: number;
+  readonly gid: number;
+}
+
+export interface Permissions {
+  readonly mode: number;
+  readonly owner: FileOwner;
+}
+
 export interface Creation {
   /** In the order in which they appear. Once the last is there, all are. */
   readonly parts: readonly Part[];
   readonly mode: number;
+  /** For a file. Default: this process. */
+  readonly owner?: FileOwner | undefined;
   /** Take the name from whatever has it. Otherwise that stays, and the draft is dropped. */
   readonly replace?: boolean | undefined;
   /** Gets a zeroed draft for each part. */
@@ -61,7 +73,7 @@ export interface Provider {
     remove(location: Location, files?: readonly string[]): void;
     /** Only for a file, as are the next two. Gives it a second name. */
     link?(location: Location, path: string): void;
-    permissionsOf?(location: Location): number;
+    permissionsOf?(location: Location): Permissions;
     /** The paths that are its own with this suffix and a number. */
     numberedAfter?(location: Location, suffix: string): string[];
   };

@@ -3,7 +3,7 @@ import { BufferMemory } from "../memory/buffer-memory.js";
 import type { MapOptions } from "../memory/shared-memory.js";
 import { LayoutError } from "../records/layout-error.js";
 import { isWhole, lengthWithin, type Location } from "./location.js";
-import type { Attachment, Creation, Provider } from "./provider.js";
+import type { Attachment, Creation, Permissions, Provider } from "./provider.js";
 import { descriptors, files, systemV } from "./system.js";
 
 const buffers: Provider = {
@@ -50,7 +50,7 @@ export function link(location: Location, path: string): void {
   namesOf(location, "replaced").link!(location, path);
 }
 
-export function permissionsOf(location: Location): number {
+export function permissionsOf(location: Location): Permissions {
   return namesOf(location, "replaced").permissionsOf!(location);
 }
 

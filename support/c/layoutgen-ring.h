@@ -21,6 +21,7 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/types.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -41,6 +42,8 @@
 #include "ring/waiting.h"
 
 #include "ring/claims.h"
+
+#include "ring/retired.h"
 
 #include "ring/consumers.h"
 

@@ -95,7 +95,10 @@ function reportOf(
     capacity,
     slotSize,
     assumed: assumptionsOf(model),
-    used: Math.max(0, Math.min(capacity, lag ?? Number(next ?? cursors[front]))),
+    used: Math.max(
+      0,
+      Math.min(capacity, lag === undefined ? Number(next ?? cursors[front]) : lag - (now.replacedLag ?? 0)),
+    ),
     lag,
     rate: {
       published: perSecond(published, earlier, later),

@@ -1,6 +1,6 @@
 // Creates and removes a ring's storage. A new ring appears whole or not at all.
 import { BufferMemory } from "../../memory/buffer-memory.js";
-import type { Draft } from "../../storage/provider.js";
+import type { Draft, FileOwner } from "../../storage/provider.js";
 import { create, exists, remove } from "../../storage/storage.js";
 import type { RingLayout } from "../layout.js";
 import { protocolOf } from "../protocols/index.js";
@@ -12,6 +12,7 @@ import { checkSegmentsFit, Storage } from "./storage.js";
 
 export interface CreateOptions extends Sizes {
   readonly mode: number;
+  readonly owner?: FileOwner;
   /** Take the name from the ring that has it. */
   readonly replace?: boolean | undefined;
 }
@@ -27,7 +28,7 @@ function filesInOrder({ segments, constants = [], dataAt }: RingLayout): { base:
 /** It does nothing if the ring is there, or is to be in memory that the caller provides. The first creator wins. */
 export async function createRing(shape: RingShape, location: Location, options: CreateOptions): Promise<void> {
   const { layout } = shape;
-  const { mode, replace } = options;
+  const { mode, owner, replace } = options;
   const files = filesInOrder(layout);
   checkSegmentsFit(location, layout.segments);
   if (!isWhole(location) || (!replace && exists(location, files.at(-1)!.file))) return;
@@ -35,7 +36,7 @@ export async function createRing(shape: RingShape, location: Location, options: 
   const parts = files.map(({ base, file }) => ({ file, size: sizeOfBase(layout, geometry, base) }));
   const fill = (drafts: readonly Draft[]): Promise<void> =>
     writeHeaders(shape, location, geometry, new Map(files.map(({ base }, n) => [base, drafts[n]!])));
-  await create(location, { parts, mode, replace, fill });
+  await create(location, { parts, mode, owner, replace, fill });
 }
 
 /**

@@ -8,7 +8,7 @@ import type { Storage } from "./storage.js";
 export interface Reading extends Sizes {
   readonly role: Role;
   readonly consumer?: string | undefined;
-  /** With this it gets the oldest replaced ring from that generation on that is unfinished, if there is one. */
+  /** It gets the oldest replaced ring from this one on that is unfinished. Without it, a consumer passes over all. */
   readonly generation?: number | undefined;
 }
 

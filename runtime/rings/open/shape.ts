@@ -34,14 +34,32 @@ export interface OpenLayout extends RingLayout {
   readonly bus?: Bus | undefined;
 }
 
-/** One ring's place among those that have had its name. */
+/** A consumer that has yet to finish the rings before the present one. */
+export interface Straggler {
+  readonly name: string;
+  readonly lag: number;
+  readonly isEvicted: boolean;
+  /** If it has one of them open. */
+  readonly peer?: { readonly ready: boolean; readonly heartbeat: number };
+}
+
+/** One ring's place among those that have had its name. Amounts are in the cursors' unit. */
 export interface Lineage {
   /** How many had the name before it. */
   readonly generation: number;
   /** Whether it was opened by the name that it got when it was replaced. */
   readonly isRetired: boolean;
+  /** Whether this reader has come before the ring that will list it, and so has nothing to read in this one. */
+  readonly isEarly: boolean;
   /** Whether a newer ring is to take its place. It has once the name leads there too. */
   isBeingReplaced(): boolean;
+  stragglers(): readonly Straggler[];
+  /** The most that a straggler which is not evicted has yet to read before this ring. */
+  unreadBefore(): number;
+  /** What this reader has yet to read after this ring. */
+  unreadAfter(): number;
+  /** Ends this consumer's eviction from the rings after this one. */
+  comeBack(): void;
 }
 
 /** What a topic's schema says of its ring, and once that is open, what its format has found in it. */

@@ -1,10 +1,14 @@
 // layoutgen's own format, which docs/ring-format.md specifies. To the rest of rings/ it is a layout like any other.
+import { LayoutError } from "../../records/layout-error.js";
 import { OBSERVE, type RingFormat } from "../open/format.js";
-import { mismatch } from "../open/location.js";
+import { type Location, mismatch } from "../open/location.js";
+import type { Storage } from "../open/storage.js";
 import { Ring } from "../ring.js";
 import { LOCK_CONSUMER, LOCK_SEAT, LOCK_WRITER, REPLACED_FIELD } from "./constants.js";
-import { oldestUnfinished, removeRetired, replaceRing, sweep } from "./generations.js";
 import { OwnHeader } from "./header.js";
+import type { OwnLineage } from "./lineage.js";
+import { replaceRing } from "./replace.js";
+import { isHeldBy, oldestUnfinished, removeRetired, retiredPlaces, sweep, visit } from "./retired.js";
 import { disagreementOf, readRing, shapeToCreate } from "./shape.js";
 
 export const ownFormat: RingFormat = {
@@ -14,20 +18,36 @@ export const ownFormat: RingFormat = {
   removeLeftovers: removeRetired,
 
   joinAsReader(shape, location, open, reading) {
-    const { role, consumer, generation } = reading;
+    const { role, generation } = reading;
+    const consumer = role === "consumer" ? (reading.consumer ?? "") : reading.consumer;
     const storage = open(location);
     const present = OwnHeader.in(storage);
-    if (present && role === "consumer") sweep(location, present);
-    const follows = role === "consumer" ? (consumer ?? "") : consumer;
-    const retired = present && generation !== undefined && oldestUnfinished(location, present, generation, follows);
-    const ring = readRing(shape, retired ? open(retired) : storage, { ...reading, isRetired: Boolean(retired) });
+    if (!present) return readRing(shape, storage, reading);
+
+    // A consumer that goes on from an older ring keeps its lock there until it has the next.
+    const isNewcomer = !generation;
+    const earlier = role === "consumer" && isNewcomer ? retiredPlaces(location, 0, present.generation) : [];
+    const isHeld = (header: OwnHeader, storage: Storage): boolean => isHeldBy(header, storage, consumer!);
+    if (earlier.some((place) => visit(place, false, isHeld))) throw busy(location, consumer!);
+
+    const retired = generation === undefined ? undefined : oldestUnfinished(location, present, generation, consumer);
+    const isListed = shape.layout.ownFormat!.consumers?.includes(consumer!) === true;
+    const isEarly = isNewcomer && !retired && isListed && !present.names.includes(consumer!);
+    const joining = { ...reading, isRetired: retired !== undefined, isEarly };
+    const ring = readRing(shape, retired ? open(retired) : storage, joining, location);
+    if (role !== "consumer" || isEarly) return ring;
+
     const lock = LOCK_CONSUMER + (ring.layout.bus?.consumerIndex ?? 0);
-    if (role !== "consumer" || ring.storage.locks?.tryLock(lock) !== false) return ring;
-    if (consumer !== undefined) throw ring.error("RING_BUSY", `already has the consumer ${consumer}`);
-    throw ring.error(
-      "RING_BUSY",
-      `already has a consumer; to read beside it, list the topic's consumers, or ${OBSERVE}`,
-    );
+    if (ring.storage.locks?.tryLock(lock) === false) throw busy(location, consumer!);
+    if (generation === undefined) for (const place of earlier) visit(place, true, (old) => old.finishFor(consumer!));
+    const lineage = ring.shape.lineage as OwnLineage;
+    lineage.comeBack();
+    sweep(location, present);
+    ring.onClose(() => {
+      ring.storage.unlock();
+      lineage.leave();
+    });
+    return ring;
   },
 
   async joinAsWriter(shape, storage, isBusy, writing) {
@@ -47,6 +67,14 @@ export const ownFormat: RingFormat = {
     return seated;
   },
 };
+
+function busy({ subject }: Location, consumer: string): LayoutError {
+  const advice = `to read beside it, list the topic's consumers, or ${OBSERVE}`;
+  return new LayoutError(
+    "RING_BUSY",
+    `${subject} already has ${consumer ? `the consumer ${consumer}` : `a consumer; ${advice}`}`,
+  );
+}
 
 function withSeat(ring: Ring): Ring {
   const { shape, layout, storage, geometry } = ring;

@@ -83,19 +83,25 @@ export class OwnHeader {
     return this.isSet(ofConsumer(format.ENTRY_EVICTED_FIELD, index));
   }
 
-  consumedBy(index: number): bigint {
-    return this.load(ofConsumer(format.ENTRY_CONSUMED_FIELD, index));
-  }
-
   /** Of what has been written, or with many producers, claimed. */
   get end(): bigint {
     return this.seatCount > 0 ? this.load(format.CLAIMED_FIELD) & POSITION_MASK : this.load(format.PUBLISHED_FIELD);
   }
 
-  /** Whether it holds records that this consumer has not consumed, or without a name, that any has not. */
-  isUnfinished(consumer: string | undefined): boolean {
-    if (this.get(format.OVERFLOW_FIELD) !== format.OVERFLOW_BACKPRESSURE) return false;
-    return this.names.some((name, index) => name === (consumer ?? name) && this.consumedBy(index) !== this.end);
+  /** How much this consumer has yet to consume. It is 0 for one that the ring does not list. */
+  unreadBy(consumer: string): number {
+    const index = this.names.indexOf(consumer);
+    if (index < 0 || this.get(format.OVERFLOW_FIELD) !== format.OVERFLOW_BACKPRESSURE) return 0;
+    // In this order, the consumer cannot have passed the end.
+    const consumed = this.load(ofConsumer(format.ENTRY_CONSUMED_FIELD, index));
+    return Number(this.end - consumed);
+  }
+
+  /** Passes over all that this consumer has yet to consume, in a ring that gets no more. */
+  finishFor(consumer: string): void {
+    if (this.unreadBy(consumer) === 0) return;
+    const { at } = ofConsumer(format.ENTRY_CONSUMED_FIELD, this.names.indexOf(consumer));
+    Atomics.store(this.memory.wideWord(at), 0, this.end);
   }
 
   private load({ at }: HeaderField): bigint {

@@ -12,6 +12,7 @@ import type { Storage } from "../open/storage.js";
 import type { Ring } from "../ring.js";
 import * as format from "./constants.js";
 import { ofConsumer, OwnHeader, peerFieldsOf } from "./header.js";
+import { OwnLineage } from "./lineage.js";
 
 const DEFAULT_SIZES: Sizes = { slotCount: 1024, bufferSize: 2 ** 20 };
 
@@ -82,12 +83,13 @@ export function indexOfConsumer({ names }: OwnHeader, { subject }: Location, nam
 export interface Joining extends Reading {
   /** Whether it was opened by the name that it got when it was replaced. */
   readonly isRetired?: boolean;
+  readonly isEarly?: boolean;
 }
 
-/** Checks the whole header of a ring that exists. */
-export function readRing(topic: RingShape, storage: Storage, joining: Joining): Ring {
+/** Checks the whole header of a ring that exists. `location` is that of the present ring. */
+export function readRing(topic: RingShape, storage: Storage, joining: Joining, location = storage.location): Ring {
   const header = OwnHeader.in(storage);
-  const shape = header ? shapeOfStored(topic, header, storage.location, joining) : topic;
+  const shape = header ? shapeOfStored(topic, header, location, joining) : topic;
   checkMarks(shape.layout, storage);
   if (!header) throw notYet(storage.location, "was still being created");
   checkSchema(shape, storage, header);
@@ -109,12 +111,14 @@ function checkSchema({ layout, schema, fallbacks = [] }: RingShape, storage: Sto
 
 /** Anything that cannot be adapted stays as the topic has it, for `readRing` to refuse. */
 function shapeOfStored(shape: RingShape, header: OwnHeader, location: Location, joining: Joining): RingShape {
-  const { role, consumer, isRetired = false } = joining;
-  const hasEntry = role === "consumer" || consumer !== undefined;
+  const { role, consumer, isEarly } = joining;
+  const hasEntry = !isEarly && (role === "consumer" || consumer !== undefined);
   const consumerIndex = hasEntry ? indexOfConsumer(header, location, consumer) : undefined;
   const schema = header.schema(LONGEST_SCHEMA) ?? shape.schema!;
-  const layout = withSchema(header.isBus ? version2Layout(shape.layout, header, consumerIndex) : shape.layout, schema);
-  const lineage = { generation: header.generation, isRetired, isBeingReplaced: () => header.isBeingReplaced };
+  const found = withSchema(header.isBus ? version2Layout(shape.layout, header, consumerIndex) : shape.layout, schema);
+  // One that is early has no entry to announce itself in, and this ring's shutdown is not the end of its feed.
+  const layout = isEarly ? { ...found, lifecycle: { producer: found.lifecycle!.producer! } } : found;
+  const lineage = new OwnLineage(location, header, { ...joining, consumer: hasEntry ? (consumer ?? "") : undefined });
 
   const comparison = compareSchemas(shape.schema!, schema);
   const { fallbacks = [], payload } = shape;

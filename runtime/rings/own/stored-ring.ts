@@ -3,8 +3,8 @@ import { LONGEST_SCHEMA } from "../../evolution/compare.js";
 import { LayoutError } from "../../records/layout-error.js";
 import { locate, type Location, notYet, type Where } from "../open/location.js";
 import * as format from "./constants.js";
-import { oldestUnfinished, withHeader } from "./generations.js";
-import { ofConsumer, type OwnHeader } from "./header.js";
+import type { OwnHeader } from "./header.js";
+import { oldestUnfinished, setEvicted, withHeader } from "./retired.js";
 import { indexOfConsumer } from "./shape.js";
 
 export interface StoredRing {
@@ -45,6 +45,7 @@ export function readStoredRing(where: Where, consumer?: string): StoredRing {
 export function evictConsumer(location: Location, name: string): void {
   withHeader(location, true, (header) => {
     if (!header) throw refusal(location, "is not in layoutgen's own format, so it has no consumers");
-    header.set(ofConsumer(format.ENTRY_EVICTED_FIELD, indexOfConsumer(header, location, name ?? "")), true);
+    indexOfConsumer(header, location, name ?? "");
   });
+  setEvicted(location, 0, name, true);
 }

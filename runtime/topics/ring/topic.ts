@@ -77,9 +77,9 @@ export function ringTopic<T extends TopicTypes>(spec: RingTopicSpec<T>): RingTop
       const live = spec.zeroCopy === true && !(observe && isLossless) && consumer === undefined;
       const unit = unitOf(layout);
       const losses = new LossLog({ topic: name, unit, lossless: role === "consumer", onLoss });
-      const source = await keepTrying(options, async () => {
+      const source = await keepTrying(options, async (isNew) => {
         if (options.create) await createUnlessPresent(spec, location, options);
-        return new RingSource(spec, location, { ...options, role, from, live, idle }, losses.report);
+        return new RingSource(spec, location, { ...options, role, from, live, idle, isNew }, losses.report);
       });
       await source.subscriber.ring.storage.prefaulted();
       return new RingReader(spec, source, losses);

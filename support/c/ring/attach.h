@@ -66,7 +66,9 @@ static inline layoutgen_status layoutgen_map(layoutgen_ring *ring, int file) {
   if (mapping == MAP_FAILED) return layoutgen_system_error(ring, "map", ring->path);
   ring->header = (uint8_t *)mapping;
   ring->mapped_size = (size_t)about.st_size;
-  ring->mode = about.st_mode & 0777;
+  ring->rights = layoutgen_rights_of(about.st_mode & 0777);
+  ring->rights.user = about.st_uid;
+  ring->rights.group = about.st_gid;
   uint8_t header[LAYOUTGEN_PUBLISHED_AT];
   layoutgen_status status = layoutgen_check_header(ring, (uint8_t *)memcpy(header, mapping, sizeof header));
   if (status != LAYOUTGEN_OK) return status;
@@ -123,12 +125,15 @@ static inline layoutgen_status layoutgen_lock_writer(layoutgen_ring *ring) {
   return status;
 }
 
+static inline const char *layoutgen_holder(const layoutgen_ring *ring) {
+  return ring->consumer[0] ? "the consumer " : "a consumer";
+}
+
 static inline layoutgen_status layoutgen_lock_consumer(layoutgen_ring *ring) {
   int index = layoutgen_find_consumer(ring->header, ring->consumer);
   if (index < 0) return layoutgen_no_such_consumer(ring, ring->header, ring->consumer);
   ring->index = (unsigned)index;
-  return layoutgen_take_lock(ring, LAYOUTGEN_LOCK_CONSUMER + ring->index,
-                             ring->consumer[0] ? "the consumer " : "a consumer");
+  return layoutgen_take_lock(ring, LAYOUTGEN_LOCK_CONSUMER + ring->index, layoutgen_holder(ring));
 }
 
 /* Whether a writer can overwrite what this reader has yet to read. A consumer with a name can be evicted. */

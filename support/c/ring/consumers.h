@@ -24,22 +24,39 @@ static inline uint64_t layoutgen_tail(const layoutgen_ring *ring) {
   return layoutgen_slowest(ring, &tail) < 0 && ring->seat_count ? layoutgen_frontier(ring, 0) : tail;
 }
 
-/** How far the slowest consumer is behind this writer, or this reader behind the writer. */
-static inline uint64_t layoutgen_lag(const layoutgen_ring *ring) {
-  bool writes = ring->role == LAYOUTGEN_WRITER;
-  if (!ring->header || (writes && ring->topic->on_overflow == LAYOUTGEN_DROP)) return 0;
-  uint64_t behind = ring->position, ahead = writes ? ring->position : layoutgen_frontier(ring, behind);
-  if (writes) layoutgen_slowest(ring, &behind);
-  return ahead - layoutgen_min(behind, ahead);
+/* The most that a consumer which is not evicted has yet to read of the rings before this one. */
+LAYOUTGEN_OUT_OF_LINE uint64_t layoutgen_most_unread_before(const layoutgen_ring *ring) {
+  uint64_t most = 0;
+  for (unsigned index = 0; index < ring->consumer_count; index++) {
+    if (layoutgen_is_evicted(ring, index)) continue;
+    most = layoutgen_max(most, layoutgen_unread_before(ring, layoutgen_name_in(ring->header, index)));
+  }
+  return most;
 }
 
-/** Gives the room of all that has been read back to the writer. Polling and closing do so too. */
+/** How far the slowest consumer is behind this writer, or this reader behind the writer. Replaced rings count too. */
+static inline uint64_t layoutgen_lag(const layoutgen_ring *ring) {
+  bool writes = ring->role == LAYOUTGEN_WRITER;
+  if (!ring->header || ring->is_early || (writes && ring->topic->on_overflow == LAYOUTGEN_DROP)) return 0;
+  uint64_t behind = ring->position, ahead = writes ? ring->position : layoutgen_frontier(ring, behind);
+  if (writes) layoutgen_slowest(ring, &behind);
+  uint64_t lag = ahead - layoutgen_min(behind, ahead);
+  if (!writes) return layoutgen_is_being_replaced(ring) ? lag + layoutgen_unread_after(ring) : lag;
+  return ring->pulse->oldest_generation < ring->generation ? lag + layoutgen_most_unread_before(ring) : lag;
+}
+
+/** Says that all which has been read is handled, the last record too. Polling, reading and waiting do so as well. */
 static inline void layoutgen_release(layoutgen_ring *ring) {
+  ring->handled = ring->position;
   if (!ring->header || ring->role != LAYOUTGEN_CONSUMER || layoutgen_own(ring) != LAYOUTGEN_OK) return;
   uint8_t *entry = layoutgen_entry(ring->header, ring->index);
   /* An idle consumer must not keep taking the cache line from the writer. */
   if (LAYOUTGEN_ACQUIRE(uint64_t, entry, ENTRY_CONSUMED) == ring->position) return;
   LAYOUTGEN_RELEASE(uint64_t, entry, ENTRY_CONSUMED, ring->position);
+}
+
+static inline void layoutgen_return_to_later_rings(const layoutgen_ring *ring) {
+  if (layoutgen_is_being_replaced(ring)) layoutgen_set_evicted(ring->path, ring->generation + 1, ring->consumer, false);
 }
 
 /* An evicted consumer that reads again holds writers up again. Whether it lost anything shows when it checks its copy.
@@ -48,6 +65,7 @@ static inline void layoutgen_return(layoutgen_ring *ring) {
   if (ring->role != LAYOUTGEN_CONSUMER || !layoutgen_is_evicted(ring, ring->index)) return;
   LAYOUTGEN_RELEASE(uint32_t, layoutgen_entry(ring->header, ring->index), ENTRY_EVICTED, 0);
   __atomic_thread_fence(__ATOMIC_SEQ_CST);
+  layoutgen_return_to_later_rings(ring);
 }
 
 /* Says that the ring in `header` has no such consumer, and which it has. */

@@ -51,7 +51,8 @@ static inline layoutgen_status layoutgen_create(layoutgen_ring *ring, const char
       LAYOUTGEN_SET(layoutgen_entry(header, (unsigned)heir), ENTRY_EVICTED, layoutgen_is_evicted(ring, index));
   }
 
-  unsigned mode = ring->options.mode ? ring->options.mode : ring->header ? ring->mode : 0600;
-  bool exists = layoutgen_create_whole(path, layoutgen_file_size(header), mode, header, sizeof header, topic->schema);
+  layoutgen_rights rights = ring->header ? ring->rights : layoutgen_rights_of(0600);
+  if (ring->options.mode) rights.mode = ring->options.mode;
+  bool exists = layoutgen_create_whole(path, layoutgen_file_size(header), rights, header, sizeof header, topic->schema);
   return exists ? LAYOUTGEN_OK : layoutgen_system_error(ring, "create", path);
 }

@@ -21,12 +21,15 @@ LAYOUTGEN_OUT_OF_LINE __attribute__((format(printf, 3, 4))) void layoutgen_expla
 /* A macro, so that the compiler sees which status comes back. */
 #define LAYOUTGEN_REPORT(subject, status, ...) (layoutgen_explain(subject, status, __VA_ARGS__), status)
 
+static inline layoutgen_status layoutgen_status_of_errno(int cause) {
+  if (cause == ENOENT) return LAYOUTGEN_RING_NOT_FOUND;
+  if (cause == EACCES || cause == EPERM || cause == EROFS) return LAYOUTGEN_PERMISSION_DENIED;
+  return cause == ENOSPC || cause == EDQUOT || cause == EFBIG ? LAYOUTGEN_NO_SPACE : LAYOUTGEN_SYSTEM_ERROR;
+}
+
 static inline layoutgen_status layoutgen_report_errno(layoutgen_subject subject, const char *action, const char *path) {
   int cause = errno;
-  layoutgen_status status = LAYOUTGEN_SYSTEM_ERROR;
-  if (cause == ENOENT) status = LAYOUTGEN_RING_NOT_FOUND;
-  if (cause == EACCES || cause == EPERM || cause == EROFS) status = LAYOUTGEN_PERMISSION_DENIED;
-  if (cause == ENOSPC || cause == EDQUOT || cause == EFBIG) status = LAYOUTGEN_NO_SPACE;
+  layoutgen_status status = layoutgen_status_of_errno(cause);
   return LAYOUTGEN_REPORT(subject, status, "cannot %s %s: %s", action, path, strerror(cause));
 }
 

@@ -33,11 +33,24 @@ static inline int layoutgen_open_draft(const char *path, char draft[LAYOUTGEN_PA
   return open(draft, O_CREAT | O_EXCL | O_RDWR | LAYOUTGEN_O_CLOEXEC, 0600);
 }
 
+/* For a file of this process's own. */
+static inline layoutgen_rights layoutgen_rights_of(unsigned mode) {
+  layoutgen_rights rights = {mode, (uid_t)-1, (gid_t)-1};
+  return rights;
+}
+
+/* Only root can give a file away. Its group is needed only if the mode tells that apart from everyone else. */
+static inline bool layoutgen_grant(const char *path, layoutgen_rights rights) {
+  bool is_given = rights.group == (gid_t)-1 || chown(path, rights.user, rights.group) == 0 ||
+                  chown(path, (uid_t)-1, rights.group) == 0 || ((rights.mode >> 3 ^ rights.mode) & 7) == 0;
+  return is_given && chmod(path, rights.mode) == 0;
+}
+
 /*
  * Builds a file and only then names it `path`, so that it appears whole. The schema follows the header. Losing the
  * name to another creator is no failure. A failure leaves its cause in `errno`.
  */
-static inline bool layoutgen_create_whole(const char *path, uint64_t size, unsigned mode, const void *header,
+static inline bool layoutgen_create_whole(const char *path, uint64_t size, layoutgen_rights rights, const void *header,
                                           size_t header_size, const char *schema) {
   char draft[LAYOUTGEN_PATH_MAX], same_file[32];
   int file = layoutgen_open_draft(path, draft);
@@ -46,7 +59,7 @@ static inline bool layoutgen_create_whole(const char *path, uint64_t size, unsig
   /* Reserving the pages makes a full disk an error now, and not a SIGBUS later. */
   do errno = layoutgen_fallocate(file, 0, (off_t)size);
   while (errno == EINTR);
-  bool made = errno == 0 && chmod(same_file, mode) == 0 && layoutgen_write_at(file, header, header_size, 0) &&
+  bool made = errno == 0 && layoutgen_grant(same_file, rights) && layoutgen_write_at(file, header, header_size, 0) &&
               layoutgen_write_at(file, schema, strlen(schema), (long)header_size) && layoutgen_link(same_file, path);
   int cause = errno;
   if (draft[0]) unlink(draft);

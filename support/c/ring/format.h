@@ -67,6 +67,12 @@ static inline uint64_t layoutgen_file_size(const uint8_t *header) {
          (slot_size ? LAYOUTGEN_GET(header, SLOT_COUNT) * (slot_size + mark_size) : LAYOUTGEN_GET(header, BUFFER_SIZE));
 }
 
+/* Of what has been written, or with many producers, claimed. For a copy of a header, or a ring that gets no more. */
+static inline uint64_t layoutgen_end_in(const uint8_t *header) {
+  return LAYOUTGEN_GET(header, SEAT_COUNT) ? LAYOUTGEN_GET(header, CLAIMED) & LAYOUTGEN_POSITION_MASK
+                                           : LAYOUTGEN_GET(header, PUBLISHED);
+}
+
 static inline uint8_t *layoutgen_entry(uint8_t *header, unsigned index) {
   return header + LAYOUTGEN_ENTRIES_AT + index * LAYOUTGEN_ENTRY_SIZE;
 }

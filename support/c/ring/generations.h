@@ -1,61 +1,28 @@
-/* ---- Replacing a ring, and finding those that were replaced ---- */
+/* ---- Replacing a ring, and choosing among those that have had its name ---- */
 
-static inline const char *layoutgen_retired_path(const char *path, unsigned generation, char file[LAYOUTGEN_PATH_MAX]) {
-  snprintf(file, LAYOUTGEN_PATH_MAX, "%.*s.replaced-%u", LAYOUTGEN_PATH_MAX - 32, path, generation);
-  return file;
-}
-
-static inline bool layoutgen_read_header(int file, uint8_t header[LAYOUTGEN_SCHEMA_AT]) {
-  return layoutgen_read_at(file, header, LAYOUTGEN_SCHEMA_AT, 0) && LAYOUTGEN_GET(header, MAGIC) == LAYOUTGEN_MAGIC &&
-         LAYOUTGEN_GET(header, VERSION) <= LAYOUTGEN_LIMIT_VERSION;
-}
-
-/* Copies the header of the ring at `path`, if there is one. */
-static inline bool layoutgen_peek(const char *path, uint8_t header[LAYOUTGEN_SCHEMA_AT]) {
-  int file = open(path, O_RDONLY | O_NONBLOCK | LAYOUTGEN_O_CLOEXEC);
-  if (file < 0) return false;
-  bool is_ring = layoutgen_read_header(file, header);
-  close(file);
-  return is_ring;
-}
-
-/* Whether a retired ring holds records that this consumer has not consumed. */
-static inline bool layoutgen_is_unfinished(uint8_t *header, const char *consumer) {
-  int index = layoutgen_find_consumer(header, consumer);
-  if (index < 0 || LAYOUTGEN_GET(header, OVERFLOW) != LAYOUTGEN_OVERFLOW_BACKPRESSURE) return false;
-  uint64_t end = LAYOUTGEN_GET(header, SEAT_COUNT) ? LAYOUTGEN_GET(header, CLAIMED) & LAYOUTGEN_POSITION_MASK
-                                                   : LAYOUTGEN_GET(header, PUBLISHED);
-  return LAYOUTGEN_GET(layoutgen_entry(header, (unsigned)index), ENTRY_CONSUMED) != end;
-}
-
-/* Deletes each retired ring that no consumer of the present one still needs. */
-static inline void layoutgen_sweep(const char *path) {
-  char file[LAYOUTGEN_PATH_MAX];
-  uint8_t present[LAYOUTGEN_SCHEMA_AT], retired[LAYOUTGEN_SCHEMA_AT];
-  if (!layoutgen_peek(path, present)) return;
-  for (unsigned generation = 0; generation < LAYOUTGEN_GET(present, GENERATION); generation++) {
-    if (!layoutgen_peek(layoutgen_retired_path(path, generation, file), retired)) continue;
-    bool is_needed = false;
-    for (unsigned index = 0; index < layoutgen_consumer_count(present); index++) {
-      is_needed |= layoutgen_is_unfinished(retired, layoutgen_name_in(present, index));
-    }
-    if (!is_needed) unlink(file);
+static inline bool layoutgen_lists(const layoutgen_topic *topic, const char *consumer) {
+  for (const char *const *name = topic->consumers; name && *name; name++) {
+    if (strncmp(*name, consumer, LAYOUTGEN_ENTRY_NAME_WIDTH) == 0) return true;
   }
+  return !topic->consumers && !consumer[0];
 }
 
-static inline void layoutgen_remove_retired(const char *path) {
-  char file[LAYOUTGEN_PATH_MAX];
-  uint8_t header[LAYOUTGEN_SCHEMA_AT];
-  if (!layoutgen_peek(path, header)) return;
-  /* Up to one past the present ring, which a writer that died while replacing it leaves behind. */
-  for (unsigned generation = 0; generation <= LAYOUTGEN_GET(header, GENERATION) + 1; generation++) {
-    unlink(layoutgen_retired_path(path, generation, file));
+/* Nobody could ever read the records of a consumer that the new ring does not list. */
+static inline layoutgen_status layoutgen_refuse_to_strand(layoutgen_ring *ring) {
+  for (unsigned index = 0; index < ring->consumer_count; index++) {
+    char name[LAYOUTGEN_ENTRY_NAME_WIDTH];
+    snprintf(name, sizeof name, "%.63s", layoutgen_name_in(ring->header, index));
+    if (layoutgen_lists(ring->topic, name) || layoutgen_is_evicted(ring, index)) continue;
+    uint64_t unread = layoutgen_unread_by(ring->header, name) + layoutgen_unread_before(ring, name);
+    if (unread == 0) continue;
+    layoutgen_make_printable(name);
+    return LAYOUTGEN_ERROR(
+        ring, LAYOUTGEN_RING_BUSY,
+        "%s has %" PRIu64 " %s unread by its consumer %s, which this topic lacks; let that finish first%s", ring->path,
+        unread, ring->topic->slot_size ? "slots" : "bytes", name[0] ? name : "without a name",
+        name[0] ? ", or evict it" : "");
   }
-}
-
-/* Whether a newer ring has taken this one's place, so that nothing more will be written here. */
-static inline bool layoutgen_is_retired(const layoutgen_ring *ring) {
-  return LAYOUTGEN_ACQUIRE(uint32_t, ring->header, REPLACED) != 0 && layoutgen_has_lost_name(ring);
+  return LAYOUTGEN_OK;
 }
 
 /* Puts a ring of this topic in the place of the attached one, which keeps a name for as long as a consumer needs it. */
@@ -69,6 +36,7 @@ static inline layoutgen_status layoutgen_replace(layoutgen_ring *ring) {
     return LAYOUTGEN_ERROR(ring, LAYOUTGEN_OUT_OF_RANGE, "%s cannot be replaced again; remove it", ring->path);
   }
   for (unsigned seat = 0; seat < ring->seat_count; seat++) layoutgen_clear_seat(ring, seat);
+  if ((status = layoutgen_refuse_to_strand(ring)) != LAYOUTGEN_OK) return status;
   char old[LAYOUTGEN_PATH_MAX], next[LAYOUTGEN_PATH_MAX];
   unlink(layoutgen_retired_path(ring->path, ring->generation, old));
   unlink(layoutgen_retired_path(ring->path, ring->generation + 1, next));
@@ -117,9 +85,13 @@ static inline layoutgen_status layoutgen_attach_reader(layoutgen_ring *ring, uns
   unsigned present = layoutgen_peek(ring->path, header) ? (unsigned)LAYOUTGEN_GET(header, GENERATION) : 0;
   if (present < first) return layoutgen_reset(ring);
   unsigned wanted = ring->role == LAYOUTGEN_CONSUMER ? first : present;
-  while (wanted < present && !(layoutgen_peek(layoutgen_retired_path(ring->path, wanted, file), header) &&
-                               layoutgen_is_unfinished(header, ring->consumer))) {
-    wanted++;
+  for (; wanted < present; wanted++) {
+    if (!layoutgen_peek(layoutgen_retired_path(ring->path, wanted, file), header)) continue;
+    if (layoutgen_unread_by(header, ring->consumer)) break;
+    /* A consumer that goes on from an older ring keeps its lock there until it has the next. */
+    if (first > 0 || !layoutgen_is_held_by(file, header, ring->consumer)) continue;
+    return LAYOUTGEN_ERROR(ring, LAYOUTGEN_RING_BUSY, "%s already has %s%s", ring->path, layoutgen_holder(ring),
+                           ring->consumer);
   }
   layoutgen_status status = layoutgen_attach(ring, wanted < present ? file : ring->path);
   if (status != LAYOUTGEN_OK) return status;
@@ -127,5 +99,9 @@ static inline layoutgen_status layoutgen_attach_reader(layoutgen_ring *ring, uns
     return LAYOUTGEN_ERROR(ring, LAYOUTGEN_CORRUPT_RING, "%s is not a ring that was replaced", file);
   }
   *is_stale = ring->generation != wanted;
-  return *is_stale || ring->role != LAYOUTGEN_CONSUMER ? LAYOUTGEN_OK : layoutgen_lock_consumer(ring);
+  if (*is_stale || ring->role != LAYOUTGEN_CONSUMER) return LAYOUTGEN_OK;
+  ring->is_early = first == 0 && ring->consumer[0] && layoutgen_lists(ring->topic, ring->consumer) &&
+                   layoutgen_find_consumer(ring->header, ring->consumer) < 0;
+  if (ring->is_early) ring->role = LAYOUTGEN_OBSERVER;
+  return ring->is_early ? LAYOUTGEN_OK : layoutgen_lock_consumer(ring);
 }

@@ -25,6 +25,7 @@ static inline layoutgen_status layoutgen_start_pulse(layoutgen_ring *ring) {
   pulse->heartbeat = ring->role == LAYOUTGEN_WRITER
                          ? LAYOUTGEN_WORD(int64_t, ring->header, PRODUCER_HEARTBEAT)
                          : LAYOUTGEN_WORD(int64_t, layoutgen_entry(ring->header, ring->index), ENTRY_HEARTBEAT);
+  pulse->minds_removal = ring->role == LAYOUTGEN_WRITER;
   layoutgen_beat(pulse);
   if (ring->options.manual_heartbeat || layoutgen_start_thread(pulse)) return LAYOUTGEN_OK;
   return layoutgen_system_error(ring, "start a heartbeat for", ring->path);
@@ -95,8 +96,36 @@ static inline layoutgen_status layoutgen_wait_for_peer(layoutgen_ring *ring, int
   return LAYOUTGEN_OK;
 }
 
+static inline bool layoutgen_is_flagged(const layoutgen_ring *ring) {
+  return LAYOUTGEN_ACQUIRE(uint32_t, ring->header, SHUTDOWN) != 0;
+}
+
+/* Of what has been written, or with many producers, claimed. */
+static inline uint64_t layoutgen_end(const layoutgen_ring *ring) {
+  return ring->seat_count ? layoutgen_claimed(ring) : layoutgen_frontier(ring, 0);
+}
+
+/* For a reader that has just joined. A feed that has ended with nothing for it to read is not the one that it wants. */
+static inline void layoutgen_await_next_feed(layoutgen_ring *ring) {
+  layoutgen_pulse *pulse = ring->pulse;
+  if (layoutgen_has_producer(ring, &pulse->old_feed_heartbeat)) pulse->old_feed_heartbeat = 0;
+  pulse->old_feed_end = ring->position;
+  pulse->awaits_next_feed = layoutgen_is_flagged(ring) && layoutgen_end(ring) == ring->position;
+}
+
+static inline bool layoutgen_has_new_feed(const layoutgen_ring *ring) {
+  int64_t heartbeat, old = ring->pulse->old_feed_heartbeat;
+  if (!layoutgen_is_flagged(ring) || layoutgen_end(ring) != ring->pulse->old_feed_end) return true;
+  /* A writer that comes and goes between two looks, and writes nothing, leaves only its heartbeat. */
+  return old != 0 && !layoutgen_has_producer(ring, &heartbeat) && heartbeat != old;
+}
+
+/** For a reader that found the feed ended with nothing to read, it is false until the next writer shuts down. */
 static inline bool layoutgen_is_shutdown(const layoutgen_ring *ring) {
-  return ring->header && LAYOUTGEN_ACQUIRE(uint32_t, ring->header, SHUTDOWN) != 0;
+  if (!ring->header || ring->is_early) return false;
+  if (ring->pulse->awaits_next_feed && !layoutgen_has_new_feed(ring)) return false;
+  ring->pulse->awaits_next_feed = false;
+  return layoutgen_is_flagged(ring);
 }
 
 static inline bool layoutgen_is_orphaned(const layoutgen_ring *ring) {
@@ -105,4 +134,16 @@ static inline bool layoutgen_is_orphaned(const layoutgen_ring *ring) {
 
 static inline layoutgen_status layoutgen_reset(layoutgen_ring *ring) {
   return LAYOUTGEN_ERROR(ring, LAYOUTGEN_RING_RESET, "%s is now another ring", ring->path);
+}
+
+/* Whether a writer's ring was removed, and a consumer is not there to read it all the same. */
+static inline bool layoutgen_is_deserted(layoutgen_ring *ring) {
+  if (!(layoutgen_alerts(ring->pulse) & LAYOUTGEN_REMOVED)) return false;
+  if (layoutgen_is_unnamed(ring->pulse) && !layoutgen_is_peer_alive(ring)) return true;
+  __atomic_fetch_and(&ring->pulse->alerts, ~(uint32_t)LAYOUTGEN_REMOVED, __ATOMIC_RELAXED);
+  return false;
+}
+
+static inline layoutgen_status layoutgen_deserted(layoutgen_ring *ring) {
+  return LAYOUTGEN_ERROR(ring, LAYOUTGEN_RING_RESET, "%s was removed and lacks a consumer", ring->path);
 }

@@ -18,6 +18,7 @@ enum {
   LAYOUTGEN_O_CLOEXEC = 02000000,
   LAYOUTGEN_AT_FDCWD = -100,
   LAYOUTGEN_AT_SYMLINK_FOLLOW = 0x400,
+  LAYOUTGEN_F_OFD_GETLK = 36,
   LAYOUTGEN_F_OFD_SETLK = 37,
   LAYOUTGEN_MAP_POPULATE = 0x8000,
   LAYOUTGEN_FUTEX_WAIT = 0,
@@ -56,14 +57,24 @@ static inline void layoutgen_wake_all(uint32_t *word) {
   layoutgen_syscall(SYS_futex, word, (long)LAYOUTGEN_FUTEX_WAKE, (long)INT32_MAX);
 }
 
-/* Takes or gives up the lock on one byte. It lasts no longer than the descriptor. */
-static inline bool layoutgen_set_lock(int file, short type, uint64_t at) {
+static inline struct flock layoutgen_byte_lock(short type, uint64_t at) {
   struct flock range;
   memset(&range, 0, sizeof range);
   range.l_type = type;
   range.l_start = (off_t)at;
   range.l_len = 1;
+  return range;
+}
+
+/* Takes or gives up the lock on one byte. It lasts no longer than the descriptor. */
+static inline bool layoutgen_set_lock(int file, short type, uint64_t at) {
+  struct flock range = layoutgen_byte_lock(type, at);
   return fcntl(file, LAYOUTGEN_F_OFD_SETLK, &range) == 0;
+}
+
+static inline bool layoutgen_is_locked(int file, uint64_t at) {
+  struct flock range = layoutgen_byte_lock(F_WRLCK, at);
+  return fcntl(file, LAYOUTGEN_F_OFD_GETLK, &range) == 0 && range.l_type != F_UNLCK;
 }
 
 static inline void layoutgen_unlock_all(int file) {

@@ -25,7 +25,7 @@ static inline uint64_t layoutgen_oldest_intact(const layoutgen_ring *ring, uint6
   return start >= oldest && start <= published ? start : published;
 }
 
-/* `follows` says that the reader comes from the ring that this one replaced, and so must see all of it. */
+/* `follows` says that the reader was there before this ring, and so must see all of it. */
 static inline layoutgen_status layoutgen_place_reader(layoutgen_ring *ring, uint64_t consumed, uint64_t published,
                                                       bool follows) {
   layoutgen_from from = follows ? LAYOUTGEN_FROM_EARLIEST : ring->options.from;
@@ -47,6 +47,8 @@ static inline layoutgen_status layoutgen_place_reader(layoutgen_ring *ring, uint
   }
   layoutgen_release(ring);
   layoutgen_return(ring);
+  if (ring->role == LAYOUTGEN_CONSUMER) layoutgen_return_to_later_rings(ring);
+  if (!follows) layoutgen_await_next_feed(ring);
   return LAYOUTGEN_OK;
 }
 
@@ -73,19 +75,23 @@ static inline void layoutgen_leave(layoutgen_ring *ring) {
   if (!layoutgen_is_inherited(ring->pulse)) {
     ring->reserved = 0;
     layoutgen_flush(ring);
+    /* A program that closes may have failed on its last record. */
+    if (ring->role == LAYOUTGEN_CONSUMER) ring->position = ring->handled;
     layoutgen_release(ring);
     layoutgen_announce(ring, false);
   }
+  bool may_be_last = ring->role == LAYOUTGEN_CONSUMER && layoutgen_is_being_replaced(ring);
   layoutgen_detach(ring);
+  if (may_be_last) layoutgen_sweep(ring->path);
 }
 
 /* One attempt to join the ring: for a consumer, the oldest one from generation `first` on that it has not finished. */
-static inline layoutgen_status layoutgen_enter(layoutgen_ring *ring, unsigned first) {
+static inline layoutgen_status layoutgen_enter(layoutgen_ring *ring, unsigned first, bool follows) {
   for (;;) {
     bool is_stale = false;
     layoutgen_status status = ring->role == LAYOUTGEN_WRITER ? layoutgen_attach_writer(ring, &is_stale)
                                                              : layoutgen_attach_reader(ring, first, &is_stale);
-    if (status == LAYOUTGEN_OK && !is_stale) status = layoutgen_join(ring, first > 0);
+    if (status == LAYOUTGEN_OK && !is_stale) status = layoutgen_join(ring, follows);
     if (status != LAYOUTGEN_OK || is_stale) {
       layoutgen_detach(ring);
       if (!is_stale) return status;
@@ -113,15 +119,15 @@ static inline void layoutgen_prepare(layoutgen_ring *ring, const layoutgen_topic
 LAYOUTGEN_OUT_OF_LINE layoutgen_status layoutgen_move_on(layoutgen_ring *ring) {
   layoutgen_ring next;
   layoutgen_prepare(&next, ring->topic, &ring->options);
-  next.role = ring->role;
+  next.role = ring->is_early ? LAYOUTGEN_CONSUMER : ring->role;
   next.path = ring->path;
   next.options.create = false;
   next.losses = ring->losses;
   next.lost = ring->lost;
   memcpy(next.consumer, ring->consumer, sizeof next.consumer);
-  layoutgen_status status = layoutgen_enter(&next, ring->generation + 1);
+  layoutgen_status status = layoutgen_enter(&next, ring->is_early ? 0 : ring->generation + 1, true);
   if (status != LAYOUTGEN_OK) return memcpy(ring->error, next.error, sizeof ring->error), status;
-  bool has_missed = ring->role != LAYOUTGEN_CONSUMER && next.generation != ring->generation + 1;
+  bool has_missed = ring->role != LAYOUTGEN_CONSUMER && !ring->is_early && next.generation != ring->generation + 1;
   layoutgen_leave(ring);
   *ring = next;
   if (!has_missed) return LAYOUTGEN_OK;
@@ -176,8 +182,8 @@ LAYOUTGEN_OUT_OF_LINE layoutgen_status layoutgen_open(layoutgen_ring *ring, cons
   if (status == LAYOUTGEN_OK) status = layoutgen_locate(ring, ring->path);
   if (status == LAYOUTGEN_OK) {
     layoutgen_waiting waiting = layoutgen_start_waiting(ring->options.timeout_ms);
-    do status = layoutgen_enter(ring, 0);
-    while (layoutgen_may_try_again(ring, status, &waiting));
+    status = layoutgen_enter(ring, 0, false);
+    while (layoutgen_may_try_again(ring, status, &waiting)) status = layoutgen_enter(ring, 0, true);
     layoutgen_advise(ring, status);
   }
   if (status == LAYOUTGEN_OK) {
@@ -189,7 +195,7 @@ LAYOUTGEN_OUT_OF_LINE layoutgen_status layoutgen_open(layoutgen_ring *ring, cons
   return status;
 }
 
-/** Publishes what a batch held back, or releases what was read, and leaves the ring in place. Twice is fine. */
+/** Publishes what a batch held back, or releases all but the last record read. The ring stays. Twice is fine. */
 static inline void layoutgen_close(layoutgen_ring *ring) {
   if (!ring->header) return;
   layoutgen_leave(ring);
@@ -211,18 +217,7 @@ static inline layoutgen_status layoutgen_evict(const layoutgen_topic *topic, con
                                                const layoutgen_options *options) {
   layoutgen_ring ring;
   char path[LAYOUTGEN_PATH_MAX];
-  uint8_t header[LAYOUTGEN_SCHEMA_AT];
-  const uint32_t evicted = 1;
   layoutgen_prepare(&ring, topic, options);
   layoutgen_status status = layoutgen_locate(&ring, path);
-  if (status != LAYOUTGEN_OK) return status;
-  int file = open(path, O_RDWR | O_NONBLOCK | LAYOUTGEN_O_CLOEXEC);
-  if (file < 0) return layoutgen_system_error(&ring, "open", path);
-  bool is_ring = layoutgen_read_header(file, header);
-  int index = is_ring && consumer && consumer[0] ? layoutgen_find_consumer(header, consumer) : -1;
-  long at = LAYOUTGEN_ENTRIES_AT + index * LAYOUTGEN_ENTRY_SIZE + LAYOUTGEN_ENTRY_EVICTED_AT;
-  if (index < 0) status = is_ring ? LAYOUTGEN_INVALID_ARGUMENT : LAYOUTGEN_LAYOUT_MISMATCH;
-  if (index >= 0 && !layoutgen_write_at(file, &evicted, sizeof evicted, at)) status = LAYOUTGEN_SYSTEM_ERROR;
-  close(file);
-  return status;
+  return status == LAYOUTGEN_OK ? layoutgen_set_evicted(path, 0, consumer, true) : status;
 }

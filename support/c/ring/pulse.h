@@ -10,7 +10,9 @@ enum {
   /* Another file has the name. */
   LAYOUTGEN_ORPHANED = 1,
   /* This process got the end through a fork, and has yet to take it over. */
-  LAYOUTGEN_INHERITED = 2
+  LAYOUTGEN_INHERITED = 2,
+  /* No file had the name at the last look. Only a ring's writer is told. */
+  LAYOUTGEN_REMOVED = 4
 };
 
 /* It stays in place when the end is moved. */
@@ -29,6 +31,13 @@ typedef struct layoutgen_pulse {
   int64_t next_look_us;
   /* The other side's heartbeat at the last look, and by the monotonic clock, that look and the heartbeat's time. */
   int64_t peer_heartbeat, peer_looked_ms, peer_heard_ms;
+  bool minds_removal;
+  /* No ring before this generation is left. */
+  unsigned oldest_generation;
+  /* For a reader that found a feed ended with nothing to read: where it ended, and its writer's last heartbeat or 0. */
+  bool awaits_next_feed;
+  uint64_t old_feed_end;
+  int64_t old_feed_heartbeat;
   /* For a child: its parent, the session in which the end was last used, and how long it still waits. */
   pid_t parent, session;
   unsigned naps_left;
@@ -68,6 +77,11 @@ static inline bool layoutgen_names_another(const layoutgen_pulse *pulse) {
   return stat(pulse->path, &file) == 0 && (file.st_ino != pulse->inode || file.st_dev != pulse->device);
 }
 
+static inline bool layoutgen_is_unnamed(const layoutgen_pulse *pulse) {
+  struct stat file;
+  return stat(pulse->path, &file) != 0 && (errno == ENOENT || errno == ENOTDIR);
+}
+
 static inline void layoutgen_beat(layoutgen_pulse *pulse) {
   int64_t unix_ms = layoutgen_now_us(LAYOUTGEN_CLOCK_REALTIME) / 1000,
           now = layoutgen_now_us(LAYOUTGEN_CLOCK_MONOTONIC);
@@ -75,6 +89,8 @@ static inline void layoutgen_beat(layoutgen_pulse *pulse) {
   if (now < __atomic_load_n(&pulse->next_look_us, __ATOMIC_RELAXED)) return;
   __atomic_store_n(&pulse->next_look_us, now + 400000, __ATOMIC_RELAXED);
   if (layoutgen_names_another(pulse)) __atomic_fetch_or(&pulse->alerts, LAYOUTGEN_ORPHANED, __ATOMIC_RELEASE);
+  if (pulse->minds_removal && layoutgen_is_unnamed(pulse))
+    __atomic_fetch_or(&pulse->alerts, LAYOUTGEN_REMOVED, __ATOMIC_RELEASE);
 }
 
 /* Takes the lock of this end's role. A failure leaves its cause in `errno`. */

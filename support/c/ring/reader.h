@@ -5,7 +5,7 @@ static inline layoutgen_status layoutgen_skip(layoutgen_ring *ring, uint64_t to,
   uint64_t from = ring->position;
   ring->losses++;
   ring->lost += to - from;
-  ring->position = ring->limit = to;
+  ring->position = ring->handled = ring->limit = to;
   return LAYOUTGEN_ERROR(ring, status, "%s; skipped %" PRIu64 " %s from position %" PRIu64, cause, to - from,
                          ring->topic->slot_size ? "slots" : "bytes", from);
 }
@@ -29,7 +29,7 @@ static inline layoutgen_status layoutgen_load_frontier(layoutgen_ring *ring, uin
 
 /* Whether nothing lies beyond the position, not even an open claim. */
 static inline bool layoutgen_is_at_end(const layoutgen_ring *ring) {
-  return (ring->seat_count ? layoutgen_claimed(ring) : layoutgen_frontier(ring, 0)) == ring->position;
+  return ring->is_early || layoutgen_end(ring) == ring->position;
 }
 
 /** Whether the ring is shut down, and this reader has read all of it. */
@@ -120,7 +120,7 @@ LAYOUTGEN_OUT_OF_LINE layoutgen_status layoutgen_next_run(layoutgen_ring *ring) 
     layoutgen_return(ring);
     status = layoutgen_load_frontier(ring, &frontier);
     if (status != LAYOUTGEN_OK) return status;
-    if (frontier == ring->position) {
+    if (frontier == ring->position || ring->is_early) {
       if ((status = layoutgen_look_further(ring)) == LAYOUTGEN_OK) continue;
       return status;
     }
@@ -168,7 +168,7 @@ static inline layoutgen_status layoutgen_take_slot(layoutgen_ring *ring, const l
     if (status != LAYOUTGEN_OK) return status;
   }
   *slot = layoutgen_at_position(ring, topic);
-  ring->position++;
+  ring->handled = ring->position++;
   return LAYOUTGEN_OK;
 }
 
@@ -180,6 +180,7 @@ static inline layoutgen_status layoutgen_take_frame(layoutgen_ring *ring, const 
       uint64_t length = layoutgen_length_at(frame);
       if (length <= ring->limit - ring->position - LAYOUTGEN_PREFIX_SIZE) {
         *payload = layoutgen_slice_of(frame + LAYOUTGEN_PREFIX_SIZE, length);
+        ring->handled = ring->position;
         ring->position += layoutgen_frame_size(length);
         if (LAYOUTGEN_RARELY(ring->upgrade)) layoutgen_upgrade_payload(ring->upgrade, payload);
         return LAYOUTGEN_OK;

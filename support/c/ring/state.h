@@ -59,10 +59,18 @@ typedef enum layoutgen_role {
   LAYOUTGEN_OBSERVER
 } layoutgen_role;
 
+typedef struct layoutgen_rights {
+  unsigned mode;
+  uid_t user;
+  gid_t group;
+} layoutgen_rights;
+
 /** One end of a ring, for one thread at a time. Read the documented members, and leave the others alone. */
 typedef struct layoutgen_ring {
   /** Where the next record starts. Like `capacity` and `lost`, it counts slots for flat records, else bytes. */
   uint64_t position;
+  /* For a reader: where the record starts that it was lent last, and may still be handling. */
+  uint64_t handled;
   /* Positions from `window_start` to `limit` lie in one piece at `window`, and need no look at a shared cursor. */
   uint64_t limit;
   uint64_t window_start;
@@ -100,6 +108,8 @@ typedef struct layoutgen_ring {
   uint64_t room_end, batched, last_batch;
   int64_t next_recovery_us;
   char *path;
-  unsigned mode;
+  layoutgen_rights rights;
   bool has_shut_down;
+  /* A consumer that has come before the ring which will list it. Until then it is an observer with nothing to read. */
+  bool is_early;
 } layoutgen_ring;

@@ -1,7 +1,8 @@
 /* ---- Waiting for records ---- */
 
 static inline bool layoutgen_has_news(const layoutgen_ring *ring) {
-  if (layoutgen_frontier(ring, ring->position) != ring->position || layoutgen_is_retired(ring)) return true;
+  if (!ring->is_early && layoutgen_frontier(ring, ring->position) != ring->position) return true;
+  if (layoutgen_is_retired(ring)) return true;
   return (layoutgen_is_shutdown(ring) || layoutgen_is_orphaned(ring)) && layoutgen_is_at_end(ring);
 }
 

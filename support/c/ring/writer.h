@@ -46,6 +46,7 @@ static inline layoutgen_status layoutgen_shutdown(layoutgen_ring *ring) {
   ring->reserved = 0;
   layoutgen_flush(ring);
   ring->has_shut_down = true;
+  ring->pulse->awaits_next_feed = false;
   if (ring->role == LAYOUTGEN_WRITER) ring->limit = 0;
   __atomic_store_n(LAYOUTGEN_WORD(uint32_t, ring->header, SHUTDOWN), 1, __ATOMIC_SEQ_CST);
   layoutgen_wake_readers(ring);
@@ -60,8 +61,10 @@ static inline layoutgen_status layoutgen_wait_until_drained(layoutgen_ring *ring
   layoutgen_waiting waiting = layoutgen_start_waiting(timeout_ms);
   for (;;) {
     bool was_left = !ring->has_shut_down && layoutgen_is_shutdown(ring) && !layoutgen_is_peer_alive(ring);
+    bool is_deserted = layoutgen_is_deserted(ring);
     if (layoutgen_lag(ring) == 0) return LAYOUTGEN_OK;
     if (layoutgen_is_orphaned(ring)) return layoutgen_reset(ring);
+    if (is_deserted) return layoutgen_deserted(ring);
     if (was_left) return LAYOUTGEN_ERROR(ring, LAYOUTGEN_CLOSED, "the ring was shut down and left by its reader");
     if (layoutgen_back_off(ring, &waiting, false)) continue;
     return LAYOUTGEN_ERROR(ring, LAYOUTGEN_TIMEOUT, "the ring was not drained within %" PRId64 " ms", timeout_ms);
@@ -78,6 +81,7 @@ static inline void layoutgen_claim_to(layoutgen_ring *ring, uint64_t end) {
 /* Refuses a record that nobody would read. */
 static inline layoutgen_status layoutgen_check_writable(layoutgen_ring *ring, bool is_shut_down) {
   if (layoutgen_is_orphaned(ring)) return layoutgen_reset(ring);
+  if (layoutgen_is_deserted(ring)) return layoutgen_deserted(ring);
   return is_shut_down ? LAYOUTGEN_ERROR(ring, LAYOUTGEN_CLOSED, "the ring is shut down") : LAYOUTGEN_OK;
 }
 

@@ -173,7 +173,8 @@ static inline layoutgen_status layoutgen_attach_table(layoutgen_table *table, bo
       return LAYOUTGEN_TABLE_ERROR(table, LAYOUTGEN_INVALID_ARGUMENT,
                                    "to create it, give a `count` from 1 to 2^32, found %" PRIu64, count);
     }
-    if (!layoutgen_create_whole(table->path, size, mode, header, sizeof header, table->region->schema)) {
+    layoutgen_rights rights = layoutgen_rights_of(mode);
+    if (!layoutgen_create_whole(table->path, size, rights, header, sizeof header, table->region->schema)) {
       return layoutgen_table_failed(table, "create");
     }
     file = open(table->path, flags);

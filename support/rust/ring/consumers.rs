@@ -3,10 +3,11 @@
 use super::end::{End, Role};
 use super::format::*;
 use super::records::{Code, Error, Result};
+use super::retired::set_evicted;
 use super::system::failed;
 use super::{linux, Spec};
 use std::fs::OpenOptions;
-use std::os::unix::fs::{FileExt, OpenOptionsExt};
+use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
 use std::sync::atomic::Ordering::{Acquire, Release, SeqCst};
 use std::sync::atomic::{fence, AtomicU64};
@@ -43,25 +44,31 @@ impl End {
         }
     }
 
-    /// How far the slowest consumer is behind this writer, or this reader behind the writer.
+    /// How far the slowest consumer is behind this writer, or this reader behind the writer. Replaced rings count too.
     pub fn lag(&self) -> u64 {
         match self.role {
+            _ if self.is_early => 0,
             Role::Writer if self.spec.overwrites() => 0,
-            Role::Writer => self
-                .slowest()
-                .map_or(0, |(consumed, _)| self.position.saturating_sub(consumed)),
-            _ => self.frontier(self.position).saturating_sub(self.position),
+            Role::Writer => {
+                let names = self.names.iter().enumerate();
+                let counted = names.filter(|&(index, _)| !self.is_evicted(index));
+                let before = counted.map(|(_, name)| self.unread_before(name)).max();
+                let behind = |(consumed, _)| self.position.saturating_sub(consumed);
+                self.slowest().map_or(0, behind) + before.unwrap_or(0)
+            }
+            _ => {
+                self.frontier(self.position).saturating_sub(self.position) + self.unread_after()
+            }
         }
     }
 
-    pub(super) fn release(&self) {
+    pub(super) fn release_to(&self, position: u64) {
         // An idle consumer must not keep taking the cache line from the writer.
         if self.role == Role::Consumer
             && self.own().is_ok()
-            && self.consumed(self.index.get()).load(Acquire) != self.position
+            && self.consumed(self.index.get()).load(Acquire) != position
         {
-            self.consumed(self.index.get())
-                .store(self.position, Release);
+            self.consumed(self.index.get()).store(position, Release);
         }
     }
 
@@ -72,6 +79,7 @@ impl End {
                 .u32(ENTRY_EVICTED_FIELD.of_consumer(self.index.get()))
                 .store(0, Release);
             fence(SeqCst);
+            self.come_back_to_later_rings();
         }
     }
 
@@ -118,8 +126,6 @@ pub(super) fn evict(spec: &Spec, path: &Path, name: &str) -> Result<()> {
     if names == [""] {
         names.clear();
     }
-    let Field(_, at, _) =
-        ENTRY_EVICTED_FIELD.of_consumer(find_consumer(spec, path, &names, name)?);
-    file.write_all_at(&1u32.to_le_bytes(), at as u64)
-        .map_err(failed(spec, "write", path))
+    find_consumer(spec, path, &names, name)?;
+    set_evicted(path, 0, name, true).map_err(failed(spec, "write", path))
 }

@@ -2,12 +2,12 @@
 
 use super::file::{check_header, create, draft_header};
 use super::format::*;
-use super::generations::sweep;
 use super::linux::{wake_readers, Mapping};
-use super::peers::Sighting;
+use super::peers::{OldFeed, Sighting};
 use super::pulse::OpenPulse;
 use super::records::{Code, Error, Result};
-use super::system::{failed, open_file};
+use super::retired::sweep;
+use super::system::{failed, open_file, Rights};
 use super::upgrade::Upgrade;
 use super::waiting::Waiting;
 use super::{Bus, Options, Spec};
@@ -38,14 +38,18 @@ pub(super) struct Request<'a> {
 }
 
 impl Request<'_> {
-    /// Repeats an attempt that gives nothing, or that finds no ring within the time-out.
-    pub(super) fn keep_trying<R>(self, attempt: impl Fn() -> Result<Option<R>>) -> Result<R> {
+    /// Repeats an attempt that gives nothing, or that finds no ring within the time-out. It is told if it has waited.
+    pub(super) fn keep_trying<R>(
+        self,
+        attempt: impl Fn(bool) -> Result<Option<R>>,
+    ) -> Result<R> {
+        let mut has_waited = false;
         let mut waiting = Waiting::new(self.options.timeout);
         // Those who clear a dead producer's claim, or replace the ring, hold other writers' locks for a moment.
         let may_pass =
             self.role == Role::Writer && (self.options.replace || self.bus.many_producers);
         loop {
-            let error = match attempt().transpose() {
+            let error = match attempt(has_waited).transpose() {
                 Some(Err(error)) => error,
                 Some(result) => return result,
                 None => continue,
@@ -57,6 +61,7 @@ impl Request<'_> {
             if !(is_busy || error.code == Code::RingNotFound) || waiting.allowance().is_none() {
                 return Err(self.advised(error));
             }
+            has_waited = true;
             thread::sleep(Duration::from_millis(1));
         }
     }
@@ -80,6 +85,8 @@ impl Request<'_> {
 /// One end of a ring. Writers and readers dereference to it.
 pub struct End {
     pub(super) position: u64,
+    /// For a reader: where the records start that it was lent last, and may still be handling.
+    pub(super) handled: u64,
     // Positions from `window_start` to `limit` lie in one piece at `window`, and need no look at a shared cursor.
     pub(super) limit: Cell<u64>,
     pub(super) window_start: u64,
@@ -99,7 +106,9 @@ pub struct End {
     pub(super) names: Vec<String>,
     pub(super) seat_count: usize,
     pub(super) generation: u64,
-    pub(super) mode: u32,
+    /// No ring before this generation is left.
+    pub(super) oldest_generation: Cell<u64>,
+    pub(super) rights: Rights,
     /// Of this end's entry, or of its seat.
     pub(super) index: Cell<usize>,
     /// For one of many producers: how much this batch has claimed and not given up.
@@ -107,6 +116,9 @@ pub struct End {
     pub(super) next_recovery: Cell<Instant>,
     pub(super) peer: Cell<Option<Sighting>>,
     pub(super) has_shut_down: Cell<bool>,
+    pub(super) old_feed: Cell<Option<OldFeed>>,
+    /// A consumer that has come before the ring which will list it. Until then it is an observer with nothing to read.
+    pub(super) is_early: bool,
     has_joined: bool,
 }
 
@@ -128,8 +140,8 @@ impl End {
         } = request;
         let (writable, writes) = (role != Role::Observer, role == Role::Writer);
         let may_create = path == request.path && (writes || options.create);
-        let mode = options.mode.unwrap_or(0o600);
-        let create = || create(spec, path, &draft_header(spec, bus, options, None)?, mode);
+        let rights = Rights::of(options.mode.unwrap_or(0o600));
+        let create = || create(spec, path, &draft_header(spec, bus, options, None)?, rights);
         let (file, about) = open_file(spec, path, writable, may_create.then_some(create))?;
         let (header, upgrade) = check_header(
             spec,
@@ -152,6 +164,7 @@ impl End {
             .wrapping_add(header.get(DATA_AT_FIELD) as usize);
         Ok(Self {
             position: 0,
+            handled: 0,
             limit: Cell::new(0),
             window_start: 0,
             window: data,
@@ -168,12 +181,18 @@ impl End {
             names: header.names(),
             seat_count: header.get(SEAT_COUNT_FIELD) as usize,
             generation: header.get(GENERATION_FIELD),
-            mode: about.mode() & 0o777,
+            oldest_generation: Cell::new(0),
+            rights: Rights {
+                mode: about.mode() & 0o777,
+                owner: Some((about.uid(), about.gid())),
+            },
             index: Cell::new(0),
             batched: Cell::new(0),
             next_recovery: Cell::new(Instant::now()),
             peer: Cell::new(None),
             has_shut_down: Cell::new(false),
+            old_feed: Cell::new(None),
+            is_early: false,
             has_joined: false,
         })
     }
@@ -189,6 +208,9 @@ impl End {
             return Ok(());
         };
         self.pulse.heartbeat.get_or_init(|| field);
+        self.pulse
+            .minds_removal
+            .store(self.role == Role::Writer, Relaxed);
         if !self.options.manual_heartbeat {
             let started = self.pulse.start_thread();
             started.map_err(failed(self.spec, "start a heartbeat for", &self.pulse.path))?;
@@ -226,15 +248,21 @@ impl End {
                 self.limit.set(0);
                 self.has_shut_down.set(true);
             }
-            Role::Consumer | Role::Reader => {}
+            Role::Consumer | Role::Reader => self.old_feed.set(None),
         }
         self.header.u32(SHUTDOWN_FIELD).store(1, SeqCst);
         wake_readers(self.header.u32(WAITER_FIELD));
         Ok(())
     }
 
+    /// For a reader that found the feed ended with nothing to read, it is false until the next writer shuts down.
     #[inline]
     pub fn is_shutdown(&self) -> bool {
+        !self.is_early && !self.awaits_next_feed() && self.is_flagged()
+    }
+
+    #[inline]
+    pub(super) fn is_flagged(&self) -> bool {
         self.header.u32(SHUTDOWN_FIELD).load(Acquire) != 0
     }
 
@@ -350,8 +378,13 @@ impl Drop for End {
             if self.role == Role::Writer {
                 self.flush();
             }
-            self.release();
+            // A reader that is dropped may have failed on its last record.
+            self.release_to(self.handled);
             self.announce(false);
+            if self.role == Role::Consumer && self.is_being_replaced() {
+                self.pulse.unlock();
+                sweep(&self.pulse.path);
+            }
         }
     }
 }

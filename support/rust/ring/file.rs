@@ -4,7 +4,7 @@ use super::compare::{compare, Pair};
 use super::format::*;
 use super::json::Json;
 use super::records::{Code, Error, Result};
-use super::system::{create_whole, failed, find};
+use super::system::{create_whole, failed, find, Rights};
 use super::upgrade::Upgrade;
 use super::{Bus, Options, Spec};
 use std::fs::File;
@@ -67,8 +67,8 @@ pub(super) fn draft_header(
     Ok(header)
 }
 
-pub(super) fn create(spec: &Spec, path: &Path, header: &Header, mode: u32) -> Result<()> {
-    create_whole(path, header.file_size(), mode, &header.0, spec.schema)
+pub(super) fn create(spec: &Spec, path: &Path, header: &Header, rights: Rights) -> Result<()> {
+    create_whole(path, header.file_size(), rights, &header.0, spec.schema)
         .map_err(failed(spec, "create", path))
 }
 

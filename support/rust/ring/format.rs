@@ -55,6 +55,10 @@ impl Spec {
         self.slot_size.max(1)
     }
 
+    pub(super) fn unit_name(&self) -> &'static str {
+        ["bytes", "slots"][usize::from(self.has_slots())]
+    }
+
     #[inline]
     pub(super) fn largest_frame(&self, capacity: u64) -> u64 {
         if self.overwrites() {
@@ -153,6 +157,24 @@ impl Header {
 
     pub(super) fn find_consumer(&self, name: &str) -> Option<usize> {
         self.names().iter().position(|other| other == name)
+    }
+
+    /// Of what has been written, or with many producers, claimed.
+    pub(super) fn end(&self) -> u64 {
+        match self.get(SEAT_COUNT_FIELD) {
+            0 => self.get(PUBLISHED_FIELD),
+            _ => self.get(CLAIMED_FIELD) & POSITION_MASK,
+        }
+    }
+
+    /// How much this consumer has yet to consume. It is 0 for one that the ring does not list.
+    pub(super) fn unread_by(&self, consumer: &str) -> u64 {
+        let is_lossless = self.get(OVERFLOW_FIELD) == OVERFLOW_BACKPRESSURE;
+        let index = self.find_consumer(consumer).filter(|_| is_lossless);
+        index.map_or(0, |index| {
+            self.end()
+                .abs_diff(self.get(ENTRY_CONSUMED_FIELD.of_consumer(index)))
+        })
     }
 
     /// Slots of many producers each have a mark after the data.

@@ -1,4 +1,4 @@
-//! Replacing a ring, and finding those that were replaced.
+//! Replacing a ring, and choosing among those that have had its name.
 
 use super::consumers::find_consumer;
 use super::end::{End, Request, Role};
@@ -6,54 +6,37 @@ use super::file::{create, draft_header};
 use super::format::*;
 use super::linux::wake_readers;
 use super::records::{Code, Error, Result};
-use super::system::failed;
+use super::retired::{is_held_by, retired_path};
+use super::system::{failed, Rights};
 use std::fs;
-use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering::{Acquire, Release};
 
-fn retired_path(path: &Path, generation: u64) -> PathBuf {
-    let mut name = path.as_os_str().to_owned();
-    name.push(format!(".replaced-{generation}"));
-    name.into()
-}
-
-/// Whether a retired ring holds records that this consumer has not consumed.
-fn is_unfinished(header: &Header, consumer: &str) -> bool {
-    let end = match header.get(SEAT_COUNT_FIELD) {
-        0 => header.get(PUBLISHED_FIELD),
-        _ => header.get(CLAIMED_FIELD) & POSITION_MASK,
-    };
-    let consumed = header.find_consumer(consumer).map_or(end, |index| {
-        header.get(ENTRY_CONSUMED_FIELD.of_consumer(index))
-    });
-    header.get(OVERFLOW_FIELD) == OVERFLOW_BACKPRESSURE && consumed != end
-}
-
-/// Deletes each retired ring that no consumer of the present one still needs.
-pub(super) fn sweep(path: &Path) {
-    let (count, names) = Header::peek(path).map_or((0, Vec::new()), |header| {
-        (header.get(GENERATION_FIELD), header.names())
-    });
-    for file in (0..count).map(|generation| retired_path(path, generation)) {
-        if matches!(Header::peek(&file), Some(retired) if !names.iter().any(|name| is_unfinished(&retired, name)))
-        {
-            let _ = fs::remove_file(file);
-        }
-    }
-}
-
-pub(super) fn remove_retired(path: &Path) {
-    // Up to one past the present ring, which a writer that died while replacing it leaves behind.
-    for generation in 0..Header::peek(path).map_or(0, |header| header.get(GENERATION_FIELD) + 2)
-    {
-        let _ = fs::remove_file(retired_path(path, generation));
-    }
-}
-
 impl End {
-    /// Whether a newer ring has taken this one's place, so that nothing more will be written here.
-    pub(super) fn is_retired(&self) -> bool {
-        self.header.u32(REPLACED_FIELD).load(Acquire) != 0 && self.pulse.has_lost_name()
+    /// Nobody could ever read the records of a consumer that the new ring, with this header, does not list.
+    fn refuse_to_strand(&self, next: &Header) -> Result<()> {
+        for (index, name) in self.names.iter().enumerate() {
+            if self.spec.overwrites()
+                || next.find_consumer(name).is_some()
+                || self.is_evicted(index)
+            {
+                continue;
+            }
+            let consumed = self.consumed(index).load(Acquire);
+            let unread = self.feed_end().saturating_sub(consumed) + self.unread_before(name);
+            let (who, or_else) = match name.is_empty() {
+                true => ("without a name", ""),
+                false => (name.as_str(), ", or evict it"),
+            };
+            if unread > 0 {
+                let (place, unit) = (self.pulse.path.display(), self.spec.unit_name());
+                let cause = format!("{place} has {unread} {unit} unread by its consumer {who}");
+                return Err(error!(
+                    self.spec,
+                    RingBusy, "{cause}, which this topic lacks; let that finish first{or_else}"
+                ));
+            }
+        }
+        Ok(())
     }
 
     /// Puts a ring of this topic in this one's place. This one keeps a name for as long as a consumer needs it.
@@ -76,6 +59,7 @@ impl End {
         }
         (0..self.seat_count).for_each(|seat| self.clear_seat(seat));
         let mut header = draft_header(spec, self.bus, &self.options, Some(self.capacity))?;
+        self.refuse_to_strand(&header)?;
         header.set(GENERATION_FIELD, self.generation + 1);
         for (index, name) in self.names.iter().enumerate() {
             if let Some(heir) = header.find_consumer(name) {
@@ -90,7 +74,16 @@ impl End {
             retired_path(path, self.generation + 1),
         );
         let _ = (fs::remove_file(&old), fs::remove_file(&next));
-        create(spec, &next, &header, self.options.mode.unwrap_or(self.mode))?;
+        let mode = self.options.mode.unwrap_or(self.rights.mode);
+        create(
+            spec,
+            &next,
+            &header,
+            Rights {
+                mode,
+                ..self.rights
+            },
+        )?;
         self.header.u32(REPLACED_FIELD).store(1, Release);
         self.header.u32(SHUTDOWN_FIELD).store(0, Release);
         let result = fs::hard_link(path, old).and_then(|()| fs::rename(&next, path));
@@ -180,13 +173,33 @@ impl End {
                 path.display()
             ));
         }
-        let is_needed = |&generation: &u64| matches!(Header::peek(&retired_path(path, generation)), Some(header) if is_unfinished(&header, name));
-        let retired = (first..present)
-            .filter(|_| role == Role::Consumer)
-            .find(is_needed);
+        let holder = match name {
+            "" => "a consumer".into(),
+            _ => format!("the consumer {name}"),
+        };
+        let mut retired = None;
+        for generation in (first..present).filter(|_| role == Role::Consumer) {
+            let file = retired_path(path, generation);
+            let Some(header) = Header::peek(&file) else {
+                continue;
+            };
+            if header.unread_by(name) != 0 {
+                retired = Some(generation);
+                break;
+            }
+            // A consumer that goes on from an older ring keeps its lock there until it has the next.
+            if first == 0 && is_held_by(&file, &header, name) {
+                return Err(error!(
+                    spec,
+                    RingBusy,
+                    "{} already has {holder}",
+                    path.display()
+                ));
+            }
+        }
         let file =
             retired.map_or_else(|| path.into(), |generation| retired_path(path, generation));
-        let end = Self::attach(request, &file)?;
+        let mut end = Self::attach(request, &file)?;
         let is_stale = end.generation != retired.unwrap_or(present);
         if retired.is_some() && (is_stale || !end.is_retired()) {
             return Err(error!(
@@ -196,13 +209,12 @@ impl End {
                 file.display()
             ));
         }
-        if role == Role::Consumer && !is_stale {
+        let is_listed = end.names.iter().any(|other| other == name);
+        end.is_early = first == 0 && !is_listed && request.bus.consumers.contains(&name);
+        if end.is_early {
+            end.role = Role::Observer;
+        } else if role == Role::Consumer && !is_stale {
             end.index.set(find_consumer(spec, path, &end.names, name)?);
-            let holder = if name.is_empty() {
-                "a consumer".into()
-            } else {
-                format!("the consumer {name}")
-            };
             end.take_lock(LOCK_CONSUMER + end.index.get() as u64, &holder)?;
         }
         Ok(Some(end).filter(|_| !is_stale))

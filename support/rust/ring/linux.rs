@@ -5,6 +5,7 @@ use std::ffi::{c_char, c_int, c_long, c_void, CString};
 use std::fs::File;
 use std::io::Write;
 use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::OpenOptionsExt;
 use std::os::unix::io::AsRawFd;
 use std::path::Path;
 use std::sync::atomic::Ordering::{Relaxed, Release};
@@ -63,6 +64,7 @@ const fn by_target(x86_64: i32, arm64: i32) -> i32 {
 
 const AT_FDCWD: c_int = -100;
 const AT_SYMLINK_FOLLOW: c_int = 0x400;
+const F_OFD_GETLK: c_int = 36;
 const F_OFD_SETLK: c_int = 37;
 const F_WRLCK: i16 = 1;
 const F_UNLCK: i16 = 2;
@@ -134,6 +136,22 @@ pub fn link(file: &File, path: &Path) -> io::Result<()> {
     })
 }
 
+/// Its kind, whence, start, length and process.
+#[repr(C)]
+struct Flock(i16, i16, i64, i64, i32);
+
+/// Whether anyone holds the lock on this byte of a file.
+pub fn is_locked(path: &Path, at: u64) -> bool {
+    let file = File::options()
+        .read(true)
+        .custom_flags(O_NONBLOCK)
+        .open(path);
+    let mut range = Flock(F_WRLCK, 0, at as i64, 1, 0);
+    // SAFETY: the range outlives the call.
+    let ask = |file: File| unsafe { fcntl(file.as_raw_fd(), F_OFD_GETLK, &raw mut range) } == 0;
+    file.is_ok_and(ask) && range.0 != F_UNLCK
+}
+
 /// Locks get a descriptor of their own, because a mapping would keep them alive. A negative one is why there is none.
 pub struct Lock(AtomicI32);
 
@@ -168,10 +186,6 @@ impl Lock {
     }
 
     fn control(&self, kind: i16, start: i64, length: i64) -> io::Result<()> {
-        /// Its kind, whence, start, length and process.
-        #[repr(C)]
-        struct Flock(i16, i16, i64, i64, i32);
-
         let (file, range) = (self.0.load(Relaxed), Flock(kind, 0, start, length, 0));
         if file < 0 {
             return Err(io::Error::from_raw_os_error(-file));

@@ -51,6 +51,8 @@ mod pulse;
 
 mod reader;
 
+mod retired;
+
 mod system;
 
 mod table;

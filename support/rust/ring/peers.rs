@@ -15,7 +15,38 @@ pub(super) struct Sighting {
     heard_ms: i64,
 }
 
+/// A feed that had ended with nothing for a reader to read: where, and its writer's last heartbeat if that had closed.
+#[derive(Clone, Copy)]
+pub(super) struct OldFeed {
+    end: u64,
+    heartbeat: Option<i64>,
+}
+
 impl End {
+    /// For a reader that has just joined. Such a feed is not the one that it wants.
+    pub(super) fn await_next_feed(&self) {
+        let (is_open, heartbeat) = self.producers();
+        let feed = OldFeed {
+            end: self.position,
+            heartbeat: Some(heartbeat).filter(|_| !is_open),
+        };
+        self.old_feed
+            .set(Some(feed).filter(|_| self.is_flagged() && self.is_at_end()));
+    }
+
+    #[inline]
+    pub(super) fn awaits_next_feed(&self) -> bool {
+        let Some(old) = self.old_feed.get() else {
+            return false;
+        };
+        // A writer that comes and goes between two looks, and writes nothing, leaves only its heartbeat.
+        let (is_open, heartbeat) = self.producers();
+        let has_been_back = !is_open && old.heartbeat.is_some_and(|old| old != heartbeat);
+        let is_same = self.is_flagged() && self.feed_end() == old.end && !has_been_back;
+        self.old_feed.set(Some(old).filter(|_| is_same));
+        is_same
+    }
+
     pub(super) fn heartbeat_field(&self) -> Option<Field> {
         match self.role {
             Role::Writer => Some(PRODUCER_HEARTBEAT_FIELD),

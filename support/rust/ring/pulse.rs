@@ -26,6 +26,8 @@ use std::{io, process, ptr};
 const ORPHANED: u32 = 1;
 /// This process got the end through a fork, and has yet to take it over.
 const INHERITED: u32 = 2;
+/// No file had the name at the last look. Only a ring's writer is told.
+const REMOVED: u32 = 4;
 const NO_LOCK: u64 = u64::MAX;
 
 pub(super) fn unix_milliseconds() -> i64 {
@@ -44,6 +46,7 @@ pub(super) struct Pulse {
     lock_at: AtomicU64,
     pub seat: AtomicPtr<u8>,
     pub heartbeat: OnceLock<Field>,
+    pub minds_removal: AtomicBool,
     file_id: (u64, u64),
     started: Instant,
     next_look_ms: AtomicU64,
@@ -83,6 +86,22 @@ impl Pulse {
         matches!(fs::metadata(&self.path), Ok(file) if (file.dev(), file.ino()) != self.file_id)
     }
 
+    fn is_unnamed(&self) -> bool {
+        matches!(self.path.try_exists(), Ok(false))
+    }
+
+    /// Whether the ring was removed, and is not in use all the same.
+    pub(super) fn is_deserted(&self, is_in_use: impl FnOnce() -> bool) -> bool {
+        if self.alerts.load(Relaxed) & REMOVED == 0 {
+            return false;
+        }
+        let is_deserted = self.is_unnamed() && !is_in_use();
+        if !is_deserted {
+            self.alerts.fetch_and(!REMOVED, Relaxed);
+        }
+        is_deserted
+    }
+
     pub(super) fn now_ms(&self) -> u64 {
         self.started.elapsed().as_millis() as u64
     }
@@ -99,6 +118,8 @@ impl Pulse {
             self.next_look_ms.store(now + 400, Relaxed);
             if self.has_lost_name() {
                 self.alerts.fetch_or(ORPHANED, Release);
+            } else if self.minds_removal.load(Relaxed) && self.is_unnamed() {
+                self.alerts.fetch_or(REMOVED, Release);
             }
         }
     }
@@ -297,6 +318,7 @@ impl OpenPulse {
             lock_at: NO_LOCK.into(),
             seat: AtomicPtr::default(),
             heartbeat: OnceLock::new(),
+            minds_removal: false.into(),
             file_id: (about.dev(), about.ino()),
             started: Instant::now(),
             next_look_ms: 0.into(),

@@ -29,7 +29,7 @@ enum Stretch {
     Damage,
 }
 
-/// Dropping it releases what was read.
+/// Dropping it releases all but what it lent last, since a `?` or a panic may have cut the handling of that short.
 pub struct Reader<T> {
     end: End,
     /// For runs that a writer could overwrite, and for slots of another schema.
@@ -73,19 +73,19 @@ impl<T: Topic> Reader<T> {
             options,
             path: &locate(spec, options)?,
         };
-        request.keep_trying(|| {
+        request.keep_trying(|has_waited| {
             // `from: Latest` passes over all of a retired ring.
             let is_spent = |reader: &Self| {
-                role == Role::Consumer && reader.is_retired() && reader.is_at_end()
+                reader.role == Role::Consumer && reader.is_retired() && reader.is_at_end()
             };
-            Ok(Self::enter(request, 0)?.filter(|reader| !is_spent(reader)))
+            Ok(Self::enter(request, 0, has_waited)?.filter(|reader| !is_spent(reader)))
         })
     }
 
-    /// One attempt to join the ring. With a `first` generation, the reader comes from the one before.
-    fn enter(request: Request<'_>, first: u64) -> Result<Option<Self>> {
+    /// One attempt to join the ring. If the reader `follows`, it was there before the ring, and must see all of it.
+    fn enter(request: Request<'_>, first: u64, follows: bool) -> Result<Option<Self>> {
         End::attach_reader(request, first)?
-            .map(|end| Self::join(end, first > 0))
+            .map(|end| Self::join(end, follows))
             .transpose()
     }
 
@@ -111,6 +111,10 @@ impl<T: Topic> Reader<T> {
         reader.end.position = reader.first_position(follows)?;
         reader.release();
         reader.come_back();
+        reader.come_back_to_later_rings();
+        if !follows {
+            reader.await_next_feed();
+        }
         reader.end.join()?;
         Ok(reader)
     }
@@ -142,7 +146,10 @@ impl<T: Topic> Reader<T> {
             timeout: Duration::ZERO,
             ..self.options.clone()
         };
-        let (role, first) = (self.role, self.generation + 1);
+        let (role, first) = match self.is_early {
+            true => (Role::Consumer, 0),
+            false => (self.role, self.generation + 1),
+        };
         let request = Request {
             spec: T::SPEC,
             bus: T::BUS,
@@ -150,7 +157,7 @@ impl<T: Topic> Reader<T> {
             options,
             path: &self.pulse.path,
         };
-        let mut next = request.keep_trying(|| Self::enter(request, first))?;
+        let mut next = request.keep_trying(|_| Self::enter(request, first, true))?;
         (next.losses, next.lost) = (self.losses, self.lost);
         *self = next;
         if role == Role::Consumer || self.generation == first {
@@ -206,9 +213,10 @@ impl<T: Topic> Reader<T> {
         Ok(self.find()?.is_some() || self.await_record(timeout)?.is_some())
     }
 
-    /// Gives the room of all that has been read back to the writer. Polling and dropping do so too.
+    /// Says that all which has been read is handled, the last record too. Polling, reading and waiting do so as well.
     pub fn release(&mut self) {
-        self.end.release();
+        self.end.handled = self.position;
+        self.release_to(self.position);
     }
 
     /// Whether the ring is shut down, and this reader has read all of it.
@@ -229,6 +237,7 @@ impl<T: Topic> Reader<T> {
     /// Makes sure that the window holds a whole record, and gives its payload's length.
     #[inline]
     fn find(&mut self) -> Result<Option<u64>> {
+        self.end.handled = self.position;
         loop {
             // After a fork, the parent may give the run's memory back to the writer.
             if self.position < self.limit.get() && !self.pulse.is_inherited() {
@@ -282,17 +291,10 @@ impl<T: Topic> Reader<T> {
 
     #[cold]
     fn skip(&mut self, to: u64, code: Code, cause: &str) -> Error {
-        let (from, unit) = (
-            self.position,
-            if T::SPEC.has_slots() {
-                "slots"
-            } else {
-                "bytes"
-            },
-        );
+        let (from, unit) = (self.position, T::SPEC.unit_name());
         self.losses += 1;
         self.lost += to - from;
-        self.end.position = to;
+        (self.end.position, self.end.handled) = (to, to);
         self.limit.set(to);
         Error {
             code,
@@ -442,7 +444,7 @@ impl<T: Topic> Reader<T> {
             self.release();
             self.come_back();
             let (position, frontier) = (self.position, self.load_frontier()?);
-            if frontier == position {
+            if frontier == position || self.is_early {
                 if self.look_further()? {
                     continue;
                 }

@@ -4,7 +4,7 @@ use super::linux;
 use super::records::{Code, Error, Result};
 use std::fmt::Display;
 use std::fs::{self, File, Metadata, OpenOptions, Permissions};
-use std::os::unix::fs::{FileExt, OpenOptionsExt, PermissionsExt};
+use std::os::unix::fs::{fchown, FileExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::time::UNIX_EPOCH;
 use std::{env, io, process};
@@ -85,19 +85,44 @@ fn open_draft(folder: &Path) -> io::Result<(File, Option<PathBuf>)> {
     }
 }
 
+#[derive(Clone, Copy)]
+pub(super) struct Rights {
+    pub mode: u32,
+    /// A user and a group, unless the file is to be this process's own.
+    pub owner: Option<(u32, u32)>,
+}
+
+impl Rights {
+    pub(super) fn of(mode: u32) -> Self {
+        Self { mode, owner: None }
+    }
+
+    /// Only root can give a file away. Its group is needed only if the mode tells that apart from everyone else.
+    fn grant(self, file: &File) -> io::Result<()> {
+        if let Some((user, group)) = self.owner {
+            let given = fchown(file, Some(user), Some(group))
+                .or_else(|_| fchown(file, None, Some(group)));
+            if ((self.mode >> 3) ^ self.mode) & 7 != 0 {
+                given?;
+            }
+        }
+        file.set_permissions(Permissions::from_mode(self.mode))
+    }
+}
+
 /// Builds a file and only then names it, so that it appears whole. The schema follows the header.
 /// Losing the name to another creator is no error.
 pub(super) fn create_whole(
     path: &Path,
     size: u64,
-    mode: u32,
+    rights: Rights,
     header: &[u8],
     schema: &str,
 ) -> io::Result<()> {
     let (file, draft) = open_draft(path.parent().unwrap_or(path))?;
     // Reserving the pages makes a full disk an error now, and not a SIGBUS later.
     let result = linux::reserve(&file, size)
-        .and_then(|()| file.set_permissions(Permissions::from_mode(mode)))
+        .and_then(|()| rights.grant(&file))
         .and_then(|()| file.write_all_at(header, 0))
         .and_then(|()| file.write_all_at(schema.as_bytes(), header.len() as u64))
         .and_then(|()| linux::link(&file, path));

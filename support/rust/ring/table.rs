@@ -4,7 +4,7 @@ use super::format::Header;
 use super::linux::Mapping;
 use super::pulse::{open_pulses, OpenPulse};
 use super::records::{Code, Error, Flat, Plain, Result};
-use super::system::{create_whole, failed, find, open_file, remove_file};
+use super::system::{create_whole, failed, find, open_file, remove_file, Rights};
 use super::table_format::*;
 use super::waiting::Waiting;
 use std::fs::File;
@@ -84,7 +84,7 @@ fn create<T: Table>(path: &Path, count: usize, mode: u32) -> Result<()> {
                 InvalidArgument, "to create it, give a `count` from 1 to 2^32, found {count}"
             )
         })?;
-    create_whole(path, size, mode, &header.0, region.schema)
+    create_whole(path, size, Rights::of(mode), &header.0, region.schema)
         .map_err(failed(region, "create", path))
 }
 

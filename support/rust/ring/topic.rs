@@ -2,8 +2,8 @@
 
 use super::consumers::evict;
 use super::file::locate;
-use super::generations::remove_retired;
 use super::records::{Encode, Flat, Result};
+use super::retired::remove_retired;
 use super::system::remove_file;
 use super::{Reader, Writer};
 use std::fmt;

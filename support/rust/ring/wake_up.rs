@@ -10,19 +10,22 @@ use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::time::Duration;
 
 impl End {
+    /// Of what has been written, or with many producers, claimed.
+    pub(super) fn feed_end(&self) -> u64 {
+        match self.seat_count {
+            0 => self.frontier(0),
+            _ => self.claimed(),
+        }
+    }
+
     /// Whether nothing lies beyond the position, not even an open claim.
     pub(super) fn is_at_end(&self) -> bool {
-        self.position
-            == if self.seat_count > 0 {
-                self.claimed()
-            } else {
-                self.frontier(0)
-            }
+        self.is_early || self.position == self.feed_end()
     }
 
     fn has_news(&self) -> bool {
         let is_ending = self.is_shutdown() || self.is_orphaned();
-        self.frontier(self.position) != self.position
+        (!self.is_early && self.frontier(self.position) != self.position)
             || self.is_retired()
             || (is_ending && self.is_at_end())
     }

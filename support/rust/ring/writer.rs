@@ -54,7 +54,7 @@ impl<T: Topic> Writer<T> {
             options,
             path,
         };
-        let mut end = request.keep_trying(|| End::attach_writer(request))?;
+        let mut end = request.keep_trying(|_| End::attach_writer(request))?;
         end.position = end.checked_frontier(0)?;
         end.window_start = end.position - end.position % end.capacity;
         if T::BUS.many_producers {
@@ -136,10 +136,12 @@ impl<T: Topic> Writer<T> {
         self.wait_until(timeout, "the ring was not drained", || {
             let was_left =
                 !self.has_shut_down.get() && self.is_shutdown() && !self.is_peer_alive();
-            if self.lag() == 0 {
-                return Ok(true);
+            // In this order, since a reader that has finished may remove the ring.
+            let verdict = self.check_writable(was_left);
+            match self.lag() {
+                0 => Ok(true),
+                _ => verdict.map(|()| false),
             }
-            self.check_writable(was_left).map(|()| false)
         })
     }
 
@@ -222,6 +224,12 @@ impl<T: Topic> Writer<T> {
     fn check_writable(&self, is_shut_down: bool) -> Result<()> {
         if self.is_orphaned() {
             Err(self.reset())
+        } else if self.pulse.is_deserted(|| self.is_peer_alive()) {
+            let place = self.pulse.path.display();
+            Err(error!(
+                T::SPEC,
+                RingReset, "{place} was removed and lacks a consumer"
+            ))
         } else if is_shut_down {
             Err(error!(T::SPEC, Closed, "the ring is shut down"))
         } else {

@@ -4,8 +4,9 @@
 // Records are in hex, and times in milliseconds.
 //
 //   open writer|replacer|reader|creator|observer [CONSUMER]
+//   (a reader may also be `latest`, or `patient` to wait for the ring)
 //   put RECORD, try RECORD, forward BYTES, try-forward BYTES,
-//   get TIMEOUT, begin, end, drain TIMEOUT, alive, lost, shutdown, evict CONSUMER, close, unroot
+//   get TIMEOUT, begin, end, drain TIMEOUT, alive, lost, lag, release, shutdown, evict CONSUMER, close, unroot
 //
 // It also takes the commands of processes.h. For TOPIC "Top" it is an end of that table, with open, put, get and close.
 #include "newer.h"
@@ -36,6 +37,8 @@ static layoutgen_options options_for(const char *name) {
   return (layoutgen_options){.name = name,
                              .peer_timeout_ms = 1000,
                              .consumer = consumer[0] ? consumer : NULL,
+                             .from = is(argument, "latest") ? LAYOUTGEN_FROM_LATEST : LAYOUTGEN_FROM_DEFAULT,
+                             .timeout_ms = is(argument, "patient") ? 60000 : 0,
                              .observe = is(argument, "observer"),
                              .create = is(argument, "creator"),
                              .replace = is(argument, "replacer")};
@@ -49,6 +52,8 @@ static layoutgen_status obey(layoutgen_ring *ring) {
   if (is(command, "end")) layoutgen_end_batch(ring);
   if (is(command, "close")) layoutgen_close(ring);
   if (is(command, "alive")) sprintf(ring->error, "%s", layoutgen_is_peer_alive(ring) ? "true" : "false");
+  if (is(command, "release")) layoutgen_release(ring);
+  if (is(command, "lag")) sprintf(ring->error, "%" PRIu64, layoutgen_lag(ring));
   if (is(command, "lost")) sprintf(ring->error, "%" PRIu64, ring->lost);
   return LAYOUTGEN_OK;
 }

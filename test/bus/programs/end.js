@@ -45,6 +45,8 @@ const commands = {
   async open(role, consumer) {
     const onLoss = ({ reason }) => losses.push(reason === "reset" ? "RING_RESET" : reason);
     const options = { name, peerTimeout: 1000 };
+    if (role === "latest") options.from = "latest";
+    if (role === "patient") options.timeout = 60_000;
     end = await (role === "writer" || role === "replacer"
       ? topic.openWriter({ ...options, replace: role === "replacer" })
       : topic.openReader({ ...options, consumer, onLoss, observe: role === "observer", create: role === "creator" }));
@@ -55,6 +57,8 @@ const commands = {
   begin: () => end.batch(serveBatch),
   drain: (timeout) => Promise.race([end.drained(), new Promise((resolve) => setTimeout(resolve, timeout, "TIMEOUT"))]),
   alive: () => `OK ${end.isPeerAlive()}`,
+  lag: () => `OK ${end.stats().lag}`,
+  release: () => undefined,
   lost: () => `OK ${end.stats().lost}`,
   shutdown: () => end.shutdown(),
   evict: (consumer) => topic.evict(consumer, { name }),

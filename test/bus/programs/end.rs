@@ -49,6 +49,7 @@ macro_rules! serve {
         fn obey(end: &End, command: &str) -> Result<String> {
             match command {
                 "shutdown" => end.shutdown().map(|()| "OK".into()),
+                "lag" => Ok(format!("OK {}", end.lag())),
                 _ => Ok(format!("OK {}", end.is_peer_alive())),
             }
         }
@@ -80,6 +81,7 @@ macro_rules! serve {
                     "get" => reader.read(Duration::from_millis(argument.parse().unwrap())).map(|record| {
                         record.map_or("FINISHED".into(), |record| format!("OK {}", to_hex(&record.encode().unwrap())))
                     }),
+                    "release" => Ok(reader.release()).map(|()| "OK".into()),
                     "lost" => Ok(format!("OK {}", reader.lost())),
                     "close" => return Ok("OK".into()),
                     _ => obey(&reader, &command),
@@ -93,6 +95,8 @@ macro_rules! serve {
                 name: Some($name.into()),
                 peer_timeout: Some(Duration::from_secs(1)),
                 consumer: Some(consumer).filter(|name| !name.is_empty()),
+                from: Some(Start::Latest).filter(|_| argument == "latest"),
+                timeout: Duration::from_secs(if argument == "patient" { 60 } else { 0 }),
                 observe: argument == "observer",
                 create: argument == "creator",
                 replace: argument == "replacer",

@@ -14,7 +14,7 @@ export function testConsumers(language) {
     const writer = await openWriter(older.Quotes, { name });
     for (const n of range(0, 5)) writer.publish(quote(n));
     expect([await a.get(), await a.get()]).toEqual([quote(0), quote(1)]);
-    await a.must("close", "open reader a");
+    await a.must("release", "close", "open reader a");
     expect(await a.getAll()).toEqual([2, 3, 4]);
     expect(readAll((await openReader(older.Quotes, { name, consumer: "b" })).reader)).toEqual(range(0, 5));
   });

@@ -118,7 +118,7 @@ export function testUpgrades(language) {
       expect(retired()).toEqual([0, 2]);
       const reader = await open(newer, topic, name, role);
       expect(await reader.get()).toEqual(upgraded(0));
-      await reader.must("close", `open ${role}`);
+      await reader.must("release", "close", `open ${role}`);
       expect(await reader.getAll()).toEqual([1, 2, 3]);
       if (consumer) {
         expect(retired()).toEqual([0, 2]);

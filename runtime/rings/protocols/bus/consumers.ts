@@ -1,6 +1,7 @@
 import { type Cursor, cursorAt } from "../../../memory/cursor.js";
 import { loadAcquire } from "../../../memory/ordering.js";
 import { Position } from "../../../memory/position.js";
+import type { Lineage } from "../../open/shape.js";
 import { ENTRY_CONSUMED_FIELD, ENTRY_EVICTED_FIELD } from "../../own/constants.js";
 import { ofConsumer } from "../../own/header.js";
 import type { Ring } from "../../ring.js";
@@ -17,10 +18,12 @@ export class Entry {
   readonly consumed: Cursor;
   private readonly words: Int32Array;
   private readonly evictedIndex: number;
+  private readonly lineage: Lineage | undefined;
 
   constructor(ring: Ring, index: number) {
     this.name = ring.layout.bus!.names[index]!;
     this.consumed = positionAt(ring, ofConsumer(ENTRY_CONSUMED_FIELD, index).at);
+    this.lineage = ring.shape.lineage;
     this.words = ring.data.words;
     this.evictedIndex = ofConsumer(ENTRY_EVICTED_FIELD, index).at >> 2;
   }
@@ -31,7 +34,9 @@ export class Entry {
 
   /** An evicted consumer that reads again holds writers up again. What it lost shows when it checks its copy. */
   comeBack(): void {
-    if (this.isEvicted) Atomics.store(this.words, this.evictedIndex, 0);
+    if (!this.isEvicted) return;
+    Atomics.store(this.words, this.evictedIndex, 0);
+    this.lineage?.comeBack();
   }
 }
 

@@ -2,7 +2,7 @@
 // and waits for the slowest consumer. Many commit by closing their seats. docs/ring-format.md specifies both.
 import { OwnHeader, peerFieldsOf } from "../../own/header.js";
 import type { Ring } from "../../ring.js";
-import { type PeerState, readPeer } from "../../signals.js";
+import { type PeerState, readPeer, together } from "../../signals.js";
 import { CursorSink } from "../cursor/sink.js";
 import type { Progress, Protocol } from "../protocol.js";
 import { Claims } from "./claims.js";
@@ -18,14 +18,9 @@ function producerOf(ring: Ring): PeerState {
   return hasSeats(ring) ? { ...shared, ready: new Claims(ring).usedSeats.some(({ pid }) => pid !== 0) } : shared;
 }
 
-/** Ready if all that are not evicted are, with the oldest of their heartbeats. */
-function consumerOf(ring: Ring): PeerState {
-  const peers = entriesOf(ring).flatMap(({ isEvicted }, index) =>
-    isEvicted ? [] : readPeer(ring, peerFieldsOf(index)),
-  );
-  if (peers.length === 0) return { ready: false, heartbeat: 0 };
-  return { ready: peers.every(({ ready }) => ready), heartbeat: Math.min(...peers.map(({ heartbeat }) => heartbeat!)) };
-}
+/** Those that are not evicted. */
+const consumerOf = (ring: Ring): PeerState =>
+  together(entriesOf(ring).flatMap(({ isEvicted }, index) => (isEvicted ? [] : readPeer(ring, peerFieldsOf(index)))));
 
 function progressOf(ring: Ring): Progress {
   const entries = entriesOf(ring).map(({ name, consumed, isEvicted }, index) => {
