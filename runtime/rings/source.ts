@@ -24,7 +24,7 @@ export interface SourceOptions extends ReaderAttachOptions, WatchdogOptions {
   readonly live: boolean;
   readonly idle: Idle;
   /** Whether the ring has appeared since the reader began to open it, so that all of it is news. */
-  readonly isNew: boolean;
+  readonly isNew?: boolean;
 }
 
 /** A producer that restarts rebuilds its ring in steps, so for this long a ring that makes no sense is no error. */

@@ -42,7 +42,7 @@ export interface RingReaderOptions extends RingOptions, ReaderOptions, ReaderAtt
 
 export interface RingWriterOptions extends RingOptions, WriterOptions, WriterAttachOptions {}
 
-export const SIZE_OPTIONS: Rules<Sizes> = { bufferSize: anInteger(1), slotCount: anInteger(1), slotSize: anInteger(1) };
+const SIZE_OPTIONS: Rules<Sizes> = { bufferSize: anInteger(1), slotCount: anInteger(1), slotSize: anInteger(1) };
 
 export const RING_OPTIONS: Rules<RingOptions> = {
   ...WHERE_OPTIONS,
@@ -72,3 +72,6 @@ export const RING_WRITER_OPTIONS: Rules<RingWriterOptions> = {
   mode: aMode,
   replace: aBoolean,
 };
+
+/** For a call that needs only a ring's place or sizes, which may be given the options that opened it. */
+export const ANY_RING_OPTIONS: Rules = { ...RING_READER_OPTIONS, ...RING_WRITER_OPTIONS };

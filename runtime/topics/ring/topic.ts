@@ -11,14 +11,13 @@ import { planGeometry } from "../../rings/open/plan.js";
 import { evictConsumer } from "../../rings/own/stored-ring.js";
 import { RingSource } from "../../rings/source.js";
 import { stateOf } from "../../rings/state.js";
-import { WHERE_OPTIONS } from "../../storage/location.js";
 import { LossLog } from "../loss-log.js";
 import type { RingTopicSpec, TopicTypes } from "../payload.js";
 import { HeaderView } from "./header-view.js";
 import {
+  ANY_RING_OPTIONS,
   RING_READER_OPTIONS,
   RING_OPTIONS,
-  SIZE_OPTIONS,
   RING_WRITER_OPTIONS,
   type RingOptions,
   type RingReaderOptions,
@@ -111,20 +110,20 @@ export function ringTopic<T extends TopicTypes>(spec: RingTopicSpec<T>): RingTop
     },
 
     evict(consumer, where = {}) {
-      checkOptions(name, where, WHERE_OPTIONS);
+      checkOptions(name, where, ANY_RING_OPTIONS);
       format.require(name, "evict");
       evictConsumer(locate(name, where, spec.location), consumer);
     },
 
     byteLength(sizes = {}) {
-      checkOptions(name, sizes, SIZE_OPTIONS);
+      checkOptions(name, sizes, ANY_RING_OPTIONS);
       const shape = format.shapeToCreate(spec, false);
       const geometry = planGeometry(name, shape, sizes);
       return basesOf(layout).reduce((sum, base) => sum + sizeOfBase(shape.layout, geometry, base), 0);
     },
 
     remove(where = {}) {
-      checkOptions(name, where, WHERE_OPTIONS);
+      checkOptions(name, where, ANY_RING_OPTIONS);
       const location = locate(name, where, spec.location);
       removeRing(layout, location);
       format.removeLeftovers?.(location);
