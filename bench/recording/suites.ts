@@ -20,7 +20,7 @@ function rateOf(file: string): Figures {
   let first: { count: number; time: bigint } | undefined;
   let time = 0n;
   for (let entry; (entry = reader.nextRecord());) {
-    if (entry.type !== "Message") continue;
+    if (entry.type !== "Message" || entry.channelId !== 1) continue;
     time = entry.logTime;
     count += Buffer.from(entry.data.buffer, entry.data.byteOffset).readUInt32LE();
     if (count >= COUNT / 4) first ??= { count, time };

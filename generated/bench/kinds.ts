@@ -701,7 +701,7 @@ function Own$writing(sink: $topics.RingSink): $topics.Writing<Own> {
   };
 }
 
-export const Own: $topics.RingTopic<Own> = /* @__PURE__ */ $topics.ringTopic({
+export const Own: $topics.RingTopic<Own> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Own>({
   name: "Own",
   payload: Own$payload,
   layout: $topics.LayoutgenSlots,
@@ -711,7 +711,7 @@ export const Own: $topics.RingTopic<Own> = /* @__PURE__ */ $topics.ringTopic({
   zeroCopy: true,
   writing: Own$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":24,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"qty\":{\"repr\":\"u32_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":8},\"venue\":{\"repr\":\"u32_le\",\"at\":16}}}}}",
-});
+}));
 
 /** What `Own.openReader` gives. */
 export type OwnReader = Awaited<ReturnType<typeof Own.openReader>>;
@@ -838,7 +838,7 @@ function Copied$writing(sink: $topics.RingSink): $topics.Writing<Copied> {
   };
 }
 
-export const Copied: $topics.RingTopic<Copied> = /* @__PURE__ */ $topics.ringTopic({
+export const Copied: $topics.RingTopic<Copied> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Copied>({
   name: "Copied",
   payload: Copied$payload,
   layout: $topics.LayoutgenSlots,
@@ -847,7 +847,7 @@ export const Copied: $topics.RingTopic<Copied> = /* @__PURE__ */ $topics.ringTop
   slotCount: 32768,
   writing: Copied$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":24,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"qty\":{\"repr\":\"u32_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":8},\"venue\":{\"repr\":\"u32_le\",\"at\":16}}}}}",
-});
+}));
 
 /** What `Copied.openReader` gives. */
 export type CopiedReader = Awaited<ReturnType<typeof Copied.openReader>>;
@@ -974,7 +974,7 @@ function Overwriting$writing(sink: $topics.RingSink): $topics.Writing<Overwritin
   };
 }
 
-export const Overwriting: $topics.RingTopic<Overwriting> = /* @__PURE__ */ $topics.ringTopic({
+export const Overwriting: $topics.RingTopic<Overwriting> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Overwriting>({
   name: "Overwriting",
   payload: Overwriting$payload,
   layout: $topics.LayoutgenOverwritingSlots,
@@ -983,7 +983,7 @@ export const Overwriting: $topics.RingTopic<Overwriting> = /* @__PURE__ */ $topi
   slotCount: 32768,
   writing: Overwriting$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":24,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"qty\":{\"repr\":\"u32_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":8},\"venue\":{\"repr\":\"u32_le\",\"at\":16}}}}}",
-});
+}));
 
 /** What `Overwriting.openReader` gives. */
 export type OverwritingReader = Awaited<ReturnType<typeof Overwriting.openReader>>;
@@ -1110,7 +1110,7 @@ function Named$writing(sink: $topics.RingSink): $topics.Writing<Named> {
   };
 }
 
-export const Named: $topics.RingTopic<Named> = /* @__PURE__ */ $topics.ringTopic({
+export const Named: $topics.RingTopic<Named> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Named>({
   name: "Named",
   payload: Named$payload,
   layout: {
@@ -1122,7 +1122,7 @@ export const Named: $topics.RingTopic<Named> = /* @__PURE__ */ $topics.ringTopic
   slotCount: 32768,
   writing: Named$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":24,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"qty\":{\"repr\":\"u32_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":8},\"venue\":{\"repr\":\"u32_le\",\"at\":16}}}}}",
-});
+}));
 
 /** What `Named.openReader` gives. */
 export type NamedReader = Awaited<ReturnType<typeof Named.openReader>>;
@@ -1249,7 +1249,7 @@ function Many$writing(sink: $topics.RingSink): $topics.Writing<Many> {
   };
 }
 
-export const Many: $topics.RingTopic<Many> = /* @__PURE__ */ $topics.ringTopic({
+export const Many: $topics.RingTopic<Many> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Many>({
   name: "Many",
   payload: Many$payload,
   layout: {
@@ -1262,7 +1262,7 @@ export const Many: $topics.RingTopic<Many> = /* @__PURE__ */ $topics.ringTopic({
   zeroCopy: true,
   writing: Many$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":24,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"qty\":{\"repr\":\"u32_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":8},\"venue\":{\"repr\":\"u32_le\",\"at\":16}}}}}",
-});
+}));
 
 /** What `Many.openReader` gives. */
 export type ManyReader = Awaited<ReturnType<typeof Many.openReader>>;
@@ -1396,7 +1396,7 @@ function Hale$writing(sink: $topics.RingSink): $topics.Writing<Hale> {
   };
 }
 
-export const Hale: $topics.RingTopic<Hale> = /* @__PURE__ */ $topics.ringTopic({
+export const Hale: $topics.RingTopic<Hale> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Hale>({
   name: "Hale",
   payload: Hale$payload,
   layout: HaleRing,
@@ -1406,7 +1406,7 @@ export const Hale: $topics.RingTopic<Hale> = /* @__PURE__ */ $topics.ringTopic({
   zeroCopy: true,
   writing: Hale$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":24,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"qty\":{\"repr\":\"u32_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":8},\"venue\":{\"repr\":\"u32_le\",\"at\":16}}}}}",
-});
+}));
 
 /** What `Hale.openReader` gives. */
 export type HaleReader = Awaited<ReturnType<typeof Hale.openReader>>;
@@ -1540,7 +1540,7 @@ function HaleOverwriting$writing(sink: $topics.RingSink): $topics.Writing<HaleOv
   };
 }
 
-export const HaleOverwriting: $topics.RingTopic<HaleOverwriting> = /* @__PURE__ */ $topics.ringTopic({
+export const HaleOverwriting: $topics.RingTopic<HaleOverwriting> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<HaleOverwriting>({
   name: "HaleOverwriting",
   payload: HaleOverwriting$payload,
   layout: HaleOverwritingRing,
@@ -1549,7 +1549,7 @@ export const HaleOverwriting: $topics.RingTopic<HaleOverwriting> = /* @__PURE__ 
   slotCount: 32768,
   writing: HaleOverwriting$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":24,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"qty\":{\"repr\":\"u32_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":8},\"venue\":{\"repr\":\"u32_le\",\"at\":16}}}}}",
-});
+}));
 
 /** What `HaleOverwriting.openReader` gives. */
 export type HaleOverwritingReader = Awaited<ReturnType<typeof HaleOverwriting.openReader>>;
@@ -1676,7 +1676,7 @@ function Boost$writing(sink: $topics.RingSink): $topics.Writing<Boost> {
   };
 }
 
-export const Boost: $topics.RingTopic<Boost> = /* @__PURE__ */ $topics.ringTopic({
+export const Boost: $topics.RingTopic<Boost> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Boost>({
   name: "Boost",
   payload: Boost$payload,
   layout: BoostSpscQueue,
@@ -1685,7 +1685,7 @@ export const Boost: $topics.RingTopic<Boost> = /* @__PURE__ */ $topics.ringTopic
   zeroCopy: true,
   writing: Boost$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":24,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"qty\":{\"repr\":\"u32_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":8},\"venue\":{\"repr\":\"u32_le\",\"at\":16}}}}}",
-});
+}));
 
 /** What `Boost.openReader` gives. */
 export type BoostReader = Awaited<ReturnType<typeof Boost.openReader>>;
@@ -1812,7 +1812,7 @@ function Ck$writing(sink: $topics.RingSink): $topics.Writing<Ck> {
   };
 }
 
-export const Ck: $topics.RingTopic<Ck> = /* @__PURE__ */ $topics.ringTopic({
+export const Ck: $topics.RingTopic<Ck> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Ck>({
   name: "Ck",
   payload: Ck$payload,
   layout: CkRing,
@@ -1822,7 +1822,7 @@ export const Ck: $topics.RingTopic<Ck> = /* @__PURE__ */ $topics.ringTopic({
   zeroCopy: true,
   writing: Ck$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":24,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"qty\":{\"repr\":\"u32_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":8},\"venue\":{\"repr\":\"u32_le\",\"at\":16}}}}}",
-});
+}));
 
 /** What `Ck.openReader` gives. */
 export type CkReader = Awaited<ReturnType<typeof Ck.openReader>>;
@@ -1949,7 +1949,7 @@ function Ringbuf$writing(sink: $topics.RingSink): $topics.Writing<Ringbuf> {
   };
 }
 
-export const Ringbuf: $topics.RingTopic<Ringbuf> = /* @__PURE__ */ $topics.ringTopic({
+export const Ringbuf: $topics.RingTopic<Ringbuf> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Ringbuf>({
   name: "Ringbuf",
   payload: Ringbuf$payload,
   layout: RingbufJs,
@@ -1958,7 +1958,7 @@ export const Ringbuf: $topics.RingTopic<Ringbuf> = /* @__PURE__ */ $topics.ringT
   zeroCopy: true,
   writing: Ringbuf$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":24,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"qty\":{\"repr\":\"u32_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":8},\"venue\":{\"repr\":\"u32_le\",\"at\":16}}}}}",
-});
+}));
 
 /** What `Ringbuf.openReader` gives. */
 export type RingbufReader = Awaited<ReturnType<typeof Ringbuf.openReader>>;
@@ -2085,7 +2085,7 @@ function Shaq$writing(sink: $topics.RingSink): $topics.Writing<Shaq> {
   };
 }
 
-export const Shaq: $topics.RingTopic<Shaq> = /* @__PURE__ */ $topics.ringTopic({
+export const Shaq: $topics.RingTopic<Shaq> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Shaq>({
   name: "Shaq",
   payload: Shaq$payload,
   layout: ShaqQueue,
@@ -2095,7 +2095,7 @@ export const Shaq: $topics.RingTopic<Shaq> = /* @__PURE__ */ $topics.ringTopic({
   zeroCopy: true,
   writing: Shaq$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":24,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"qty\":{\"repr\":\"u32_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":8},\"venue\":{\"repr\":\"u32_le\",\"at\":16}}}}}",
-});
+}));
 
 /** What `Shaq.openReader` gives. */
 export type ShaqReader = Awaited<ReturnType<typeof Shaq.openReader>>;
@@ -2233,7 +2233,7 @@ function Stamped$writing(sink: $topics.RingSink): $topics.Writing<Stamped> {
   };
 }
 
-export const Stamped: $topics.RingTopic<Stamped> = /* @__PURE__ */ $topics.ringTopic({
+export const Stamped: $topics.RingTopic<Stamped> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Stamped>({
   name: "Stamped",
   payload: Stamped$payload,
   layout: StampedRing,
@@ -2244,7 +2244,7 @@ export const Stamped: $topics.RingTopic<Stamped> = /* @__PURE__ */ $topics.ringT
   zeroCopy: true,
   writing: Stamped$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":24,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"qty\":{\"repr\":\"u32_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":8},\"venue\":{\"repr\":\"u32_le\",\"at\":16}}}}}",
-});
+}));
 
 /** What `Stamped.openReader` gives. */
 export type StampedReader = Awaited<ReturnType<typeof Stamped.openReader>>;
@@ -2382,7 +2382,7 @@ function Vyukov$writing(sink: $topics.RingSink): $topics.Writing<Vyukov> {
   };
 }
 
-export const Vyukov: $topics.RingTopic<Vyukov> = /* @__PURE__ */ $topics.ringTopic({
+export const Vyukov: $topics.RingTopic<Vyukov> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Vyukov>({
   name: "Vyukov",
   payload: Vyukov$payload,
   layout: VyukovQueue,
@@ -2394,7 +2394,7 @@ export const Vyukov: $topics.RingTopic<Vyukov> = /* @__PURE__ */ $topics.ringTop
   zeroCopy: true,
   writing: Vyukov$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":24,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"qty\":{\"repr\":\"u32_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":8},\"venue\":{\"repr\":\"u32_le\",\"at\":16}}}}}",
-});
+}));
 
 /** What `Vyukov.openReader` gives. */
 export type VyukovReader = Awaited<ReturnType<typeof Vyukov.openReader>>;
@@ -2563,7 +2563,7 @@ function AgronaOne$writing(sink: $topics.RingSink): $topics.Writing<AgronaOne> {
   };
 }
 
-export const AgronaOne: $topics.RingTopic<AgronaOne> = /* @__PURE__ */ $topics.ringTopic({
+export const AgronaOne: $topics.RingTopic<AgronaOne> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<AgronaOne>({
   name: "AgronaOne",
   payload: AgronaOne$payload,
   layout: AgronaOneToOne,
@@ -2574,7 +2574,7 @@ export const AgronaOne: $topics.RingTopic<AgronaOne> = /* @__PURE__ */ $topics.r
   zeroCopy: true,
   writing: AgronaOne$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":24,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"qty\":{\"repr\":\"u32_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":8},\"venue\":{\"repr\":\"u32_le\",\"at\":16}}}}}",
-});
+}));
 
 /** What `AgronaOne.openReader` gives. */
 export type AgronaOneReader = Awaited<ReturnType<typeof AgronaOne.openReader>>;
@@ -2737,7 +2737,7 @@ function AgronaMany$writing(sink: $topics.RingSink): $topics.Writing<AgronaMany>
   };
 }
 
-export const AgronaMany: $topics.RingTopic<AgronaMany> = /* @__PURE__ */ $topics.ringTopic({
+export const AgronaMany: $topics.RingTopic<AgronaMany> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<AgronaMany>({
   name: "AgronaMany",
   payload: AgronaMany$payload,
   layout: AgronaManyToOne,
@@ -2748,7 +2748,7 @@ export const AgronaMany: $topics.RingTopic<AgronaMany> = /* @__PURE__ */ $topics
   zeroCopy: true,
   writing: AgronaMany$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":24,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"qty\":{\"repr\":\"u32_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":8},\"venue\":{\"repr\":\"u32_le\",\"at\":16}}}}}",
-});
+}));
 
 /** What `AgronaMany.openReader` gives. */
 export type AgronaManyReader = Awaited<ReturnType<typeof AgronaMany.openReader>>;
@@ -2913,7 +2913,7 @@ function Broadcast$writing(sink: $topics.RingSink): $topics.Writing<Broadcast> {
   };
 }
 
-export const Broadcast: $topics.RingTopic<Broadcast> = /* @__PURE__ */ $topics.ringTopic({
+export const Broadcast: $topics.RingTopic<Broadcast> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Broadcast>({
   name: "Broadcast",
   payload: Broadcast$payload,
   layout: AgronaBroadcast,
@@ -2923,7 +2923,7 @@ export const Broadcast: $topics.RingTopic<Broadcast> = /* @__PURE__ */ $topics.r
   bufferSize: 1048576,
   writing: Broadcast$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":24,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"qty\":{\"repr\":\"u32_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":8},\"venue\":{\"repr\":\"u32_le\",\"at\":16}}}}}",
-});
+}));
 
 /** What `Broadcast.openReader` gives. */
 export type BroadcastReader = Awaited<ReturnType<typeof Broadcast.openReader>>;
@@ -3050,7 +3050,7 @@ function Pipewire$writing(sink: $topics.RingSink): $topics.Writing<Pipewire> {
   };
 }
 
-export const Pipewire: $topics.RingTopic<Pipewire> = /* @__PURE__ */ $topics.ringTopic({
+export const Pipewire: $topics.RingTopic<Pipewire> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Pipewire>({
   name: "Pipewire",
   payload: Pipewire$payload,
   layout: PipewireRing,
@@ -3058,7 +3058,7 @@ export const Pipewire: $topics.RingTopic<Pipewire> = /* @__PURE__ */ $topics.rin
   bufferSize: 1048576,
   writing: Pipewire$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":24,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"qty\":{\"repr\":\"u32_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":8},\"venue\":{\"repr\":\"u32_le\",\"at\":16}}}}}",
-});
+}));
 
 /** What `Pipewire.openReader` gives. */
 export type PipewireReader = Awaited<ReturnType<typeof Pipewire.openReader>>;
@@ -3226,7 +3226,7 @@ function Sequenced$writing(sink: $topics.RingSink): $topics.Writing<Sequenced> {
   };
 }
 
-export const Sequenced: $topics.RingTopic<Sequenced> = /* @__PURE__ */ $topics.ringTopic({
+export const Sequenced: $topics.RingTopic<Sequenced> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Sequenced>({
   name: "Sequenced",
   payload: Sequenced$payload,
   layout: NumberedRing,
@@ -3237,7 +3237,7 @@ export const Sequenced: $topics.RingTopic<Sequenced> = /* @__PURE__ */ $topics.r
   zeroCopy: true,
   writing: Sequenced$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":24,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"qty\":{\"repr\":\"u32_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":8},\"venue\":{\"repr\":\"u32_le\",\"at\":16}}}}}",
-});
+}));
 
 /** What `Sequenced.openReader` gives. */
 export type SequencedReader = Awaited<ReturnType<typeof Sequenced.openReader>>;

@@ -1880,7 +1880,7 @@ function Lane0$writing(sink: $topics.RingSink): $topics.Writing<Lane0> {
   };
 }
 
-export const Lane0: $topics.RingTopic<Lane0> = /* @__PURE__ */ $topics.ringTopic({
+export const Lane0: $topics.RingTopic<Lane0> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Lane0>({
   name: "Lane0",
   payload: Lane0$payload,
   layout: $topics.LayoutgenSlots,
@@ -1890,7 +1890,7 @@ export const Lane0: $topics.RingTopic<Lane0> = /* @__PURE__ */ $topics.ringTopic
   zeroCopy: true,
   writing: Lane0$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote0\",\"records\":{\"Quote0\":{\"size\":32,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"time\":{\"repr\":\"u64_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":12},\"qty\":{\"repr\":\"u32_le\",\"at\":20},\"venue\":{\"repr\":\"u32_le\",\"at\":24}}}}}",
-});
+}));
 
 /** What `Lane0.openReader` gives. */
 export type Lane0Reader = Awaited<ReturnType<typeof Lane0.openReader>>;
@@ -2022,7 +2022,7 @@ function Lane1$writing(sink: $topics.RingSink): $topics.Writing<Lane1> {
   };
 }
 
-export const Lane1: $topics.RingTopic<Lane1> = /* @__PURE__ */ $topics.ringTopic({
+export const Lane1: $topics.RingTopic<Lane1> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Lane1>({
   name: "Lane1",
   payload: Lane1$payload,
   layout: $topics.LayoutgenSlots,
@@ -2032,7 +2032,7 @@ export const Lane1: $topics.RingTopic<Lane1> = /* @__PURE__ */ $topics.ringTopic
   zeroCopy: true,
   writing: Lane1$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote1\",\"records\":{\"Quote1\":{\"size\":32,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"time\":{\"repr\":\"u64_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":12},\"qty\":{\"repr\":\"u32_le\",\"at\":20},\"venue\":{\"repr\":\"u32_le\",\"at\":24}}}}}",
-});
+}));
 
 /** What `Lane1.openReader` gives. */
 export type Lane1Reader = Awaited<ReturnType<typeof Lane1.openReader>>;
@@ -2164,7 +2164,7 @@ function Lane2$writing(sink: $topics.RingSink): $topics.Writing<Lane2> {
   };
 }
 
-export const Lane2: $topics.RingTopic<Lane2> = /* @__PURE__ */ $topics.ringTopic({
+export const Lane2: $topics.RingTopic<Lane2> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Lane2>({
   name: "Lane2",
   payload: Lane2$payload,
   layout: $topics.LayoutgenSlots,
@@ -2174,7 +2174,7 @@ export const Lane2: $topics.RingTopic<Lane2> = /* @__PURE__ */ $topics.ringTopic
   zeroCopy: true,
   writing: Lane2$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote2\",\"records\":{\"Quote2\":{\"size\":32,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"time\":{\"repr\":\"u64_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":12},\"qty\":{\"repr\":\"u32_le\",\"at\":20},\"venue\":{\"repr\":\"u32_le\",\"at\":24}}}}}",
-});
+}));
 
 /** What `Lane2.openReader` gives. */
 export type Lane2Reader = Awaited<ReturnType<typeof Lane2.openReader>>;
@@ -2306,7 +2306,7 @@ function Lane3$writing(sink: $topics.RingSink): $topics.Writing<Lane3> {
   };
 }
 
-export const Lane3: $topics.RingTopic<Lane3> = /* @__PURE__ */ $topics.ringTopic({
+export const Lane3: $topics.RingTopic<Lane3> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Lane3>({
   name: "Lane3",
   payload: Lane3$payload,
   layout: $topics.LayoutgenSlots,
@@ -2316,7 +2316,7 @@ export const Lane3: $topics.RingTopic<Lane3> = /* @__PURE__ */ $topics.ringTopic
   zeroCopy: true,
   writing: Lane3$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote3\",\"records\":{\"Quote3\":{\"size\":32,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"time\":{\"repr\":\"u64_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":12},\"qty\":{\"repr\":\"u32_le\",\"at\":20},\"venue\":{\"repr\":\"u32_le\",\"at\":24}}}}}",
-});
+}));
 
 /** What `Lane3.openReader` gives. */
 export type Lane3Reader = Awaited<ReturnType<typeof Lane3.openReader>>;
@@ -2448,7 +2448,7 @@ function Lane4$writing(sink: $topics.RingSink): $topics.Writing<Lane4> {
   };
 }
 
-export const Lane4: $topics.RingTopic<Lane4> = /* @__PURE__ */ $topics.ringTopic({
+export const Lane4: $topics.RingTopic<Lane4> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Lane4>({
   name: "Lane4",
   payload: Lane4$payload,
   layout: $topics.LayoutgenSlots,
@@ -2458,7 +2458,7 @@ export const Lane4: $topics.RingTopic<Lane4> = /* @__PURE__ */ $topics.ringTopic
   zeroCopy: true,
   writing: Lane4$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote4\",\"records\":{\"Quote4\":{\"size\":32,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"time\":{\"repr\":\"u64_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":12},\"qty\":{\"repr\":\"u32_le\",\"at\":20},\"venue\":{\"repr\":\"u32_le\",\"at\":24}}}}}",
-});
+}));
 
 /** What `Lane4.openReader` gives. */
 export type Lane4Reader = Awaited<ReturnType<typeof Lane4.openReader>>;
@@ -2590,7 +2590,7 @@ function Lane5$writing(sink: $topics.RingSink): $topics.Writing<Lane5> {
   };
 }
 
-export const Lane5: $topics.RingTopic<Lane5> = /* @__PURE__ */ $topics.ringTopic({
+export const Lane5: $topics.RingTopic<Lane5> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Lane5>({
   name: "Lane5",
   payload: Lane5$payload,
   layout: $topics.LayoutgenSlots,
@@ -2600,7 +2600,7 @@ export const Lane5: $topics.RingTopic<Lane5> = /* @__PURE__ */ $topics.ringTopic
   zeroCopy: true,
   writing: Lane5$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote5\",\"records\":{\"Quote5\":{\"size\":32,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"time\":{\"repr\":\"u64_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":12},\"qty\":{\"repr\":\"u32_le\",\"at\":20},\"venue\":{\"repr\":\"u32_le\",\"at\":24}}}}}",
-});
+}));
 
 /** What `Lane5.openReader` gives. */
 export type Lane5Reader = Awaited<ReturnType<typeof Lane5.openReader>>;
@@ -2732,7 +2732,7 @@ function Lane6$writing(sink: $topics.RingSink): $topics.Writing<Lane6> {
   };
 }
 
-export const Lane6: $topics.RingTopic<Lane6> = /* @__PURE__ */ $topics.ringTopic({
+export const Lane6: $topics.RingTopic<Lane6> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Lane6>({
   name: "Lane6",
   payload: Lane6$payload,
   layout: $topics.LayoutgenSlots,
@@ -2742,7 +2742,7 @@ export const Lane6: $topics.RingTopic<Lane6> = /* @__PURE__ */ $topics.ringTopic
   zeroCopy: true,
   writing: Lane6$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote6\",\"records\":{\"Quote6\":{\"size\":32,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"time\":{\"repr\":\"u64_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":12},\"qty\":{\"repr\":\"u32_le\",\"at\":20},\"venue\":{\"repr\":\"u32_le\",\"at\":24}}}}}",
-});
+}));
 
 /** What `Lane6.openReader` gives. */
 export type Lane6Reader = Awaited<ReturnType<typeof Lane6.openReader>>;
@@ -2874,7 +2874,7 @@ function Lane7$writing(sink: $topics.RingSink): $topics.Writing<Lane7> {
   };
 }
 
-export const Lane7: $topics.RingTopic<Lane7> = /* @__PURE__ */ $topics.ringTopic({
+export const Lane7: $topics.RingTopic<Lane7> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Lane7>({
   name: "Lane7",
   payload: Lane7$payload,
   layout: $topics.LayoutgenSlots,
@@ -2884,7 +2884,7 @@ export const Lane7: $topics.RingTopic<Lane7> = /* @__PURE__ */ $topics.ringTopic
   zeroCopy: true,
   writing: Lane7$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote7\",\"records\":{\"Quote7\":{\"size\":32,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"time\":{\"repr\":\"u64_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":12},\"qty\":{\"repr\":\"u32_le\",\"at\":20},\"venue\":{\"repr\":\"u32_le\",\"at\":24}}}}}",
-});
+}));
 
 /** What `Lane7.openReader` gives. */
 export type Lane7Reader = Awaited<ReturnType<typeof Lane7.openReader>>;

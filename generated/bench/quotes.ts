@@ -1425,7 +1425,7 @@ function Quotes$writing(sink: $topics.RingSink): $topics.Writing<Quotes> {
   };
 }
 
-export const Quotes: $topics.RingTopic<Quotes> = /* @__PURE__ */ $topics.ringTopic({
+export const Quotes: $topics.RingTopic<Quotes> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Quotes>({
   name: "Quotes",
   payload: Quotes$payload,
   layout: BareRing,
@@ -1433,7 +1433,7 @@ export const Quotes: $topics.RingTopic<Quotes> = /* @__PURE__ */ $topics.ringTop
   zeroCopy: true,
   writing: Quotes$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":28,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"time\":{\"repr\":\"u64_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":12},\"qty\":{\"repr\":\"u32_le\",\"at\":20},\"venue\":{\"repr\":\"u32_le\",\"at\":24}}}}}",
-});
+}));
 
 /** What `Quotes.openReader` gives. */
 export type QuotesReader = Awaited<ReturnType<typeof Quotes.openReader>>;
@@ -1573,7 +1573,7 @@ function Quotes256$writing(sink: $topics.RingSink): $topics.Writing<Quotes256> {
   };
 }
 
-export const Quotes256: $topics.RingTopic<Quotes256> = /* @__PURE__ */ $topics.ringTopic({
+export const Quotes256: $topics.RingTopic<Quotes256> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Quotes256>({
   name: "Quotes256",
   payload: Quotes256$payload,
   layout: BareRing,
@@ -1581,7 +1581,7 @@ export const Quotes256: $topics.RingTopic<Quotes256> = /* @__PURE__ */ $topics.r
   zeroCopy: true,
   writing: Quotes256$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote256\",\"records\":{\"Quote256\":{\"size\":252,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"time\":{\"repr\":\"u64_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":12},\"qty\":{\"repr\":\"u32_le\",\"at\":20},\"venue\":{\"repr\":\"u32_le\",\"at\":24}}}}}",
-});
+}));
 
 /** What `Quotes256.openReader` gives. */
 export type Quotes256Reader = Awaited<ReturnType<typeof Quotes256.openReader>>;
@@ -1721,7 +1721,7 @@ function Quotes4096$writing(sink: $topics.RingSink): $topics.Writing<Quotes4096>
   };
 }
 
-export const Quotes4096: $topics.RingTopic<Quotes4096> = /* @__PURE__ */ $topics.ringTopic({
+export const Quotes4096: $topics.RingTopic<Quotes4096> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Quotes4096>({
   name: "Quotes4096",
   payload: Quotes4096$payload,
   layout: BareRing,
@@ -1729,7 +1729,7 @@ export const Quotes4096: $topics.RingTopic<Quotes4096> = /* @__PURE__ */ $topics
   zeroCopy: true,
   writing: Quotes4096$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote4096\",\"records\":{\"Quote4096\":{\"size\":4092,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"time\":{\"repr\":\"u64_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":12},\"qty\":{\"repr\":\"u32_le\",\"at\":20},\"venue\":{\"repr\":\"u32_le\",\"at\":24}}}}}",
-});
+}));
 
 /** What `Quotes4096.openReader` gives. */
 export type Quotes4096Reader = Awaited<ReturnType<typeof Quotes4096.openReader>>;
@@ -1868,14 +1868,14 @@ function CopiedQuotes$writing(sink: $topics.RingSink): $topics.Writing<CopiedQuo
   };
 }
 
-export const CopiedQuotes: $topics.RingTopic<CopiedQuotes> = /* @__PURE__ */ $topics.ringTopic({
+export const CopiedQuotes: $topics.RingTopic<CopiedQuotes> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<CopiedQuotes>({
   name: "CopiedQuotes",
   payload: CopiedQuotes$payload,
   layout: BareOverwritingRing,
   onOverflow: "drop",
   writing: CopiedQuotes$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":28,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"time\":{\"repr\":\"u64_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":12},\"qty\":{\"repr\":\"u32_le\",\"at\":20},\"venue\":{\"repr\":\"u32_le\",\"at\":24}}}}}",
-});
+}));
 
 /** What `CopiedQuotes.openReader` gives. */
 export type CopiedQuotesReader = Awaited<ReturnType<typeof CopiedQuotes.openReader>>;
@@ -2007,7 +2007,7 @@ function OwnQuotes$writing(sink: $topics.RingSink): $topics.Writing<OwnQuotes> {
   };
 }
 
-export const OwnQuotes: $topics.RingTopic<OwnQuotes> = /* @__PURE__ */ $topics.ringTopic({
+export const OwnQuotes: $topics.RingTopic<OwnQuotes> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<OwnQuotes>({
   name: "OwnQuotes",
   payload: OwnQuotes$payload,
   layout: $topics.LayoutgenSlots,
@@ -2017,7 +2017,7 @@ export const OwnQuotes: $topics.RingTopic<OwnQuotes> = /* @__PURE__ */ $topics.r
   zeroCopy: true,
   writing: OwnQuotes$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"SlotQuote\",\"records\":{\"SlotQuote\":{\"size\":32,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"time\":{\"repr\":\"u64_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":12},\"qty\":{\"repr\":\"u32_le\",\"at\":20},\"venue\":{\"repr\":\"u32_le\",\"at\":24}}}}}",
-});
+}));
 
 /** What `OwnQuotes.openReader` gives. */
 export type OwnQuotesReader = Awaited<ReturnType<typeof OwnQuotes.openReader>>;
@@ -2149,7 +2149,7 @@ function Ticks$writing(sink: $topics.RingSink): $topics.Writing<Ticks> {
   };
 }
 
-export const Ticks: $topics.RingTopic<Ticks> = /* @__PURE__ */ $topics.ringTopic({
+export const Ticks: $topics.RingTopic<Ticks> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Ticks>({
   name: "Ticks",
   payload: Ticks$payload,
   layout: $topics.LayoutgenSlots,
@@ -2159,7 +2159,7 @@ export const Ticks: $topics.RingTopic<Ticks> = /* @__PURE__ */ $topics.ringTopic
   zeroCopy: true,
   writing: Ticks$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Tick\",\"records\":{\"Tick\":{\"size\":32,\"fields\":{\"id\":{\"repr\":\"u64_le\",\"at\":0},\"price\":{\"repr\":\"f64_le\",\"at\":8},\"qty\":{\"repr\":\"u32_le\",\"at\":16},\"symbol\":{\"repr\":\"string[8]\",\"at\":20}}}}}",
-});
+}));
 
 /** What `Ticks.openReader` gives. */
 export type TicksReader = Awaited<ReturnType<typeof Ticks.openReader>>;
@@ -2305,7 +2305,7 @@ function StampedQuotes$writing(sink: $topics.RingSink): $topics.Writing<StampedQ
   };
 }
 
-export const StampedQuotes: $topics.RingTopic<StampedQuotes> = /* @__PURE__ */ $topics.ringTopic({
+export const StampedQuotes: $topics.RingTopic<StampedQuotes> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<StampedQuotes>({
   name: "StampedQuotes",
   payload: StampedQuotes$payload,
   layout: StampedRing,
@@ -2315,7 +2315,7 @@ export const StampedQuotes: $topics.RingTopic<StampedQuotes> = /* @__PURE__ */ $
   zeroCopy: true,
   writing: StampedQuotes$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":28,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"time\":{\"repr\":\"u64_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":12},\"qty\":{\"repr\":\"u32_le\",\"at\":20},\"venue\":{\"repr\":\"u32_le\",\"at\":24}}}}}",
-});
+}));
 
 /** What `StampedQuotes.openReader` gives. */
 export type StampedQuotesReader = Awaited<ReturnType<typeof StampedQuotes.openReader>>;
@@ -2380,12 +2380,12 @@ const UnixQuotes$payload: $topics.Payload<UnixQuotes> = {
   store: (data, at, _size, value) => Quote$write(data, at, value),
 };
 
-export const UnixQuotes: $topics.UnixTopic<UnixQuotes> = /* @__PURE__ */ $topics.unixTopic({
+export const UnixQuotes: $topics.Recordable<UnixQuotes> & $topics.UnixTopic<UnixQuotes> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.unixTopic<UnixQuotes>({
   name: "UnixQuotes",
   payload: UnixQuotes$payload,
   path: "/tmp/quotes.sock",
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":28,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"time\":{\"repr\":\"u64_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":12},\"qty\":{\"repr\":\"u32_le\",\"at\":20},\"venue\":{\"repr\":\"u32_le\",\"at\":24}}}}}",
-});
+}));
 
 /** What `UnixQuotes.openReader` gives. */
 export type UnixQuotesReader = Awaited<ReturnType<typeof UnixQuotes.openReader>>;
@@ -2450,12 +2450,12 @@ const NatsQuotes$payload: $topics.Payload<NatsQuotes> = {
   store: (data, at, _size, value) => Quote$write(data, at, value),
 };
 
-export const NatsQuotes: $topics.NatsTopic<NatsQuotes> = /* @__PURE__ */ $topics.natsTopic({
+export const NatsQuotes: $topics.Recordable<NatsQuotes> & $topics.NatsTopic<NatsQuotes> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.natsTopic<NatsQuotes>({
   name: "NatsQuotes",
   payload: NatsQuotes$payload,
   subject: "quotes",
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":28,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"time\":{\"repr\":\"u64_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":12},\"qty\":{\"repr\":\"u32_le\",\"at\":20},\"venue\":{\"repr\":\"u32_le\",\"at\":24}}}}}",
-});
+}));
 
 /** What `NatsQuotes.openReader` gives. */
 export type NatsQuotesReader = Awaited<ReturnType<typeof NatsQuotes.openReader>>;
@@ -2520,12 +2520,12 @@ const AdapterQuotes$payload: $topics.Payload<AdapterQuotes> = {
   store: (data, at, _size, value) => Quote$write(data, at, value),
 };
 
-export const AdapterQuotes: $topics.AdapterTopic<AdapterQuotes> = /* @__PURE__ */ $topics.adapterTopic({
+export const AdapterQuotes: $topics.Recordable<AdapterQuotes> & $topics.AdapterTopic<AdapterQuotes> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.adapterTopic<AdapterQuotes>({
   name: "AdapterQuotes",
   payload: AdapterQuotes$payload,
   subject: "quotes",
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":28,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"time\":{\"repr\":\"u64_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":12},\"qty\":{\"repr\":\"u32_le\",\"at\":20},\"venue\":{\"repr\":\"u32_le\",\"at\":24}}}}}",
-});
+}));
 
 /** What `AdapterQuotes.openReader` gives. */
 export type AdapterQuotesReader = Awaited<ReturnType<typeof AdapterQuotes.openReader>>;
@@ -2590,13 +2590,13 @@ const StreamQuotes$payload: $topics.Payload<StreamQuotes> = {
   store: (data, at, _size, value) => Quote$write(data, at, value),
 };
 
-export const StreamQuotes: $topics.NatsTopic<StreamQuotes> = /* @__PURE__ */ $topics.natsTopic({
+export const StreamQuotes: $topics.Recordable<StreamQuotes> & $topics.NatsTopic<StreamQuotes> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.natsTopic<StreamQuotes>({
   name: "StreamQuotes",
   payload: StreamQuotes$payload,
   subject: "log.quotes",
   stream: "QUOTES",
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":28,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"time\":{\"repr\":\"u64_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":12},\"qty\":{\"repr\":\"u32_le\",\"at\":20},\"venue\":{\"repr\":\"u32_le\",\"at\":24}}}}}",
-});
+}));
 
 /** What `StreamQuotes.openReader` gives. */
 export type StreamQuotesReader = Awaited<ReturnType<typeof StreamQuotes.openReader>>;

@@ -3029,7 +3029,7 @@ function Plains$writing(sink: $topics.RingSink): $topics.Writing<Plains> {
   };
 }
 
-export const Plains: $topics.RingTopic<Plains> = /* @__PURE__ */ $topics.ringTopic({
+export const Plains: $topics.RingTopic<Plains> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Plains>({
   name: "Plains",
   payload: Plains$payload,
   layout: $topics.LayoutgenSlots,
@@ -3038,7 +3038,7 @@ export const Plains: $topics.RingTopic<Plains> = /* @__PURE__ */ $topics.ringTop
   slotCount: 8192,
   writing: Plains$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Plain\",\"records\":{\"Plain\":{\"size\":24,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"qty\":{\"repr\":\"u32_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":8},\"venue\":{\"repr\":\"u32_le\",\"at\":16}}}}}",
-});
+}));
 
 /** What `Plains.openReader` gives. */
 export type PlainsReader = Awaited<ReturnType<typeof Plains.openReader>>;
@@ -3169,7 +3169,7 @@ function Ticks$writing(sink: $topics.RingSink): $topics.Writing<Ticks> {
   };
 }
 
-export const Ticks: $topics.RingTopic<Ticks> = /* @__PURE__ */ $topics.ringTopic({
+export const Ticks: $topics.RingTopic<Ticks> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Ticks>({
   name: "Ticks",
   payload: Ticks$payload,
   layout: $topics.LayoutgenSlots,
@@ -3178,7 +3178,7 @@ export const Ticks: $topics.RingTopic<Ticks> = /* @__PURE__ */ $topics.ringTopic
   slotCount: 8192,
   writing: Ticks$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Tick\",\"records\":{\"Tick\":{\"size\":24,\"fields\":{\"id\":{\"repr\":\"u64_le\",\"at\":0},\"price\":{\"repr\":\"f64_le\",\"at\":8},\"symbol\":{\"repr\":\"string[8]\",\"at\":16}}}}}",
-});
+}));
 
 /** What `Ticks.openReader` gives. */
 export type TicksReader = Awaited<ReturnType<typeof Ticks.openReader>>;
@@ -3316,7 +3316,7 @@ function Books$writing(sink: $topics.RingSink): $topics.Writing<Books> {
   };
 }
 
-export const Books: $topics.RingTopic<Books> = /* @__PURE__ */ $topics.ringTopic({
+export const Books: $topics.RingTopic<Books> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Books>({
   name: "Books",
   payload: Books$payload,
   layout: $topics.LayoutgenSlots,
@@ -3325,7 +3325,7 @@ export const Books: $topics.RingTopic<Books> = /* @__PURE__ */ $topics.ringTopic
   slotCount: 8192,
   writing: Books$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Book\",\"records\":{\"Book\":{\"size\":80,\"fields\":{\"levels\":{\"repr\":\"Level[5]\",\"at\":0}}},\"Level\":{\"size\":16,\"fields\":{\"px\":{\"repr\":\"f64_le\",\"at\":0},\"qty\":{\"repr\":\"u32_le\",\"at\":8}}}}}",
-});
+}));
 
 /** What `Books.openReader` gives. */
 export type BooksReader = Awaited<ReturnType<typeof Books.openReader>>;
@@ -3468,7 +3468,7 @@ function Logs$writing(sink: $topics.RingSink): $topics.Writing<Logs> {
   };
 }
 
-export const Logs: $topics.RingTopic<Logs> = /* @__PURE__ */ $topics.ringTopic({
+export const Logs: $topics.RingTopic<Logs> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Logs>({
   name: "Logs",
   payload: Logs$payload,
   layout: $topics.LayoutgenBytes,
@@ -3476,7 +3476,7 @@ export const Logs: $topics.RingTopic<Logs> = /* @__PURE__ */ $topics.ringTopic({
   onOverflow: "block",
   writing: Logs$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Log\",\"records\":{\"Log\":{\"size\":8,\"fields\":{\"time\":{\"repr\":\"u64_le\",\"at\":0},\"text\":{\"repr\":\"string\",\"len_prefix\":\"u16_le\"}}}}}",
-});
+}));
 
 /** What `Logs.openReader` gives. */
 export type LogsReader = Awaited<ReturnType<typeof Logs.openReader>>;
@@ -3607,7 +3607,7 @@ function Swappeds$writing(sink: $topics.RingSink): $topics.Writing<Swappeds> {
   };
 }
 
-export const Swappeds: $topics.RingTopic<Swappeds> = /* @__PURE__ */ $topics.ringTopic({
+export const Swappeds: $topics.RingTopic<Swappeds> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Swappeds>({
   name: "Swappeds",
   payload: Swappeds$payload,
   layout: $topics.LayoutgenSlots,
@@ -3616,7 +3616,7 @@ export const Swappeds: $topics.RingTopic<Swappeds> = /* @__PURE__ */ $topics.rin
   slotCount: 8192,
   writing: Swappeds$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Swapped\",\"records\":{\"Swapped\":{\"size\":24,\"fields\":{\"seq\":{\"repr\":\"u32_be\",\"at\":0},\"qty\":{\"repr\":\"u32_be\",\"at\":4},\"price\":{\"repr\":\"f64_be\",\"at\":8},\"venue\":{\"repr\":\"u32_be\",\"at\":16}}}}}",
-});
+}));
 
 /** What `Swappeds.openReader` gives. */
 export type SwappedsReader = Awaited<ReturnType<typeof Swappeds.openReader>>;
@@ -3748,7 +3748,7 @@ function Packeds$writing(sink: $topics.RingSink): $topics.Writing<Packeds> {
   };
 }
 
-export const Packeds: $topics.RingTopic<Packeds> = /* @__PURE__ */ $topics.ringTopic({
+export const Packeds: $topics.RingTopic<Packeds> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Packeds>({
   name: "Packeds",
   payload: Packeds$payload,
   layout: $topics.LayoutgenSlots,
@@ -3757,7 +3757,7 @@ export const Packeds: $topics.RingTopic<Packeds> = /* @__PURE__ */ $topics.ringT
   slotCount: 8192,
   writing: Packeds$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Packed\",\"records\":{\"Packed\":{\"size\":21,\"fields\":{\"side\":{\"repr\":\"u8\",\"at\":0},\"seq\":{\"repr\":\"u32_le\",\"at\":1},\"qty\":{\"repr\":\"u32_le\",\"at\":5},\"price\":{\"repr\":\"f64_le\",\"at\":9},\"venue\":{\"repr\":\"u32_le\",\"at\":17}}}}}",
-});
+}));
 
 /** What `Packeds.openReader` gives. */
 export type PackedsReader = Awaited<ReturnType<typeof Packeds.openReader>>;
@@ -3996,7 +3996,7 @@ function Events$writing(sink: $topics.RingSink): $topics.Writing<Events> {
   };
 }
 
-export const Events: $topics.RingTopic<Events> = /* @__PURE__ */ $topics.ringTopic({
+export const Events: $topics.RingTopic<Events> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Events>({
   name: "Events",
   payload: Events$payload,
   layout: $topics.LayoutgenBytes,
@@ -4004,7 +4004,7 @@ export const Events: $topics.RingTopic<Events> = /* @__PURE__ */ $topics.ringTop
   onOverflow: "block",
   writing: Events$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Event\",\"records\":{\"Add\":{\"size\":24,\"fields\":{\"kind\":{\"repr\":\"u32_le\",\"at\":0},\"seq\":{\"repr\":\"u32_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":8},\"qty\":{\"repr\":\"u32_le\",\"at\":16}}},\"Cancel\":{\"size\":8,\"fields\":{\"kind\":{\"repr\":\"u32_le\",\"at\":0},\"seq\":{\"repr\":\"u32_le\",\"at\":4}}}},\"unions\":{\"Event\":{\"tag\":\"kind\",\"cases\":{\"1\":\"Add\",\"2\":\"Cancel\"}}}}",
-});
+}));
 
 /** What `Events.openReader` gives. */
 export type EventsReader = Awaited<ReturnType<typeof Events.openReader>>;
@@ -4177,7 +4177,7 @@ function Envelopes$writing(sink: $topics.RingSink): $topics.Writing<Envelopes> {
   };
 }
 
-export const Envelopes: $topics.RingTopic<Envelopes> = /* @__PURE__ */ $topics.ringTopic({
+export const Envelopes: $topics.RingTopic<Envelopes> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Envelopes>({
   name: "Envelopes",
   payload: Envelopes$payload,
   layout: EnvelopeRing,
@@ -4187,7 +4187,7 @@ export const Envelopes: $topics.RingTopic<Envelopes> = /* @__PURE__ */ $topics.r
   bufferSize: 1048576,
   writing: Envelopes$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Plain\",\"records\":{\"Plain\":{\"size\":24,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"qty\":{\"repr\":\"u32_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":8},\"venue\":{\"repr\":\"u32_le\",\"at\":16}}}}}",
-});
+}));
 
 /** What `Envelopes.openReader` gives. */
 export type EnvelopesReader = Awaited<ReturnType<typeof Envelopes.openReader>>;

@@ -307,7 +307,7 @@ function Trades$writing(sink: $topics.RingSink): $topics.Writing<Trades> {
   };
 }
 
-export const Trades: $topics.RingTopic<Trades> = /* @__PURE__ */ $topics.ringTopic({
+export const Trades: $topics.RingTopic<Trades> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Trades>({
   name: "Trades",
   payload: Trades$payload,
   layout: $topics.LayoutgenSlots,
@@ -317,7 +317,7 @@ export const Trades: $topics.RingTopic<Trades> = /* @__PURE__ */ $topics.ringTop
   slotCount: 256,
   writing: Trades$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Trade\",\"records\":{\"Trade\":{\"size\":16,\"fields\":{\"id\":{\"repr\":\"u32_le\",\"at\":0},\"price\":{\"repr\":\"f64_le\",\"at\":4},\"qty\":{\"repr\":\"u32_le\",\"at\":12}}}}}",
-});
+}));
 
 /** What `Trades.openReader` gives. */
 export type TradesReader = Awaited<ReturnType<typeof Trades.openReader>>;

@@ -349,7 +349,7 @@ function Quotes$writing(sink: $topics.RingSink): $topics.Writing<Quotes> {
 }
 
 /** Every quote, in order. */
-export const Quotes: $topics.RingTopic<Quotes> = /* @__PURE__ */ $topics.ringTopic({
+export const Quotes: $topics.RingTopic<Quotes> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Quotes>({
   name: "Quotes",
   payload: Quotes$payload,
   layout: $topics.LayoutgenSlots,
@@ -358,7 +358,7 @@ export const Quotes: $topics.RingTopic<Quotes> = /* @__PURE__ */ $topics.ringTop
   onOverflow: "block",
   writing: Quotes$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":32,\"fields\":{\"instrument\":{\"repr\":\"u32_le\",\"at\":0},\"symbol\":{\"repr\":\"string[8]\",\"at\":4},\"bid\":{\"repr\":\"i64_le\",\"at\":16,\"decimals\":4},\"ask\":{\"repr\":\"i64_le\",\"at\":24,\"decimals\":4}}}}}",
-});
+}));
 
 /** What `Quotes.openReader` gives. */
 export type QuotesReader = Awaited<ReturnType<typeof Quotes.openReader>>;

@@ -556,7 +556,7 @@ function Orders$writing(sink: $topics.RingSink): $topics.Writing<Orders> {
   };
 }
 
-export const Orders: $topics.RingTopic<Orders> = /* @__PURE__ */ $topics.ringTopic({
+export const Orders: $topics.RingTopic<Orders> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Orders>({
   name: "Orders",
   payload: Orders$payload,
   layout: JvmBus,
@@ -569,7 +569,7 @@ export const Orders: $topics.RingTopic<Orders> = /* @__PURE__ */ $topics.ringTop
   slotCount: 8192,
   writing: Orders$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Message\",\"records\":{\"Order\":{\"size\":20,\"fields\":{\"orderId\":{\"repr\":\"i64_be\",\"at\":0},\"quantity\":{\"repr\":\"i32_be\",\"at\":8},\"price\":{\"repr\":\"f64_be\",\"at\":12},\"symbol\":{\"repr\":\"string\",\"len_prefix\":\"u16_be\"}}}},\"unions\":{\"Message\":{\"tag\":\"header.type\",\"cases\":{\"1\":\"Order\"}}}}",
-});
+}));
 
 /** What `Orders.openReader` gives. */
 export type OrdersReader = Awaited<ReturnType<typeof Orders.openReader>>;

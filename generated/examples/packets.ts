@@ -345,7 +345,7 @@ function Packets$writing(sink: $topics.RingSink): $topics.Writing<Packets> {
   };
 }
 
-export const Packets: $topics.RingTopic<Packets> = /* @__PURE__ */ $topics.ringTopic({
+export const Packets: $topics.RingTopic<Packets> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Packets>({
   name: "Packets",
   payload: Packets$payload,
   layout: BpfRing,
@@ -354,7 +354,7 @@ export const Packets: $topics.RingTopic<Packets> = /* @__PURE__ */ $topics.ringT
   onOverflow: "fail",
   writing: Packets$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"PacketEvent\",\"records\":{\"PacketEvent\":{\"size\":12,\"fields\":{\"time\":{\"repr\":\"u64_le\",\"at\":0},\"length\":{\"repr\":\"u32_le\",\"at\":8}}}}}",
-});
+}));
 
 /** What `Packets.openReader` gives. */
 export type PacketsReader = Awaited<ReturnType<typeof Packets.openReader>>;

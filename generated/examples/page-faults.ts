@@ -758,7 +758,7 @@ function PageFaults$writing(sink: $topics.RingSink): $topics.Writing<PageFaults>
   };
 }
 
-export const PageFaults: $topics.RingTopic<PageFaults> = /* @__PURE__ */ $topics.ringTopic({
+export const PageFaults: $topics.RingTopic<PageFaults> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<PageFaults>({
   name: "PageFaults",
   payload: PageFaults$payload,
   layout: PerfRing,
@@ -768,7 +768,7 @@ export const PageFaults: $topics.RingTopic<PageFaults> = /* @__PURE__ */ $topics
   onOverflow: "fail",
   writing: PageFaults$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"PerfEvent\",\"records\":{\"Lost\":{\"size\":16,\"fields\":{\"id\":{\"repr\":\"u64_le\",\"at\":0},\"lost\":{\"repr\":\"u64_le\",\"at\":8}}},\"Sample\":{\"size\":32,\"fields\":{\"ip\":{\"repr\":\"u64_le\",\"at\":0},\"pid\":{\"repr\":\"u32_le\",\"at\":8},\"tid\":{\"repr\":\"u32_le\",\"at\":12},\"time\":{\"repr\":\"u64_le\",\"at\":16},\"addr\":{\"repr\":\"u64_le\",\"at\":24}}}},\"unions\":{\"PerfEvent\":{\"tag\":\"header.type\",\"cases\":{\"2\":\"Lost\",\"9\":\"Sample\"}}}}",
-});
+}));
 
 /** What `PageFaults.openReader` gives. */
 export type PageFaultsReader = Awaited<ReturnType<typeof PageFaults.openReader>>;

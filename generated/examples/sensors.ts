@@ -346,7 +346,7 @@ function Readings$writing(sink: $topics.RingSink): $topics.Writing<Readings> {
 }
 
 /** An overwriting ring, so that it may have any number of readers. */
-export const Readings: $topics.RingTopic<Readings> = /* @__PURE__ */ $topics.ringTopic({
+export const Readings: $topics.RingTopic<Readings> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Readings>({
   name: "Readings",
   payload: Readings$payload,
   layout: $topics.LayoutgenOverwritingSlots,
@@ -356,7 +356,7 @@ export const Readings: $topics.RingTopic<Readings> = /* @__PURE__ */ $topics.rin
   slotCount: 131072,
   writing: Readings$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Reading\",\"enums\":{\"Health\":{\"repr\":\"u8\",\"values\":{\"good\":\"0\",\"degraded\":\"1\"}}},\"records\":{\"Reading\":{\"size\":24,\"fields\":{\"sequence\":{\"repr\":\"u32_le\",\"at\":0},\"health\":{\"repr\":\"Health\",\"at\":4},\"celsius\":{\"repr\":\"f64_le\",\"at\":8},\"sensor\":{\"repr\":\"string[8]\",\"at\":16}}}}}",
-});
+}));
 
 /** What `Readings.openReader` gives. */
 export type ReadingsReader = Awaited<ReturnType<typeof Readings.openReader>>;

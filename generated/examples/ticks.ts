@@ -412,7 +412,7 @@ function Ticks$writing(sink: $topics.RingSink): $topics.Writing<Ticks> {
   };
 }
 
-export const Ticks: $topics.RingTopic<Ticks> = /* @__PURE__ */ $topics.ringTopic({
+export const Ticks: $topics.RingTopic<Ticks> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Ticks>({
   name: "Ticks",
   payload: Ticks$payload,
   layout: FeedRing,
@@ -421,7 +421,7 @@ export const Ticks: $topics.RingTopic<Ticks> = /* @__PURE__ */ $topics.ringTopic
   onOverflow: "drop",
   writing: Ticks$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Tick\",\"enums\":{\"Side\":{\"repr\":\"u8\",\"values\":{\"buy\":\"0\",\"sell\":\"1\"}}},\"records\":{\"Tick\":{\"size\":32,\"fields\":{\"id\":{\"repr\":\"u64_le\",\"at\":0},\"price\":{\"repr\":\"f64_le\",\"at\":8},\"qty\":{\"repr\":\"u32_le\",\"at\":16},\"side\":{\"repr\":\"Side\",\"at\":20},\"symbol\":{\"repr\":\"string[8]\",\"at\":21}}}}}",
-});
+}));
 
 /** What `Ticks.openReader` gives. */
 export type TicksReader = Awaited<ReturnType<typeof Ticks.openReader>>;

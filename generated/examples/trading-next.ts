@@ -349,7 +349,7 @@ function Quotes$writing(sink: $topics.RingSink): $topics.Writing<Quotes> {
   };
 }
 
-export const Quotes: $topics.RingTopic<Quotes> = /* @__PURE__ */ $topics.ringTopic({
+export const Quotes: $topics.RingTopic<Quotes> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Quotes>({
   name: "Quotes",
   payload: Quotes$payload,
   layout: {
@@ -362,7 +362,7 @@ export const Quotes: $topics.RingTopic<Quotes> = /* @__PURE__ */ $topics.ringTop
   writing: Quotes$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":20,\"fields\":{\"sequence\":{\"repr\":\"u32_le\",\"at\":0},\"symbol\":{\"repr\":\"string[8]\",\"at\":4},\"cents\":{\"repr\":\"u32_le\",\"at\":12},\"venue\":{\"repr\":\"string[4]\",\"at\":16}}}}}",
   fallbacks: [{ record: "Quote", field: "venue", at: 16, bytes: "4d41494e", size: 20 }],
-});
+}));
 
 /** What `Quotes.openReader` gives. */
 export type QuotesReader = Awaited<ReturnType<typeof Quotes.openReader>>;

@@ -301,7 +301,7 @@ function Quotes$writing(sink: $topics.RingSink): $topics.Writing<Quotes> {
   };
 }
 
-export const Quotes: $topics.RingTopic<Quotes> = /* @__PURE__ */ $topics.ringTopic({
+export const Quotes: $topics.RingTopic<Quotes> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Quotes>({
   name: "Quotes",
   payload: Quotes$payload,
   layout: {
@@ -313,7 +313,7 @@ export const Quotes: $topics.RingTopic<Quotes> = /* @__PURE__ */ $topics.ringTop
   onOverflow: "block",
   writing: Quotes$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":16,\"fields\":{\"sequence\":{\"repr\":\"u32_le\",\"at\":0},\"symbol\":{\"repr\":\"string[8]\",\"at\":4},\"cents\":{\"repr\":\"u32_le\",\"at\":12}}}}}",
-});
+}));
 
 /** What `Quotes.openReader` gives. */
 export type QuotesReader = Awaited<ReturnType<typeof Quotes.openReader>>;
@@ -439,7 +439,7 @@ function Backtest$writing(sink: $topics.RingSink): $topics.Writing<Backtest> {
   };
 }
 
-export const Backtest: $topics.RingTopic<Backtest> = /* @__PURE__ */ $topics.ringTopic({
+export const Backtest: $topics.RingTopic<Backtest> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Backtest>({
   name: "Backtest",
   payload: Backtest$payload,
   layout: $topics.LayoutgenSlots,
@@ -448,7 +448,7 @@ export const Backtest: $topics.RingTopic<Backtest> = /* @__PURE__ */ $topics.rin
   onOverflow: "block",
   writing: Backtest$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":16,\"fields\":{\"sequence\":{\"repr\":\"u32_le\",\"at\":0},\"symbol\":{\"repr\":\"string[8]\",\"at\":4},\"cents\":{\"repr\":\"u32_le\",\"at\":12}}}}}",
-});
+}));
 
 /** What `Backtest.openReader` gives. */
 export type BacktestReader = Awaited<ReturnType<typeof Backtest.openReader>>;

@@ -4,7 +4,7 @@ import type { Loss } from "../transport/seam.js";
 import type { Bound } from "./bound.js";
 import type { Journal } from "./journal.js";
 import { ringAt } from "./positions.js";
-import { type Entry, isDamage, Recording, unlessDamaged } from "./recording.js";
+import { type Entry, isDamage, type Moment, Recording, unlessDamaged } from "./recording.js";
 import type { RunDecoder } from "./run-decoder.js";
 import { StreamWindow, type Window } from "./window.js";
 
@@ -59,10 +59,16 @@ export class OneFile implements Files {
     const { recording } = this;
     if (this.window instanceof StreamWindow) return false;
     const start = unlessDamaged(() => recording.start());
-    // It throws again, now that nothing could be read anyway.
-    if (recording.feeds.length === 0 && recording.start() === undefined) recording.checkEnd();
-    for (const bound of start ? [from, to] : []) bound?.meet(ringAt(start!.position), this.label);
-    if (from && start && recording.mcap.isOurs) recording.seek((moment) => !from.isReachedAt(moment, this.file));
+    // This throws the damage again, since nothing at all can be read.
+    if (recording.feeds.length === 0 && !recording.start()) recording.checkEnd();
+    const meet = ({ position }: Moment): void =>
+      [from, to].forEach((bound) => bound?.meet(ringAt(position), this.label));
+    if (start) meet(start);
+    if (!from || !recording.canSeek) return false;
+    recording.seek((moment) => {
+      meet(moment);
+      return !from.isReachedAt(moment, this.file);
+    });
     return false;
   }
 

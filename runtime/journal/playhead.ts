@@ -28,6 +28,8 @@ const END_OF_TIME = new Date(8.64e15);
 export class Playhead implements Moment {
   readonly records: RunDecoder = new RunDecoder();
   readonly files: Files;
+  /** Where it was told to start. */
+  readonly start: Bound | undefined;
   /** Of the current run. Before the first, that with which the input starts. */
   feed: Feed | undefined;
   /** Of the last message, in ns since 1970. */
@@ -44,6 +46,7 @@ export class Playhead implements Moment {
   private pending: Loss | undefined = undefined;
   private readonly wasPruned: boolean;
   private readonly bounds: readonly Bound[];
+  private readonly reopen: () => Playhead;
   private hasStopped = false;
   /** The last mark, and how far the current run starts after it. */
   private lastMark: Mark = { position: 0n };
@@ -52,6 +55,8 @@ export class Playhead implements Moment {
   /** `input` is the path of a file or of a journal, or a pipe. */
   constructor(input: string | StreamWindow, { from, to, follows = false, report }: PlayOptions) {
     [this.from, this.to] = [from, to].map((point) => (point === undefined ? undefined : new Bound(point)));
+    this.start = this.from;
+    this.reopen = () => new Playhead(input, { from, follows, report: () => undefined });
     this.bounds = [this.from, this.to].flatMap((bound) => bound ?? []);
     this.report = report;
     this.files = typeof input === "string" ? filesAt(input, follows) : new OneFile(input, follows);
@@ -70,18 +75,18 @@ export class Playhead implements Moment {
   }
 
   static endOf(path: string): bigint {
-    const playhead = Playhead.atEnd(path);
-    try {
-      playhead.advance();
-      return playhead.position;
-    } finally {
-      playhead.close();
-    }
+    return Playhead.atEnd(path).firstPosition();
   }
 
   /** Of the first record that `records` has not passed. */
   get position(): bigint {
     return this.lastMark.position + BigInt(this.offset + this.records.passed);
+  }
+
+  /** The `from` with which another would go on, even before this one has read anything. */
+  get resumption(): bigint {
+    if (this.hasStarted && this.isPlaced) return this.position;
+    return this.from?.position ?? this.reopen().firstPosition();
   }
 
   /** What a mark in this place would say. */
@@ -110,6 +115,15 @@ export class Playhead implements Moment {
     this.hasStopped = true;
     this.records.left = 0;
     this.files.close();
+  }
+
+  private firstPosition(): bigint {
+    try {
+      this.advance();
+      return this.position;
+    } finally {
+      this.close();
+    }
   }
 
   private step(): boolean {

@@ -48,9 +48,13 @@ export class Recording {
     return [...this.mcap.channels.keys()].map((id) => this.roleOf(id)).filter((role) => typeof role === "object");
   }
 
-  /** Once it has come to a mark. */
+  /** This and the next are known after `start`. Only in a file of ours does each chunk say its position. */
+  get canSeek(): boolean {
+    return this.mcap.isOurs && this.marks !== undefined;
+  }
+
   get membership(): format.Membership | undefined {
-    const marks = [...this.mcap.channels.values()].find(({ topic }) => topic === format.MARK_TOPIC);
+    const { marks } = this;
     return marks && this.checked(() => format.decodeMembership(marks.metadata));
   }
 
@@ -76,7 +80,7 @@ export class Recording {
     return undefined;
   }
 
-  /** For a file that has not been read: its first mark. A file that has none before its first run cannot seek. */
+  /** For a file that has not been read: its first mark, unless a run comes before that. */
   start(): Moment | undefined {
     try {
       return this.nextMark();
@@ -85,7 +89,7 @@ export class Recording {
     }
   }
 
-  /** For a file that has a `start`: goes to the last chunk whose first mark is early. */
+  /** Goes to the last chunk whose first mark is early. */
   seek(isEarly: (moment: Moment) => boolean): void {
     const { mcap } = this;
     const offset = findChunk(mcap, (chunkAt) => {
@@ -110,6 +114,10 @@ export class Recording {
 
   close(): void {
     this.mcap.window.close();
+  }
+
+  private get marks(): Channel | undefined {
+    return [...this.mcap.channels.values()].find(({ topic }) => topic === format.MARK_TOPIC);
   }
 
   private nextMark(): Moment | undefined {

@@ -56,7 +56,7 @@ export class RunSource implements Source {
 
   /** Of the record that is being lent, or else of the next. */
   get position(): bigint {
-    return this.positionOf(this.isLent ? Math.max(this.consumed, this.run.next - 1) : this.consumed);
+    return this.isLent ? this.positionOf(Math.max(this.consumed, this.run.next - 1)) : this.playhead.resumption;
   }
 
   begin(): void {}

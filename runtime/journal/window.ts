@@ -47,7 +47,7 @@ export abstract class Window {
 }
 
 export class FileWindow extends Window {
-  private readonly fd: number;
+  private fd: number;
 
   private constructor(path: string, fd: number) {
     super(path);
@@ -88,7 +88,8 @@ export class FileWindow extends Window {
   }
 
   override close(): void {
-    closeSync(this.fd);
+    if (this.fd >= 0) closeSync(this.fd);
+    this.fd = -1;
   }
 }
 

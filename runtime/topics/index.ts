@@ -21,6 +21,8 @@ export type { NatsTopic } from "./nats/topic.js";
 export type { OpenOptions, ReaderOptions, SubscribeOptions, WriterOptions } from "./options.js";
 export type { Handler, TopicTypes } from "./payload.js";
 export type { Reader, ReaderStats } from "./reader.js";
+export type { RecordingOptions } from "./recorded/options.js";
+export type { RecordedReader } from "./recorded/reader.js";
 export type { RingOptions, RingReaderOptions, RingWriterOptions } from "./ring/options.js";
 export type { RingReader } from "./ring/reader.js";
 export type { RingSnapshot, RingTopic } from "./ring/topic.js";

@@ -9,6 +9,7 @@ export { type AeronTopic, aeronTopic } from "./aeron/topic.js";
 export { type NatsTopic, natsTopic } from "./nats/topic.js";
 export type { Handler, LentRun, NotPromise, Payload, TopicTypes, Writing } from "./payload.js";
 export { refusePromise } from "../calls/refuse-promise.js";
+export { type Recordable, recordable } from "./recorded/recordable.js";
 export { agreedTag, checkHeader, sparing } from "./ring/record-header.js";
 export { integerHeader } from "../rings/integer-header.js";
 export * from "../rings/own/layouts.js";

@@ -43,7 +43,8 @@ async function main() {
   top.update((tick) => void (tick.id = 8), 3);
   const { id } = top.snapshot(3);
   top.close();
-  const needNode = [Ring.openWriter, Local.openWriter, Remote.openReader, Top.open, () => mapFile("a"), () => pinThread(0)];
+  const recorded = [() => Custom.openReader({ recording: "a" }), () => Ring.openReader({ history: "a" })];
+  const needNode = [...recorded, Ring.openWriter, Local.openWriter, Remote.openReader, Top.open, () => mapFile("a"), () => pinThread(0)];
   return {
     ids: [await carry(Ring, { buffer: new SharedArrayBuffer(Ring.byteLength()), onPeerLost() {} }), await carry(Custom, { adapter }), id],
     codes: await Promise.all(needNode.map((call) => Promise.resolve().then(call).catch((error) => error.code ?? error))),
@@ -63,6 +64,7 @@ test("without Node, buffers and adapters work, and everything else says that it 
     platform: "browser",
     write: false,
   });
+  expect(outputFiles[0].text).not.toMatch(/mcap|Playhead/i);
   const outcome = await new Promise((report) => runInNewContext(outputFiles[0].text, { ...WEB, ...TIMERS, report }));
-  expect(outcome).toEqual({ ids: [7, 7, 8], codes: Array(6).fill("UNSUPPORTED") });
+  expect(outcome).toEqual({ ids: [7, 7, 8], codes: Array(8).fill("UNSUPPORTED") });
 });

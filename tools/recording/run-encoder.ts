@@ -8,6 +8,9 @@ const { LENGTH, LONGEST_MESSAGE, PREAMBLE, VARYING } = format;
 
 /** A run is cut into messages of about this size. */
 const MESSAGE_BYTES = 256 * 1024;
+/** Up to this length, a loop moves a record sooner than a call does. */
+const LONGEST_BY_WORDS = 128;
+const STEP_BYTES = 32;
 
 export interface EncodedRun {
   /** It is valid until the next call. */
@@ -39,19 +42,22 @@ export class RunEncoder {
       if (bounds[2 * record] !== start || bounds[2 * record + 1] !== start + size)
         return this.encodeAny(run, first, stop);
     }
+    const length = this.headerSize + size;
+    const isByWords = pitch > length && pitch <= LONGEST_BY_WORDS && (length | pitch) % 4 === 0;
+    if (last > first && pitch !== length && !isByWords) return this.encodeAny(run, first, stop);
     return this.encodeEven(run, first, last + 1 - first, size, pitch);
   }
 
-  /** For records of one size that are equally far apart. */
+  /** For records of one size that are equally far apart. One copy takes them all, and any gaps are then closed. */
   private encodeEven(run: RawRun, first: number, count: number, size: number, pitch: number): EncodedRun {
     const length = this.headerSize + size;
-    const message = this.start(count, size, count * length);
-    const { data } = this.scratch;
-    const at = run.origin + run.bounds[2 * first]! - this.headerSize;
-    // Full slots lie just as the message has them.
-    if (pitch === length) copy(run.data, at, data, PREAMBLE, count * length);
-    else for (let n = 0; n < count; n++) copy(run.data, at + n * pitch, data, PREAMBLE + n * length, length);
-    return { message, count, span: count * strideOf(this.stride, size) };
+    const stretch = (count - 1) * pitch + length;
+    const lead = pitch > length ? STEP_BYTES : 0;
+    const data = this.scratch.reserve(PREAMBLE + stretch + 2 * lead);
+    copy(run.data, run.origin + run.bounds[2 * first]! - this.headerSize, data, PREAMBLE + lead, stretch);
+    if (lead > 0)
+      closeGaps(new Int32Array(data.buffer, PREAMBLE, (stretch + 2 * lead) >> 2), count, length >> 2, pitch >> 2);
+    return { message: this.start(count, size, count * length), count, span: count * strideOf(this.stride, size) };
   }
 
   private encodeAny({ data: source, origin, bounds }: RawRun, first: number, stop: number): EncodedRun {
@@ -91,5 +97,23 @@ export class RunEncoder {
     data.setUint32(0, count, true);
     data.setUint32(4, size, true);
     return new Uint8Array(data.buffer, 0, PREAMBLE + length);
+  }
+}
+
+/** The records start one step in. Each step moves eight words, and what it moves too many, the next record overwrites. */
+function closeGaps(words: Int32Array, count: number, length: number, pitch: number): void {
+  for (let record = 0; record < count; record++) {
+    for (let word = 0; word < length; word += 8) {
+      const from = (8 + Math.imul(record, pitch) + word) | 0;
+      const to = (Math.imul(record, length) + word) | 0;
+      words[to] = words[from]!;
+      words[to + 1] = words[from + 1]!;
+      words[to + 2] = words[from + 2]!;
+      words[to + 3] = words[from + 3]!;
+      words[to + 4] = words[from + 4]!;
+      words[to + 5] = words[from + 5]!;
+      words[to + 6] = words[from + 6]!;
+      words[to + 7] = words[from + 7]!;
+    }
   }
 }

@@ -77,6 +77,9 @@ export function emitTopic(scope: ModuleScope, topic: TopicModel): void {
     ...members({ schema: canonicalSchema(topic.payload), fallbacks: fallbacks.length > 0 ? fallbacks : undefined }),
   ]);
   const kind = KINDS[transport.kind];
-  const constant = `export const ${name}: $topics.${kind}Topic<${name}> = /* @__PURE__ */ $topics.${kind.toLowerCase()}Topic(${spec});`;
+  // A ring's own options have `recording`, so that one type of reader serves a backtest and the live feed.
+  const type = `${layout ? "" : `$topics.Recordable<${name}> & `}$topics.${kind}Topic<${name}>`;
+  const made = `/* @__PURE__ */ $topics.${kind.toLowerCase()}Topic<${name}>(${spec})`;
+  const constant = `export const ${name}: ${type} = /* @__PURE__ */ $topics.recordable(${made});`;
   scope.add(lines(docComment(doc), constant), ...endTypes(scope, name));
 }

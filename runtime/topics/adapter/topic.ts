@@ -26,6 +26,8 @@ export interface AdapterWriterOptions extends MessageWriterOptions {
 /** A topic that the application's own transport carries. */
 export interface AdapterTopic<T extends TopicTypes> {
   readonly name: string;
+  /** @internal */
+  readonly spec: AdapterTopicSpec<T>;
   openReader(options: AdapterReaderOptions): Promise<Reader<T>>;
   openWriter(options: AdapterWriterOptions): Promise<MessageWriter<T>>;
 }
@@ -39,6 +41,7 @@ function checkAdapter(topic: string, options: { adapter?: Partial<Adapter> } | u
 export function adapterTopic<T extends TopicTypes>(spec: AdapterTopicSpec<T>): AdapterTopic<T> {
   return {
     name: spec.name,
+    spec,
     async openReader(options) {
       checkAdapter(spec.name, options, "subscribe");
       checkOptions(spec.name, options, { ...MESSAGE_READER_OPTIONS, adapter: anything });

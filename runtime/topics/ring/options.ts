@@ -23,6 +23,7 @@ import type { Where } from "../../rings/open/location.js";
 import type { From } from "../../rings/protocols/subscriber.js";
 import { WHERE_OPTIONS } from "../../storage/location.js";
 import { READER_OPTIONS, type ReaderOptions, WRITER_OPTIONS, type WriterOptions } from "../options.js";
+import { aPoint, type Point } from "../recorded/options.js";
 
 export interface RingOptions extends Where, AttachOptions, WatchdogOptions, OpenOptions {
   /** Default: `"backoff"`. */
@@ -32,8 +33,17 @@ export interface RingOptions extends Where, AttachOptions, WatchdogOptions, Open
 export interface RingReaderOptions extends RingOptions, ReaderOptions, ReaderAttachOptions, CreationOptions {
   /** Create the ring if it is missing, so that a reader may start first. */
   readonly create?: boolean | undefined;
-  /** Default: `"earliest"` on a backpressure ring, and `"latest"` on an overwriting one. */
-  readonly from?: From | undefined;
+  /**
+   * Default: `"earliest"` on a backpressure ring, and `"latest"` on an overwriting one. With `history` or `recording` it
+   * is `"earliest"` of those, and may be a time or a position.
+   */
+  readonly from?: From | Point | undefined;
+  /** The ring's journal, which is read first, and whenever the ring has lost what comes next. */
+  readonly history?: string | undefined;
+  /** A recording or a journal to read in place of the ring. It takes no option but `from`, `to` and `onLoss`. */
+  readonly recording?: string | undefined;
+  /** With `recording`: the first record not to read. */
+  readonly to?: Point | undefined;
   /** Read without consuming, and without writing a byte. */
   readonly observe?: boolean | undefined;
   /** Observe even a ring that cannot show whether a record was overwritten. */
@@ -58,13 +68,21 @@ export const RING_OPTIONS: Rules<RingOptions> = {
 export const RING_READER_OPTIONS: Rules<RingReaderOptions> = {
   ...RING_OPTIONS,
   ...READER_OPTIONS,
-  from: oneOf("earliest", "latest"),
+  from: (value) =>
+    aPoint()(value)
+      ? oneOf("earliest", "latest")(value)
+      : '"earliest" or "latest", unless there is history or a recording',
+  history: aString,
+  recording: aString,
+  to: () => "left out, unless there is a recording",
   observe: aBoolean,
   bestEffort: aBoolean,
   consumer: aString,
   create: aBoolean,
   mode: aMode,
 };
+
+export const HISTORY_OPTIONS: Rules<RingReaderOptions> = { ...RING_READER_OPTIONS, from: aPoint("earliest", "latest") };
 
 export const RING_WRITER_OPTIONS: Rules<RingWriterOptions> = {
   ...RING_OPTIONS,

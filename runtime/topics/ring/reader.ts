@@ -1,6 +1,7 @@
 import { aDuration, checkArgument, checkOptions, OPEN_OPTIONS } from "../../calls/options.js";
 import type { PeerWait } from "../../rings/lifecycle.js";
 import type { RingSource } from "../../rings/source.js";
+import type { Source } from "../../transport/seam.js";
 import type { LossLog } from "../loss-log.js";
 import type { RingTopicSpec, TopicTypes } from "../payload.js";
 import { Reader } from "../reader.js";
@@ -12,9 +13,12 @@ export class RingReader<T extends TopicTypes> extends Reader<T> {
   private readonly ringSource: RingSource;
   private headerView: HeaderView;
 
-  /** @internal */
-  constructor(spec: RingTopicSpec<T>, source: RingSource, losses: LossLog) {
-    super(spec, source, losses, spec.recordHeader);
+  /**
+   * `front` is what records are read through, if that is not the ring alone.
+   * @internal
+   */
+  constructor(spec: RingTopicSpec<T>, source: RingSource, losses: LossLog, front: Source = source) {
+    super(spec, front, losses, spec.recordHeader);
     this.spec = spec;
     this.ringSource = source;
     this.headerView = new HeaderView(source.subscriber.ring, spec.ringHeader, "View");

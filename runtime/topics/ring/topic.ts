@@ -9,13 +9,16 @@ import { basesOf, sizeOfBase, type Sizes, unitOf } from "../../rings/open/geomet
 import { locate, type Where } from "../../rings/open/location.js";
 import { planGeometry } from "../../rings/open/plan.js";
 import { evictConsumer } from "../../rings/own/stored-ring.js";
+import type { From } from "../../rings/protocols/subscriber.js";
 import { RingSource } from "../../rings/source.js";
 import { stateOf } from "../../rings/state.js";
 import { LossLog } from "../loss-log.js";
 import type { RingTopicSpec, TopicTypes } from "../payload.js";
+import { loadReaders } from "../recorded/load.js";
 import { HeaderView } from "./header-view.js";
 import {
   ANY_RING_OPTIONS,
+  HISTORY_OPTIONS,
   RING_READER_OPTIONS,
   RING_OPTIONS,
   RING_WRITER_OPTIONS,
@@ -60,24 +63,25 @@ export function ringTopic<T extends TopicTypes>(spec: RingTopicSpec<T>): RingTop
     spec,
 
     async openReader(options = {}) {
-      checkOptions(name, options, RING_READER_OPTIONS);
-      if (options.consumer) format.require(name, "consumer");
-      if (options.observe && !options.bestEffort) refuseBlindObserver(name, layout);
-      const {
-        consumer,
-        observe = false,
-        onLoss,
-        idle = "backoff",
-        from = isLossless ? "earliest" : "latest",
-      } = options;
+      checkOptions(name, options, options?.history === undefined ? RING_READER_OPTIONS : HISTORY_OPTIONS);
+      const { consumer, history, observe = false, onLoss, idle = "backoff" } = options;
+      if (consumer) format.require(name, "consumer");
+      if (history !== undefined) format.require(name, "history");
+      if (observe && !options.bestEffort) refuseBlindObserver(name, layout);
       const location = locate(name, options, spec.location);
       const role = observe ? "observer" : isLossless ? "consumer" : "listener";
+      const prepare = async (): Promise<void> => {
+        if (options.create) await createUnlessPresent(spec, location, options);
+      };
+      if (history !== undefined)
+        return (await loadReaders()).openHistory(spec, location, { ...options, history, role, idle }, prepare);
+      const from = (options.from as From | undefined) ?? (isLossless ? "earliest" : "latest");
       // Nothing holds the producer back for an observer, or for a consumer that is evicted, so they get no live views.
       const live = spec.zeroCopy === true && !(observe && isLossless) && consumer === undefined;
       const unit = unitOf(layout);
       const losses = new LossLog({ topic: name, unit, lossless: role === "consumer", onLoss });
       const source = await keepTrying(options, async (isNew) => {
-        if (options.create) await createUnlessPresent(spec, location, options);
+        await prepare();
         return new RingSource(spec, location, { ...options, role, from, live, idle, isNew }, losses.report);
       });
       await source.subscriber.ring.storage.prefaulted();
