@@ -38,6 +38,10 @@ export const monotonicNanoseconds: typeof Host.monotonicNanoseconds = () =>
 
 export const warn: typeof Host.warn = (message) => console.warn(message);
 
+/** A page has no exit code. */
+export const lookAtExit: typeof Host.lookAtExit = () => undefined;
+export const forgetAtExit: typeof Host.forgetAtExit = () => undefined;
+
 export const isAnyArrayBuffer: typeof Host.isAnyArrayBuffer = (value): value is ArrayBufferLike =>
   /^\[object (Shared)?ArrayBuffer]$/.test(Object.prototype.toString.call(value));
 

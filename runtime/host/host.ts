@@ -24,3 +24,26 @@ export const monotonicNanoseconds = (): bigint => process.hrtime.bigint();
 export function warn(message: string, options?: { type?: string; code?: string }): void {
   process.emitWarning(message, options);
 }
+
+/** Gives what has gone wrong, if anything. It is told whether the process is failing already. */
+export type LastLook = (isFailing: boolean) => string | undefined;
+
+const lastLooks: Set<LastLook> = new Set();
+let isWatchingExit = false;
+
+export const forgetAtExit = (look: LastLook): void => void lastLooks.delete(look);
+
+/** A fault that it finds as the process exits is printed, and makes the process fail. */
+export function lookAtExit(look: LastLook): void {
+  lastLooks.add(look);
+  if (isWatchingExit) return;
+  isWatchingExit = true;
+  process.on("exit", (code) => {
+    for (const each of lastLooks) {
+      const fault = each(code !== 0);
+      if (fault === undefined) continue;
+      console.error(`layoutgen: ${fault}`);
+      if (code === 0) process.exitCode = 1;
+    }
+  });
+}

@@ -20,6 +20,8 @@ export interface LossPolicy {
   readonly unit: Unit;
   /** Whether a loss that nobody handles is an error, rather than a warning. */
   readonly lossless: boolean;
+  /** For that error, where the codes of rings would mislead. */
+  readonly code?: ErrorCode;
   readonly onLoss: ((loss: Loss) => void) | undefined;
 }
 
@@ -40,7 +42,7 @@ export class LossLog {
     if (onLoss) return onLoss({ reason, lost, unit });
     const message = `${topic}: ${detail} (${reason}${lost > 0 ? `, lost ${lost} ${unit}` : ""})`;
     const code = errorCodes[reason];
-    if (lossless && code) throw new LayoutError(code, message);
+    if (lossless && code) throw new LayoutError(this.policy.code ?? code, message);
     if (this.losses === 1) {
       warn(`${message}. Later losses are only counted in stats(); pass onLoss to see each`, {
         code: "LAYOUTGEN_LOSS",

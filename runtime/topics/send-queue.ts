@@ -157,6 +157,9 @@ export class SendQueue<T extends TopicTypes> implements WaitingWrites {
 
   private waitForRoom({ deadline, bytes }: Waiting): Promise<void> {
     if (performance.now() < deadline) return this.sink.whenWritable(bytes.length);
-    throw new LayoutError("RING_FULL", `${this.topic}: there was no room within ${this.blockTimeout} ms`);
+    throw new LayoutError(
+      "RING_FULL",
+      `${this.topic}: there was no room within ${this.blockTimeout} ms${this.sink.blame?.() ?? ""}`,
+    );
   }
 }

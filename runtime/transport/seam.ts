@@ -84,6 +84,8 @@ export interface Sink extends Outlet {
   readonly records: number;
   /** Settles when `reserve(length)` may succeed, or after a short while. One call at a time. */
   whenWritable(length: number): Promise<void>;
+  /** Why there is no room, to end a sentence. */
+  blame?(): string;
   backlog(): Backlog;
   /** May be called twice. During a reservation it takes effect after the commit or abort. */
   close(): void;

@@ -131,3 +131,18 @@ test("opening needs an adapter", async () => {
   await expect(AdapterTicks.openReader()).rejects.toThrow(withCode("INVALID_ARGUMENT", /adapter.*subscribe/));
   await expect(AdapterTicks.openWriter({ adapter: {} })).rejects.toThrow(withCode("INVALID_ARGUMENT", /send/));
 });
+
+test.for([
+  ["never confirms", "new Promise(() => {})", "", /exited with 1 of its 1 records unconfirmed/],
+  ["fails, and no call is left to throw that", 'Promise.reject(new Error("no route"))', "", /^layoutgen: .*no route/m],
+  ["fails, and that was caught", 'Promise.reject(new Error("no route"))', "await writer.drained().catch(() => {});"],
+])("a process whose adapter %s", async ([, outcome, ending, complaint]) => {
+  const { code, stderr } = await startScript(
+    `const { AdapterBytes } = await import("${topics.$url}");
+     const writer = await AdapterBytes.openWriter({ adapter: { send: () => ${outcome} } });
+     await writer.send(Uint8Array.of(1));
+     ${ending}`,
+  ).exited;
+  expect(code).toBe(complaint ? 1 : 0);
+  if (complaint) expect(stderr).toMatch(complaint);
+});

@@ -5,7 +5,7 @@ import { bridge, tail } from "layoutgen/tools";
 import { expect, test } from "vitest";
 import { workspace } from "../support/cli.js";
 import { generate } from "../support/generate.js";
-import { startCli } from "../support/processes.js";
+import { startCli, startScript } from "../support/processes.js";
 import { scratchFolder, scratchRing } from "../support/scratch.js";
 import { tickAt } from "../support/ticks.js";
 import { all, running } from "../tools/support.js";
@@ -286,6 +286,20 @@ test("a bridge from a socket ends when the writer closes", async () => {
   writer.close();
   await done;
   await expectTicks(await openReader(LossyTicks, { name, from: "earliest" }), 0, 500);
+});
+
+test("but does not shut its destination down for a writer that was killed", async () => {
+  const [{ name }, path] = [scratchRing(), scratchSocket()];
+  startScript(
+    `const writer = await (await import("${topics.$url}")).UnixBytes.openWriter({ path: process.argv[1] });
+     await writer.send(new Uint8Array(${topics.Tick.size}));
+     await writer.drained();
+     process.kill(process.pid, "SIGKILL");`,
+    [path],
+  );
+  const losses = [];
+  await bridge(at("UnixTicks", { path }), at("RingTicks", { name }), { onLoss: ({ reason }) => losses.push(reason) });
+  expect([losses, await RingTicks.inspect({ name })]).toMatchObject([["reset"], { lag: 1, shutdown: false }]);
 });
 
 test("a bad record in a lossless ring is reported once, and headers are carried or given up by name", async () => {

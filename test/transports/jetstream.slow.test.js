@@ -1,3 +1,5 @@
+import { once } from "node:events";
+import { Readable } from "node:stream";
 import { setTimeout } from "node:timers/promises";
 import { jetstream } from "@nats-io/jetstream";
 import { expect, test } from "vitest";
@@ -31,13 +33,41 @@ test("a reader starts at the latest record, the earliest, or an earlier reader's
   await expect(StreamTicks.openReader({ servers, from: 112n })).rejects.toThrow(withCode("OUT_OF_RANGE", /1 to 111/));
 });
 
-test("a reader waits for the stream only until its timeout", async (context) => {
+test("a reader waits for the stream only until its timeout, and reads one that appears from its start", async (context) => {
   const { servers } = await startNats(context);
   await expect(StreamTicks.openReader({ servers })).rejects.toThrow(withCode("RING_NOT_FOUND", /no stream LOG/));
-  const opening = openReader(StreamTicks, { servers, from: "earliest", timeout: 60_000 });
-  await setTimeout(50);
+  const opening = openReader(StreamTicks, { servers, timeout: 60_000 });
+  await setTimeout(500);
   await store(await openWriter(StreamTicks, { servers }), 0, 3);
   await expectTicks(await opening, 0, 3);
+});
+
+test("the position stays at a record whose handling failed, however it was read", async (context) => {
+  const { servers } = await startNats(context);
+  await store(await openWriter(StreamTicks, { servers }), 0, 5);
+  const failAt2 = ({ id }) => void (id === 2n && JSON.parse("{"));
+  const ways = [
+    [3n, (reader) => reader.subscribe(failAt2)],
+    [1n, async (reader) => reader.drain((batch) => void Array.from(batch, failAt2))],
+    [
+      3n,
+      async (reader) => {
+        for await (const tick of reader) failAt2(tick);
+      },
+    ],
+  ];
+  for (const [position, read] of ways) {
+    const reader = await openReader(StreamTicks, { servers, from: "earliest" });
+    await until(() => expect(reader.stats().lag).toBe(5));
+    await expect(read(reader)).rejects.toThrow(SyntaxError);
+    expect(reader.position).toBe(position);
+    reader.close();
+    expect(reader.position).toBe(position);
+  }
+
+  const piped = await openReader(StreamTicks, { servers, from: "earliest" });
+  await once(Readable.from(piped), "readable");
+  expect(() => piped.position).toThrow(withCode("UNSUPPORTED", /read ahead/));
 });
 
 test.for(["SIGINT", "SIGKILL"])("nothing is missed or repeated across a restart by %s", async (signal, context) => {

@@ -138,6 +138,17 @@ describe.each(Object.keys(PLACES))("the same code over %s", (transport) => {
     await expectTicks(reader, 8, 10);
   });
 
+  test("yields again the record at which a loop threw", async (context) => {
+    const { writer, reader } = await open(context, "Ticks");
+    await sendTicks(writer, 0, 3);
+    const loop = async () => {
+      for await (const tick of reader) if (tick.id === 1n) throw new Error("one");
+    };
+    await expect(loop()).rejects.toThrow("one");
+    expect(reader.skip(0)).toBe(0);
+    expect(await take(reader, 2)).toEqual([tickAt(1), tickAt(2)]);
+  });
+
   test("publishes nothing of a value that does not fit", async (context) => {
     const { writer, reader } = await open(context, "Ticks");
     await expect(writer.send({ ...tickAt(7), qty: -1 })).rejects.toThrow(withCode("OUT_OF_RANGE"));

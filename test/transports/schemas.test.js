@@ -97,3 +97,16 @@ test("a subscriber that joins a writer of another schema midway misreads nothing
   });
   expect(seen).toEqual([]);
 });
+
+test("a subscriber tells apart writers that take turns, and a plain client among them", async (context) => {
+  const { servers } = await startNats(context);
+  const reader = await openReader(longer.Core, { servers });
+  const writers = await Promise.all([first, longer, raw].map(({ Core }) => openWriter(Core, { servers })));
+  const quote = { bid: 1, ask: 2, size: 7 };
+  const records = [{ bid: 1, ask: 2 }, quote, longer.Quote.encode({ ...quote, size: 8 })];
+  for (let turn = 0; turn < 9; turn++) {
+    await writers[turn % 3].send(records[turn % 3]);
+    await writers[turn % 3].drained();
+  }
+  expect((await take(reader, 9)).map(({ size }) => size)).toEqual([100, 7, 8, 100, 7, 8, 100, 7, 8]);
+});

@@ -1,10 +1,10 @@
 import { once } from "node:events";
-import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { connect, createServer } from "node:net";
 import { buffer } from "node:stream/consumers";
 import { setImmediate, setTimeout } from "node:timers/promises";
 import fc from "fast-check";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { startScript } from "../support/processes.js";
 import { tickAt } from "../support/ticks.js";
 import {
@@ -129,13 +129,12 @@ test("the slowest reader sets the pace, memory stays bounded, and every reader g
   await Promise.all([sendTicks(writer, sent, 150_000), expectTicks(stalled, 0, 150_000), quickIsDone]);
 });
 
-test("a stalled reader that leaves frees the writer", async () => {
-  const { writer, reader } = await openBoth();
+test("a stalled reader that leaves frees the writer for the next", async () => {
+  const { path, writer, reader } = await openBoth();
   const waiting = writer.send(tickAt(await fill(writer)));
   reader.close();
-  await waiting;
-  await writer.drained();
-  expect(writer.readers).toBe(0);
+  await until(() => expect(writer.stats().lag).toBe(0));
+  await Promise.all([waiting, openReader(UnixTicks, { path })]);
 });
 
 test("what the only reader left unconfirmed is a loss", async () => {
@@ -176,13 +175,73 @@ test("an idle reader that leaves is no longer counted", async () => {
   await expect(writer.waitForReaders(1, { timeout: 10 })).rejects.toThrow(withCode("TIMEOUT"));
 });
 
-test("a reader gets what is sent after it has connected", async () => {
+test("a socket with no reader has no room, so the first reader gets everything", async () => {
   const path = scratchSocket();
   const writer = await openWriter(UnixTicks, { path });
-  await sendTicks(writer, 0, 5);
+  expect(writer.tryPublish(tickAt(0))).toBe(false);
+  const sending = sendTicks(writer, 0, 5);
+  await setTimeout(30);
+  expect(writer.stats()).toMatchObject({ records: 0, waiting: 1 });
   const reader = await openReader(UnixTicks, { path });
-  await Promise.all([sendTicks(writer, 5, 10), expectTicks(reader, 5, 10)]);
+  await Promise.all([sending, expectTicks(reader, 0, 5)]);
+  reader.close();
+  await until(() => expect(writer.readers).toBe(0));
+  expect(writer.tryPublish(tickAt(5))).toBe(false);
+
+  const impatient = await openWriter(UnixTicks, { path: scratchSocket(), blockTimeout: 5 });
+  await expect(impatient.send(tickAt(0))).rejects.toThrow(withCode("RING_FULL", /no reader is connected/));
 });
+
+test("without onLoss, a writer fails when its last reader leaves records behind", async () => {
+  const warn = vi.spyOn(process, "emitWarning").mockImplementation(() => {});
+  onTestFinished(() => warn.mockRestore());
+  const { writer, reader } = await openBoth({ onLoss: undefined });
+  await fill(writer);
+  reader.close();
+  await expect(writer.drained()).rejects.toThrow(withCode("RECORDS_LOST", /last reader left/));
+  await expect(writer.send(tickAt(0))).rejects.toThrow(withCode("RECORDS_LOST"));
+});
+
+const SEND = "await writer.send(record);";
+const CONFIRM = `${SEND} await writer.drained();`;
+const KILL = 'process.kill(process.pid, "SIGKILL");';
+
+test.for([
+  ["is killed", "UnixTicks", CONFIRM + KILL, null, 1],
+  ["of bytes is killed", "UnixBytes", CONFIRM + KILL, null, 1],
+  [
+    "is killed after its close",
+    "UnixTicks",
+    `${CONFIRM} while (writer.tryPublish(record)); writer.close(); ${KILL}`,
+    null,
+    1,
+  ],
+  ["throws", "UnixTicks", `${CONFIRM} throw new Error("a bug");`, 1, 1],
+  ["exits with a record unconfirmed", "UnixTicks", `${CONFIRM} writer.tryPublish(record); process.exit(0);`, 1, 1],
+  ["exits with all confirmed", "UnixTicks", `${CONFIRM} process.exit(0);`, 0, 0],
+])(
+  "a writer that %s is a loss to its reader only if it had not finished",
+  async ([what, name, ending, code, losses]) => {
+    const path = scratchSocket();
+    const producer = startScript(
+      `const { ${name}, Tick } = await import("${topics.$url}");
+     const tick = (await import("./test/support/ticks.js")).tickAt(0);
+     const record = ${name === "UnixBytes" ? "Tick.encode(tick)" : "tick"};
+     const writer = await ${name}.openWriter({ path: process.argv[1] });
+     ${ending}`,
+      [path],
+    );
+    const reader = await openReader(topics[name], { path, timeout: 60_000, onLoss: undefined, bufferSize: 1 });
+    const { stderr, ...exit } = await producer.exited;
+    expect([exit.code, /1 of its 2 records unconfirmed/.test(stderr)]).toEqual([code, what.includes("unconfirmed")]);
+    // The next writer changes nothing of how the last one ended.
+    await openWriter(topics[name], { path });
+    const reading = take(reader, Infinity);
+    if (losses === 0) expect(await reading).toHaveLength(1);
+    else await expect(reading).rejects.toThrow(withCode("RECORDS_LOST"));
+    expect(reader.stats().records).toBeGreaterThan(0);
+  },
+);
 
 test("closing frees the path at once, rejects a waiting send, and still delivers what was accepted", async () => {
   const { path, writer, reader } = await openBoth();
@@ -247,6 +306,9 @@ test("a file that is not a socket is left alone", async () => {
   writeFileSync(path, "precious");
   await expect(UnixTicks.openWriter({ path })).rejects.toThrow(withCode("LAYOUT_MISMATCH"));
   expect(readFileSync(path, "utf8")).toBe("precious");
+  renameSync(path, `${path}.schema`);
+  await expect(UnixTicks.openWriter({ path })).rejects.toThrow(withCode("SYSTEM_ERROR", /another kind of file/));
+  expect(readFileSync(`${path}.schema`, "utf8")).toBe("precious");
 });
 
 test("the socket is private unless mode says otherwise", async () => {

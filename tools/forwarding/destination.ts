@@ -101,16 +101,14 @@ export class Destination {
     else body();
   }
 
-  /** A socket that nobody reads has no room, since what is written to it goes nowhere. */
   tryWrite(bytes: Uint8Array | BytesView, header: unknown): boolean {
-    if (this.socket?.readers === 0 || !this.writer.tryPublishBytes(bytes, header)) return false;
+    if (!this.writer.tryPublishBytes(bytes, header)) return false;
     this.written++;
     return true;
   }
 
   /** Writes the first `size` bytes of each of a run's records, and takes those that had room. */
   tryWriteRun(run: RawRun, size: number): void {
-    if (this.socket?.readers === 0) return;
     const first = run.next;
     try {
       tryWriteRun(this.writer, run, size);

@@ -1,7 +1,6 @@
 import { anything, checkOptions, refuseArgument } from "../../calls/options.js";
 import { MessageWriter } from "../messages/message-writer.js";
 import {
-  DEFAULT_LOSSY_BUFFER_SIZE,
   MESSAGE_READER_OPTIONS,
   MESSAGE_WRITER_OPTIONS,
   type MessageReaderOptions,
@@ -46,7 +45,7 @@ export function adapterTopic<T extends TopicTypes>(spec: AdapterTopicSpec<T>): A
       checkAdapter(spec.name, options, "subscribe");
       checkOptions(spec.name, options, { ...MESSAGE_READER_OPTIONS, adapter: anything });
       options.signal?.throwIfAborted();
-      const source = new AdapterSource(spec, options, DEFAULT_LOSSY_BUFFER_SIZE);
+      const source = new AdapterSource(spec, options, { lossless: false });
       await source.subscribe(options.adapter, spec.subject);
       return new Reader(spec, source, source.losses);
     },

@@ -6,7 +6,7 @@ import type { Backlog, LossReason, Source } from "../../transport/seam.js";
 import { LossLog } from "../loss-log.js";
 import type { TopicSpec, TopicTypes } from "../payload.js";
 import { capacityOf, Frames, PREFIX } from "./frames.js";
-import type { MessageReaderOptions } from "./options.js";
+import { DEFAULT_BUFFER_SIZE, DEFAULT_LOSSY_BUFFER_SIZE, type MessageReaderOptions } from "./options.js";
 
 interface Gap {
   /** How many records were received before it. */
@@ -41,11 +41,22 @@ export abstract class Inbox implements Source {
   private ended = false;
   private failure: LayoutError | undefined;
 
-  constructor(spec: TopicSpec<TopicTypes>, options: Omit<MessageReaderOptions, "from">, defaultBufferSize: number) {
+  /** It is `lossless` if it can hold its sender up, or catch up later. */
+  constructor(
+    spec: TopicSpec<TopicTypes>,
+    options: Omit<MessageReaderOptions, "from">,
+    { lossless }: { lossless: boolean },
+  ) {
     this.topic = spec.name;
-    this.bufferSize = options.bufferSize ?? defaultBufferSize;
+    this.bufferSize = options.bufferSize ?? (lossless ? DEFAULT_BUFFER_SIZE : DEFAULT_LOSSY_BUFFER_SIZE);
     this.capacity = capacityOf(this.bufferSize, spec.payload.minSize);
-    this.losses = new LossLog({ topic: spec.name, unit: this.unit, lossless: false, onLoss: options.onLoss });
+    this.losses = new LossLog({
+      topic: spec.name,
+      unit: this.unit,
+      lossless,
+      code: "RECORDS_LOST",
+      onLoss: options.onLoss,
+    });
   }
 
   begin(): void {

@@ -12,7 +12,7 @@ export interface MessageReaderOptions extends ReaderOptions {
 export interface MessageWriterOptions extends WriterOptions {
   /** How many bytes may be on their way before `send` waits. Default: 1 MiB. */
   readonly bufferSize?: number | undefined;
-  /** Called when records that were accepted may not have arrived. Without it, the first time is a process warning. */
+  /** Called when records that were accepted may not have arrived. Without it a socket's writer fails, and others warn once. */
   readonly onLoss?: ((loss: Loss) => void) | undefined;
 }
 

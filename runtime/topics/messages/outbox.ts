@@ -1,5 +1,5 @@
 import { LONGEST_TIMER_MS, Wakeup } from "../../calls/wakeup.js";
-import { nextTick } from "../../host/host.js";
+import { forgetAtExit, lookAtExit, nextTick } from "../../host/host.js";
 import { LayoutError } from "../../records/layout-error.js";
 import type { Backlog, Sink } from "../../transport/seam.js";
 import { LossLog } from "../loss-log.js";
@@ -32,6 +32,11 @@ export abstract class Outbox implements Sink {
   protected abstract readonly limit: PayloadLimit;
   /** Set once the transport is let go: after a failure, or after a close when nothing is left. */
   protected stopped = false;
+  /** Whether there is no room because nobody is there to take a record. */
+  protected lacksReader = false;
+  /** Whether records that may not have arrived end the writer, unless `onLoss` hears of them. */
+  protected readonly isLossless: boolean = false;
+  private readonly hasOnLoss: boolean;
   private readonly bufferSize: number;
   private readonly capacity: number;
   private readonly blockTimeout: number;
@@ -46,11 +51,18 @@ export abstract class Outbox implements Sink {
   private lingering: NodeJS.Timeout | undefined;
   private failure: LayoutError | undefined;
 
+  /** It is registered while records are unconfirmed, or were lost in a failure that no call has thrown. */
+  private readonly lastLook = (): string => {
+    const lag = `${this.records - this.settled} of its ${this.records} records unconfirmed`;
+    return this.failure?.message ?? `${this.topic}: the process exited with ${lag}; await drained() first`;
+  };
+
   constructor(spec: TopicSpec<TopicTypes>, options: MessageWriterOptions) {
     this.topic = spec.name;
     this.bufferSize = options.bufferSize ?? DEFAULT_BUFFER_SIZE;
     this.capacity = capacityOf(this.bufferSize, spec.payload.minSize);
     this.blockTimeout = options.blockTimeout ?? Infinity;
+    this.hasOnLoss = options.onLoss !== undefined;
     this.losses = new LossLog({ topic: spec.name, unit: this.unit, lossless: false, onLoss: options.onLoss });
   }
 
@@ -71,8 +83,7 @@ export abstract class Outbox implements Sink {
       );
     }
     if (!this.hasRoom(length)) {
-      if (insist)
-        throw new LayoutError("RING_FULL", `${this.topic}: ${this.bufferSize} bytes are already on their way`);
+      if (insist) throw new LayoutError("RING_FULL", `${this.topic}: there is no room${this.blame()}`);
       return -1;
     }
     const { unsent } = this;
@@ -83,7 +94,7 @@ export abstract class Outbox implements Sink {
 
   commit(length: number): boolean {
     this.unsent.seal(length);
-    this.records++;
+    if (this.records++ === this.settled) lookAtExit(this.lastLook);
     this.unconfirmedBytes += PREFIX + length;
     this.endReservation();
     this.committed();
@@ -102,7 +113,11 @@ export abstract class Outbox implements Sink {
   async drained(): Promise<void> {
     const { records } = this;
     while (this.settled < records && !this.failure) await this.progress.next();
-    if (this.failure) throw this.failure;
+    this.checkSound();
+  }
+
+  blame(): string {
+    return this.lacksReader ? ", since no reader is connected" : `, since ${this.bufferSize} bytes are on their way`;
   }
 
   backlog(): Backlog {
@@ -116,7 +131,7 @@ export abstract class Outbox implements Sink {
     this.closing = true;
     this.flush();
     this.stopListening?.();
-    if (this.settled === this.records) this.stop();
+    if (this.isSettled) this.stop();
     else if (!this.stopped && this.blockTimeout <= LONGEST_TIMER_MS) {
       const message = `${this.topic}: the writer was closed, and its last records were not taken within ${this.blockTimeout} ms`;
       this.lingering = setTimeout(() => this.fail(new LayoutError("TIMEOUT", message)), this.blockTimeout);
@@ -127,7 +142,8 @@ export abstract class Outbox implements Sink {
   /** Takes what it can from `unsent`, and sees to it that `confirm`, `abandon` or `fail` follows. */
   protected abstract transmit(): void;
 
-  protected abstract disconnect(): void;
+  /** It `isComplete` if every record was settled before the writer closed. */
+  protected abstract disconnect(isComplete: boolean): void;
 
   /** Called at the close, which may be long before `disconnect`. */
   protected stopListening?(): void;
@@ -171,7 +187,23 @@ export abstract class Outbox implements Sink {
     this.stop();
     this.progress.wake();
     const lost = this.records - this.settled;
+    if (this.hasOnLoss) forgetAtExit(this.lastLook);
     if (lost > 0) this.losses.report("reset", lost, error.message.replace(`${this.topic}: `, ""));
+  }
+
+  /** For records that may not have arrived, and are settled. */
+  protected lose(records: number, why: string): void {
+    this.losses.report("reset", records, why);
+    if (!this.isLossless || this.hasOnLoss) return;
+    lookAtExit(this.lastLook);
+    const error = new LayoutError("RECORDS_LOST", `${this.topic}: ${why}; to go on after that, pass onLoss`);
+    if (this.stopped) this.failure ??= error;
+    else this.fail(error);
+  }
+
+  /** Whether every record so far has been confirmed, or reported as lost. */
+  protected get isSettled(): boolean {
+    return this.settled === this.records;
   }
 
   protected checkOpen(): void {
@@ -180,7 +212,9 @@ export abstract class Outbox implements Sink {
   }
 
   protected checkSound(): void {
-    if (this.failure) throw this.failure;
+    if (!this.failure) return;
+    forgetAtExit(this.lastLook);
+    throw this.failure;
   }
 
   private reportAbandoned(): void {
@@ -188,17 +222,19 @@ export abstract class Outbox implements Sink {
     if (!abandoned || this.stopped) return;
     this.abandoned = undefined;
     this.settle(abandoned.records, abandoned.bytes);
-    this.losses.report("reset", abandoned.records, abandoned.why);
+    this.lose(abandoned.records, abandoned.why);
   }
 
   private settle(records: number, bytes: number): void {
     this.settled += records;
     this.unconfirmedBytes -= bytes;
-    if (this.closing && this.settled === this.records) this.stop();
+    if (this.isSettled) forgetAtExit(this.lastLook);
+    if (this.closing && this.isSettled) this.stop();
     this.progress.wake();
   }
 
   private hasRoom(length: number): boolean {
+    if (this.lacksReader) return false;
     return this.unconfirmedBytes + PREFIX + length <= this.bufferSize || this.unconfirmedBytes === 0;
   }
 
@@ -211,6 +247,6 @@ export abstract class Outbox implements Sink {
     if (this.stopped) return;
     this.stopped = true;
     clearTimeout(this.lingering);
-    this.disconnect();
+    this.disconnect(this.failure === undefined);
   }
 }

@@ -1,4 +1,6 @@
+import { LayoutError } from "../../records/layout-error.js";
 import type { Inbox } from "../messages/inbox.js";
+import { isCalledByStream } from "../node-stream.js";
 import type { TopicSpec, TopicTypes } from "../payload.js";
 import { Reader } from "../reader.js";
 
@@ -13,12 +15,20 @@ export interface StreamDates {
 type NumberedInbox = Inbox & { readonly position: number; readonly dates?: StreamDates };
 
 export class NatsReader<T extends TopicTypes> extends Reader<T> {
+  private readonly name: string;
   private readonly inbox: NumberedInbox;
+  private isPiped = false;
 
   /** @internal */
   constructor(spec: TopicSpec<T>, inbox: NumberedInbox) {
     super(spec, inbox, inbox.losses);
+    this.name = spec.name;
     this.inbox = inbox;
+  }
+
+  override [Symbol.asyncIterator](): AsyncGenerator<T["plain"], void, undefined> {
+    this.isPiped ||= isCalledByStream();
+    return super[Symbol.asyncIterator]();
   }
 
   /**
@@ -26,7 +36,9 @@ export class NatsReader<T extends TopicTypes> extends Reader<T> {
    * on. Without a stream, it counts this reader's messages from 0.
    */
   get position(): bigint {
-    return BigInt(this.inbox.position);
+    if (!this.isPiped) return BigInt(this.inbox.position);
+    const cause = "a Node stream has read ahead of what it has handled, so going on from here could skip records";
+    throw new LayoutError("UNSUPPORTED", `${this.name}: ${cause}; read with \`for await\` to have a position`);
   }
 
   /** @internal */

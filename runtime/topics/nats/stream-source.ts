@@ -3,7 +3,6 @@ import { Wakeup } from "../../calls/wakeup.js";
 import { LayoutError } from "../../records/layout-error.js";
 import { failure } from "../messages/failure.js";
 import { Inbox } from "../messages/inbox.js";
-import { DEFAULT_BUFFER_SIZE } from "../messages/options.js";
 import { otherSchema } from "../messages/peer-schema.js";
 import type { NatsTopicSpec, TopicTypes } from "../payload.js";
 import { Gaps } from "./gaps.js";
@@ -34,13 +33,16 @@ export class StreamSource extends Inbox {
   private puller: Puller | undefined;
 
   constructor(spec: NatsTopicSpec<TopicTypes>, stream: Stream, info: StreamInfo, options: NatsReaderOptions) {
-    super(spec, options, DEFAULT_BUFFER_SIZE);
+    super(spec, options, { lossless: true });
     this.stream = stream;
     this.info = info;
-    this.wanted = startOf(spec.name, info, options.from ?? "latest");
+    // All of a stream that has appeared since the reader began to open it is news.
+    const { from: asked = "latest" } = options;
+    const from = asked === "latest" && stream.wasMissing ? "earliest" : asked;
+    this.wanted = startOf(spec.name, info, from);
     this.schemas = new KnownSchemas(spec);
     this.gaps = new Gaps(spec.subject);
-    this.firstUpTo = options.from === "earliest" && !this.gaps.holdsOnlyRecords(info) ? info.state.last_seq : 0;
+    this.firstUpTo = from === "earliest" && !this.gaps.holdsOnlyRecords(info) ? info.state.last_seq : 0;
   }
 
   async start(): Promise<void> {

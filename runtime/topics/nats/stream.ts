@@ -36,6 +36,8 @@ export class Stream {
   readonly link: Link;
   readonly name: string;
   readonly subject: string;
+  /** Whether an attempt to open it has found no stream, or one that did not take the subject yet. */
+  wasMissing = false;
   private readonly topic: string;
   private readonly client: StreamClient;
   private readonly manager: JetStreamManager;
@@ -68,6 +70,7 @@ export class Stream {
   async find(): Promise<StreamInfo> {
     const info = await this.info();
     if (info.config.mirror || info.config.sources?.length || (await this.takesSubject())) return info;
+    this.wasMissing = true;
     throw this.lacksSubject(info, info.config.description === OURS ? "RING_NOT_FOUND" : "LAYOUT_MISMATCH");
   }
 
@@ -174,6 +177,7 @@ export class Stream {
   private explain(error: unknown): LayoutError {
     this.link.check();
     if (this.codeOf(error) === STREAM_NOT_FOUND) {
+      this.wasMissing = true;
       return new LayoutError("RING_NOT_FOUND", `${this.topic}: there is no stream ${this.name}; a writer creates it`);
     }
     const mayPass = this.isNotReady(error) || this.codeOf(error) === TOO_MANY_CONSUMERS;

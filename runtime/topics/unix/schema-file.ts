@@ -1,8 +1,15 @@
-// A writer states its schema in a file beside its socket, so the bytes on the socket are the same for every peer.
+// A writer states its schema in a file beside its socket, so the bytes on the socket are the same for every peer. It
+// empties the file when it has sent everything, which a reader that keeps it open can tell from the writer's death.
 import { randomUUID } from "node:crypto";
 import {
-  chmodSync,
+  closeSync,
+  constants,
   existsSync,
+  fchmodSync,
+  fstatSync,
+  ftruncateSync,
+  lstatSync,
+  openSync,
   readFileSync,
   realpathSync,
   renameSync,
@@ -11,13 +18,14 @@ import {
   writeFileSync,
 } from "node:fs";
 import { resolve } from "node:path";
-import { warn } from "../../host/host.js";
 
 interface Statement {
   readonly version: 1;
   /** Which socket it is about, since a killed writer leaves the file behind. Absent while the writer starts. */
   readonly socket?: string | undefined;
-  readonly schema: string;
+  /** Absent for raw bytes. */
+  readonly schema?: string | undefined;
+  readonly emptiedAtEnd?: boolean;
 }
 
 const SUFFIX = ".schema";
@@ -33,35 +41,57 @@ export function identityOf(socket: string): string | undefined {
   }
 }
 
-function statementBeside(socket: string): Statement | undefined {
-  try {
-    const file = (existsSync(socket) ? realpathSync(socket) : socket) + SUFFIX;
-    const status = statSync(file);
-    if (!status.isFile() || status.size > LONGEST_FILE) return undefined;
-    const statement = JSON.parse(readFileSync(file, "utf8")) as Statement;
-    return statement.version === 1 && typeof statement.schema === "string" ? statement : undefined;
-  } catch {
+/** The file beside a socket, held open. */
+export class StatedFile {
+  readonly statement: Statement;
+  private readonly fd: number;
+
+  private constructor(fd: number, statement: Statement) {
+    this.fd = fd;
+    this.statement = statement;
+  }
+
+  /** With an `identity`, only if the writer of that very socket has left it. */
+  static beside(socket: string, identity?: string): StatedFile | undefined {
+    let fd: number | undefined;
+    try {
+      fd = openSync((existsSync(socket) ? realpathSync(socket) : socket) + SUFFIX, constants.O_NONBLOCK);
+      const status = fstatSync(fd);
+      const statement = (status.isFile() &&
+        status.size <= LONGEST_FILE &&
+        JSON.parse(readFileSync(fd, "utf8"))) as Statement;
+      const isStatement =
+        statement.version === 1 &&
+        (typeof statement.schema === "string" || (statement.schema === undefined && statement.emptiedAtEnd));
+      if (isStatement && (identity === undefined || (statement.socket ?? identity) === identity))
+        return new StatedFile(fd, statement);
+    } catch {
+      // Other programs leave none.
+    }
+    if (fd !== undefined) closeSync(fd);
     return undefined;
   }
-}
 
-/** The schema that the writer of this very socket has stated, if it has. */
-export function schemaAt(socket: string, identity: string | undefined): string | undefined {
-  const statement = identity === undefined ? undefined : statementBeside(socket);
-  return (statement?.socket ?? identity) === identity ? statement?.schema : undefined;
+  /** Once the connection has ended: whether the writer is known to have gone before it had sent everything. */
+  wasCutShort(): boolean {
+    return this.statement.emptiedAtEnd === true && fstatSync(this.fd).size > 0;
+  }
+
+  close(): void {
+    closeSync(this.fd);
+  }
 }
 
 /** A writer's own file. */
 export class SchemaFile {
-  private readonly topic: string;
   private readonly socket: string;
-  private readonly schema: string;
+  private readonly schema: string | undefined;
   private readonly mode: number;
-  private isWritten = false;
-  private hasFailed = false;
+  /** Of each time that it was written, since a reader may hold either. */
+  private readonly descriptors: number[] = [];
+  private isNamed = false;
 
-  constructor(topic: string, socket: string, schema: string, socketMode: number) {
-    this.topic = topic;
+  constructor(socket: string, schema: string | undefined, socketMode: number) {
     this.socket = resolve(socket);
     this.schema = schema;
     // Whoever may write to the socket may connect, and so must be able to read this.
@@ -70,25 +100,41 @@ export class SchemaFile {
 
   /** Call it before the socket is bound, so that no reader comes first, and again after. */
   write(): void {
-    if (this.hasFailed) return;
     const file = this.socket + SUFFIX;
+    const found = StatedFile.beside(this.socket);
+    found?.close();
+    if (!found && lstatSync(file, { throwIfNoEntry: false })?.size)
+      throw new Error(`another kind of file is at ${file}`);
+
     const draft = `${file}.${randomUUID()}`;
-    const statement: Statement = { version: 1, socket: identityOf(this.socket), schema: this.schema };
+    const statement: Statement = {
+      version: 1,
+      socket: identityOf(this.socket),
+      schema: this.schema,
+      emptiedAtEnd: true,
+    };
+    const fd = openSync(draft, "wx", 0o600);
+    this.descriptors.push(fd);
     try {
-      if (existsSync(file) && !statementBeside(this.socket)) throw new Error("another kind of file is there");
-      writeFileSync(draft, JSON.stringify(statement), { flag: "wx" });
-      chmodSync(draft, this.mode);
+      writeFileSync(fd, JSON.stringify(statement));
+      fchmodSync(fd, this.mode);
       renameSync(draft, file);
-      this.isWritten = true;
-    } catch (error) {
-      this.hasFailed = true;
-      if (existsSync(draft)) rmSync(draft);
-      warn(`${this.topic}: readers cannot check their schema against ${file}: ${(error as Error).message}`);
+      this.isNamed = true;
+    } finally {
+      rmSync(draft, { force: true });
     }
   }
 
   remove(): void {
-    if (this.isWritten) rmSync(this.socket + SUFFIX, { force: true });
-    this.isWritten = false;
+    if (this.isNamed) rmSync(this.socket + SUFFIX, { force: true });
+    this.isNamed = false;
+  }
+
+  /** Call it before the connections end. */
+  close(isComplete: boolean): void {
+    for (const fd of this.descriptors.splice(0)) {
+      if (isComplete) ftruncateSync(fd);
+      closeSync(fd);
+    }
   }
 }

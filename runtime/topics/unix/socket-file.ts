@@ -33,22 +33,23 @@ export async function listenAt(
   server: Server,
   path: string,
   mode: number,
-  schemaFile: SchemaFile | undefined,
+  schemaFile: SchemaFile,
 ): Promise<void> {
   try {
     // libuv would report a missing folder as a lack of permission.
     statSync(dirname(path));
     await removeIfStale(topic, path);
-    schemaFile?.write();
+    schemaFile.write();
     await once(server.listen({ path, exclusive: true }), "listening");
     // No connection is accepted before this, because "listening" comes ahead of any I/O.
     chmodSync(path, mode);
-    schemaFile?.write();
+    schemaFile.write();
   } catch (error) {
     server.close();
-    // The schema's file is then the winner's.
+    // The schema's file is then the winner's. Should it still be this one, it says nothing once it is empty.
+    if (errnoOf(error) !== "EADDRINUSE") schemaFile.remove();
+    schemaFile.close(true);
     if (errnoOf(error) === "EADDRINUSE") throw busy(topic, path);
-    schemaFile?.remove();
     throw socketFailure(topic, `cannot listen at ${path}`, error);
   }
 }

@@ -5,10 +5,10 @@ import type { Upgrade } from "../../evolution/upgrade.js";
 import { LayoutError } from "../../records/layout-error.js";
 import { Frames, PREFIX } from "../messages/frames.js";
 import { Inbox } from "../messages/inbox.js";
-import { DEFAULT_BUFFER_SIZE, type MessageReaderOptions } from "../messages/options.js";
+import type { MessageReaderOptions } from "../messages/options.js";
 import { upgradeFrom } from "../messages/peer-schema.js";
 import type { TopicTypes, UnixTopicSpec } from "../payload.js";
-import { identityOf, schemaAt } from "./schema-file.js";
+import { identityOf, StatedFile } from "./schema-file.js";
 import { errnoOf, socketFailure } from "./socket-file.js";
 
 const READ_BYTES = 64 * 1024;
@@ -20,12 +20,13 @@ export class UnixSource extends Inbox {
   /** The records of an older writer wait here until they are whole, and are then brought up to date. */
   private older: { readonly frames: Frames; readonly upgrade: Upgrade } | undefined;
   private socket: Socket | undefined;
+  private stated: StatedFile | undefined;
   /** How many bytes have come of a frame that is not yet whole. */
   private partial = 0;
   private paused = false;
 
   constructor(spec: UnixTopicSpec<TopicTypes>, options: MessageReaderOptions, maxPayload: number) {
-    super(spec, options, DEFAULT_BUFFER_SIZE);
+    super(spec, options, { lossless: true });
     this.maxPayload = maxPayload;
     this.spec = spec;
   }
@@ -46,8 +47,10 @@ export class UnixSource extends Inbox {
     }
     this.socket = socket;
     socket.on("error", (error) => this.lose("reset", 0, `the connection broke: ${error.message}`));
-    socket.on("close", () => {
+    socket.on("close", (hasBroken) => {
       if (this.partial > 0) this.lose("corrupt", 1, `the connection ended ${this.partial} bytes into a frame`);
+      if (!hasBroken && this.stated?.wasCutShort()) this.lose("reset", 0, "the writer ended before it had finished");
+      this.forgetStatement();
       this.end();
     });
     if (identityOf(path) !== identity) this.checkSchema(path, identityOf(path));
@@ -62,11 +65,19 @@ export class UnixSource extends Inbox {
   }
 
   protected disconnect(): void {
+    this.forgetStatement();
     this.socket?.destroy();
   }
 
+  private forgetStatement(): void {
+    this.stated?.close();
+    this.stated = undefined;
+  }
+
   private checkSchema(path: string, identity: string | undefined): void {
-    const upgrade = upgradeFrom(schemaAt(path, identity), this.spec, `the writer at ${path}`);
+    this.forgetStatement();
+    this.stated = identity === undefined ? undefined : StatedFile.beside(path, identity);
+    const upgrade = upgradeFrom(this.stated?.statement.schema, this.spec, `the writer at ${path}`);
     this.older = upgrade && { frames: new Frames(), upgrade };
   }
 

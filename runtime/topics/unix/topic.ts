@@ -66,8 +66,7 @@ export function unixTopic<T extends TopicTypes>(spec: UnixTopicSpec<T>): UnixTop
       const path = socketPath(name, options.path ?? spec.path);
       const sink = new UnixSink(spec, options, maxPayloadOf(options));
       const { mode = 0o600 } = options;
-      const schema = statedSchema(spec);
-      await sink.listen(path, mode, schema === undefined ? undefined : new SchemaFile(name, path, schema, mode));
+      await sink.listen(path, mode, new SchemaFile(path, statedSchema(spec), mode));
       return new UnixWriter(spec, sink, options);
     },
   };

@@ -4,7 +4,7 @@ import type { MessageWriterOptions } from "../messages/options.js";
 import type { TopicSpec, TopicTypes } from "../payload.js";
 import type { UnixSink } from "./sink.js";
 
-/** Sends each record to the readers that are connected at the time. */
+/** Sends each record to the readers that are connected at the time, and waits while there is none. */
 export class UnixWriter<T extends TopicTypes> extends MessageWriter<T> {
   private readonly topic: string;
   private readonly listener: UnixSink;
