@@ -2,9 +2,10 @@ import type { MsgHdrs } from "@nats-io/transport-node";
 import { failure } from "../messages/failure.js";
 import { Outbox, type PayloadLimit } from "../messages/outbox.js";
 import type { NatsTopicSpec, TopicTypes } from "../payload.js";
+import { FingerprintBlock, headersWith } from "./fingerprint-block.js";
 import type { Link } from "./link.js";
 import type { NatsWriterOptions } from "./options.js";
-import { FINGERPRINT_HEADER, WriterSchema } from "./schemas.js";
+import { WriterSchema } from "./schemas.js";
 
 /** A reader with another schema can read nothing until it has seen the writer's. */
 const RESTATE_SCHEMA_MS = 100;
@@ -28,7 +29,7 @@ export class CoreSink extends Outbox {
     this.link = link;
     this.subject = spec.subject;
     this.schema = link.connection.info?.headers ? WriterSchema.of(spec) : undefined;
-    this.headers = this.schema && this.newHeaders(this.schema);
+    this.headers = this.schema && new FingerprintBlock(link.client, this.schema.fingerprint).headers;
     this.limit = { bytes: link.maxPayload ?? Infinity, source: "the server's max_payload" };
     link.watch({ up: () => this.flush(), failed: (error) => this.fail(error) });
   }
@@ -62,14 +63,8 @@ export class CoreSink extends Outbox {
     const room = this.limit.bytes - payload.length - HEADER_BYTES;
     if (!this.schema || room < 0) return undefined;
     if (!isFirstOfBurst || performance.now() - this.schemaStatedAt < RESTATE_SCHEMA_MS) return this.headers;
-    const headers = this.newHeaders(this.schema);
+    const headers = headersWith(this.link.client, this.schema.fingerprint);
     if (this.schema.addTo(headers, room)) this.schemaStatedAt = performance.now();
-    return headers;
-  }
-
-  private newHeaders({ fingerprint }: WriterSchema): MsgHdrs {
-    const headers = this.link.client.headers();
-    headers.set(FINGERPRINT_HEADER, fingerprint);
     return headers;
   }
 }
