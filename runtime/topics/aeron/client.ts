@@ -36,7 +36,7 @@ export class Client {
   readonly control: ControlFile;
   /** The id of its publication or subscription. */
   readonly registration: bigint;
-  notices: Notices | undefined;
+  readonly notices: Notices;
   failure: LayoutError | undefined = undefined;
   onFailure: (() => void) | undefined = undefined;
   /** Whether the driver shut down while it had this client, and so left its logs as they were. */
@@ -50,26 +50,29 @@ export class Client {
   private beating: Attachment | undefined = undefined;
   private removal: Message | undefined = undefined;
   private timer: NodeJS.Timeout | undefined = undefined;
+  private takesNotices = true;
   private hasLeft = false;
 
   /** If `use` fails, it closes the client. */
   static async open<End>(place: DriverPlace, use: (client: Client) => Promise<End>): Promise<End> {
     const control = new ControlFile(place);
-    let opened: { close(): void } = control;
+    let opened: { close(): void }[] = [control];
     try {
+      const notices = new Notices(control);
+      opened.push(notices);
       const ring = await attachWriter(control.toDriver.shape, control.toDriver.location, { prefault: false });
-      const client = new Client(control, openSink(ring, { blocks: false, blockTimeout: 0, idle: "backoff" }));
-      opened = client;
-      client.notices = new Notices(control);
+      const client = new Client(control, openSink(ring, { blocks: false, blockTimeout: 0, idle: "backoff" }), notices);
+      opened = [client];
       return await use(client);
     } catch (error) {
-      opened.close();
+      for (const each of opened) each.close();
       throw error;
     }
   }
 
-  private constructor(control: ControlFile, commands: RingSink) {
+  private constructor(control: ControlFile, commands: RingSink, notices: Notices) {
     this.control = control;
+    this.notices = notices;
     this.commands = commands;
     this.id = control.nextId();
     this.registration = control.nextId();
@@ -83,8 +86,7 @@ export class Client {
     stream: Stream,
     signal: AbortSignal | undefined,
   ): Promise<Values<Ready>> {
-    const { control, registration } = this;
-    const notices = this.notices!;
+    const { control, notices, registration } = this;
     let reply: Values<Ready> | undefined;
     notices.on(role.ready, (notice) => void (notice.id === registration && (reply = notice)));
     notices.on(Refusal, ({ id, code, message }) => {
@@ -101,7 +103,7 @@ export class Client {
       if (performance.now() > deadline) {
         throw control.error("TIMEOUT", `did not answer within ${control.place.driverTimeout} ms`);
       }
-      isSent ||= this.trySend(role.add, { ...stream, id: registration, registration: -1n });
+      isSent ||= this.trySend(role.add, { ...stream, id: registration, registration: 0n });
       await sleep(REPLY_POLL_MS);
     }
     this.removal = role.remove;
@@ -110,17 +112,16 @@ export class Client {
     return reply;
   }
 
-  /** For one who needs no more than its reply, and so cannot fall behind. */
+  /** For one who needs no more than its reply, and so cannot fall behind. Unmapping them would slow V8 down. */
   ignoreNotices(): void {
-    this.notices?.close();
-    this.notices = undefined;
+    this.takesNotices = false;
   }
 
   /** Takes the notices, and sets `failure` if there is one. It is a few loads, but for twice a second. */
   look(): void {
     if (this.hasLeft) return;
     try {
-      this.notices?.take();
+      if (this.takesNotices) this.notices.take();
       if (loadAcquire(this.attention, 0) !== this.seenAttention || !this.heartbeat!.isHeld()) this.lookAround();
     } catch (error) {
       if (!(error instanceof LayoutError)) throw error;
@@ -175,7 +176,7 @@ export class Client {
     const wasDropped = this.heartbeat?.isHeld() === false;
     // First, because the driver closes a client by zeroing its heartbeat.
     this.beating?.close();
-    this.ignoreNotices();
+    this.notices.close();
     try {
       const { control, removal, registration } = this;
       if (removal && !wasDropped) this.trySend(removal, { id: control.nextId(), registration, flags: 0n });

@@ -8,8 +8,9 @@ import type { Run } from "../../transport/run.js";
 import { Scratch } from "../../transport/scratch.js";
 import type { ReportLoss } from "../../transport/seam.js";
 import type { Counter } from "./counters.js";
+import type { FrameBounds } from "./frame-bounds.js";
 import type { Gaps } from "./gaps.js";
-import { BEGIN, DATA, END, type Log, PADDING, type Term, WORD } from "./log.js";
+import { BEGIN, DATA, END, type Log, PADDING, WORD } from "./log.js";
 import { Frame } from "./structures.js";
 
 const { loadAcquire } = ordering;
@@ -22,6 +23,7 @@ const WHOLE = DATA | BEGIN | END;
 /** What all the images of one reader have in common. */
 export interface Reading {
   readonly run: Run;
+  readonly bounds: FrameBounds;
   readonly copies: Scratch;
   readonly maxPayload: number;
   /** It only takes note, and so neither throws nor closes. */
@@ -35,6 +37,22 @@ export interface ImageParts {
   /** How far the receiver has got, unless the publisher writes this very log. */
   readonly reach: Cursor | undefined;
   readonly gaps: Gaps | undefined;
+}
+
+/** How many frames from the one at `first` on have its length and kind. All but the result count words. */
+function countAlike(
+  words: Int32Array,
+  first: number,
+  stop: number,
+  step: number,
+  length: number,
+  kind: number,
+): number {
+  let count = 1;
+  for (let index = first + step; index < stop; index = (index + step) | 0, count = (count + 1) | 0) {
+    if (loadAcquire(words, index) !== length || words[(index + KIND) | 0] !== kind) break;
+  }
+  return count;
 }
 
 /** One publisher's messages. It copies them out, since the driver reuses the log of a subscriber that it has dropped. */
@@ -84,18 +102,15 @@ export class Image {
 
   /** Fills the run, unless there is nothing. Throws if the log is damaged. */
   read(limit: number): boolean {
-    const { log, position } = this;
     for (;;) {
       if (this.allowance <= 0 && this.mayExtend) {
         this.mayExtend = false;
-        this.allowance = Math.min(this.lag(), log.termLength) | 0;
+        this.allowance = Math.min(this.lag(), this.log.termLength) | 0;
       }
       if (this.allowance <= 0) return false;
-      const term = log.termAt(position);
-      const start = log.offsetAt(position);
-      const length = loadAcquire(term.words, start >> 2);
+      const length = this.nextLength();
       if (length <= 0) return this.endPoll();
-      if (this.readWhole(term, start, limit) || this.readOther(term, start, length)) return true;
+      if (this.readWhole(limit) || this.readOther(length)) return true;
     }
   }
 
@@ -117,15 +132,18 @@ export class Image {
 
   /** The length of the next frame, which is positive once that is whole. */
   nextLength(): number {
-    const { log, position } = this;
-    return loadAcquire(log.termAt(position).words, log.offsetAt(position) >> 2);
+    return loadAcquire(this.log.memory.words, this.position.index >>> 2);
   }
 
   watch(seen: number, ms: number): WatchedWord {
     return [this.log.memory, { wordAt: this.position.index, seen, flagAt: -1, ms }];
   }
 
-  lag(): number {
+  get unread(): number {
+    return this.fragmentsSize + this.lag();
+  }
+
+  private lag(): number {
     return Math.max(0, this.reach?.aheadOf(this.position) ?? this.log.tailAheadOf(this.position));
   }
 
@@ -139,47 +157,49 @@ export class Image {
     else this.abandonFragments();
   }
 
-  /** Takes the unfragmented messages that are next, if any are. */
-  private readWhole({ words, at: termAt }: Term, start: number, limit: number): boolean {
+  /** Takes the unfragmented messages that are next, if any are, a row of equal ones at a time. */
+  private readWhole(limit: number): boolean {
     if (this.fragmentsSize > 0) return false;
-    const { log, reading } = this;
-    const { run } = reading;
-    const { bounds } = run;
-    const { termLength } = log;
-    const termId = log.termIdAt(this.position);
-    const stop = Math.min(termLength, start + Math.min(this.allowance, RUN_BYTES));
+    const { log, reading, position } = this;
+    const { words } = log.memory;
+    const start = log.offsetAt(position);
+    const termId = log.termIdAt(position);
+    const most = Math.min(log.termLength - start, this.allowance, RUN_BYTES);
     const longest = Math.min(this.mtu, HEADER + reading.maxPayload);
-    let [at, count, shortest, length, stride] = [start, 0, longest, 0, 0];
-    for (; at < stop && count < limit; at += stride, count++) {
-      const index = at >> 2;
-      const found = loadAcquire(words, index);
-      // As a branch, this lets the processor go on to the next frame before this one's length has arrived.
-      if (found !== length || count === 0) {
-        if (found <= 0) this.endPoll();
-        if (found < HEADER || found > longest) break;
-        length = found;
-        stride = (found + HEADER - 1) & -HEADER;
-        if (found < shortest) shortest = found;
-      }
-      if ((words[index + KIND]! & KIND_MASK) !== WHOLE || at + stride > termLength) break;
-      if (words[index + TERM_OFFSET] !== at || words[index + TERM_ID] !== termId) break;
-      bounds[2 * count] = at - start + HEADER;
-      bounds[2 * count + 1] = at - start + length;
+    let size = 0;
+    let count = 0;
+    let shortest = longest;
+    while (size < most && count < limit) {
+      const index = (position.index + size) >>> 2;
+      const length = loadAcquire(words, index);
+      if (length <= 0) this.endPoll();
+      const kind = words[index + KIND]!;
+      const stride = (length + HEADER - 1) & -HEADER;
+      const room = log.termLength - start - size;
+      if (length < HEADER || length > longest || length > room || (kind & KIND_MASK) !== WHOLE) break;
+      if (words[index + TERM_OFFSET] !== start + size || words[index + TERM_ID] !== termId) break;
+      // Each starts before `most`, and ends within the term.
+      const span = Math.min(most - size, room - stride + 1, (limit - count) * stride);
+      const row = countAlike(words, index, index + ((span + 3) >> 2), stride >> 2, length, kind);
+      reading.bounds.add(count, row, size, length);
+      count += row;
+      size += row * stride;
+      if (length < shortest) shortest = length;
     }
     if (count === 0) return false;
-    const copies = reading.copies.reserve(at - start);
-    log.memory.copyOut(termAt + start, at - start, copies, 0);
-    return this.lend(copies, count, shortest - HEADER, at - start);
+    const copies = reading.copies.reserve(size);
+    log.memory.copyOut(position.index, size, copies, 0);
+    return this.lend(copies, count, shortest - HEADER, size);
   }
 
   /** Passes one frame of any other kind, or gives true if that completes a message. */
-  private readOther(term: Term, start: number, length: number): boolean {
+  private readOther(length: number): boolean {
     const { log, position } = this;
-    const index = start >> 2;
-    const kind = term.words[index + KIND]! & KIND_MASK;
+    const { words } = log.memory;
+    const [index, start] = [position.index >>> 2, log.offsetAt(position)];
+    const kind = words[index + KIND]! & KIND_MASK;
     const type = kind & ~(BEGIN | END);
-    const isInPlace =
-      term.words[index + TERM_OFFSET] === start && term.words[index + TERM_ID] === log.termIdAt(position);
+    const isInPlace = words[index + TERM_OFFSET] === start && words[index + TERM_ID] === log.termIdAt(position);
     const fits = length >= HEADER && length <= log.termLength - start;
     if (!isInPlace || !fits || !(type === PADDING || (type === DATA && length <= this.mtu))) {
       throw log.damage(
@@ -187,22 +207,20 @@ export class Image {
       );
     }
     const size = roundUp(length, HEADER);
-    if (type === PADDING) {
-      if (this.gaps?.isGap(start + size === log.termLength))
-        this.lose("lapped", size, "has a gap that was not sent again");
-      else this.abandonFragments();
-    } else if (kind & BEGIN && this.fragmentsSize > 0) {
-      this.abandonFragments();
-      return false;
-    } else if (kind & BEGIN || this.fragmentsSize > 0)
-      return this.addFragment(term.at + start, length, (kind & END) !== 0);
+    const [begins, isLast] = [(kind & BEGIN) !== 0, (kind & END) !== 0];
+    if (type === DATA && begins) this.abandonFragments();
+    if (type === DATA && (begins || this.fragmentsSize > 0)) return this.addFragment(position.index, length, isLast);
+
+    const isGap = type === PADDING && this.gaps?.isGap(start + size === log.termLength);
+    if (isGap) this.lose("lapped", size, "has a gap that was not sent again");
+    else if (type === PADDING) this.abandonFragments();
     else if (!this.isAdrift) this.lose("corrupt", size, "has the rest of a message that never began");
     this.advance(size);
     return false;
   }
 
   private addFragment(frameAt: number, length: number, isLast: boolean): boolean {
-    const { maxPayload, run } = this.reading;
+    const { maxPayload } = this.reading;
     const size = roundUp(length, HEADER);
     const total = this.fragmentsLength + length - HEADER;
     if (total <= maxPayload) {
@@ -211,8 +229,7 @@ export class Image {
       this.log.memory.copyOut(frameAt + HEADER, length - HEADER, data, HEADER + this.fragmentsLength);
     }
     if (isLast && total <= maxPayload) {
-      run.bounds[0] = HEADER;
-      run.bounds[1] = HEADER + total;
+      this.reading.bounds.add(0, 1, 0, HEADER + total);
       return this.lend(this.fragments.data, 1, total, size);
     }
     this.fragmentsLength = total;

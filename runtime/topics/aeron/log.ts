@@ -11,21 +11,10 @@ import type { DriverPlace } from "./control-file.js";
 import { decode, type Values } from "./fields.js";
 import { Frame, FrameFlag, FrameType, LogMetadata } from "./structures.js";
 
-export interface Term {
-  /** Where it is in the file. */
-  readonly at: number;
-  readonly data: DataView;
-  readonly words: Int32Array;
-  /** The index of its tail among the log's `metadata`. The term's id follows that. */
-  readonly tailIndex: number;
-}
-
 /** Which of a frame's 32-bit words each field is. `kind` is the version, the flags and the type together. */
 export const WORD = {
   kind: Frame.fields.version.at / 4,
   termOffset: Frame.fields.term_offset.at / 4,
-  session: Frame.fields.session.at / 4,
-  stream: Frame.fields.stream.at / 4,
   termId: Frame.fields.term_id.at / 4,
 } as const;
 
@@ -42,6 +31,9 @@ const SHORTEST_TERM = 64 * 1024;
 const LARGEST_MTU = 65504;
 const { fields } = LogMetadata;
 
+/** Where a term's tail is among the words of the metadata. The term's id follows it. */
+export const tailIndexOf = (termCount: number): number => fields.tail_offset.at / 4 + 2 * ((termCount >>> 0) % TERMS);
+
 export class Log {
   readonly storage: Storage;
   readonly memory: SharedMemory;
@@ -50,7 +42,6 @@ export class Log {
   readonly metadata: Int32Array;
   readonly metadataAt: number;
   readonly termLength: number;
-  private readonly terms: readonly Term[];
   private readonly shift: number;
 
   /** `file` is as the driver sees it, which may be in another container. */
@@ -72,27 +63,18 @@ export class Log {
     this.metadata = new Int32Array(data.buffer, this.metadataAt, LogMetadata.size / 4);
     this.termLength = termLength;
     this.shift = Math.log2(termLength) | 0;
-    this.terms = Array.from({ length: TERMS }, (_, n) => ({
-      at: n * termLength,
-      data: new DataView(data.buffer, n * termLength, termLength),
-      words: new Int32Array(data.buffer, n * termLength, termLength / 4),
-      tailIndex: fields.tail_offset.at / 4 + 2 * n,
-    }));
   }
 
   get activeTermCount(): number {
     return loadAcquire(this.metadata, fields.active_term_count.at / 4);
   }
 
+  /** Its `index` is its offset in the file. */
   positionAt(count: bigint): Position {
     if (BigInt.asIntN(64, count) < 0n || count % BigInt(Frame.size) !== 0n) {
       throw this.damage(`no frame can be at position ${BigInt.asIntN(64, count)}`);
     }
     return new Position(TERMS * this.termLength, count);
-  }
-
-  termAt({ index }: Position): Term {
-    return this.terms[index >>> this.shift]!;
   }
 
   offsetAt({ low }: Position): number {
@@ -111,10 +93,7 @@ export class Log {
   tailAheadOf(position: Position): number {
     const count = this.activeTermCount;
     // Publishers that share a log add to the tail even when the term is full.
-    const offset = Math.min(
-      loadAcquire(this.metadata, this.terms[(count >>> 0) % TERMS]!.tailIndex) >>> 0,
-      this.termLength,
-    );
+    const offset = Math.min(loadAcquire(this.metadata, tailIndexOf(count)) >>> 0, this.termLength);
     return (count - this.termCountAt(position)) * this.termLength + offset - this.offsetAt(position);
   }
 

@@ -2,6 +2,8 @@ import * as ordering from "../../memory/ordering.js";
 import type { Position } from "../../memory/position.js";
 import { copy, zero } from "../../records/memory.js";
 import { ByteFrames } from "../../rings/framings/byte-frames.js";
+import { RUN_BYTES } from "../../rings/framings/framing.js";
+import { small } from "../../rings/integers.js";
 import type { ByteFraming } from "../../rings/layout.js";
 import { Lifecycle } from "../../rings/lifecycle.js";
 import { geometryOf } from "../../rings/open/geometry.js";
@@ -12,12 +14,11 @@ import type { ReportLoss } from "../../transport/seam.js";
 import type { Client } from "./client.js";
 import type { Values } from "./fields.js";
 import { LOG_LAYOUT } from "./log-layout.js";
-import { BEGIN, DATA, END, Log, LONGEST_MESSAGE, PADDING, type Term, WORD } from "./log.js";
+import { BEGIN, DATA, END, Log, LONGEST_MESSAGE, PADDING, tailIndexOf } from "./log.js";
 import { Frame, LogMetadata, type PublicationReady } from "./structures.js";
 import { Subscribers } from "./subscribers.js";
 
 const { storeOrdered } = ordering;
-const { kind: KIND, termOffset: TERM_OFFSET, session: SESSION, stream: STREAM, termId: TERM_ID } = WORD;
 const HEADER = Frame.size;
 const WHOLE = DATA | BEGIN | END;
 const LAST_TERM_COUNT = 2 ** 31 - 1;
@@ -65,13 +66,18 @@ class PublicationSink extends RingSink {
   private readonly limitIndex: number;
   /** The limit's low word when the window was found. */
   private seenLimit = 0;
-  private term: Term;
-  private words: Int32Array;
+  private readonly words: Int32Array;
+  /** Where the term that is being written starts. */
+  private termAt = 0;
   private tailIndex = 0;
   private termId = 0;
   /** The longest payload that the window takes. It is more than a frame's if the window is in `draft`. */
   private longest = 0;
   private reserved = 0;
+  /** In a batch: the tail, unless nothing is held back, and the first frame's length with the word that it belongs in. */
+  private heldTail = 0;
+  private heldLength = 0;
+  private heldIndex = 0;
   private readonly draft = new Scratch();
 
   constructor({ client, log, head, subscribers }: Parts, options: Options) {
@@ -80,13 +86,12 @@ class PublicationSink extends RingSink {
     const ring = new Ring(shape, log.storage, geometryOf(shape, sizes));
     const peerOf = () => (client.check(), { ready: subscribers.areConnected });
     const lifecycle = new Lifecycle(ring, "writer", { hasManyProducers: () => false, peerOf }, {});
-    const term = log.termAt(head);
     super(
       ring,
       { ...options, blocks: true, lifecycle },
       {
         frames: new ByteFrames(ring, LOG_LAYOUT.framing as ByteFraming),
-        data: term.data,
+        data: log.memory.data,
         head,
         consumers: subscribers,
         largestPayload: Math.min(log.termLength / 8, LONGEST_MESSAGE),
@@ -101,8 +106,7 @@ class PublicationSink extends RingSink {
     this.framePayload = (log.facts.mtu - HEADER) | 0;
     this.counters = cursor.region.words;
     this.limitIndex = cursor.lowAt >> 2;
-    this.term = term;
-    this.words = term.words;
+    this.words = log.memory.words;
     client.onFailure = () => this.closeWindow();
     ring.onClose(() => client.close());
   }
@@ -114,7 +118,7 @@ class PublicationSink extends RingSink {
   }
 
   protected publish(at: number, length: number): void {
-    if (length === this.reserved && length <= this.framePayload) this.commitFrame(at - HEADER, HEADER + length, WHOLE);
+    if (length === this.reserved && length <= this.framePayload) this.commitFrame(at, length, WHOLE);
     else this.publishOther(at, length);
   }
 
@@ -128,25 +132,34 @@ class PublicationSink extends RingSink {
     const { log, head, consumers } = this;
     const size = this.sizeOf(length);
     for (;;) {
+      this.flush();
       const room = consumers.limit.cursor.aheadOf(head);
       this.client.check();
       if (room <= 0) return false;
       consumers.keepInSight();
       this.seenLimit = consumers.limit.cursor.seenWord;
       this.enterTerm();
-      const offset = log.offsetAt(head);
-      const toEnd = log.termLength - offset;
+      const toEnd = log.termLength - log.offsetAt(head);
       if (size > toEnd) {
-        this.commitFrame(offset, toEnd, PADDING | BEGIN | END);
+        this.commitFrame(head.index + HEADER, toEnd - HEADER, PADDING | BEGIN | END);
         this.advance(toEnd);
         continue;
       }
       this.longest = Math.max(length, this.framePayload);
-      this.data = this.isDrafting ? this.draft.reserve(HEADER + length) : this.term.data;
+      const data = this.isDrafting ? this.draft.reserve(HEADER + length) : log.memory.data;
+      // V8 takes a field that is never stored again for a constant.
+      if (data !== this.data) this.data = data;
       if (this.isDrafting) this.openWindow(0, 0);
-      else this.openWindow(offset, Math.min(room, toEnd));
+      else this.openWindow(head.index, Math.min(room, toEnd, this.isBatching ? RUN_BYTES : toEnd));
       return true;
     }
+  }
+
+  protected override flush(): void {
+    if (this.heldTail === 0) return;
+    storeOrdered(this.words, this.heldIndex, this.heldLength);
+    storeOrdered(this.metadata, this.tailIndex, this.heldTail);
+    this.heldTail = 0;
   }
 
   /** So that a writer which never yields learns of a dead driver too. */
@@ -170,45 +183,57 @@ class PublicationSink extends RingSink {
     const { log, head, metadata } = this;
     const count = log.termCountAt(head);
     if (count >= LAST_TERM_COUNT || count < 0) this.refuse("the publication has used all of its terms; open another");
-    const term = log.termAt(head);
-    this.term = term;
-    this.words = term.words;
-    this.tailIndex = term.tailIndex;
+    this.termAt = small(head.index - log.offsetAt(head));
+    this.tailIndex = tailIndexOf(count) | 0;
     this.termId = log.termIdAt(head);
     if (count === log.activeTermCount) return;
-    metadata[term.tailIndex] = 0;
-    metadata[term.tailIndex + 1] = this.termId;
+    metadata[this.tailIndex] = 0;
+    metadata[this.tailIndex + 1] = this.termId;
     storeOrdered(metadata, LogMetadata.fields.active_term_count.at / 4, count);
   }
 
-  /** If the process dies after it has moved the tail, the negative length tells the driver how much to pad. */
-  private commitFrame(offset: number, length: number, kind: number): void {
+  /**
+   * Puts a `Frame` before the payload at `at`. Its offsets are literals, with which this is short enough for V8 to
+   * inline. The tail comes last, so that a process which dies here leaves the driver no hole to pad.
+   */
+  private commitFrame(at: number, length: number, kind: number): void {
     const { words } = this;
-    const index = offset >> 2;
-    words[index] = -length;
-    words[index + KIND] = kind;
-    words[index + TERM_OFFSET] = offset;
-    words[index + SESSION] = this.session;
-    words[index + STREAM] = this.stream;
-    words[index + TERM_ID] = this.termId;
-    storeOrdered(this.metadata, this.tailIndex, offset + ((length + HEADER - 1) & -HEADER));
-    storeOrdered(words, index, length);
+    const payload = at >>> 2;
+    const offset = (at - this.termAt - 32) | 0;
+    words[payload - 7] = kind;
+    words[payload - 6] = offset;
+    words[payload - 5] = this.session;
+    words[payload - 4] = this.stream;
+    words[payload - 3] = this.termId;
+    const tail = (offset + length + 63) & -32;
+    if (this.isBatching) return this.holdBack(payload - 8, (length + 32) | 0, tail);
+    storeOrdered(words, payload - 8, (length + 32) | 0);
+    storeOrdered(this.metadata, this.tailIndex, tail);
+  }
+
+  /** Subscribers wait at the first frame, and so leave the writer the cache lines of those that follow. */
+  private holdBack(index: number, length: number, tail: number): void {
+    if (this.heldTail === 0) {
+      this.heldIndex = index;
+      this.heldLength = length;
+    } else this.words[index] = length;
+    this.heldTail = tail;
   }
 
   private publishOther(at: number, length: number): void {
     if (this.isDrafting) return this.publishDraft(at, length);
     zero(this.data, at + length, this.reserved - length);
-    this.commitFrame(at - HEADER, HEADER + length, WHOLE);
+    this.commitFrame(at, length, WHOLE);
   }
 
   private publishDraft(at: number, length: number): void {
-    const { framePayload, draft, term } = this;
-    let offset = this.log.offsetAt(this.head);
-    for (let done = 0, flags = BEGIN; (flags & END) === 0; flags &= ~BEGIN, offset += HEADER + framePayload) {
+    const { framePayload, draft, log } = this;
+    let to = this.head.index + HEADER;
+    for (let done = 0, flags = BEGIN; (flags & END) === 0; flags &= ~BEGIN, to += HEADER + framePayload) {
       const size = Math.min(length - done, framePayload);
-      copy(draft.data, at + done, term.data, offset + HEADER, size);
+      copy(draft.data, at + done, log.memory.data, to, size);
       if ((done += size) === length) flags |= END;
-      this.commitFrame(offset, HEADER + size, DATA | flags);
+      this.commitFrame(to, size, DATA | flags);
     }
     this.at = at + this.sizeOf(length);
     this.closeWindow();

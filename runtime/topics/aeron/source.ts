@@ -8,6 +8,7 @@ import { Scratch } from "../../transport/scratch.js";
 import type { Backlog, ReportLoss, Source } from "../../transport/seam.js";
 import type { Client } from "./client.js";
 import type { Values } from "./fields.js";
+import { FrameBounds } from "./frame-bounds.js";
 import { Gaps } from "./gaps.js";
 import { Image, type Reading } from "./image.js";
 import { Log } from "./log.js";
@@ -44,11 +45,17 @@ export class AeronSource implements Source {
     this.client = client;
     this.channel = channel;
     this.report = report;
-    this.reading = { run: this.run, copies: new Scratch(), maxPayload, report: (...loss) => this.losses.push(loss) };
+    this.reading = {
+      run: this.run,
+      bounds: new FrameBounds(this.run),
+      copies: new Scratch(),
+      maxPayload,
+      report: (...loss) => this.losses.push(loss),
+    };
     this.waiting = new Waiting(this.waiter(), idle);
     client.onFailure = () => this.interrupt();
-    client.notices!.on(ImageAvailable, (notice) => notice.subscription === client.registration && this.add(notice));
-    client.notices!.on(ImageUnavailable, ({ subscription, log }) => {
+    client.notices.on(ImageAvailable, (notice) => notice.subscription === client.registration && this.add(notice));
+    client.notices.on(ImageUnavailable, ({ subscription, log }) => {
       if (subscription !== client.registration || !this.byLog.has(log)) return;
       this.byLog.get(log)!.isGone = true;
       this.byLog.delete(log);
@@ -124,7 +131,7 @@ export class AeronSource implements Source {
   backlog(): Backlog {
     const images = this.closed ? [] : this.images.filter((image) => this.isSound(image));
     return {
-      lag: images.reduce((sum, image) => sum + image.lag(), 0),
+      lag: images.reduce((sum, image) => sum + image.unread, 0),
       capacity: images.reduce((sum, { log }) => sum + log.termLength, 0),
     };
   }
@@ -162,7 +169,7 @@ export class AeronSource implements Source {
     const lengths = this.closed ? [] : this.images.map((image) => image.nextLength());
     if (this.closed || this.hasNews() || lengths.length !== this.images.length) return undefined;
     const watches = this.images.flatMap((image, n) => (this.isSound(image) ? [image.watch(lengths[n]!, ms)] : []));
-    watches.push(this.client.notices!.watch(ms));
+    watches.push(this.client.notices.watch(ms));
     const sleeper: Sleeper = {
       sleep: (watch) => watches[0]![0].sleep(watch),
       park: () => Promise.race(watches.map(([memory, watch]) => memory.park(watch))),
@@ -221,9 +228,13 @@ export class AeronSource implements Source {
     return !image.isGone && !image.isDamaged && (image.counter.isHeld() || this.client.hasOutlivedDriver);
   }
 
+  /** Or a truncation, which reading reports. */
   private hasFrames(): boolean {
     const { images } = this;
-    for (let n = 0; n < images.length; n++) if (images[n]!.nextLength() > 0 && this.isSound(images[n]!)) return true;
+    for (let n = 0; n < images.length; n++) {
+      const image = images[n]!;
+      if ((image.nextLength() > 0 || image.log.memory.wasTruncated()) && this.isSound(image)) return true;
+    }
     return false;
   }
 

@@ -79,7 +79,8 @@ const PUBLISHER = {
 
 export function aeronTopic<T extends TopicTypes>(spec: AeronTopicSpec<T>): AeronTopic<T> {
   const { name } = spec;
-  const lossLogFor = ({ onLoss }: ReaderOptions) => new LossLog({ topic: name, unit: "bytes", lossless: true, onLoss });
+  const lossLogFor = ({ onLoss }: ReaderOptions) =>
+    new LossLog({ topic: name, unit: "bytes", lossless: true, code: "RECORDS_LOST", onLoss });
   return {
     name,
     spec,
