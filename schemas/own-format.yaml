@@ -1,5 +1,5 @@
 # layoutgen's own ring format, which topics without a `layout` use. Rings are stored data: nothing here may change
-# without a new version. docs/ring-format.md has the protocol. The layouts are version 1, and the records and enums after
+# without a new version, but for a word that is right to leave zero. docs/ring-format.md has the protocol. The layouts are version 1, and the records and enums after
 # them are what version 2 adds. The constants of the C, Rust and TypeScript ends are generated from this file.
 ring_layouts:
   LayoutgenSlots:
@@ -77,11 +77,13 @@ ring_layouts:
 
 records:
   Bus:
-    doc: The words that version 2 adds to the header. In version 1 they are zero.
+    doc: The header's other words. Version 1 has only `created` and the first entry, and zeros for the rest.
     size: 4096
     fields:
       seat_count: { repr: u16, at: 56 }
       generation: { repr: u16, at: 58 }
+      created: { repr: u64, at: 64 }
+      origin: { repr: u64, at: 72 }
       seats_used: { repr: u32, at: 264 }
       replaced: { repr: u32, at: 400 }
       entries: { repr: "Entry[16]", at: 1024 }
@@ -94,6 +96,9 @@ records:
       status: { repr: u32, at: 8 }
       evicted: { repr: u32, at: 12 }
       heartbeat: { repr: i64, at: 16 }
+      losses: { repr: u64, at: 24 }
+      lost: { repr: u64, at: 32 }
+      evictions: { repr: u64, at: 40 }
       name: { repr: "string[64]", at: 64 }
 
   Seat:

@@ -15,6 +15,7 @@ import { natsTopic } from "../runtime/topics/nats/topic.js";
 import type { NatsTopicSpec } from "../runtime/topics/payload.js";
 import type { Reader } from "../runtime/topics/reader.js";
 import { RecordedReader } from "../runtime/topics/recorded/reader.js";
+import type { SharedLosses } from "../runtime/topics/ring/shared-losses.js";
 import { TimeSlice } from "../runtime/topics/time-slice.js";
 import { unixTopic } from "../runtime/topics/unix/topic.js";
 import type { Source } from "../runtime/transport/seam.js";
@@ -178,9 +179,12 @@ export function needingEveryField(topic: unknown, kind: "unix" | "nats"): unknow
 
 const sourceOf = (reader: AnyReader): Source => Reflect.get(reader, "source") as Source;
 
+/** For a ring's reader. Whoever has the tap knows better what is a loss, and so counts those in the ring. */
 export function tapOf(reader: AnyReader): Tap | undefined {
   const source = sourceOf(reader);
-  return source instanceof RingSource ? new Tap(source) : undefined;
+  if (!(source instanceof RingSource)) return undefined;
+  (Reflect.get(reader, "losses") as SharedLosses).ring = undefined;
+  return new Tap(source);
 }
 
 /** On a ring of layoutgen's own format: the canonical schema of the records as they are lent. */

@@ -36,6 +36,8 @@ export interface PeerState {
   readonly ready?: boolean;
   /** Unix time in milliseconds, if the layout has one. It is 0 before the first. */
   readonly heartbeat?: number;
+  /** Set if its status is, and its lock is not held. */
+  readonly hasDied?: true;
 }
 
 export function readPeer(ring: Ring, { status, heartbeat }: PeerFields): PeerState {

@@ -153,7 +153,8 @@ export class RingSource implements Source {
 
   /** Where one of the run's records starts, while a run is lent. */
   positionOf(record: number): bigint {
-    const { count } = this.subscriber.position;
+    const { position, ring } = this.subscriber;
+    const count = position.count + (ring.shape.lineage?.origin ?? 0n);
     return this.isLent && record > 0 ? count + BigInt(this.distanceTo(record)) : count;
   }
 
@@ -200,6 +201,11 @@ export class RingSource implements Source {
     return this.subscriber.isReadable() || this.missed !== undefined || this.wasReplaced();
   }
 
+  /** Counts one in the ring, if its format has a place for that. */
+  shareLoss(lost: number): void {
+    if (this.sharesLosses && !this.closed) this.subscriber.ring.shape.lineage?.countLoss(lost);
+  }
+
   /** Makes the next look that finds nothing read the clock. */
   checkSoon(): void {
     this.emptyLooks = LOOKS_PER_CLOCK;
@@ -211,6 +217,10 @@ export class RingSource implements Source {
     clearInterval(this.checkTimer);
     this.lifecycle.close();
     this.subscriber.ring.close();
+  }
+
+  private get sharesLosses(): boolean {
+    return this.role !== "observer" && this.subscriber.ring.storage.writable;
   }
 
   /** Whether reading can go on, after a reset or a replacement. */
@@ -392,6 +402,7 @@ export class RingSource implements Source {
     }
     if (this.nextGeneration !== undefined) this.follow(this.nextGeneration, ring.shape.lineage!.generation);
     this.isStale = ring.shape.lineage?.isEarly === true;
+    if (this.sharesLosses) ring.shape.lineage?.carryLosses(old.shape.lineage!);
     old.close();
     this.lifecycle.join(ring);
     return !this.isStale;

@@ -1,8 +1,8 @@
 import type { Unit } from "../transport/seam.js";
 import type { CursorRole } from "./layout.js";
-import type { Straggler } from "./open/shape.js";
+import type { ConsumerRecord, Lineage, Straggler } from "./open/shape.js";
 import { protocolOf } from "./protocols/index.js";
-import type { Progress } from "./protocols/protocol.js";
+import type { ConsumerState, Progress } from "./protocols/protocol.js";
 import type { Ring } from "./ring.js";
 import { Flag, type PeerState, readPeer, together } from "./signals.js";
 
@@ -16,8 +16,14 @@ export interface RingState extends Progress {
   readonly generation?: number;
   /** The part of `lag` that is in the rings which it has replaced, if any is. */
   readonly replacedLag?: number;
+  /** How much the rings which it has replaced held, if anything. A reader's position is that and its cursor. */
+  readonly origin?: bigint;
+  /** Whether a writer has next to no room, on a backpressure ring. */
+  readonly isFull?: boolean;
   readonly producer?: PeerState;
-  readonly consumer?: PeerState;
+  /** All the consumers as one. On layoutgen's own format, it and each of `consumers` say what they have lost. */
+  readonly consumer?: PeerState & Partial<ConsumerRecord>;
+  readonly consumers?: readonly (ConsumerState & Partial<ConsumerRecord>)[];
   readonly shutdown?: boolean;
 }
 
@@ -40,7 +46,41 @@ export function stateOf(ring: Ring): RingState {
     ...(consumer && { consumer: protocol.peerOf?.(ring, "consumer") ?? readPeer(ring, consumer) }),
     ...(shutdown && { shutdown: new Flag(ring, shutdown).isSet() }),
   };
-  return stragglers.length > 0 ? withStragglers(state, stragglers) : state;
+  const filled = { ...state, ...(state.lag !== undefined && { isFull: isFull(ring, state.lag) }) };
+  if (!lineage) return filled;
+  const locked = withLocks(filled, ring, lineage);
+  return withRecords(stragglers.length > 0 ? withStragglers(locked, stragglers) : locked, lineage);
+}
+
+/** How long a writer's next frame is cannot be known, so a ring of frames is full from seven eighths on. */
+function isFull({ geometry, layout: { framing }, shape, unit }: Ring, lag: number): boolean {
+  const least = unit === "slots" ? 1 : framing.headerSize + shape.payload.minSize;
+  return geometry.usable - lag < Math.max(least, framing.kind === "byte_records" ? geometry.capacity / 8 : 0);
+}
+
+/** A peer that is killed leaves its status set, and a heartbeat that takes a while to grow old. Its lock ends at once. */
+function withLocks(state: RingState, ring: Ring, lineage: Lineage): RingState {
+  const judged = <Peer extends PeerState>(peer: Peer, end: "writer" | number): Peer =>
+    peer.ready && !lineage.mayHave(end, ring.storage.locks) ? { ...peer, hasDied: true } : peer;
+  const { producer, consumer, consumers } = state;
+  return {
+    ...state,
+    producer: judged(producer!, "writer"),
+    ...(consumers
+      ? { consumers: consumers.map(judged) }
+      : state.lag !== undefined && { consumer: judged(consumer!, 0) }),
+  };
+}
+
+function withRecords(state: RingState, lineage: Lineage): RingState {
+  const records = lineage.records();
+  const sum = (key: keyof ConsumerRecord): number => records.reduce((total, each) => total + each[key], 0);
+  return {
+    ...state,
+    ...(lineage.origin > 0n && { origin: lineage.origin }),
+    consumer: { ...state.consumer, losses: sum("losses"), lost: sum("lost"), evictions: sum("evictions") },
+    ...(state.consumers && { consumers: state.consumers.map((each, index) => ({ ...each, ...records[index] })) }),
+  };
 }
 
 /** Adds what consumers have yet to read of the rings before this one, and those who are at work there. */

@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from "node:fs";
-import { LOCK_SEAT, LOCK_WRITER } from "./own/constants.js";
 import type { Ring } from "./ring.js";
+import { Flag } from "./signals.js";
 import type { RingSource } from "./source.js";
 
 /** What a recorder and a reader of history need of a ring's source, to match it against a journal. */
@@ -19,7 +19,7 @@ export class Tap {
   /** Tells the ring from every other that has had its name, but for those that it replaced. It is 0 if nothing does. */
   get identity(): bigint {
     const { ring } = this;
-    if (this.known?.ring !== ring) this.known = { ring, identity: birthOf(ring) };
+    if (this.known?.ring !== ring) this.known = { ring, identity: ring.shape.lineage?.created || birthOf(ring) };
     return this.known.identity;
   }
 
@@ -30,7 +30,7 @@ export class Tap {
 
   /** The count at which this ring starts. */
   get origin(): bigint {
-    return 0n;
+    return this.ring.shape.lineage?.origin ?? 0n;
   }
 
   /** That of the first record which has not been lent. */
@@ -69,18 +69,25 @@ export class Tap {
     subscriber.release(0);
   }
 
+  /** Whether the producer has shut down and all is read, even if that was so before the source was opened. */
+  get hasEnded(): boolean {
+    const { ring, source } = this;
+    const flag = ring.layout.lifecycle?.shutdown;
+    return flag !== undefined && !source.isStale && new Flag(ring, flag).isSet() && source.backlog().lag === 0;
+  }
+
   /** After a reset: whether another ring only took the name of one that had been read to its end, and has no writer. */
   get wasReadOut(): boolean {
     const { subscriber, lifecycle } = this.source;
-    const { storage, layout } = this.ring;
+    const { storage, shape } = this.ring;
     if (!storage.wasReplaced() || subscriber.resetCause() !== undefined) return false;
-    const seats = Array.from({ length: layout.bus?.seatCount ?? 0 }, (_, seat) => LOCK_SEAT + seat);
-    const hasNoWriter = this.isOwnFormat && ![LOCK_WRITER, ...seats].some((at) => storage.locks!.isLocked(at));
-    return (hasNoWriter || lifecycle.isShutdown()) && subscriber.lag() === 0;
+    return (
+      (shape.lineage?.mayHave("writer", storage.locks) === false || lifecycle.isShutdown()) && subscriber.lag() === 0
+    );
   }
 }
 
-/** When its file was made, in µs since 1970, with the inode added since that clock is coarse. */
+/** For a ring that does not say when it was made: when its file was, in µs since 1970, with the inode added since that clock is coarse. */
 function birthOf({ storage }: Ring): bigint {
   const { path, fd, offset = 0 } = storage.location;
   const file = fd === undefined ? path : `/proc/self/fd/${fd}`;

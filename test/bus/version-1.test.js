@@ -18,6 +18,7 @@ test.for(["Levels", "LossyLevels", "Events", "LossyBlobs"])(
     expect(fresh.length).toBe(frozen.length);
     // Cursors, heartbeats, the consumer's words, and the data.
     const changing = [
+      [64, 72],
       [128, 136],
       [256, 264],
       [384, 400],

@@ -11,7 +11,7 @@ import {
   type RingTopic,
   type TopicTypes,
 } from "../../runtime/topics/index.js";
-import { type AnyReader, pump, takeBytes, tapOf } from "../internals.js";
+import { type AnyReader, pump, takeBytes, type Tap, tapOf } from "../internals.js";
 import type { Job } from "../job.js";
 import { JournalWriter } from "../journal/journal-writer.js";
 import type { Policy } from "../journal/policy.js";
@@ -131,9 +131,16 @@ export class Session {
       const options: RingReaderOptions = { ...where, from, ...(ringOf(placed) && role), onLoss, timeout };
       return (topic as RingTopic<TopicTypes>).openReader({ ...options, signal: job.signal });
     };
-    const reader = await unlessMissing(open);
-    this.hasWaited ||= !reader;
-    return reader ?? job.waitingFor(model.name, open(Infinity));
+    const found = await unlessMissing(open);
+    this.hasWaited ||= !found;
+    const reader = found ?? (await job.waitingFor(model.name, open(Infinity)));
+    try {
+      await job.waitingFor(`a ring that lists ${consumer}`, awaitListing(tapOf(reader), job.signal));
+      return reader;
+    } catch (error) {
+      reader.close();
+      throw error;
+    }
   }
 
   private showProgress(tape: Tape): void {
@@ -156,16 +163,21 @@ export class Session {
       const take = takeBytes((run) => tracker.take(run, limit - tape.records));
       await pump(reader, take, job.signal, (isIdle) => {
         if (tape.records >= limit) return false;
-        if (!isIdle || tracker.follow() || !reader.finished) return true;
+        if (!isIdle || tracker.follow() || !(tap?.hasEnded || reader.finished)) return true;
         tracker.markEnd("ring");
         // A ring's next writer comes to the same reader, and a socket's to a new one.
-        return journal !== undefined && tap !== undefined;
+        return (journal !== undefined && tap !== undefined) || !reader.finished;
       });
       tracker.markEnd("recorder");
     } finally {
       tracker.close();
     }
   }
+}
+
+/** A new consumer may start before the writer that adds it. */
+async function awaitListing(tap: Tap | undefined, signal: AbortSignal): Promise<void> {
+  for (; tap?.source.isStale; tap.source.hasNews()) await setTimeout(RETRY_MS, undefined, { signal });
 }
 
 function checkSameTopic(placed: PlacedTopic, { metadata, schema }: Feed, folder: string): void {

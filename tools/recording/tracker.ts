@@ -176,6 +176,7 @@ export class Tracker {
 
   private addLoss(loss: Loss, after: format.Mark): void {
     this.tape.addLoss(loss, after);
+    this.tap?.source.shareLoss(loss.lost);
     this.tracking.onLoss(loss);
   }
 

@@ -1,5 +1,6 @@
 // What is known of a ring before its sizes are.
 import type { Fallback, Upgrade } from "../../evolution/upgrade.js";
+import type { ByteLocks } from "../../storage/provider.js";
 import type { HeaderField, RingLayout } from "../layout.js";
 
 export interface Sizes {
@@ -43,10 +44,21 @@ export interface Straggler {
   readonly peer?: { readonly ready: boolean; readonly heartbeat: number };
 }
 
+/** Since the ring was made, and through its replacements. */
+export interface ConsumerRecord {
+  /** How many times it lost something, and how much in all. */
+  readonly losses: number;
+  readonly lost: number;
+  readonly evictions: number;
+}
+
 /** One ring's place among those that have had its name. Amounts are in the cursors' unit. */
 export interface Lineage {
   /** How many had the name before it. */
   readonly generation: number;
+  /** With these two, a count says its place among all the records that have had the name. `created` is 0 if it is not known. */
+  readonly created: bigint;
+  readonly origin: bigint;
   /** Whether it was opened by the name that it got when it was replaced. */
   readonly isRetired: boolean;
   /** Whether this reader has come before the ring that will list it, and so has nothing to read in this one. */
@@ -60,6 +72,14 @@ export interface Lineage {
   unreadAfter(): number;
   /** Ends this consumer's eviction from the rings after this one. */
   comeBack(): void;
+  /** What is counted of each consumer. The readers of an overwriting ring count as one. */
+  records(): readonly ConsumerRecord[];
+  /** For a reader that may write: counts a loss where others can see it. */
+  countLoss(lost: number): void;
+  /** For one that has come from another ring: brings along what it had lost there. */
+  carryLosses(from: Lineage): void;
+  /** Whether a writer, or this consumer, holds its lock. Where there are no locks, one may. */
+  mayHave(end: "writer" | number, locks: ByteLocks | undefined): boolean;
 }
 
 /** What a topic's schema says of its ring, and once that is open, what its format has found in it. */

@@ -26,6 +26,10 @@ export class OwnHeader {
   readonly names: readonly string[];
   readonly seatCount: number;
   readonly generation: number;
+  /** When the first of the rings that have replaced each other was made, in µs since 1970. It may be 0. */
+  readonly created: bigint;
+  /** How much those before this one held. */
+  readonly origin: bigint;
 
   private constructor(memory: SharedMemory) {
     this.memory = memory;
@@ -35,6 +39,8 @@ export class OwnHeader {
     this.names = this.isBus ? Array.from({ length }, (_, index) => this.nameOf(index)) : [""];
     this.seatCount = this.isBus ? Math.min(this.get(format.SEAT_COUNT_FIELD), format.LIMIT_SEATS) : 0;
     this.generation = this.isBus ? this.get(format.GENERATION_FIELD) : 0;
+    this.created = this.load(format.CREATED_FIELD);
+    this.origin = this.load(format.ORIGIN_FIELD);
   }
 
   static of(memory: SharedMemory): OwnHeader | undefined {
@@ -104,8 +110,13 @@ export class OwnHeader {
     Atomics.store(this.memory.wideWord(at), 0, this.end);
   }
 
-  private load({ at }: HeaderField): bigint {
+  /** This and the next are for a 64-bit word that others change. */
+  load({ at }: HeaderField): bigint {
     return Atomics.load(this.memory.wideWord(at), 0);
+  }
+
+  add({ at }: HeaderField, amount: bigint): void {
+    Atomics.add(this.memory.wideWord(at), 0, amount);
   }
 
   private nameOf(index: number): string {

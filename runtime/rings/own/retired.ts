@@ -3,7 +3,7 @@ import { LayoutError } from "../../records/layout-error.js";
 import { exists, numberedAfter, remove } from "../../storage/storage.js";
 import { isWholeFile, type Location } from "../open/location.js";
 import { Storage } from "../open/storage.js";
-import { ENTRY_EVICTED_FIELD, LOCK_CONSUMER } from "./constants.js";
+import { ENTRY_EVICTED_FIELD, ENTRY_EVICTIONS_FIELD, LOCK_CONSUMER } from "./constants.js";
 import { ofConsumer, OwnHeader } from "./header.js";
 
 const SUFFIX = ".replaced-";
@@ -84,7 +84,9 @@ export function sweep(location: Location, { generation, names }: OwnHeader): voi
 export function setEvicted(location: Location, first: number, consumer: string, isEvicted: boolean): void {
   const set = (header: OwnHeader): number => {
     const index = header.names.indexOf(consumer);
-    if (index >= 0) header.set(ofConsumer(ENTRY_EVICTED_FIELD, index), isEvicted);
+    if (index < 0) return header.generation;
+    if (isEvicted && !header.isEvicted(index)) header.add(ofConsumer(ENTRY_EVICTIONS_FIELD, index), 1n);
+    header.set(ofConsumer(ENTRY_EVICTED_FIELD, index), isEvicted);
     return header.generation;
   };
   const end = visit(location, true, set) ?? 0;

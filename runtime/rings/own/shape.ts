@@ -15,6 +15,7 @@ import { ofConsumer, OwnHeader, peerFieldsOf } from "./header.js";
 import { OwnLineage } from "./lineage.js";
 
 const DEFAULT_SIZES: Sizes = { slotCount: 1024, bufferSize: 2 ** 20 };
+const COUNTS = [format.ENTRY_LOSSES_FIELD, format.ENTRY_LOST_FIELD, format.ENTRY_EVICTIONS_FIELD];
 
 type Constants = readonly (readonly [HeaderField, number | bigint])[];
 
@@ -51,18 +52,14 @@ export function shapeToCreate(shape: RingShape, isFitted: boolean, previous?: Ow
   const { consumers, producers } = shape.layout.ownFormat!;
   const names = consumers ?? [""];
   const seatCount = producers ? format.LIMIT_SEATS : 0;
-  const wasEvicted = (name: string): boolean =>
-    previous !== undefined && previous.names.includes(name) && previous.isEvicted(previous.names.indexOf(name));
   const version2: Constants = [
     ...busConstants(names.length, seatCount),
-    [format.GENERATION_FIELD, previous ? previous.generation + 1 : 0],
-    ...names.flatMap((name, index): Constants => [
-      [ofConsumer(format.ENTRY_NAME_FIELD, index), spelled(name)],
-      [ofConsumer(format.ENTRY_EVICTED_FIELD, index), Number(wasEvicted(name))],
-    ]),
+    ...names.map((name, index) => [ofConsumer(format.ENTRY_NAME_FIELD, index), spelled(name)] as const),
   ];
+  const created = [format.CREATED_FIELD, Math.round((performance.timeOrigin + performance.now()) * 1000)] as const;
   const isBus = consumers ?? producers;
-  const layout = withSchema(withConstants(shape.layout, isBus || previous ? version2 : []), shape.schema!);
+  const own = withConstants(shape.layout, [created, ...(isBus || previous ? version2 : [])]);
+  const layout = withSchema(withConstants(own, previous ? legacyOf(previous, names) : []), shape.schema!);
   const headerEnds = [{ at: headerEndOf(layout.text!.bytes.length, seatCount) }];
   return {
     ...(!isFitted && DEFAULT_SIZES),
@@ -70,6 +67,24 @@ export function shapeToCreate(shape: RingShape, isFitted: boolean, previous?: Ow
     slotSize: defaultSlotSize(shape),
     layout: { ...layout, headerEnds, bus: isBus && { names, seatCount } },
   };
+}
+
+/** What a ring with these consumers takes from the one that it follows. */
+function legacyOf(previous: OwnHeader, names: readonly string[]): Constants {
+  const { created, origin, end } = previous;
+  const entries = names.flatMap((name, heir): Constants => {
+    const index = previous.names.indexOf(name);
+    if (index < 0) return [];
+    return [
+      [ofConsumer(format.ENTRY_EVICTED_FIELD, heir), Number(previous.isEvicted(index))],
+      ...COUNTS.map((field) => [ofConsumer(field, heir), previous.load(ofConsumer(field, index))] as const),
+    ];
+  });
+  const positions: Constants = [
+    [format.CREATED_FIELD, created],
+    [format.ORIGIN_FIELD, BigInt.asUintN(64, origin + end)],
+  ];
+  return [[format.GENERATION_FIELD, previous.generation + 1], ...(created > 0n ? positions : []), ...entries];
 }
 
 export function indexOfConsumer({ names }: OwnHeader, { subject }: Location, name: unknown): number {

@@ -1,10 +1,10 @@
 import { warn } from "../../host/host.js";
 import { LayoutError } from "../../records/layout-error.js";
 import type { Loss, Unit } from "../../transport/seam.js";
-import { LossLog } from "../loss-log.js";
+import { SharedLosses } from "../ring/shared-losses.js";
 
 /** Whoever reads from a recording needs all of it, so on every kind of topic a loss that nobody handles is an error. */
-export class RecordedLosses extends LossLog {
+export class RecordedLosses extends SharedLosses {
   private readonly topic: string;
   private readonly onLoss: ((loss: Loss) => void) | undefined;
 
@@ -19,6 +19,7 @@ export class RecordedLosses extends LossLog {
     const { reason, lost, unit } = loss;
     this.losses++;
     this.lost += lost;
+    this.ring?.shareLoss(lost);
     if (this.onLoss) return this.onLoss(loss);
     const amount = lost > 0 ? `, lost ${lost} ${unit}` : "";
     const text = `${this.topic}: ${message ?? "the recorder lost records"} (${reason}${amount})`;

@@ -60,6 +60,7 @@ export async function openHistory<T extends TopicTypes>(
       new RingSource(spec, location, role === "own" ? own : OBSERVER, report);
     return new HistorySource({ history, losses, open, patience }, from);
   });
+  losses.ring = source.own.source;
   await source.own.tap.ring.storage.prefaulted();
   return new HistoryReader(spec, source, losses);
 }

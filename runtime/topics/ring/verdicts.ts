@@ -13,7 +13,7 @@ export interface PeerVerdict extends PeerState {
 
 export interface JudgedState extends RingState {
   readonly producer?: PeerVerdict;
-  readonly consumer?: PeerVerdict;
+  readonly consumer?: NonNullable<RingState["consumer"]> & PeerVerdict;
   readonly consumers?: readonly (NonNullable<RingState["consumers"]>[number] & PeerVerdict)[];
 }
 
@@ -51,7 +51,7 @@ export class Verdicts {
   }
 
   private verdictOn(key: string, peer: PeerState, peerTimeout: number): PeerVerdict {
-    const { ready, heartbeat } = peer;
+    const { ready, heartbeat, hasDied } = peer;
     if (!heartbeat) return { ...peer, state: ready ? "ready" : "absent" };
     const watch = this.suspects.get(key) ?? new HeartbeatWatch();
     const heartbeatAgeMs = Math.round(watch.ageOf(heartbeat));
@@ -60,7 +60,7 @@ export class Verdicts {
       this.suspects.set(key, watch);
       this.isInDoubt = true;
     }
-    const state = ready === false ? "absent" : heartbeatAgeMs > peerTimeout ? "silent" : "alive";
+    const state = ready === false ? "absent" : hasDied || heartbeatAgeMs > peerTimeout ? "silent" : "alive";
     // A peer that was killed leaves its status set.
     return { ...peer, ...(ready && { ready: state === "alive" }), state, heartbeatAgeMs };
   }

@@ -68,6 +68,27 @@ static inline void layoutgen_return(layoutgen_ring *ring) {
   layoutgen_return_to_later_rings(ring);
 }
 
+/* Also in the ring, where others can see it. Readers of an overwriting ring share their entry. */
+static inline void layoutgen_count_loss(layoutgen_ring *ring, uint64_t lost) {
+  ring->losses++;
+  ring->lost += lost;
+  if (ring->role == LAYOUTGEN_OBSERVER) return;
+  uint8_t *entry = layoutgen_entry(ring->header, ring->index);
+  __atomic_fetch_add(LAYOUTGEN_WORD(uint64_t, entry, ENTRY_LOSSES), 1, __ATOMIC_RELAXED);
+  __atomic_fetch_add(LAYOUTGEN_WORD(uint64_t, entry, ENTRY_LOST), lost, __ATOMIC_RELAXED);
+}
+
+/* A reader that goes on to the next ring brings along what it has lost since that inherited the counts. */
+static inline void layoutgen_carry_losses(const layoutgen_ring *ring, layoutgen_ring *next) {
+  next->losses = ring->losses;
+  next->lost = ring->lost;
+  if (ring->role == LAYOUTGEN_OBSERVER || next->role == LAYOUTGEN_OBSERVER) return;
+  uint8_t *from = layoutgen_entry(ring->header, ring->index), *to = layoutgen_entry(next->header, next->index);
+  if (LAYOUTGEN_ACQUIRE(uint64_t, from, ENTRY_LOSSES) <= LAYOUTGEN_ACQUIRE(uint64_t, to, ENTRY_LOSSES)) return;
+  LAYOUTGEN_RELEASE(uint64_t, to, ENTRY_LOSSES, LAYOUTGEN_ACQUIRE(uint64_t, from, ENTRY_LOSSES));
+  LAYOUTGEN_RELEASE(uint64_t, to, ENTRY_LOST, LAYOUTGEN_ACQUIRE(uint64_t, from, ENTRY_LOST));
+}
+
 /* Says that the ring in `header` has no such consumer, and which it has. */
 static inline layoutgen_status layoutgen_no_such_consumer(layoutgen_ring *ring, uint8_t *header, const char *name) {
   char names[LAYOUTGEN_LIMIT_CONSUMERS * (LAYOUTGEN_ENTRY_NAME_WIDTH + 2)] = "";

@@ -29,6 +29,24 @@ static inline void layoutgen_draft_header(const layoutgen_topic *topic, uint64_t
   LAYOUTGEN_SET(header, SCHEMA_LENGTH, strlen(topic->schema));
   LAYOUTGEN_SET(header, SEAT_COUNT, seat_count);
   LAYOUTGEN_SET(header, GENERATION, generation);
+  LAYOUTGEN_SET(header, CREATED, (uint64_t)layoutgen_now_us(LAYOUTGEN_CLOCK_REALTIME));
+}
+
+/* What a new ring's header takes from the attached ring, which it follows. */
+static inline void layoutgen_bequeath(const layoutgen_ring *ring, uint8_t *header) {
+  if (LAYOUTGEN_GET(ring->header, CREATED) != 0) {
+    LAYOUTGEN_SET(header, CREATED, LAYOUTGEN_GET(ring->header, CREATED));
+    LAYOUTGEN_SET(header, ORIGIN, LAYOUTGEN_GET(ring->header, ORIGIN) + layoutgen_end_in(ring->header));
+  }
+  for (unsigned index = 0; index < ring->consumer_count; index++) {
+    int found = layoutgen_find_consumer(header, layoutgen_name_in(ring->header, index));
+    if (found < 0) continue;
+    uint8_t *entry = layoutgen_entry(ring->header, index), *heir = layoutgen_entry(header, (unsigned)found);
+    LAYOUTGEN_SET(heir, ENTRY_EVICTED, layoutgen_is_evicted(ring, index));
+    LAYOUTGEN_SET(heir, ENTRY_LOSSES, LAYOUTGEN_ACQUIRE(uint64_t, entry, ENTRY_LOSSES));
+    LAYOUTGEN_SET(heir, ENTRY_LOST, LAYOUTGEN_ACQUIRE(uint64_t, entry, ENTRY_LOST));
+    LAYOUTGEN_SET(heir, ENTRY_EVICTIONS, LAYOUTGEN_ACQUIRE(uint64_t, entry, ENTRY_EVICTIONS));
+  }
 }
 
 /* If this end is attached to a ring, the new one follows that, and inherits whatever was not asked for. */
@@ -45,11 +63,7 @@ static inline layoutgen_status layoutgen_create(layoutgen_ring *ring, const char
   }
   uint8_t header[LAYOUTGEN_SCHEMA_AT] = {0};
   layoutgen_draft_header(topic, capacity, ring->header ? ring->generation + 1 : 0, header);
-  for (unsigned index = 0; ring->header && index < ring->consumer_count; index++) {
-    int heir = layoutgen_find_consumer(header, layoutgen_name_in(ring->header, index));
-    if (heir >= 0)
-      LAYOUTGEN_SET(layoutgen_entry(header, (unsigned)heir), ENTRY_EVICTED, layoutgen_is_evicted(ring, index));
-  }
+  if (ring->header) layoutgen_bequeath(ring, header);
 
   layoutgen_rights rights = ring->header ? ring->rights : layoutgen_rights_of(0600);
   if (ring->options.mode) rights.mode = ring->options.mode;

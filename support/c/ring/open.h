@@ -122,16 +122,15 @@ LAYOUTGEN_OUT_OF_LINE layoutgen_status layoutgen_move_on(layoutgen_ring *ring) {
   next.role = ring->is_early ? LAYOUTGEN_CONSUMER : ring->role;
   next.path = ring->path;
   next.options.create = false;
-  next.losses = ring->losses;
-  next.lost = ring->lost;
   memcpy(next.consumer, ring->consumer, sizeof next.consumer);
   layoutgen_status status = layoutgen_enter(&next, ring->is_early ? 0 : ring->generation + 1, true);
   if (status != LAYOUTGEN_OK) return memcpy(ring->error, next.error, sizeof ring->error), status;
   bool has_missed = ring->role != LAYOUTGEN_CONSUMER && !ring->is_early && next.generation != ring->generation + 1;
+  layoutgen_carry_losses(ring, &next);
   layoutgen_leave(ring);
   *ring = next;
   if (!has_missed) return LAYOUTGEN_OK;
-  ring->losses++;
+  layoutgen_count_loss(ring, 0);
   return LAYOUTGEN_ERROR(ring, LAYOUTGEN_LAPPED, "the ring was replaced twice before this reader followed it");
 }
 

@@ -3,8 +3,7 @@
 static inline layoutgen_status layoutgen_skip(layoutgen_ring *ring, uint64_t to, layoutgen_status status,
                                               const char *cause) {
   uint64_t from = ring->position;
-  ring->losses++;
-  ring->lost += to - from;
+  layoutgen_count_loss(ring, to - from);
   ring->position = ring->handled = ring->limit = to;
   return LAYOUTGEN_ERROR(ring, status, "%s; skipped %" PRIu64 " %s from position %" PRIu64, cause, to - from,
                          ring->topic->slot_size ? "slots" : "bytes", from);

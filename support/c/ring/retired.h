@@ -72,9 +72,16 @@ static inline layoutgen_status layoutgen_store_evicted(const char *path, const c
   if (file < 0) return layoutgen_status_of_errno(errno);
   layoutgen_status status = layoutgen_read_header(file, header) ? LAYOUTGEN_OK : LAYOUTGEN_LAYOUT_MISMATCH;
   int index = status == LAYOUTGEN_OK && consumer && consumer[0] ? layoutgen_find_consumer(header, consumer) : -1;
-  long at = LAYOUTGEN_ENTRIES_AT + index * LAYOUTGEN_ENTRY_SIZE + LAYOUTGEN_ENTRY_EVICTED_AT;
   if (index < 0 && status == LAYOUTGEN_OK) status = LAYOUTGEN_INVALID_ARGUMENT;
-  if (index >= 0 && !layoutgen_write_at(file, &is_evicted, sizeof is_evicted, at)) status = LAYOUTGEN_SYSTEM_ERROR;
+  if (index >= 0) {
+    uint8_t *entry = layoutgen_entry(header, (unsigned)index);
+    uint64_t evictions = LAYOUTGEN_GET(entry, ENTRY_EVICTIONS) + 1;
+    bool is_new = is_evicted && LAYOUTGEN_GET(entry, ENTRY_EVICTED) == 0;
+    long at = entry - header;
+    if (!layoutgen_write_at(file, &is_evicted, sizeof is_evicted, at + LAYOUTGEN_ENTRY_EVICTED_AT) ||
+        (is_new && !layoutgen_write_at(file, &evictions, sizeof evictions, at + LAYOUTGEN_ENTRY_EVICTIONS_AT)))
+      status = LAYOUTGEN_SYSTEM_ERROR;
+  }
   close(file);
   return status;
 }

@@ -83,6 +83,28 @@ impl End {
         }
     }
 
+    /// Where others see how often and how much this reader has lost. Readers of an overwriting ring share theirs.
+    fn loss_counts(&self) -> Option<[&AtomicU64; 2]> {
+        let word = |field: Field| self.header.u64(field.of_consumer(self.index.get()));
+        (self.role != Role::Observer).then(|| [ENTRY_LOSSES_FIELD, ENTRY_LOST_FIELD].map(word))
+    }
+
+    pub(super) fn share_loss(&self, amount: u64) {
+        if let Some([losses, lost]) = self.loss_counts() {
+            losses.fetch_add(1, Release);
+            lost.fetch_add(amount, Release);
+        }
+    }
+
+    /// A reader that goes on to the next ring brings along what it has lost since that inherited the counts.
+    pub(super) fn carry_losses(&self, next: &Self) {
+        if let (Some(from), Some(to)) = (self.loss_counts(), next.loss_counts()) {
+            for (from, to) in from.into_iter().zip(to) {
+                to.fetch_max(from.load(Acquire), Release);
+            }
+        }
+    }
+
     /// Whether a writer can overwrite what this reader has yet to read. A consumer with a name can be evicted.
     pub(super) fn can_be_lapped(&self) -> bool {
         self.role != Role::Consumer || self.has_names()

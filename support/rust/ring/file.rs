@@ -10,6 +10,7 @@ use super::{Bus, Options, Spec};
 use std::fs::File;
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
+use std::time::UNIX_EPOCH;
 
 pub(super) fn locate(spec: &Spec, options: &Options) -> Result<PathBuf> {
     let given = (options.name.as_deref(), options.path.as_deref());
@@ -55,6 +56,10 @@ pub(super) fn draft_header(
         (SCHEMA_AT_FIELD, SCHEMA_AT),
         (SCHEMA_LENGTH_FIELD, spec.schema.len() as u64),
         (SEAT_COUNT_FIELD, seat_count),
+        (
+            CREATED_FIELD,
+            UNIX_EPOCH.elapsed().unwrap_or_default().as_micros() as u64,
+        ),
     ];
     let mut header = Header::blank();
     for (field, value) in fields.into_iter().chain(spec.protocol()) {

@@ -39,6 +39,31 @@ impl End {
         Ok(())
     }
 
+    /// What the header of the ring that follows this one takes from it.
+    fn bequeath(&self, next: &mut Header) {
+        let load = |field| self.header.u64(field).load(Acquire);
+        next.set(GENERATION_FIELD, self.generation + 1);
+        if load(CREATED_FIELD) != 0 {
+            next.set(CREATED_FIELD, load(CREATED_FIELD));
+            next.set(
+                ORIGIN_FIELD,
+                load(ORIGIN_FIELD).wrapping_add(self.feed_end()),
+            );
+        }
+        for (index, name) in self.names.iter().enumerate() {
+            let Some(heir) = next.find_consumer(name) else {
+                continue;
+            };
+            next.set(
+                ENTRY_EVICTED_FIELD.of_consumer(heir),
+                self.is_evicted(index).into(),
+            );
+            for field in [ENTRY_LOSSES_FIELD, ENTRY_LOST_FIELD, ENTRY_EVICTIONS_FIELD] {
+                next.set(field.of_consumer(heir), load(field.of_consumer(index)));
+            }
+        }
+    }
+
     /// Puts a ring of this topic in this one's place. This one keeps a name for as long as a consumer needs it.
     fn replace(&self) -> Result<()> {
         let (spec, path) = (self.spec, &self.pulse.path);
@@ -60,15 +85,7 @@ impl End {
         (0..self.seat_count).for_each(|seat| self.clear_seat(seat));
         let mut header = draft_header(spec, self.bus, &self.options, Some(self.capacity))?;
         self.refuse_to_strand(&header)?;
-        header.set(GENERATION_FIELD, self.generation + 1);
-        for (index, name) in self.names.iter().enumerate() {
-            if let Some(heir) = header.find_consumer(name) {
-                header.set(
-                    ENTRY_EVICTED_FIELD.of_consumer(heir),
-                    self.is_evicted(index).into(),
-                );
-            }
-        }
+        self.bequeath(&mut header);
         let (old, next) = (
             retired_path(path, self.generation),
             retired_path(path, self.generation + 1),

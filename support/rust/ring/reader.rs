@@ -159,11 +159,12 @@ impl<T: Topic> Reader<T> {
         };
         let mut next = request.keep_trying(|_| Self::enter(request, first, true))?;
         (next.losses, next.lost) = (self.losses, self.lost);
+        self.carry_losses(&next.end);
         *self = next;
         if role == Role::Consumer || self.generation == first {
             return Ok(());
         }
-        self.losses += 1;
+        self.count_loss(0);
         Err(error!(
             T::SPEC,
             Lapped, "the ring was replaced twice before this reader followed it"
@@ -289,11 +290,16 @@ impl<T: Topic> Reader<T> {
         }
     }
 
+    fn count_loss(&mut self, amount: u64) {
+        self.losses += 1;
+        self.lost += amount;
+        self.share_loss(amount);
+    }
+
     #[cold]
     fn skip(&mut self, to: u64, code: Code, cause: &str) -> Error {
         let (from, unit) = (self.position, T::SPEC.unit_name());
-        self.losses += 1;
-        self.lost += to - from;
+        self.count_loss(to - from);
         (self.end.position, self.end.handled) = (to, to);
         self.limit.set(to);
         Error {

@@ -56,8 +56,15 @@ pub(super) fn set_evicted(
             .open(path)?;
         let header = Header::read(&file)?;
         if let Some(index) = header.find_consumer(consumer).filter(|_| header.is_ring()) {
-            let Field(_, at, _) = ENTRY_EVICTED_FIELD.of_consumer(index);
-            file.write_all_at(&u32::from(is_evicted).to_le_bytes(), at as u64)?;
+            let [flag, count] = [ENTRY_EVICTED_FIELD, ENTRY_EVICTIONS_FIELD]
+                .map(|field| field.of_consumer(index));
+            file.write_all_at(&u32::from(is_evicted).to_le_bytes(), flag.1 as u64)?;
+            if is_evicted && header.get(flag) == 0 {
+                file.write_all_at(
+                    &header.get(count).wrapping_add(1).to_le_bytes(),
+                    count.1 as u64,
+                )?;
+            }
         }
         Ok(header.get(GENERATION_FIELD))
     };

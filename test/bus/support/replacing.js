@@ -1,7 +1,7 @@
 // What becomes of records that are unread when their ring is replaced.
-import { chownSync, existsSync, statSync } from "node:fs";
+import { chownSync, existsSync, readFileSync, statSync } from "node:fs";
 import { expect, test } from "vitest";
-import { isPending, openReader, openWriter, readAll } from "../../rings/support/ends.js";
+import { isPending, openReader, openWriter, range, readAll } from "../../rings/support/ends.js";
 import { generate } from "../../support/generate.js";
 import { scratchRing } from "../../support/scratch.js";
 import { newer, older, quote, schemaText, startEnd } from "./programs.js";
@@ -25,6 +25,42 @@ async function finish(topic, name, consumer) {
 export function testReplacing(language) {
   const start = (topic, name, module = older) => startEnd(language, module, topic, name);
   const consumersOf = async (name) => (await newer.Quotes.inspect({ name })).consumers;
+
+  test("positions go on across it, and so do a consumer's losses and evictions", async () => {
+    const { name } = scratchRing();
+    const a = await start("Quotes", name).must("open creator a");
+    const loseAll = async (topic) => {
+      await start("Quotes", name).must("evict a", "evict a", "evict b");
+      await fill(topic, name, ...range(0, 20));
+    };
+    await loseAll(older.Quotes);
+    expect(await a.getAll()).toEqual(["EVICTED"]);
+    await loseAll(older.Quotes);
+    // It meets the second loss in the old ring, after the new one has taken the counts over.
+    await start("Quotes", name, newer).must("open replacer", quote(0), "close");
+    expect(await a.getAll()).toEqual(["EVICTED", 0]);
+    await start("Quotes", name).must("open replacer", "close");
+    expect(await consumersOf(name)).toMatchObject([
+      { name: "a", losses: 2, lost: 40, evictions: 2 },
+      { name: "b", losses: 0, lost: 0, evictions: 1 },
+    ]);
+    expect((await openReader(older.Quotes, { name, observe: true, from: "latest" })).reader.position).toBe(41n);
+    const created = [`/dev/shm${name}`, `/dev/shm${name}.replaced-0`].map((path) =>
+      readFileSync(path).readBigUInt64LE(64),
+    );
+    expect(created[0]).toBe(created[1]);
+  });
+
+  test("the readers of an overwriting ring count their losses together, and an observer none", async () => {
+    const { name } = scratchRing();
+    const writer = await openWriter(older.Lossy, { name });
+    const readers = await Promise.all(
+      ["reader", "reader", "observer"].map((role) => start("Lossy", name).must(`open ${role}`)),
+    );
+    for (const n of range(0, 100)) writer.publish(quote(n));
+    for (const reader of readers) expect(await reader.getAll()).toEqual(["LAPPED"]);
+    expect((await older.Lossy.inspect({ name })).consumer).toMatchObject({ losses: 2, lost: 200 });
+  });
 
   test.for([
     ["gets its first consumers", older.Plain, "Quotes", [undefined], "without a name"],

@@ -97,8 +97,10 @@ export function testConsumers(language) {
     const [theirs, ours] = [scratchRing(), scratchRing()];
     await (await open(topic, theirs.name, "writer")).must("close");
     (await openWriter(older[topic], { name: ours.name })).close();
-    const withoutHeartbeat = ({ path }) => readFileSync(path).fill(0, 392, 400);
-    expect(withoutHeartbeat(theirs).equals(withoutHeartbeat(ours))).toBe(true);
+    const withoutTimes = ({ path }) => readFileSync(path).fill(0, 64, 72).fill(0, 392, 400);
+    expect(withoutTimes(theirs).equals(withoutTimes(ours))).toBe(true);
+    const createdOf = ({ path }) => Number(readFileSync(path).readBigUInt64LE(64)) / 1000;
+    for (const ring of [theirs, ours]) expect(Math.abs(createdOf(ring) - Date.now())).toBeLessThan(600_000);
   });
 }
 
