@@ -1,9 +1,9 @@
 import { clearScreenDown, cursorTo } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { addTopicChoice, type Place, splitAddress } from "./support/address.js";
 import { addExamples } from "./support/examples.js";
-import { describeFailure } from "./support/failure.js";
+import { describeFailure, Failure } from "./support/failure.js";
 import { printJsonLines } from "./support/json-lines.js";
 import { sayAll, warn } from "./support/printable.js";
 import { describeReport } from "./support/report-text.js";
@@ -11,6 +11,7 @@ import { describeReport } from "./support/report-text.js";
 interface InspectOptions extends Place {
   readonly watch?: boolean;
   readonly json?: boolean;
+  readonly check?: boolean;
 }
 
 const WATCH_INTERVAL_MS = 500;
@@ -23,6 +24,9 @@ export function addInspect(program: Command): void {
     )
     .option("-w, --watch", "look again twice a second")
     .option("--json", "print each look as one line of JSON")
+    .addOption(
+      new Option("--check", "exit with 1 for a full ring, an absent consumer or a dead writer").conflicts("watch"),
+    )
     .action(inspect);
   addExamples(command, "layoutgen inspect --name /ticks --watch", "layoutgen inspect market.yaml Ticks --json");
 }
@@ -37,6 +41,7 @@ async function inspect(schema: string | undefined, name: string | undefined, opt
       trouble = undefined;
       if (options.json) await printJsonLines([report]);
       else show(describeReport(report), options.watch);
+      if (options.check && report.problems.length > 0) throw new Failure(report.problems.join("; "));
     } catch (error) {
       if (!options.watch) throw error;
       // A producer that restarts may remove its ring for a while.

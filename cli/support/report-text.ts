@@ -1,6 +1,6 @@
 // What `inspect` shows of a ring or a region.
 import { count, table } from "layoutgen/internal/common";
-import type { PeerReport, RegionReport, Report, RingReport } from "layoutgen/tools";
+import type { ConsumerReport, PeerReport, RegionReport, Report, RingReport } from "layoutgen/tools";
 
 const BAR_WIDTH = 30;
 const MOST_LISTED = 10;
@@ -42,7 +42,7 @@ function describeRing(report: RingReport): string[] {
     ...(lag === undefined ? [] : [["lag", amount(lag)]]),
     ["rate", `${amount(rate.published)}/s published${consumed}`],
     ...(producer ? [["producer", describePeer(producer)]] : []),
-    ...(consumer ? [["consumer", describePeer(consumer)]] : []),
+    ...(consumer ? [["consumer", describeConsumer(consumer, amount)]] : []),
     ...(shutdown === undefined ? [] : [["shutdown", shutdown ? "yes" : "no"]]),
   ];
 
@@ -56,7 +56,7 @@ function describeRing(report: RingReport): string[] {
       each.name,
       `lag ${amount(each.lag)}`,
       `${amount(each.rate)}/s`,
-      describePeer(each),
+      describeConsumer(each, amount),
     ]),
     producers: producers.map(({ pid, claimed }) => [
       `process ${pid}`,
@@ -70,6 +70,16 @@ function describeRing(report: RingReport): string[] {
     ...table(state),
     ...Object.entries(sections).flatMap(([title, rows]) => (rows.length > 0 ? ["", title, ...table(rows)] : [])),
   ];
+}
+
+function describeConsumer(consumer: ConsumerReport, amount: (value: number) => string): string {
+  const { losses, lost = 0, evictions } = consumer;
+  const parts = [
+    describePeer(consumer),
+    losses && `lost ${lost > 0 ? amount(lost) : "an unknown amount"} in ${count(losses, "gap")}`,
+    evictions && count(evictions, "eviction"),
+  ];
+  return parts.filter(Boolean).join(", ");
 }
 
 function describePeer({ state, heartbeatAgeMs }: PeerReport): string {

@@ -43,7 +43,7 @@ test("inspect shows a table's size, use and writer", async () => {
   const { name } = await table();
   expect(await inspect({ name })).toEqual({
     ...{ region: name, record: "Quote", lock: "table", count: 1000, recordSize: 8 },
-    ...{ written: 2, updates: 2, rate: 0, writer: true, updating: [] },
+    ...{ written: 2, updates: 2, rate: 0, writer: true, updating: [], problems: [] },
   });
 });
 

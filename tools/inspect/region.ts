@@ -2,6 +2,7 @@ import type { RegionState } from "../../runtime/topics/index.js";
 import { spellPlace } from "../open/address.js";
 import type { PlacedRegion } from "../open/place-region.js";
 import { looker, perSecond } from "./looks.js";
+import { problemsOfRegion } from "./problems.js";
 
 export interface RegionReport extends RegionState {
   readonly region: string;
@@ -10,6 +11,8 @@ export interface RegionReport extends RegionState {
   readonly inferred?: readonly string[];
   /** Of a table, in updates each second. */
   readonly rate?: number;
+  /** What `inspect --check` fails for. */
+  readonly problems: readonly string[];
 }
 
 export function lookAtRegion({ model, region, where }: PlacedRegion): Promise<() => Promise<RegionReport>> {
@@ -19,6 +22,7 @@ export function lookAtRegion({ model, region, where }: PlacedRegion): Promise<()
       const { lock, count, recordSize, writer, written, updates } = later.state;
       // One look often meets an update. Those that both looks meet may have been left by a writer that died.
       const before = new Set(earlier.state.updating);
+      const updating = later.state.updating.filter((index) => before.has(index));
       return {
         ...{ region: spellPlace(where)!, record: model.record.name, lock, count, recordSize },
         ...(model.count === "rest" && lock !== "table" && { inferred: ["count"] }),
@@ -27,7 +31,8 @@ export function lookAtRegion({ model, region, where }: PlacedRegion): Promise<()
           rate: perSecond((updates - earlier.state.updates!) | 0, earlier, later),
         }),
         writer,
-        updating: later.state.updating.filter((index) => before.has(index)),
+        updating,
+        problems: problemsOfRegion({ ...later.state, updating }),
       };
     },
   );

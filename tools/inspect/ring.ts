@@ -7,8 +7,12 @@ import { spellPlace } from "../open/address.js";
 import { assumptionsOf, payloadName } from "../open/load-topic.js";
 import { type PlacedTopic, ringOf } from "../open/place-topic.js";
 import { looker, perSecond, type Sample } from "./looks.js";
+import { problemsOfRing } from "./problems.js";
 
 export type PeerReport = Pick<NonNullable<RingSnapshot["producer"]>, "state" | "heartbeatAgeMs">;
+
+/** On layoutgen's own format it says what the consumer has lost, and how often it was evicted. */
+export type ConsumerReport = PeerReport & Pick<NonNullable<RingSnapshot["consumer"]>, "losses" | "lost" | "evictions">;
 
 /** Amounts are in `unit`, and rates are for each second. */
 export interface RingReport {
@@ -24,6 +28,8 @@ export interface RingReport {
   /** Unread on a backpressure ring; written at least once on an overwriting one. */
   readonly used: number;
   readonly lag?: number | undefined;
+  /** All that was ever written, if the cursors are wide enough to tell. */
+  readonly published?: number | undefined;
   readonly rate: { readonly published: number; readonly consumed?: number | undefined };
   readonly cursors: Readonly<Record<string, string>>;
   readonly header: Readonly<Record<string, unknown>>;
@@ -31,9 +37,11 @@ export interface RingReport {
   readonly constants: Readonly<Record<string, string>>;
   readonly producer?: PeerReport | undefined;
   readonly producers?: RingSnapshot["producers"];
-  readonly consumer?: PeerReport | undefined;
-  readonly consumers?: readonly (PeerReport & { name: string; lag: number; rate: number })[] | undefined;
+  readonly consumer?: ConsumerReport | undefined;
+  readonly consumers?: readonly (ConsumerReport & { name: string; lag: number; rate: number })[] | undefined;
   readonly shutdown?: boolean | undefined;
+  /** What `inspect --check` fails for. */
+  readonly problems: readonly string[];
 }
 
 export function lookAtRing(placed: PlacedTopic): Promise<() => Promise<RingReport>> {
@@ -48,6 +56,11 @@ export function lookAtRing(placed: PlacedTopic): Promise<() => Promise<RingRepor
 
 const verdictOn = ({ state, heartbeatAgeMs }: PeerReport): PeerReport =>
   heartbeatAgeMs === undefined ? { state } : { state, heartbeatAgeMs };
+
+function recordOf(consumer: NonNullable<RingSnapshot["consumer"]>): ConsumerReport {
+  const { losses, lost, evictions } = consumer;
+  return { ...verdictOn(consumer), ...(losses !== undefined && { losses, lost: lost!, evictions: evictions! }) };
+}
 
 /** By the ring's own bytes, since a layout of layoutgen's own opens each version of the format. */
 function constantsOf({ constants = [] }: LayoutModel["ring"], header: RingSnapshot["header"]): [string, string][] {
@@ -78,12 +91,14 @@ function reportOf(
     if (!wraps) return Number(BigInt.asIntN(8 * size + Math.log2(blockSize), moved));
     return Number(moved) + (moved >= 0n ? 0 : wraps === "twice" ? 2 * capacity : capacity);
   };
-  const published = next === undefined ? movementOf(front) : Number(next - before.next!);
+  const replaced = Number((now.origin ?? 0n) - (before.origin ?? 0n));
+  const published = next === undefined ? replaced + movementOf(front) : Number(next - before.next!);
+  const { size, wraps } = layout.ring.cursors[front] ?? { size: 8 };
   const consumed = lag === undefined ? undefined : published - (lag - before.lag!);
   const consumers = now.consumers?.map((each) => {
     const past = before.consumers?.find(({ name }) => name === each.name) ?? each;
-    const rate = perSecond(Number(each.consumed - past.consumed), earlier, later);
-    return { name: each.name, lag: each.lag, rate, ...verdictOn(each) };
+    const rate = perSecond(published - (each.lag - past.lag), earlier, later);
+    return { name: each.name, lag: each.lag, rate, ...recordOf(each) };
   });
 
   return {
@@ -100,6 +115,7 @@ function reportOf(
       Math.min(capacity, lag === undefined ? Number(next ?? cursors[front]) : lag - (now.replacedLag ?? 0)),
     ),
     lag,
+    published: size === 8 && !wraps ? Number((now.origin ?? 0n) + (next ?? cursors[front]!)) : undefined,
     rate: {
       published: perSecond(published, earlier, later),
       consumed: consumed === undefined ? undefined : perSecond(consumed, earlier, later),
@@ -109,9 +125,10 @@ function reportOf(
     constants: Object.fromEntries(constantsOf(layout.ring, now.header)),
     producer: producer && verdictOn(producer),
     producers,
-    consumer: consumer && !consumers ? verdictOn(consumer) : undefined,
+    consumer: consumer && !consumers ? recordOf(consumer) : undefined,
     consumers,
     shutdown,
+    problems: problemsOfRing(now),
   };
 }
 
