@@ -15,7 +15,6 @@ import { natsTopic } from "../runtime/topics/nats/topic.js";
 import type { NatsTopicSpec } from "../runtime/topics/payload.js";
 import type { Reader } from "../runtime/topics/reader.js";
 import { RecordedReader } from "../runtime/topics/recorded/reader.js";
-import type { SharedLosses } from "../runtime/topics/ring/shared-losses.js";
 import { TimeSlice } from "../runtime/topics/time-slice.js";
 import { unixTopic } from "../runtime/topics/unix/topic.js";
 import type { Source } from "../runtime/transport/seam.js";
@@ -183,7 +182,7 @@ const sourceOf = (reader: AnyReader): Source => Reflect.get(reader, "source") as
 export function tapOf(reader: AnyReader): Tap | undefined {
   const source = sourceOf(reader);
   if (!(source instanceof RingSource)) return undefined;
-  (Reflect.get(reader, "losses") as SharedLosses).ring = undefined;
+  (Reflect.get(reader, "losses") as LossLog).ring = undefined;
   return new Tap(source);
 }
 

@@ -29,7 +29,9 @@ export interface LossPolicy {
 export class LossLog {
   losses = 0;
   lost = 0;
-  private readonly policy: LossPolicy;
+  /** A ring that counts them too, so that a reader which has lost records does not look healthy from outside. */
+  ring: { shareLoss(lost: number): void } | undefined = undefined;
+  protected readonly policy: LossPolicy;
 
   constructor(policy: LossPolicy) {
     this.policy = policy;
@@ -37,8 +39,7 @@ export class LossLog {
 
   readonly report: ReportLoss = (reason, lost, detail) => {
     const { topic, unit, lossless, onLoss } = this.policy;
-    this.losses++;
-    this.lost += lost;
+    this.count(lost);
     if (onLoss) return onLoss({ reason, lost, unit });
     const message = `${topic}: ${detail} (${reason}${lost > 0 ? `, lost ${lost} ${unit}` : ""})`;
     const code = errorCodes[reason];
@@ -49,4 +50,10 @@ export class LossLog {
       });
     }
   };
+
+  protected count(lost: number): void {
+    this.losses++;
+    this.lost += lost;
+    this.ring?.shareLoss(lost);
+  }
 }

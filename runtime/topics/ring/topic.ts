@@ -12,6 +12,7 @@ import { evictConsumer } from "../../rings/own/stored-ring.js";
 import type { From } from "../../rings/protocols/subscriber.js";
 import { RingSource } from "../../rings/source.js";
 import { stateOf } from "../../rings/state.js";
+import { LossLog } from "../loss-log.js";
 import type { RingTopicSpec, TopicTypes } from "../payload.js";
 import { loadReaders } from "../recorded/load.js";
 import { HeaderView } from "./header-view.js";
@@ -26,7 +27,6 @@ import {
   type RingWriterOptions,
 } from "./options.js";
 import { RingReader } from "./reader.js";
-import { SharedLosses } from "./shared-losses.js";
 import { type JudgedState, Verdicts } from "./verdicts.js";
 import { BaseRingWriter, type RingWriter } from "./writer.js";
 
@@ -79,7 +79,7 @@ export function ringTopic<T extends TopicTypes>(spec: RingTopicSpec<T>): RingTop
       // Nothing holds the producer back for an observer, or for a consumer that is evicted, so they get no live views.
       const live = spec.zeroCopy === true && !(observe && isLossless) && consumer === undefined;
       const unit = unitOf(layout);
-      const losses = new SharedLosses({ topic: name, unit, lossless: role === "consumer", onLoss });
+      const losses = new LossLog({ topic: name, unit, lossless: role === "consumer", onLoss });
       const source = await keepTrying(options, async (isNew) => {
         await prepare();
         return new RingSource(spec, location, { ...options, role, from, live, idle, isNew }, losses.report);
