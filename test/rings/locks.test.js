@@ -3,7 +3,7 @@ import { Worker } from "node:worker_threads";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { startScript } from "../support/processes.js";
 import { scratchRing } from "../support/scratch.js";
-import { connect, layoutError, openReader, openWriter, readAll } from "./support/ends.js";
+import { connect, layoutError, openReader, openWriter, readAll, startWorker } from "./support/ends.js";
 import { generateLocal } from "./support/schemas.js";
 
 const { Failing, Dropping, $url } = await generateLocal("own.yaml");
@@ -23,6 +23,21 @@ describe.for([
     (await Failing.openWriter({ name })).close();
     return name;
   }
+
+  test("is refused in a buffer, which has no locks, unless the first one's heartbeat has stopped", async () => {
+    const buffer = new SharedArrayBuffer(Failing.byteLength());
+    (await Failing.openWriter({ buffer })).close();
+    const { worker } = startWorker(
+      `globalThis.end = await (await import("${$url}")).Failing.${open}({ buffer: workerData });
+       setInterval(() => parentPort.postMessage("open"), 10);`,
+      buffer,
+    );
+    await once(worker, "message");
+    await worker.terminate();
+    const heir = await Failing[open]({ buffer });
+    onTestFinished(() => heir.close());
+    await expect(Failing[open]({ buffer })).rejects.toThrow(busy);
+  });
 
   test("is refused in the same process until the first closes, and refusing it frees nothing", async () => {
     const name = await emptyRing();

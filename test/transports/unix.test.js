@@ -301,6 +301,16 @@ test("a live socket is not taken over, and a dead writer's is", async () => {
   await Promise.all([sendTicks(rivals.find(({ value }) => value).value, 0, 3), expectTicks(reader, 0, 3)]);
 });
 
+test("a second writer that is refused takes none of the first one's records", async () => {
+  const path = scratchSocket();
+  const writer = await openWriter(UnixTicks, { path });
+  const sending = sendTicks(writer, 0, 3);
+  await expect(UnixTicks.openWriter({ path })).rejects.toThrow(withCode("RING_BUSY"));
+  await setTimeout(30);
+  expect(writer.stats()).toMatchObject({ records: 0, losses: 0 });
+  await Promise.all([sending, expectTicks(await openReader(UnixTicks, { path }), 0, 3)]);
+});
+
 test("a file that is not a socket is left alone", async () => {
   const path = scratchSocket();
   writeFileSync(path, "precious");

@@ -24,6 +24,8 @@ export interface RingFormat {
   shapeToCreate(shape: RingShape, isFitted: boolean): RingShape;
   /** The byte that a writer locks, unless there may be many. */
   writerLockOf(shape: RingShape): number | undefined;
+  /** Comes before an end is opened, for memory in which no lock can keep a second one out. */
+  refuseRival?(location: Location, reading: Reading): Promise<void>;
   /** `open` maps the ring at a place, which the caller closes unless it is the result's. */
   joinAsReader(shape: RingShape, location: Location, open: (place: Location) => Storage, reading: Reading): Ring;
   /** `isBusy` if another has the writer's lock. Gives nothing if the name now leads to another ring than this one. */

@@ -9,12 +9,14 @@ import { OwnHeader } from "./header.js";
 import type { OwnLineage } from "./lineage.js";
 import { replaceRing } from "./replace.js";
 import { isHeldBy, oldestUnfinished, removeRetired, retiredPlaces, sweep, visit } from "./retired.js";
+import { refuseRival } from "./rival.js";
 import { disagreementOf, readRing, shapeToCreate } from "./shape.js";
 
 export const ownFormat: RingFormat = {
   require: () => undefined,
   shapeToCreate,
   writerLockOf: ({ layout }) => (layout.ownFormat!.producers ? undefined : LOCK_WRITER),
+  refuseRival,
   removeLeftovers: removeRetired,
 
   joinAsReader(shape, location, open, reading) {

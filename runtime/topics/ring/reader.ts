@@ -3,6 +3,7 @@ import type { PeerWait } from "../../rings/lifecycle.js";
 import type { RingSource } from "../../rings/source.js";
 import type { Source } from "../../transport/seam.js";
 import type { LossLog } from "../loss-log.js";
+import { isCalledByStream } from "../node-stream.js";
 import type { RingTopicSpec, TopicTypes } from "../payload.js";
 import { Reader } from "../reader.js";
 import { HeaderView } from "./header-view.js";
@@ -26,8 +27,7 @@ export class RingReader<T extends TopicTypes> extends Reader<T> {
 
   /** A Node stream reads ahead of what it has handled, so if it failed, a consumer's records would be gone. */
   override [Symbol.asyncIterator](): AsyncGenerator<T["plain"], void, undefined> {
-    const caller = new Error().stack?.split("\n")[2] ?? "";
-    if (this.ringSource.role === "consumer" && caller.includes("node:internal/streams/")) {
+    if (this.ringSource.role === "consumer" && isCalledByStream()) {
       const advice = "read it with `for await`, and await each record's write";
       const predicate = `cannot be consumed by a stream, which would lose what it has buffered if it failed; ${advice}`;
       throw this.ringSource.subscriber.ring.error("UNSUPPORTED", predicate);

@@ -72,6 +72,7 @@ export function ringTopic<T extends TopicTypes>(spec: RingTopicSpec<T>): RingTop
       const role = observe ? "observer" : isLossless ? "consumer" : "listener";
       const prepare = async (): Promise<void> => {
         if (options.create) await createUnlessPresent(spec, location, options);
+        await format.refuseRival?.(location, { role, consumer });
       };
       if (history !== undefined)
         return (await loadReaders()).openHistory(spec, location, { ...options, history, role, idle }, prepare);
@@ -94,6 +95,7 @@ export function ringTopic<T extends TopicTypes>(spec: RingTopicSpec<T>): RingTop
       if (options.replace) format.require(name, "replace");
       const { blockTimeout = Infinity, idle = "backoff" } = options;
       const location = locate(name, options, spec.location);
+      await format.refuseRival?.(location, { role: "writer" });
       const ring = await keepTrying(options, () => attachWriter(spec, location, options));
       await ring.storage.prefaulted();
       const blocks = spec.onOverflow === "block";

@@ -26,6 +26,8 @@ interface Statement {
   /** Absent for raw bytes. */
   readonly schema?: string | undefined;
   readonly emptiedAtEnd?: boolean;
+  /** The process and the descriptor by which its writer has it open. */
+  readonly heldBy?: readonly [pid: number, fd: number];
 }
 
 const SUFFIX = ".schema";
@@ -72,6 +74,18 @@ export class StatedFile {
     return undefined;
   }
 
+  /** False also where its writer's process cannot be seen. */
+  isHeld(): boolean {
+    try {
+      const [pid, fd] = this.statement.heldBy!;
+      const [theirs, ours] = [statSync(`/proc/${Number(pid)}/fd/${Number(fd)}`), fstatSync(this.fd)];
+      const isOurOwn = pid === process.pid && fd === this.fd;
+      return !isOurOwn && theirs.ino === ours.ino && theirs.dev === ours.dev;
+    } catch {
+      return false;
+    }
+  }
+
   /** Once the connection has ended: whether the writer is known to have gone before it had sent everything. */
   wasCutShort(): boolean {
     return this.statement.emptiedAtEnd === true && fstatSync(this.fd).size > 0;
@@ -107,14 +121,16 @@ export class SchemaFile {
       throw new Error(`another kind of file is at ${file}`);
 
     const draft = `${file}.${randomUUID()}`;
-    const statement: Statement = {
-      version: 1,
-      socket: identityOf(this.socket),
-      schema: this.schema,
-      emptiedAtEnd: true,
-    };
     const fd = openSync(draft, "wx", 0o600);
     this.descriptors.push(fd);
+    const socket = identityOf(this.socket);
+    const statement: Statement = {
+      version: 1,
+      socket,
+      schema: this.schema,
+      emptiedAtEnd: true,
+      heldBy: [process.pid, fd],
+    };
     try {
       writeFileSync(fd, JSON.stringify(statement));
       fchmodSync(fd, this.mode);

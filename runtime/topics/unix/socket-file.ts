@@ -5,7 +5,7 @@ import { dirname, isAbsolute } from "node:path";
 import { refuseArgument } from "../../calls/options.js";
 import { LayoutError, type ErrorCode } from "../../records/layout-error.js";
 import { failure } from "../messages/failure.js";
-import type { SchemaFile } from "./schema-file.js";
+import { identityOf, type SchemaFile, StatedFile } from "./schema-file.js";
 
 /** `sun_path` less its NUL. Node 20 cuts a longer path short without a word. */
 const LONGEST_PATH = 107;
@@ -72,6 +72,11 @@ async function removeIfStale(topic: string, path: string): Promise<void> {
 }
 
 async function isListening(path: string): Promise<boolean> {
+  const stated = StatedFile.beside(path, identityOf(path));
+  const isHeld = stated?.statement.socket !== undefined && stated.isHeld();
+  stated?.close();
+  if (isHeld) return true;
+  // Only now, since its writer takes the probe for a reader, and may send it records.
   const probe = connect({ path });
   try {
     await once(probe, "connect");
