@@ -943,6 +943,7 @@ function Log$read(data: DataView, at: number, end: number): Log {
 
 function Log$sizeOf(value: LogInput): number {
   $.checkObject("Log", value);
+  if (value instanceof LogView) return $.forwardedSize(value);
   const $text = value.text;
   const $text$count = $.textLength("Log.text", $text);
   const $text$size = $text$count + 2;
@@ -951,6 +952,7 @@ function Log$sizeOf(value: LogInput): number {
 
 function Log$write(data: DataView, at: number, value: LogInput, end: number): void {
   $.checkObject("Log", value);
+  if (value instanceof LogView) return $.forward(value, data, at, end);
   const $text = value.text;
   const $text$count = $.textLength("Log.text", $text);
   const $text$size = $text$count + 2;
@@ -2373,6 +2375,7 @@ function Group$read(data: DataView, at: number, end: number): Group {
 
 function Group$sizeOf(value: GroupInput): number {
   $.checkObject("Group", value);
+  if (value instanceof GroupView) return $.forwardedSize(value);
   const $orders = value.orders;
   const $orders$count = $.arrayLength("Group.orders", $orders);
   const $orders$size = 8 * $orders$count + 1;
@@ -2381,6 +2384,7 @@ function Group$sizeOf(value: GroupInput): number {
 
 function Group$write(data: DataView, at: number, value: GroupInput, end: number): void {
   $.checkObject("Group", value);
+  if (value instanceof GroupView) return $.forward(value, data, at, end);
   const $orders = value.orders;
   const $orders$count = $.arrayLength("Group.orders", $orders);
   const $orders$size = 8 * $orders$count + 1;
@@ -2765,6 +2769,7 @@ function Depth$read(data: DataView, at: number, end: number): Depth {
 
 function Depth$sizeOf(value: DepthInput): number {
   $.checkObject("Depth", value);
+  if (value instanceof DepthView) return $.forwardedSize(value);
   const $groups = value.groups;
   const $groups$count = $.arrayLength("Depth.groups", $groups);
   const $groups$size = Depth$groups$sizeOf($.elementsOf("Depth.groups", $groups, $groups$count)) + 2;
@@ -2773,6 +2778,7 @@ function Depth$sizeOf(value: DepthInput): number {
 
 function Depth$write(data: DataView, at: number, value: DepthInput, end: number): void {
   $.checkObject("Depth", value);
+  if (value instanceof DepthView) return $.forward(value, data, at, end);
   const $groups = value.groups;
   const $groups$count = $.arrayLength("Depth.groups", $groups);
   const $groups$size = Depth$groups$sizeOf($.elementsOf("Depth.groups", $groups, $groups$count)) + 2;

@@ -150,6 +150,7 @@ function Quote$read(data: DataView, at: number): Quote {
 
 function Quote$write(data: DataView, at: number, value: QuoteInput): void {
   $.checkObject("Quote", value);
+  if (value instanceof QuoteView) return $.forward(value, data, at, at + 32);
   const $instrument = value.instrument;
   if (typeof $instrument !== "number" || ($instrument >>> 0) !== $instrument) $refuseU32("Quote.instrument", $instrument);
   data.setUint32(at, $instrument, true);

@@ -3640,9 +3640,10 @@ function Statistic$writeDefaults(data: DataView, at: number): void {
 
 function Statistic$sizeOf(value: StatisticInput): number {
   $.checkObject("Statistic", value);
+  if (value instanceof StatisticView) return $.forwardedSize(value);
   const $oldQuantity$present = $.holds(value.hd?.length, "<", 20) ?? (value.oldQuantity !== undefined);
-  const $oldQuantity$offset = 40;
   const $quantity$present = $.holds(value.hd?.length, ">=", 20) ?? (value.quantity !== undefined);
+  const $oldQuantity$offset = 40;
   const $quantity$offset = ($oldQuantity$present ? $oldQuantity$offset + 4 : $oldQuantity$offset);
   const $sequence$offset = ($quantity$present ? $quantity$offset + 8 : $quantity$offset);
   return $sequence$offset + 4 + 4 + 2 + 2 + 1 + 1;
@@ -3673,9 +3674,10 @@ function Statistic$checkKeys(value: object): void {
 
 function Statistic$write(data: DataView, at: number, value: StatisticInput, end: number): void {
   $.checkObject("Statistic", value);
+  if (value instanceof StatisticView) return $.forward(value, data, at, end);
   const $oldQuantity$present = $.holds(value.hd?.length, "<", 20) ?? (value.oldQuantity !== undefined);
-  const $oldQuantity$offset = 40;
   const $quantity$present = $.holds(value.hd?.length, ">=", 20) ?? (value.quantity !== undefined);
+  const $oldQuantity$offset = 40;
   const $quantity$offset = ($oldQuantity$present ? $oldQuantity$offset + 4 : $oldQuantity$offset);
   const $sequence$offset = ($quantity$present ? $quantity$offset + 8 : $quantity$offset);
   const size = $sequence$offset + 4 + 4 + 2 + 2 + 1 + 1;
@@ -4832,7 +4834,7 @@ function Record$Trade$write(data: DataView, at: number, value: $.CaseInput<"Trad
   if ((value.flags === undefined && (value.maybeBadBook === undefined || value.badTsRecv === undefined || value.aggregated === undefined || value.snapshot === undefined || value.topOfBook === undefined || value.last === undefined))) Trade$checkKeys(value);
   const $hd = value.hd;
   $.checkObject("Trade.hd", $hd);
-  const $hd$$length = $.derive("Trade.hd.length", $hd.length, $.solve("the size of Trade", size, 4, 0), "for the size of the record")!;
+  const $hd$$length = $.instead($hd.length, $.solve("the size of Trade", size, 4, 0))!;
   if (typeof $hd$$length !== "number" || ($hd$$length & 0xff) !== $hd$$length) $refuseU8("Trade.hd.length, which gives the size of Trade,", $hd$$length);
   data.setUint8(at, $hd$$length);
   const $hd$$rtype = $.derive("Trade.hd.rtype", $hd.rtype, 0, "for this $type")!;
@@ -4964,7 +4966,7 @@ function Record$TopOfBook$write(data: DataView, at: number, value: $.CaseInput<"
   if ((value.flags === undefined && (value.maybeBadBook === undefined || value.badTsRecv === undefined || value.aggregated === undefined || value.snapshot === undefined || value.topOfBook === undefined || value.last === undefined))) TopOfBook$checkKeys(value);
   const $hd = value.hd;
   $.checkObject("TopOfBook.hd", $hd);
-  const $hd$$length = $.derive("TopOfBook.hd.length", $hd.length, $.solve("the size of TopOfBook", size, 4, 0), "for the size of the record")!;
+  const $hd$$length = $.instead($hd.length, $.solve("the size of TopOfBook", size, 4, 0))!;
   if (typeof $hd$$length !== "number" || ($hd$$length & 0xff) !== $hd$$length) $refuseU8("TopOfBook.hd.length, which gives the size of TopOfBook,", $hd$$length);
   data.setUint8(at, $hd$$length);
   const $hd$$rtype = $.derive("TopOfBook.hd.rtype", $hd.rtype, 1, "for this $type")!;
@@ -5099,7 +5101,7 @@ function Record$Book$write(data: DataView, at: number, value: $.CaseInput<"Book"
   if ((value.flags === undefined && (value.maybeBadBook === undefined || value.badTsRecv === undefined || value.aggregated === undefined || value.snapshot === undefined || value.topOfBook === undefined || value.last === undefined))) Book$checkKeys(value);
   const $hd = value.hd;
   $.checkObject("Book.hd", $hd);
-  const $hd$$length = $.derive("Book.hd.length", $hd.length, $.solve("the size of Book", size, 4, 0), "for the size of the record")!;
+  const $hd$$length = $.instead($hd.length, $.solve("the size of Book", size, 4, 0))!;
   if (typeof $hd$$length !== "number" || ($hd$$length & 0xff) !== $hd$$length) $refuseU8("Book.hd.length, which gives the size of Book,", $hd$$length);
   data.setUint8(at, $hd$$length);
   const $hd$$rtype = $.derive("Book.hd.rtype", $hd.rtype, 10, "for this $type")!;
@@ -5223,7 +5225,7 @@ function Record$Status$write(data: DataView, at: number, value: $.CaseInput<"Sta
   const size = 40;
   const $hd = value.hd;
   $.checkObject("Status.hd", $hd);
-  const $hd$$length = $.derive("Status.hd.length", $hd.length, $.solve("the size of Status", size, 4, 0), "for the size of the record")!;
+  const $hd$$length = $.instead($hd.length, $.solve("the size of Status", size, 4, 0))!;
   if (typeof $hd$$length !== "number" || ($hd$$length & 0xff) !== $hd$$length) $refuseU8("Status.hd.length, which gives the size of Status,", $hd$$length);
   data.setUint8(at, $hd$$length);
   const $hd$$rtype = $.derive("Status.hd.rtype", $hd.rtype, 18, "for this $type")!;
@@ -5326,9 +5328,10 @@ function Record$Statistic$read(data: DataView, at: number, end: number): $.Case<
 
 function Record$Statistic$write(data: DataView, at: number, value: $.CaseInput<"Statistic", StatisticInput, never, { readonly hd: $.Omitting<HeaderInput, "length" | "rtype"> }>, end: number): void {
   $.checkObject("Statistic", value);
+  if (value instanceof StatisticView) return Record$codec.forward(value, data, at, end);
   const $oldQuantity$present = $.holds(value.hd?.length, "<", 20) ?? (value.oldQuantity !== undefined);
-  const $oldQuantity$offset = 40;
   const $quantity$present = $.holds(value.hd?.length, ">=", 20) ?? (value.quantity !== undefined);
+  const $oldQuantity$offset = 40;
   const $quantity$offset = ($oldQuantity$present ? $oldQuantity$offset + 4 : $oldQuantity$offset);
   const $sequence$offset = ($quantity$present ? $quantity$offset + 8 : $quantity$offset);
   const size = $sequence$offset + 4 + 4 + 2 + 2 + 1 + 1;
@@ -5336,7 +5339,7 @@ function Record$Statistic$write(data: DataView, at: number, value: $.CaseInput<"
   if (value.oldQuantity === undefined || value.quantity === undefined) Statistic$checkKeys(value);
   const $hd = value.hd;
   $.checkObject("Statistic.hd", $hd);
-  const $hd$$length = $.derive("Statistic.hd.length", $hd.length, $.solve("the size of Statistic", size, 4, 0), "for the size of the record")!;
+  const $hd$$length = $.instead($hd.length, $.solve("the size of Statistic", size, 4, 0))!;
   if (typeof $hd$$length !== "number" || ($hd$$length & 0xff) !== $hd$$length) $refuseU8("Statistic.hd.length, which gives the size of Statistic,", $hd$$length);
   data.setUint8(at, $hd$$length);
   const $hd$$rtype = $.derive("Statistic.hd.rtype", $hd.rtype, 24, "for this $type")!;
@@ -5462,7 +5465,7 @@ function Record$Bar$write(data: DataView, at: number, value: $.CaseInput<"Bar", 
   const size = 56;
   const $hd = value.hd;
   $.checkObject("Bar.hd", $hd);
-  const $hd$$length = $.derive("Bar.hd.length", $hd.length, $.solve("the size of Bar", size, 4, 0), "for the size of the record")!;
+  const $hd$$length = $.instead($hd.length, $.solve("the size of Bar", size, 4, 0))!;
   if (typeof $hd$$length !== "number" || ($hd$$length & 0xff) !== $hd$$length) $refuseU8("Bar.hd.length, which gives the size of Bar,", $hd$$length);
   data.setUint8(at, $hd$$length);
   const $hd$$rtype = $.derive("Bar.hd.rtype", $hd.rtype, Record$codec.choose("Bar", $hd.rtype), "for this $type")!;
@@ -5561,7 +5564,7 @@ function Record$Order$write(data: DataView, at: number, value: $.CaseInput<"Orde
   if ((value.flags === undefined && (value.maybeBadBook === undefined || value.badTsRecv === undefined || value.aggregated === undefined || value.snapshot === undefined || value.topOfBook === undefined || value.last === undefined))) Order$checkKeys(value);
   const $hd = value.hd;
   $.checkObject("Order.hd", $hd);
-  const $hd$$length = $.derive("Order.hd.length", $hd.length, $.solve("the size of Order", size, 4, 0), "for the size of the record")!;
+  const $hd$$length = $.instead($hd.length, $.solve("the size of Order", size, 4, 0))!;
   if (typeof $hd$$length !== "number" || ($hd$$length & 0xff) !== $hd$$length) $refuseU8("Order.hd.length, which gives the size of Order,", $hd$$length);
   data.setUint8(at, $hd$$length);
   const $hd$$rtype = $.derive("Order.hd.rtype", $hd.rtype, 160, "for this $type")!;
@@ -5932,13 +5935,13 @@ export class FileEditor {
 
 const MetadataView$class = MetadataView;
 
-function File$records$element$end(data: DataView, next: number, end: number): number {
+function File$records$element$skip(data: DataView, next: number, end: number): number {
   return Record$codec.end(data, next, end, false);
 }
 
 function File$records$end(data: DataView, next: number, end: number, count: number): number {
   for (let index = 0; count < 0 ? next < end : index < count; index++) {
-    next = File$records$element$end(data, next, end);
+    next = File$records$element$skip(data, next, end);
   }
   return next;
 }
@@ -5973,7 +5976,7 @@ class File$records$View$Iterator {
       const data = this.$lease.data;
       const next = this.$at;
       let end = this.$end;
-      end = File$records$element$end(data, next, end);
+      end = File$records$element$skip(data, next, end);
       value = Record$codec.view(this.$lease, next, end) as RecordView;
       this.$at = end;
       this.length--;
@@ -6010,7 +6013,7 @@ class File$records$View {
     const data = this.$lease.data;
     const next = $.seek("File.records", this, index);
     let end = this.$end;
-    end = File$records$element$end(data, next, end);
+    end = File$records$element$skip(data, next, end);
     return Record$codec.view(this.$lease, next, end) as RecordView;
   }
 
@@ -6021,7 +6024,7 @@ class File$records$View {
   $skip(next: number): number {
     const data = this.$lease.data;
     const end = this.$end;
-    return File$records$element$end(data, next, end);
+    return File$records$element$skip(data, next, end);
   }
 }
 
@@ -6049,7 +6052,7 @@ class File$records$Editor$Iterator {
       const data = this.$lease.data;
       const next = this.$at;
       let end = this.$end;
-      end = File$records$element$end(data, next, end);
+      end = File$records$element$skip(data, next, end);
       value = $.pinned(Record$codec.edit(this.$lease, next, end)) as RecordEditor;
       this.$at = end;
       this.length--;
@@ -6086,7 +6089,7 @@ class File$records$Editor {
     const data = this.$lease.data;
     const next = $.seek("File.records", this, index);
     let end = this.$end;
-    end = File$records$element$end(data, next, end);
+    end = File$records$element$skip(data, next, end);
     return $.pinned(Record$codec.edit(this.$lease, next, end)) as RecordEditor;
   }
 
@@ -6097,7 +6100,7 @@ class File$records$Editor {
   $skip(next: number): number {
     const data = this.$lease.data;
     const end = this.$end;
-    return File$records$element$end(data, next, end);
+    return File$records$element$skip(data, next, end);
   }
 }
 
@@ -6148,7 +6151,7 @@ function File$records$read(data: DataView, next: number, end: number, count: num
   const elements: Record[] = [];
   const before = $.spent();
   for (let index = 0; count < 0 ? next < end : index < count; index++) {
-    const stop = File$records$element$end(data, next, end);
+    const stop = File$records$element$skip(data, next, end);
     elements.push(Record$codec.read(data, next, end) as Record);
     $.weighNext("File.records", 1968, before);
     next = stop;
@@ -6180,6 +6183,7 @@ function File$writeConstants(data: DataView, at: number): void {
 
 function File$sizeOf(value: FileInput): number {
   $.checkObject("File", value);
+  if (value instanceof FileView) return $.forwardedSize(value);
   const $metadata$size = 34;
   const $records = value.records;
   const $records$count = $.arrayLength("File.records", $records);
@@ -6189,6 +6193,7 @@ function File$sizeOf(value: FileInput): number {
 
 function File$write(data: DataView, at: number, value: FileInput, end: number): void {
   $.checkObject("File", value);
+  if (value instanceof FileView) return $.forward(value, data, at, end);
   const $metadata$size = 34;
   const $records = value.records;
   const $records$count = $.arrayLength("File.records", $records);
@@ -6201,7 +6206,7 @@ function File$write(data: DataView, at: number, value: FileInput, end: number): 
   const $version = value.version;
   if (typeof $version !== "number" || ($version & 0xff) !== $version) $refuseU8("File.version", $version);
   data.setUint8(at + 3, $version);
-  const $metadataLength = $.derive("File.metadataLength", value.metadataLength, $metadata$size, "for the size of metadata")!;
+  const $metadataLength = $.instead(value.metadataLength, $metadata$size)!;
   if (typeof $metadataLength !== "number" || ($metadataLength >>> 0) !== $metadataLength) $refuseU32("the size of File.metadata", $metadataLength);
   data.setUint32(at + 4, $metadataLength, true);
   let next = at + 8;
@@ -6241,7 +6246,8 @@ const File$codec: $.RecordCodec<File, FileInput, FileView, FileEditor> = {
     ],
     end: File$end,
     walk: File$walk,
-    endsInRest: true,
+    rest: { field: 1, leaves: 0 },
+    isOpenEnded: true,
   },
   read: File$read,
   checkConstants: File$checkConstants,

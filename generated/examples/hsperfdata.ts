@@ -837,6 +837,7 @@ function Text$read(data: DataView, at: number, end: number): Text {
 
 function Text$sizeOf(value: TextInput): number {
   $.checkObject("Text", value);
+  if (value instanceof TextView) return $.forwardedSize(value);
   const $value = value.value;
   const $value$count = $.textLength("Text.value", $value);
   const $value$size = $value$count + 1;
@@ -845,6 +846,7 @@ function Text$sizeOf(value: TextInput): number {
 
 function Text$write(data: DataView, at: number, value: TextInput, end: number): void {
   $.checkObject("Text", value);
+  if (value instanceof TextView) return $.forward(value, data, at, end);
   const $value = value.value;
   const $value$count = $.textLength("Text.value", $value);
   const $value$size = $value$count + 1;

@@ -3607,6 +3607,7 @@ function Frame$read(data: DataView, at: number, end: number): Frame {
 
 function Frame$sizeOf(value: FrameInput): number {
   $.checkObject("Frame", value);
+  if (value instanceof FrameView) return $.forwardedSize(value);
   const $message = value.message;
   const $message$size = Message$codec.sizeOf($message);
   return 2 + $message$size;
@@ -3614,11 +3615,12 @@ function Frame$sizeOf(value: FrameInput): number {
 
 function Frame$write(data: DataView, at: number, value: FrameInput, end: number): void {
   $.checkObject("Frame", value);
+  if (value instanceof FrameView) return $.forward(value, data, at, end);
   const $message = value.message;
   const $message$size = Message$codec.sizeOf($message);
   const size = 2 + $message$size;
   $.checkSameSize("Frame", end - at, size);
-  const $length = $.derive("Frame.length", value.length, $message$size, "for the size of message")!;
+  const $length = $.instead(value.length, $message$size)!;
   if (typeof $length !== "number" || ($length & 0xffff) !== $length) $refuseU16("the size of Frame.message", $length);
   data.setUint16(at, $length);
   const next = at + 2;

@@ -218,6 +218,7 @@ function Order$read(data: DataView, at: number, end: number): Order {
 
 function Order$sizeOf(value: OrderInput): number {
   $.checkObject("Order", value);
+  if (value instanceof OrderView) return $.forwardedSize(value);
   const $symbol = value.symbol;
   const $symbol$count = $.textLength("Order.symbol", $symbol);
   const $symbol$size = $symbol$count + 2;
@@ -226,6 +227,7 @@ function Order$sizeOf(value: OrderInput): number {
 
 function Order$write(data: DataView, at: number, value: OrderInput, end: number): void {
   $.checkObject("Order", value);
+  if (value instanceof OrderView) return $.forward(value, data, at, end);
   const $symbol = value.symbol;
   const $symbol$count = $.textLength("Order.symbol", $symbol);
   const $symbol$size = $symbol$count + 2;

@@ -378,6 +378,7 @@ function $refuseU16(field: string, value: unknown): never {
 
 function Frame$sizeOf(value: FrameInput): number {
   $.checkObject("Frame", value);
+  if (value instanceof FrameView) return $.forwardedSize(value);
   const $message = value.message;
   const $message$size = Message$codec.sizeOf($message);
   return 2 + $message$size;
@@ -395,11 +396,12 @@ function MoldUdp64$frames$sizeOf(elements: ArrayLike<FrameInput>): number {
 
 function Frame$write(data: DataView, at: number, value: FrameInput, end: number): void {
   $.checkObject("Frame", value);
+  if (value instanceof FrameView) return $.forward(value, data, at, end);
   const $message = value.message;
   const $message$size = Message$codec.sizeOf($message);
   const size = 2 + $message$size;
   $.checkSameSize("Frame", end - at, size);
-  const $length = $.derive("Frame.length", value.length, $message$size, "for the size of message")!;
+  const $length = $.instead(value.length, $message$size)!;
   if (typeof $length !== "number" || ($length & 0xffff) !== $length) $refuseU16("the size of Frame.message", $length);
   data.setUint16(at, $length);
   const next = at + 2;
@@ -487,6 +489,7 @@ function MoldUdp64$read(data: DataView, at: number, end: number): MoldUdp64 {
 
 function MoldUdp64$sizeOf(value: MoldUdp64Input): number {
   $.checkObject("MoldUdp64", value);
+  if (value instanceof MoldUdp64View) return $.forwardedSize(value);
   const $frames$present = $.holds(value.count, "!=", 65535) ?? (value.frames !== undefined);
   const $frames = value.frames!;
   const $frames$count = $frames$present ? $.arrayLength("MoldUdp64.frames", $frames) : 0;
@@ -512,6 +515,7 @@ function MoldUdp64$checkKeys(value: object): void {
 
 function MoldUdp64$write(data: DataView, at: number, value: MoldUdp64Input, end: number): void {
   $.checkObject("MoldUdp64", value);
+  if (value instanceof MoldUdp64View) return $.forward(value, data, at, end);
   const $frames$present = $.holds(value.count, "!=", 65535) ?? (value.frames !== undefined);
   const $frames = value.frames!;
   const $frames$count = $frames$present ? $.arrayLength("MoldUdp64.frames", $frames) : 0;
@@ -852,6 +856,7 @@ function Udp$writeDefaults(data: DataView, at: number): void {
 
 function Udp$sizeOf(value: UdpInput): number {
   $.checkObject("Udp", value);
+  if (value instanceof UdpView) return $.forwardedSize(value);
   const $payload = value.payload;
   const $payload$size = UdpPayload$codec.sizeOf($payload);
   return 8 + $payload$size;
@@ -875,6 +880,7 @@ function Udp$checkKeys(value: object): void {
 
 function Udp$write(data: DataView, at: number, value: UdpInput, end: number): void {
   $.checkObject("Udp", value);
+  if (value instanceof UdpView) return $.forward(value, data, at, end);
   const $payload = value.payload;
   const $payload$size = UdpPayload$codec.sizeOf($payload);
   const size = 8 + $payload$size;
@@ -890,7 +896,7 @@ function Udp$write(data: DataView, at: number, value: UdpInput, end: number): vo
     if (typeof $destinationPort !== "number" || ($destinationPort & 0xffff) !== $destinationPort) $refuseU16("Udp.destinationPort", $destinationPort);
     data.setUint16(at + 2, $destinationPort);
   }
-  const $length = $.derive("Udp.length", value.length, size, "for the size of the record")!;
+  const $length = $.instead(value.length, size)!;
   if (typeof $length !== "number" || ($length & 0xffff) !== $length) $refuseU16("the size of Udp", $length);
   data.setUint16(at + 4, $length);
   const $checksum = value.checksum;
@@ -931,6 +937,7 @@ const Udp$codec: $.RecordCodec<Udp, UdpInput, UdpView, UdpEditor> = {
       if (typeof stated !== "number" || (stated & 0xffff) !== stated) $refuseU16("the size of Udp", stated);
       data.setUint16(at + 4, stated);
     },
+    rest: { field: 0, leaves: 0 },
   },
   read: Udp$read,
   writeDefaults: Udp$writeDefaults,
@@ -1810,6 +1817,7 @@ function Ipv4$writeDefaults(data: DataView, at: number): void {
 
 function Ipv4$sizeOf(value: Ipv4Input): number {
   $.checkObject("Ipv4", value);
+  if (value instanceof Ipv4View) return $.forwardedSize(value);
   const $options = value.options;
   const $options$count = $.bytesLength("Ipv4.options", $options);
   const $options$size = $options$count;
@@ -1849,6 +1857,7 @@ function Ipv4$checkKeys(value: object): void {
 
 function Ipv4$write(data: DataView, at: number, value: Ipv4Input, end: number): void {
   $.checkObject("Ipv4", value);
+  if (value instanceof Ipv4View) return $.forward(value, data, at, end);
   const $options = value.options;
   const $options$count = $.bytesLength("Ipv4.options", $options);
   const $options$size = $options$count;
@@ -1885,7 +1894,7 @@ function Ipv4$write(data: DataView, at: number, value: Ipv4Input, end: number): 
     if (typeof $service !== "number" || ($service & 0xff) !== $service) $refuseU8("Ipv4.service", $service);
     data.setUint8(at + 1, $service);
   }
-  const $totalLength = $.derive("Ipv4.totalLength", value.totalLength, size, "for the size of the record")!;
+  const $totalLength = $.instead(value.totalLength, size)!;
   if (typeof $totalLength !== "number" || ($totalLength & 0xffff) !== $totalLength) $refuseU16("the size of Ipv4", $totalLength);
   data.setUint16(at + 2, $totalLength);
   const $identification = value.identification;
@@ -1997,6 +2006,7 @@ const Ipv4$codec: $.RecordCodec<Ipv4, Ipv4Input, Ipv4View, Ipv4Editor> = {
       if (typeof stated !== "number" || (stated & 0xffff) !== stated) $refuseU16("the size of Ipv4", stated);
       data.setUint16(at + 2, stated);
     },
+    rest: { field: 1, leaves: 0 },
   },
   read: Ipv4$read,
   writeDefaults: Ipv4$writeDefaults,
@@ -2256,6 +2266,7 @@ function Ethernet$read(data: DataView, at: number, end: number): Ethernet {
 
 function Ethernet$sizeOf(value: EthernetInput): number {
   $.checkObject("Ethernet", value);
+  if (value instanceof EthernetView) return $.forwardedSize(value);
   const $payload = value.payload;
   const $payload$size = EthernetPayload$codec.sizeOf($payload);
   return 14 + $payload$size;
@@ -2263,6 +2274,7 @@ function Ethernet$sizeOf(value: EthernetInput): number {
 
 function Ethernet$write(data: DataView, at: number, value: EthernetInput, end: number): void {
   $.checkObject("Ethernet", value);
+  if (value instanceof EthernetView) return $.forward(value, data, at, end);
   const $payload = value.payload;
   const $payload$size = EthernetPayload$codec.sizeOf($payload);
   const size = 14 + $payload$size;
@@ -2298,7 +2310,12 @@ const Ethernet$codec: $.RecordCodec<Ethernet, EthernetInput, EthernetView, Ether
   },
   View: EthernetView,
   Editor: EthernetEditor,
-  variable: { fields: [{ label: "Ethernet.payload" }], end: Ethernet$end, walk: Ethernet$walk },
+  variable: {
+    fields: [{ label: "Ethernet.payload" }],
+    end: Ethernet$end,
+    walk: Ethernet$walk,
+    rest: { field: 0, leaves: 0 },
+  },
   read: Ethernet$read,
   sizeOf: Ethernet$sizeOf,
   write: Ethernet$write,
@@ -2525,6 +2542,7 @@ function Packet$read(data: DataView, at: number, end: number): Packet {
 
 function Packet$sizeOf(value: PacketInput): number {
   $.checkObject("Packet", value);
+  if (value instanceof PacketView) return $.forwardedSize(value);
   const $frame = value.frame;
   const $frame$size = Ethernet$sizeOf($frame);
   return 16 + $frame$size;
@@ -2532,6 +2550,7 @@ function Packet$sizeOf(value: PacketInput): number {
 
 function Packet$write(data: DataView, at: number, value: PacketInput, end: number): void {
   $.checkObject("Packet", value);
+  if (value instanceof PacketView) return $.forward(value, data, at, end);
   const $frame = value.frame;
   const $frame$size = Ethernet$sizeOf($frame);
   const size = 16 + $frame$size;
@@ -2542,7 +2561,7 @@ function Packet$write(data: DataView, at: number, value: PacketInput, end: numbe
   const $microseconds = value.microseconds;
   if (typeof $microseconds !== "number" || ($microseconds >>> 0) !== $microseconds) $refuseU32("Packet.microseconds", $microseconds);
   data.setUint32(at + 4, $microseconds, true);
-  const $capturedLength = $.derive("Packet.capturedLength", value.capturedLength, $frame$size, "for the size of frame")!;
+  const $capturedLength = $.instead(value.capturedLength, $frame$size)!;
   if (typeof $capturedLength !== "number" || ($capturedLength >>> 0) !== $capturedLength) $refuseU32("the size of Packet.frame", $capturedLength);
   data.setUint32(at + 8, $capturedLength, true);
   const $originalLength = value.originalLength;
@@ -3038,6 +3057,7 @@ function Capture$writeDefaults(data: DataView, at: number): void {
 
 function Capture$sizeOf(value: CaptureInput): number {
   $.checkObject("Capture", value);
+  if (value instanceof CaptureView) return $.forwardedSize(value);
   const $packets = value.packets;
   const $packets$count = $.arrayLength("Capture.packets", $packets);
   const $packets$size = Capture$packets$sizeOf($.elementsOf("Capture.packets", $packets, $packets$count));
@@ -3063,6 +3083,7 @@ function Capture$checkKeys(value: object): void {
 
 function Capture$write(data: DataView, at: number, value: CaptureInput, end: number): void {
   $.checkObject("Capture", value);
+  if (value instanceof CaptureView) return $.forward(value, data, at, end);
   const $packets = value.packets;
   const $packets$count = $.arrayLength("Capture.packets", $packets);
   const $packets$size = Capture$packets$sizeOf($.elementsOf("Capture.packets", $packets, $packets$count));
@@ -3123,7 +3144,8 @@ const Capture$codec: $.RecordCodec<Capture, CaptureInput, CaptureView, CaptureEd
     fields: [{ label: "Capture.packets" }],
     end: Capture$end,
     walk: Capture$walk,
-    endsInRest: true,
+    rest: { field: 0, leaves: 0 },
+    isOpenEnded: true,
   },
   read: Capture$read,
   checkConstants: Capture$checkConstants,

@@ -51,6 +51,7 @@ export function compareFields(
       ...compareTraits(subject(now), old.traits, now.traits, [
         "as",
         "default",
+        "cap",
         ...["fill", "time"].filter((key) => !old.traits[key]),
       ]),
       ...compareBits(subject(now), old.bits, now.bits),

@@ -33,15 +33,19 @@ export function placeOf({ path: [root], offset, range }: Reference, tailIndexes?
 
 class Places {
   readonly #tailIndexes: Map<TailField, number>;
+  readonly #needs: readonly string[];
   readonly #byName: Map<string, string>;
 
-  constructor({ tail, derived }: RecordModel) {
+  constructor({ tail, derived, imposed, needs }: RecordModel) {
+    this.#needs = needs;
     this.#tailIndexes = new Map(tail.map((field, index) => [field, index]));
-    this.#byName = new Map(derived.map(({ reference }) => [reference.name, this.of(reference)]));
+    this.#byName = new Map([...derived, ...imposed].map(({ reference }) => [reference.name, this.of(reference)]));
   }
 
+  /** An outer value goes by its turn in the record. The field that holds the record says which value that is. */
   of(reference: Reference): string {
-    return placeOf(reference, this.#tailIndexes);
+    const { outer } = reference;
+    return outer === undefined ? placeOf(reference, this.#tailIndexes) : `^${this.#needs.indexOf(outer)}`;
   }
 
   traitsOf(settings: Partial<Settings>): Record<string, Trait> {
@@ -66,9 +70,15 @@ export function fieldsOf(record: RecordModel): PlacedField[] {
       expect: "expect" in field && field.expect !== undefined ? spellConstant(field.expect) : undefined,
       fill: "fill" in field ? field.fill : undefined,
     });
-    if ("condition" in field) {
-      const { reference, operator, value } = field.condition;
+    const condition = "condition" in field ? field.condition : "when" in field ? field.when : undefined;
+    if (condition) {
+      const { reference, operator, value } = condition;
       traits.if = { shown: traits.if!.shown, meaning: `${places.of(reference)} ${operator} ${value}` };
+    }
+    if ("supplies" in field) {
+      const { supplies } = field;
+      const shown = supplies.map(({ name }) => name).join(", ");
+      traits["outer values"] = { shown, meaning: supplies.map((each) => places.of(each)).join() };
     }
     return { name: field.name, key, type: field.type, bits: "bits" in field ? field.bits : [], traits };
   };

@@ -1,5 +1,5 @@
 // Types and values as `explain`, `diff` and `inspect` show them.
-import { lookKeys, spellFieldValue, spellRepr, tailKeys, wireKeys } from "../model/declaration.js";
+import { lookKeys, spellBlockLength, spellFieldValue, spellRepr, tailKeys, wireKeys } from "../model/declaration.js";
 import type {
   Constant,
   ConstantField,
@@ -11,7 +11,7 @@ import type {
   TailField,
   Type,
 } from "../model/model.js";
-import { spellAmount } from "../model/references.js";
+import { spellAmount, spellCondition } from "../model/references.js";
 import { spellType, storedAs } from "../model/reprs.js";
 import { given, type Settings } from "./settings.js";
 
@@ -34,6 +34,7 @@ export function spellFieldType(type: Type): string {
 export function spellCount(type: Type): string | undefined {
   const count = countOf(type);
   if (count?.kind === "prefix") return `${spellType(count.type)} prefix`;
+  if (count?.kind === "until") return `until ${count.value}`;
   if (count?.kind !== "amount") return count && (count.kind === "rest" ? "the rest" : "up to a NUL");
   const { amount } = count;
   return typeof amount !== "number" && amount.scale === 1 && amount.addend === 0
@@ -57,7 +58,11 @@ export function fieldSettings(field: AnyField): Settings {
   return given({
     ...("align" in field && tailKeys(field)),
     ...wireKeys(field.type),
+    ...("when" in field && { if: spellCondition(field.when) }),
     len_prefix: undefined,
+    until: undefined,
+    checksum: "checksum" in field ? field.checksum : undefined,
+    cap: "cap" in field ? `${field.cap}` : undefined,
     ...lookKeys(field.type),
     ...("value" in field
       ? { const: spellGiven(field.value, field.type) }
@@ -66,13 +71,15 @@ export function fieldSettings(field: AnyField): Settings {
 }
 
 /** What a record says of its own size on the wire. */
-export function recordSettings({ byteLength, block, endAlign }: RecordModel): Settings {
+export function recordSettings({ byteLength, block, endAlign, alignsFromOuter }: RecordModel): Settings {
   // A record that may be shorter than its fields has its `byte_length` for a block.
-  const length = block?.length === byteLength ? undefined : block?.length;
+  const length = block && block.length !== byteLength ? spellBlockLength(block) : undefined;
   return given({
     byte_length: byteLength && spellAmount(byteLength),
-    block_length: typeof length === "object" ? spellAmount(length) : length,
+    block_length: length,
     min_block_length: block?.least,
+    truncated: block?.cut === "zeros" ? "zeros" : undefined,
+    align_from: alignsFromOuter && "outer",
     align: endAlign > 1 ? endAlign : undefined,
   });
 }

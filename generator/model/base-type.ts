@@ -4,10 +4,10 @@ import { giveUp, refuse } from "../source/refusal.js";
 import { quote } from "../source/wording.js";
 import type { FieldSpelling } from "./field-spelling.js";
 import { isFlat, refuseFills } from "./members.js";
-import type { Encoding, Endian, FixedType, RecordModel, Reference, UnionModel } from "./model.js";
+import type { Encoding, Endian, FixedType, IntType, RecordModel, Reference, UnionModel, VarintType } from "./model.js";
 import type { DefinitionOf, Namespace } from "./namespace.js";
 import { adviseOnRepr } from "./repr-advice.js";
-import { BUILT_IN_REPRS, isReservedRepr, scalarType } from "./reprs.js";
+import { BUILT_IN_REPRS, isReservedRepr, scalarType, varintType } from "./reprs.js";
 import { withValueKeys } from "./value-keys.js";
 
 export interface TypeContext {
@@ -21,6 +21,7 @@ export interface TypeContext {
 
 export type BaseType =
   | FixedType
+  | VarintType
   | { readonly kind: "text" | "cstring"; readonly encoding?: Encoding }
   | { readonly kind: "raw" }
   | { readonly kind: "variable"; readonly record: RecordModel }
@@ -36,7 +37,7 @@ function readEncoding(options: Mapping, endian: Endian): { encoding?: Encoding }
 
 function builtInType({ base: { word }, options }: FieldSpelling, endian: Endian): BaseType | undefined {
   if (word === "bytes") return { kind: "raw" };
-  if (word !== "string" && word !== "cstring") return scalarType(word, endian);
+  if (word !== "string" && word !== "cstring") return varintType(word) ?? scalarType(word, endian);
   return { kind: word === "string" ? "text" : word, ...readEncoding(options, endian) };
 }
 
@@ -79,5 +80,13 @@ export function readBaseType(spelling: FieldSpelling, context: TypeContext): Bas
   misplaced("encoding", type.kind === "text" || type.kind === "cstring", "encoding is only for a string or a cstring");
   misplaced("tag", type.kind === "union", "tag is only for a field that is a union");
   misplaced("block_length", type.kind === "variable", "block_length is only for a record, or an array of records");
-  return withValueKeys(type, spelling);
+  if (type.kind !== "varint") return withValueKeys(type, spelling);
+  misplaced("null_value", false, "a varint takes no null_value");
+  misplaced(
+    "byte_length",
+    spelling.dimensions.length > 0 || options.has("len_prefix"),
+    "a varint takes no byte_length",
+  );
+  misplaced("as", (options.word("as") ?? "number") === "number", "a varint can only be as: number");
+  return { ...type, value: withValueKeys(type.value, spelling) as IntType };
 }

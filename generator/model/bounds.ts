@@ -19,9 +19,12 @@ export function sequenceBounds(content: Content, count: Count): Bounds {
   const { minSize, maxSize } = content.kind === "array" ? boundsOf(content.element) : between(unitSize, unitSize);
   switch (count.kind) {
     case "prefix": {
-      const { size, signed } = count.type;
-      return between(size, size + times(Number(largestValue(size * 8, signed)), maxSize));
+      const { size, signed } = count.type.kind === "int" ? count.type : count.type.value;
+      const prefix = boundsOf(count.type);
+      return between(prefix.minSize, prefix.maxSize + times(Number(largestValue(size * 8, signed)), maxSize));
     }
+    case "until":
+      return between(count.mark.length / 2, Infinity);
     case "amount": {
       const [least, most] = limitsOf(count.amount);
       return between(times(least, minSize), times(most, maxSize));
@@ -46,13 +49,15 @@ export function choiceBounds(union: UnionModel, unlisted: ChoiceType["unlisted"]
   return between(least, union.maxSize);
 }
 
-export function recordBounds(record: Pick<RecordModel, "size" | "tail" | "block" | "byteLength" | "endAlign">): Bounds {
+export function recordBounds(
+  record: Pick<RecordModel, "size" | "tail" | "block" | "byteLength" | "endAlign" | "alignsFromOuter">,
+): Bounds {
   let least = record.block?.least ?? record.size;
   let most = record.size;
   for (const { type, align, condition } of record.tail) {
     const { minSize, maxSize } = boundsOf(type);
-    if (!condition) least = roundUp(least, align) + minSize;
-    most = roundUp(most, align) + maxSize;
+    if (!condition) least = (record.alignsFromOuter ? least : roundUp(least, align)) + minSize;
+    most = (record.alignsFromOuter ? most + align - 1 : roundUp(most, align)) + maxSize;
   }
   const [leastStated, mostStated] = record.byteLength ? limitsOf(record.byteLength) : [0, Infinity];
   return between(Math.max(least, leastStated), Math.min(roundUp(most, record.endAlign), mostStated));

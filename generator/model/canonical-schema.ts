@@ -1,10 +1,19 @@
 // The text that a ring in layoutgen's own format carries. It is stored data that other programs compare byte for byte,
-// so nothing here may change. "Canonical form" in docs/schema.md specifies it.
+// so the form of a schema that could be written before may never change.
+// "Canonical form" in docs/schema.md specifies it.
 import { spellValue } from "./constants.js";
-import { rangeKeys, spellFieldValue, spellRepr, tailKeys, wireKeys, type Keys } from "./declaration.js";
+import {
+  type Keys,
+  rangeKeys,
+  spellBlockLength,
+  spellFieldValue,
+  spellRepr,
+  tailKeys,
+  wireKeys,
+} from "./declaration.js";
 import { memoize, partsOf, reachedBy, type TypeModel } from "./members.js";
-import type { EnumModel, Field, FixedField, PayloadModel, RecordModel, UnionModel } from "./model.js";
-import { spellAmount } from "./references.js";
+import type { EnumModel, Field, FixedField, PayloadModel, RecordModel, TailField, UnionModel } from "./model.js";
+import { spellAmount, spellCondition } from "./references.js";
 import { byLowest, spellTags, tagTypeOf } from "./union-tags.js";
 
 /** Members in order, since an object would move keys that look like integers. An undefined value is left out. */
@@ -24,20 +33,25 @@ const compare = <T>(a: T, b: T): number => (a < b ? -1 : a > b ? 1 : 0);
 const unlessEmpty = (members: Members): Members | undefined => (members.length > 0 ? members : undefined);
 const asJson = (keys: Keys | string): Json => (typeof keys === "string" ? keys : Object.entries(keys));
 
-function describeField({ type, expect, bits }: Field, placement: Keys): Members {
+function describeField({ type, expect, bits, checksum }: Field, placement: Keys): Members {
   const ranges = bits.toSorted((a, b) => a.low - b.low);
   return [
     ["repr", spellRepr(type)],
     ...Object.entries({ ...placement, ...wireKeys(type) }),
     ["expect", expect === undefined ? undefined : spellFieldValue(expect, type)],
+    ["checksum", checksum],
     ["bits", unlessEmpty(ranges.map((range) => [range.name, asJson(rangeKeys(range))]))],
   ];
 }
 
+/** Fields that are appended after the rest change what the rest is, so the two forms must differ in more than those. */
+const leaving = ({ leaves }: TailField): Keys => ({ "x-leaves": leaves });
+
 function describeFields({ packing, fields, constants, tail }: RecordModel): Members {
-  const placeOf = ({ offset, overlaps }: FixedField): Keys => ({
+  const placeOf = ({ offset, overlaps, when }: FixedField): Keys => ({
     at: offset,
     overlaps: overlaps && packing !== "union" ? "true" : undefined,
+    if: when && spellCondition(when),
   });
   const fixed = fields.toSorted((a, b) => a.offset - b.offset || compare(a.name, b.name));
   // Without the mark, a field of a fixed size would be read back as part of the fixed part.
@@ -51,7 +65,11 @@ function describeFields({ packing, fields, constants, tail }: RecordModel): Memb
           [name, asJson({ repr: spellRepr(type), ...wireKeys(type), const: spellFieldValue(value, type) })] as const,
       ),
     ...tail.map((field) => {
-      const placement = { after_block: field === afterBlock ? "true" : undefined, ...tailKeys(field) };
+      const placement = {
+        after_block: field === afterBlock ? "true" : undefined,
+        ...tailKeys(field),
+        ...leaving(field),
+      };
       return [field.name, describeField(field, placement)] as const;
     }),
   ];
@@ -67,8 +85,10 @@ function describeRecord(record: RecordModel, isNested: boolean): Members {
     ["size", size],
     ["align", endAlign > 1 && (isNested || byteLength) ? endAlign : undefined],
     ["byte_length", byteLength && spellAmount(byteLength)],
-    ["block_length", block && (block.length === "outer" ? block.length : spellAmount(block.length))],
+    ["block_length", block && spellBlockLength(block)],
     ["min_block_length", block?.least],
+    ["truncated", block?.cut === "zeros" ? "zeros" : undefined],
+    ["align_from", record.alignsFromOuter && "outer"],
     ["fields", describeFields({ ...record, packing })],
   ];
 }

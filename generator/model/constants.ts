@@ -66,9 +66,9 @@ export function readText(scalar: Scalar, type: TextType): string {
   if (type.pad === "nul" && text.includes("\0")) {
     refuse(scalar, `${quote(text)} can never be read back, because the string ends at its first NUL`);
   }
-  // Trailing spaces are the padding itself.
+  // What it ends in may be the padding itself.
   let end = text.length;
-  while (type.pad === "space" && text[end - 1] === " ") end--;
+  while (type.pad && text[end - 1] === (type.pad === "space" ? " " : "\0")) end--;
   return text.slice(0, end);
 }
 
@@ -118,7 +118,10 @@ export const nullValueOf = (type: FixedType): bigint | number | undefined =>
   "nullValue" in type ? type.nullValue : undefined;
 
 /** A `const` or a `default`. */
-export function readConstant(scalar: Scalar, type: FixedType): Constant {
+export function readConstant(scalar: Scalar, type: FixedType, isDefault = false): Constant {
+  if (type.kind === "bytes" && isDefault) return readIntegerOfWidth(scalar, 8, false, "each byte");
+  if (type.kind === "record" && isDefault && scalar.word === "null" && type.nullValue !== undefined)
+    return type.nullValue;
   if (type.kind === "bytes" || type.kind === "record" || type.kind === "array") {
     refuse(scalar, `only a number, enum, char, bool or string can have a value here, not ${spellType(type)}`);
   }
@@ -160,6 +163,7 @@ export const spellNumber = (value: bigint | number): string => (Object.is(value,
 /** The inverse of `readConstant`. */
 export function spellConstant(value: Constant, type: FixedType): string {
   if (type.kind === "string") return value as string;
+  if (type.kind === "record") return "null";
   const stored = typeof value === "string" ? BigInt(value.charCodeAt(0)) : value;
   if (Object.is(stored, nullValueOf(type)) && typeof value === "string" && !isCharacter(value)) return "null";
   if (typeof stored === "number") return spellNumber(stored);

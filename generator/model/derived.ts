@@ -39,14 +39,20 @@ export function gather(findings: Iterable<Finding>): Derived[] {
   return [...derived.values()];
 }
 
+const findingsIn = (tail: readonly TailField[], isOuter: boolean): Finding[] =>
+  tail.flatMap((field) => [...causesIn(field)]).filter(([{ outer }]) => (outer !== undefined) === isOuter);
+
+export const imposedOn = (tail: readonly TailField[]): Derived[] => gather(findingsIn(tail, true));
+
 export function derivedIn({
   size,
   tail,
   block,
   byteLength,
 }: Pick<RecordModel, "size" | "tail" | "block" | "byteLength">): Derived[] {
-  const findings = tail.flatMap((field) => [...causesIn(field)]);
-  if (block && block.length !== "outer") findings.push([block.length.reference, blockCause(block.length, size)]);
+  const findings = findingsIn(tail, false);
+  if (block && typeof block.length === "object")
+    findings.push([block.length.reference, blockCause(block.length, size)]);
   if (byteLength) findings.push([byteLength.reference, { kind: "byteLength", formula: byteLength }]);
   return gather(findings);
 }

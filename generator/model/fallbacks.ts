@@ -2,7 +2,7 @@
 import type { Fallback } from "../../runtime/evolution/upgrade.js";
 import { isFixed, leafOf, memoize, reachedBy, type TypeModel } from "./members.js";
 import type { Constant, Field, PayloadModel, RecordModel, TailField, UnionCase, UnionModel } from "./model.js";
-import { encodeText, storedBytes } from "./stored-bytes.js";
+import { encodeText, storedBytes, varintBytes } from "./stored-bytes.js";
 
 /** A case with more tags than this gets no defaults, since each tag takes entries of its own. */
 const MOST_TAGS = 256n;
@@ -27,18 +27,22 @@ function fixedDefault({ type, default: value }: Field): Buffer | undefined {
 /** Only of a field that can follow a payload's last byte, and that no other field describes. */
 function tailDefault(field: TailField): Buffer | undefined {
   if (field.align > 1 || field.condition) return undefined;
-  return field.type.kind === "sequence" ? textDefault(field) : fixedDefault(field);
+  return isFixed(field.type) ? fixedDefault(field) : defaultBytes(field);
 }
 
-/** The bytes of a text's default, unless another field describes them. */
-export function textDefault({ type, default: value }: TailField): Buffer | undefined {
+/** The bytes of the default of a text or a varint, unless another field describes them. */
+export function defaultBytes({ type, default: value }: TailField): Buffer | undefined {
+  if (type.kind === "varint") return value === undefined ? undefined : varintBytes(value as bigint, type.value.signed);
   if (type.kind !== "sequence") return undefined;
   const { content, count } = type;
   if (content.kind !== "string" || typeof value !== "string" || count.kind === "amount") return undefined;
   const text = encodeText(count.kind === "terminator" ? `${value}\0` : value, content.encoding);
+  if (count.kind === "until") return Buffer.concat([text, Buffer.from(count.mark, "hex")]);
   if (count.kind !== "prefix") return text;
-  const units = text.length / encodeText("\0", content.encoding).length;
-  return Buffer.concat([storedBytes(count.type, BigInt(units)), text]);
+  const units = BigInt(text.length / encodeText("\0", content.encoding).length);
+  const prefix =
+    count.type.kind === "int" ? storedBytes(count.type, units) : varintBytes(units, count.type.value.signed);
+  return Buffer.concat([prefix, text]);
 }
 
 /** The defaults in a record's fixed part, at any depth. */

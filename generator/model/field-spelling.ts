@@ -66,6 +66,9 @@ function expand(field: FieldSpelling, type: FieldSpelling): FieldSpelling {
   if (type.options.has("len_prefix") && (field.dimensions.length > 0 || field.options.has("len_prefix"))) {
     refuse(field.base, `${quote(field.base.text)} has len_prefix; to repeat it, make it the field of a record`);
   }
+  if (type.options.has("until") && field.dimensions.length > 0) {
+    refuse(field.base, `${quote(field.base.text)} has until; to repeat it, make it the field of a record`);
+  }
   const options = new Mapping(field.options);
   options.misspelt = new Set([...(type.options.misspelt ?? []), ...(field.options.misspelt ?? [])]);
   for (const [key, entry] of [...type.options.entries, ...field.options.entries]) options.entries.set(key, entry);

@@ -9,12 +9,23 @@ import { endianOf, readBaseType, type BaseType, type TypeContext } from "./base-
 import { choiceBounds, sequenceBounds, sizedBounds } from "./bounds.js";
 import type { FieldSpelling } from "./field-spelling.js";
 import { boundsOf, isFixed, isOpenEnded } from "./members.js";
-import type { ChoiceType, Content, Count, FixedType, NestedType, RecordModel, SequenceType, Type } from "./model.js";
+import type {
+  ChoiceType,
+  Content,
+  Count,
+  FixedType,
+  NestedType,
+  Padding,
+  RecordModel,
+  SequenceType,
+  Type,
+} from "./model.js";
 import type { DefinitionOf } from "./namespace.js";
 import { checkPlain, readAmount, readFormula, solve, spellAmount, type Resolve } from "./references.js";
-import { readLengthPrefix, unitSizeOf } from "./reprs.js";
+import { readLengthPrefix, unitSizeOf, varintType } from "./reprs.js";
 import { encodeText } from "./stored-bytes.js";
 import { checkTagType } from "./union-tags.js";
+import { readUntil } from "./until.js";
 
 export type { TypeContext } from "./base-type.js";
 
@@ -44,7 +55,7 @@ function constantLength(dimension: Scalar): number | undefined {
 function contentOf(of: Repeatable, { base, options }: FieldSpelling): Content {
   if (of.kind === "raw") return { kind: "bytes" };
   if (of.kind === "text") {
-    const pad = options.word<"nul" | "space">("pad");
+    const pad = options.word<Padding>("pad");
     return { kind: "string", ...(of.encoding && { encoding: of.encoding }), ...(pad && { pad }) };
   }
   const element = of as Type;
@@ -104,6 +115,7 @@ function choice(
   const name = options.scalar("tag");
   const tag = name && resolve(name);
   if (tag) {
+    if (tag.outer !== undefined) refuse(name, "a tag must be in the same record as its union");
     checkTagType(tag, name);
     checkPlain(tag, name, "a tag");
     if (tag.path.at(-1)!.expect !== undefined) refuse(name, "writers fill a tag in, so it takes no expect");
@@ -142,6 +154,10 @@ export function readType(spelling: FieldSpelling, context: TypeContext): FixedTy
   const byteLength = options.scalar("byte_length");
   const varying = !prefix && dimensions[0] && !constantLength(dimensions[0]) ? dimensions[0] : undefined;
 
+  const until = options.scalar("until");
+  if (until && (prefix || varying?.text !== ""))
+    refuse(options.keySpan("until"), "until is for an array with no count, such as u8[]");
+
   function repeated(innermost: Repeatable): Repeatable {
     return dimensions.slice(varying ? 1 : 0).reduceRight((type: Repeatable, dimension) => {
       const length =
@@ -178,7 +194,9 @@ export function readType(spelling: FieldSpelling, context: TypeContext): FixedTy
   return (surroundings) => {
     let type = repeated(innermostType(surroundings));
     let count: Count | undefined;
-    if (prefix) count = { kind: "prefix", type: readLengthPrefix(prefix, endianOf(options, context)) };
+    if (prefix)
+      count = { kind: "prefix", type: varintType(prefix.word) ?? readLengthPrefix(prefix, endianOf(options, context)) };
+    else if (until) count = readUntil(until, contentOf(type, spelling));
     else if (varying) count = readVaryingCount(varying, surroundings);
     else if (type.kind === "text" || type.kind === "raw") count = { kind: "rest" };
     if (count) type = sequence(contentOf(type, spelling), count);

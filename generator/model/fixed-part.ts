@@ -5,7 +5,8 @@ import { forbid, complain, giveUp, refuse } from "../source/refusal.js";
 import { quote } from "../source/wording.js";
 import { roundUp } from "./bounds.js";
 import { declare } from "./declaration.js";
-import type { FixedField, FixedType, RecordModel } from "./model.js";
+import { isFixed } from "./members.js";
+import type { FixedField, FixedType, RecordModel, Type } from "./model.js";
 import { checkOverlaps, type Occupant } from "./overlaps.js";
 import { placeField, type FieldDraft, type FixedDraft, type InlineDraft } from "./read-field.js";
 import { innermost, unitSizeOf } from "./reprs.js";
@@ -14,6 +15,8 @@ export interface Packing {
   readonly kind: RecordModel["packing"];
   /** The greatest alignment that a field can have. */
   readonly pack: number;
+  /** `align_from: outer`. A field that is aligned then has no known offset. */
+  readonly isFromOuter?: boolean;
 }
 
 /** As on 64-bit Linux. C has no integer of 3, 5, 6 or 7 bytes, so those align like the byte arrays that hold them. */
@@ -22,6 +25,16 @@ export function naturalAlign(type: FixedType): number {
   if (leaf.kind === "record") return leaf.record.align;
   if (leaf.kind === "string") return unitSizeOf(leaf);
   return leaf.kind !== "bytes" && isPowerOfTwo(leaf.size) ? leaf.size : 1;
+}
+
+/** What the start of a type needs, as that of a flexible array member would in C. */
+export function leadingAlign(type: Type): number {
+  const first = type.kind === "sized" ? type.inner : type;
+  if (first.kind !== "sequence") return 1;
+  const { content, count } = first;
+  if (count.kind === "prefix") return isFixed(count.type) ? naturalAlign(count.type) : 1;
+  if (content.kind === "array") return isFixed(content.element) ? naturalAlign(content.element) : 1;
+  return content.kind === "string" ? unitSizeOf(content) : 1;
 }
 
 export const LOWER_ALIGNMENT = "align can only raise it, so use pack, or packing: packed";
@@ -101,9 +114,12 @@ export class FixedPart {
     const isUnion = this.#packing.kind === "union";
     if (isUnion || options.flag("overlaps")) {
       const cause = `with ${isUnion ? "packing: union" : "overlaps"}, the fields share their bytes`;
-      for (const option of ["expect", "fill", "default"] as const) {
+      for (const option of ["expect", "fill", "default", "checksum", "cap", "when"] as const) {
         if (!fields.some((field) => field[option] !== undefined)) continue;
-        complain(options.has(option) ? options.keySpan(option) : key, `${cause}, so none takes ${option}`);
+        complain(
+          options.has(option) ? options.keySpan(option) : key,
+          `${cause}, so none takes ${option === "when" ? "if" : option}`,
+        );
       }
       fields = fields.map((field) => ({ ...field, overlaps: true }));
     }

@@ -76,7 +76,16 @@ export const boundsOf = (type: Type): Bounds => (isFixed(type) ? { minSize: type
 
 /** A packed record of fields that are already placed. */
 export function flatRecord(name: string, size: number, fields: readonly FixedField[]): RecordModel {
-  const nothingElse = { constants: [], tail: [], derived: [], endAlign: 1, openEnded: false };
+  const nothingElse = {
+    constants: [],
+    tail: [],
+    derived: [],
+    imposed: [],
+    needs: [],
+    outerAlign: 1,
+    endAlign: 1,
+    openEnded: false,
+  };
   return {
     kind: "record",
     name,
@@ -96,6 +105,37 @@ export function leafOf(type: Type): Type {
   if (type.kind === "sized") return leafOf(type.inner);
   return type.kind === "sequence" && type.content.kind === "array" ? leafOf(type.content.element) : type;
 }
+
+/** The type whose values a leaf has. For a varint that is its integer. */
+export const valueLeafOf = (type: Type): Type => {
+  const leaf = leafOf(type);
+  return leaf.kind === "varint" ? leaf.value : leaf;
+};
+
+/** The first thing in a type that is neither a record nor an array, and its offset. */
+export function firstMemberOf(type: FixedType): { type: FixedType; offset: number } {
+  const leaf = innermost(type);
+  const [first] = leaf.kind === "record" ? leaf.record.fields.toSorted((a, b) => a.offset - b.offset) : [];
+  if (!first) return { type: leaf, offset: 0 };
+  const member = firstMemberOf(first.type);
+  return { ...member, offset: first.offset + member.offset };
+}
+
+/** Whether a flat record within a type has a field that passes the test, however deep. */
+export function holdsField(test: (field: FixedField) => boolean): (type: FixedType) => boolean {
+  const inRecord = memoize((record: RecordModel) => record.fields.some((field) => test(field) || inType(field.type)));
+  function inType(type: FixedType): boolean {
+    const leaf = innermost(type);
+    return leaf.kind === "record" && inRecord(leaf.record);
+  }
+  return inType;
+}
+
+export const holdsChecksum = holdsField(({ checksum }) => checksum !== undefined);
+export const holdsChecked = holdsField(({ checksum, expect }) => (checksum ?? expect) !== undefined);
+
+/** A record's fixed part as a type. */
+export const asType = (record: RecordModel): FixedType => ({ kind: "record", size: record.size, record });
 
 /** The fixed types among the leaves of the record's fields. */
 export const leafTypesOf = ({ fields, tail }: RecordModel): FixedType[] =>
@@ -149,7 +189,8 @@ const isSelfSufficient: (record: RecordModel) => boolean = memoize((record) =>
  * record that has the field, as in `hd.`.
  */
 export function mayOmit(field: Field, derived: readonly Derived[], prefix = ""): boolean {
-  if (field.default !== undefined || field.expect !== undefined) return true;
+  if (field.default !== undefined || field.expect !== undefined || field.checksum) return true;
+  if ("optional" in field && "nullValue" in leafOf(field.type)) return true;
   const names = derivedNames(derived);
   if (names.has(prefix + field.name)) return true;
   if (field.bits.length > 0) return field.bits.every(({ name }) => names.has(prefix + name));

@@ -3,9 +3,11 @@ import type { Mapping } from "../source/nodes.js";
 import { attempt } from "../source/refusal.js";
 import type { Endian, Schema } from "./model.js";
 import type { DefinitionOf, Kind, Models, Namespace } from "./namespace.js";
+import { checkNeedsAreMet } from "./outer.js";
 import { readEnum } from "./read-enum.js";
 import { readRegion } from "./region/read-region.js";
 import { readLayout } from "./ring/read-layout.js";
+import { checkUsesOfRecords } from "./standing-alone.js";
 import { HeaderTags } from "./topic/header-tags.js";
 import { readTopic } from "./topic/read-topic.js";
 import { TypeResolver } from "./type-resolver.js";
@@ -55,5 +57,8 @@ export function readDefinitions(
   const unions = defined.unions.flatMap(({ model }) => model ?? []);
   const topics = checkAll(defined.topics, (definition) => readTopic(definition, names));
   const regions = checkAll(defined.regions, (definition) => readRegion(definition, names));
+  // A record that was given up may be the one that meets a need.
+  if (compounds.length === defined.records.length + defined.unions.length) checkNeedsAreMet(compounds);
+  checkUsesOfRecords(defined);
   return { ...(doc !== undefined && { doc }), enums, records, unions, compounds, layouts, topics, regions };
 }

@@ -4,13 +4,13 @@ import { MAX_FIELDS, MAX_RECORD_BYTES } from "../source/limits.js";
 import { Mapping, type Entry, type Scalar } from "../source/nodes.js";
 import { allOf, complain, refuse } from "../source/refusal.js";
 import { quote } from "../source/wording.js";
-import { readConstant, readExpect, readText } from "./constants.js";
+import { readConstant, readExpect, readText, readValue } from "./constants.js";
 import { declare, spellRepr } from "./declaration.js";
 import { readSpelling } from "./field-spelling.js";
 import { readType, type PendingType, type Surroundings, type TypeContext } from "./field-type.js";
 import { checkName } from "./identifiers.js";
 import { isFixed, isFlat } from "./members.js";
-import type { Constant, ConstantField, Field, FixedField, FixedType, RecordModel, Type } from "./model.js";
+import type { Checksum, Constant, ConstantField, Field, FixedField, FixedType, RecordModel, Type } from "./model.js";
 import { named } from "./namespace.js";
 import { readBits } from "./read-bits.js";
 import { innermost, spellType } from "./reprs.js";
@@ -22,7 +22,7 @@ interface Draft {
   readonly align: number | undefined;
 }
 
-/** It has a fixed size and no condition. It is in the tail all the same if it follows a field that is. */
+/** It has a fixed size, and no condition unless it has `at` too. It is in the tail all the same if it follows a field that is. */
 export interface FixedDraft extends Draft {
   readonly field: Omit<FixedField, "declaration" | "offset">;
 }
@@ -75,12 +75,37 @@ function readFill(options: Mapping, type: FixedType): FixedField["fill"] {
   return fill;
 }
 
+const CHECKSUM_SIZES: Record<Checksum, number> = { crc32: 4, crc32c: 4, crc16_ccitt: 2 };
+
+function readChecksum(options: Mapping, type: FixedType): { checksum?: Checksum } {
+  const checksum = options.word<Checksum>("checksum");
+  if (!checksum) return {};
+  const at = options.keySpan("checksum");
+  for (const key of ["expect", "bits", "default", "decimals", "null_value", "fill", "overlaps", "cap"]) {
+    if (options.has(key)) refuse(at, `give checksum or ${key}, not both`);
+  }
+  const size = CHECKSUM_SIZES[checksum];
+  if (type.kind === "int" && type.size === size && !type.signed) return { checksum };
+  refuse(at, `checksum: ${checksum} needs a u${8 * size}, not ${spellType(type)}`);
+}
+
+function readCap(options: Mapping, type: FixedType): { cap?: bigint } {
+  const scalar = options.scalar("cap");
+  if (!scalar) return {};
+  const at = options.keySpan("cap");
+  for (const key of ["expect", "bits", "decimals", "null_value", "fill", "overlaps", "if"]) {
+    if (options.has(key)) refuse(at, `give cap or ${key}, not both`);
+  }
+  if (type.kind === "int" && type.size <= 8 && !type.signed) return { cap: readValue(scalar, type) };
+  refuse(at, `cap is for an unsigned integer of at most 64 bits, not ${spellType(type)}`);
+}
+
 function readDefault(options: Mapping, type: Type): { default?: Constant } {
   const scalar = options.scalar("default");
   if (!scalar) return {};
   if (options.has("expect")) refuse(options.keySpan("default"), "give default or expect, not both");
-  const held = type.kind === "sized" ? type.inner : type;
-  if (isFixed(held)) return { default: readConstant(scalar, innermost(held)) };
+  const held = type.kind === "sized" ? type.inner : type.kind === "varint" ? type.value : type;
+  if (isFixed(held)) return { default: readConstant(scalar, innermost(held), true) };
   if (held.kind !== "sequence" || held.content.kind !== "string") {
     refuse(scalar, `only a number, enum, char, bool or string can have a value here, not ${spellRepr(type)}`);
   }
@@ -90,11 +115,13 @@ function readDefault(options: Mapping, type: Type): { default?: Constant } {
 }
 
 function readFixed({ key, options }: Draft, type: FixedType, context: TypeContext): FixedDraft["field"] {
-  const [expect, bits, fill, byDefault] = allOf(
+  const [expect, bits, fill, byDefault, checksum, cap] = allOf(
     () => (options.has("expect") ? readExpect(options.requiredScalar("expect"), type) : undefined),
     () => readBits(options, type, context.names),
     () => readFill(options, type),
     () => readDefault(options, type),
+    () => readChecksum(options, type),
+    () => readCap(options, type),
   );
   return {
     ...named(key, options),
@@ -103,13 +130,15 @@ function readFixed({ key, options }: Draft, type: FixedType, context: TypeContex
     ...(expect !== undefined && { expect }),
     ...(fill && { fill }),
     ...byDefault,
+    ...checksum,
+    ...cap,
   };
 }
 
 function readConstantField(draft: Draft, type: FixedType | PendingType): ConstantField {
   const { key, options } = draft;
   complainOfKeys(draft, "a constant has no bytes, so it", ["at", "align", "if", "after_block", "overlaps"]);
-  complainOfKeys(draft, "a constant", ["expect", "default", "fill", "bits", "inline"]);
+  complainOfKeys(draft, "a constant", ["expect", "default", "fill", "bits", "inline", "checksum", "cap"]);
   if (typeof type === "function") refuse(options.keySpan("const"), "a constant cannot have a variable length");
   const constant = { ...named(key, options), type, value: readConstant(options.requiredScalar("const"), type) };
   return { ...constant, declaration: declare(constant) };
@@ -129,6 +158,7 @@ function readInline(draft: Draft, type: FixedType | PendingType): RecordModel {
     "default",
     "bits",
     "fill",
+    "null_value",
   ]) {
     if (options.has(key)) refuse(at, `give inline or ${key}, not both`);
   }
@@ -137,6 +167,9 @@ function readInline(draft: Draft, type: FixedType | PendingType): RecordModel {
   const record = "record" in found ? found.record : refuseType();
   if (record.block || record.byteLength || (!isFlat(record) && record.endAlign > 1)) {
     refuse(at, `${quote(record.name)} has a byte_length, block_length or align of its own, so it cannot be inline`);
+  }
+  if (record.fields.some(({ checksum }) => checksum) || record.tail.some(({ checksum }) => checksum)) {
+    refuse(at, `${quote(record.name)} has a checksum, which counts from its own start, so it cannot be inline`);
   }
   return record;
 }
@@ -153,9 +186,9 @@ export function readField({ key, value }: Entry, context: TypeContext): FieldDra
   if (options.flag("inline")) return { ...draft, inline: readInline(draft, type) };
   if (typeof type !== "function") {
     const field = readFixed(draft, type, context);
-    return options.has("if") ? { ...draft, finish: () => field } : { ...draft, field };
+    return options.has("if") && !at ? { ...draft, finish: () => field } : { ...draft, field };
   }
-  complainOfKeys(draft, "a variable-length field", ["expect", "bits"]);
+  complainOfKeys(draft, "a variable-length field", ["expect", "bits", "checksum", "cap"]);
   return {
     ...draft,
     finish(surroundings) {

@@ -2,12 +2,14 @@
 import { MAX_FIELDS } from "../source/limits.js";
 import type { Mapping, Scalar } from "../source/nodes.js";
 import { attempt, complain, giveUp, refuse } from "../source/refusal.js";
+import type { Span } from "../source/source-file.js";
 import { quote } from "../source/wording.js";
 import { declare, tailKeys } from "./declaration.js";
 import type { TypeContext } from "./field-type.js";
-import { alignOf, FixedPart, naturalAlign, type Packing } from "./fixed-part.js";
-import { isFixed, isOpenEnded } from "./members.js";
-import type { ConstantField, Field, FixedField, RecordModel, TailField } from "./model.js";
+import { alignOf, FixedPart, leadingAlign, naturalAlign, type Packing } from "./fixed-part.js";
+import { boundsOf, holdsChecked, isFixed, isOpenEnded, layersOf } from "./members.js";
+import type { ConstantField, Field, FixedField, RecordModel, TailField, Type } from "./model.js";
+import { suppliesFor } from "./outer.js";
 import {
   checkFieldNames,
   complainOfKeys,
@@ -25,8 +27,11 @@ type TailMaker = (earlier: EarlierFields, isLast: boolean) => TailField;
 /** For the records that take another's tail inline, and so resolve its names again among their own fields. */
 const tailMakers = new WeakMap<readonly TailField[], readonly TailMaker[]>();
 
-function tailField(field: Omit<Field, "declaration">, placement: Pick<TailField, "align" | "condition">): TailField {
-  const { name, doc, type, bits, expect, default: byDefault } = field;
+function tailField(
+  field: Omit<Field, "declaration">,
+  placement: Pick<TailField, "align" | "condition" | "supplies">,
+): TailField {
+  const { name, doc, type, bits, expect, default: byDefault, checksum } = field;
   return {
     name,
     type,
@@ -34,9 +39,24 @@ function tailField(field: Omit<Field, "declaration">, placement: Pick<TailField,
     ...(doc !== undefined && { doc }),
     ...(expect !== undefined && { expect }),
     ...(byDefault !== undefined && { default: byDefault }),
+    ...(checksum && { checksum }),
     ...placement,
     declaration: declare(field, tailKeys(placement)),
   };
+}
+
+/** With `align_from: outer`, C's rules align the start of a variable field too, as CDR's do. */
+function usualAlign({ key }: FieldDraft, type: Type, { kind, isFromOuter }: Packing): number {
+  if (isFixed(type)) return naturalAlign(type);
+  if (!isFromOuter || kind !== "c") return 1;
+  const [first] = layersOf(type).filter((layer) => layer.kind === "sequence");
+  if (first?.count.kind === "prefix" && leadingAlign({ ...first, count: { kind: "rest" } }) > leadingAlign(type)) {
+    refuse(
+      key,
+      `nothing would align the elements of ${quote(key.text)} after their len_prefix; give their count a field`,
+    );
+  }
+  return leadingAlign(type);
 }
 
 export class RecordFields {
@@ -44,12 +64,17 @@ export class RecordFields {
   readonly constants: ConstantField[] = [];
   readonly tail: TailField[] = [];
   readonly earlier: EarlierFields;
+  /** The first `if` in the fixed part. */
+  firstWhen: Span | undefined;
   readonly #packing: Packing;
   readonly #makers: TailMaker[] = [];
   /** The key under which each property was written. */
   readonly #holders = new Map<string, Scalar>();
   /** The name of the field with which the tail starts. */
   #tailStart: string | undefined;
+  /** The field that takes the rest. */
+  #rest: TailField | undefined;
+  #hasChecksum = false;
 
   /** Gives up, after reporting the faults of all, if any field has one. */
   constructor(written: Mapping, packing: Packing, context: TypeContext) {
@@ -66,6 +91,7 @@ export class RecordFields {
     }
     this.fixed.checkOverlaps();
     if (this.earlier.incomplete) giveUp();
+    this.#leaveRoomForFooter();
     tailMakers.set(this.tail, this.#makers);
   }
 
@@ -73,13 +99,39 @@ export class RecordFields {
     const { key, options } = draft;
     if ("constant" in draft) this.#addConstants(draft, [draft.constant]);
     else {
-      if ("finish" in draft || options.flag("after_block")) this.#tailStart ??= key.text;
+      if ("finish" in draft || options.flag("after_block") || this.#alignsFromOuter(draft))
+        this.#tailStart ??= key.text;
       if (this.#tailStart !== undefined) this.#checkInTail(draft);
       if ("inline" in draft) this.#addInline(draft, isLast);
-      else if ("field" in draft && this.#tailStart === undefined) this.#declare(draft, this.fixed.place(draft));
+      else if ("field" in draft && this.#tailStart === undefined)
+        this.#declare(draft, this.fixed.place(this.#withCondition(draft)));
       else this.#addToTail(draft, [this.#makerOf(draft)], isLast);
     }
     return true;
+  }
+
+  #alignsFromOuter(draft: FixedDraft | InlineDraft): boolean {
+    const { kind, pack, isFromOuter = false } = this.#packing;
+    const natural = "inline" in draft ? draft.inline.align : naturalAlign(draft.field.type);
+    return isFromOuter && Math.min(pack, Math.max(draft.align ?? 1, kind === "c" ? natural : 1)) > 1;
+  }
+
+  #withCondition(draft: FixedDraft): FixedDraft {
+    const { field, options } = draft;
+    const written = options.scalar("if");
+    if (!written) return draft;
+    if (field.expect !== undefined || field.checksum || holdsChecked(field.type)) {
+      refuse(options.keySpan("if"), "a field with both at and if can hold no expect or checksum");
+    }
+    this.firstWhen ??= options.keySpan("if");
+    return { ...draft, field: { ...field, when: readCondition(written, this.earlier.under()) } };
+  }
+
+  /** The fields after one that takes the rest are the last bytes. */
+  #leaveRoomForFooter(): void {
+    const index = this.tail.findIndex(({ type }) => isOpenEnded(type));
+    const leaves = this.tail.slice(index + 1).reduce((sum, { type }) => sum + boundsOf(type).minSize, 0);
+    if (index >= 0 && leaves > 0) this.tail[index] = { ...this.tail[index]!, leaves };
   }
 
   #checkInTail(draft: FieldDraft): void {
@@ -90,7 +142,7 @@ export class RecordFields {
         ? "a variable-length field"
         : `a field from ${quote(this.#tailStart!)} on`;
     if (at) complain(at, `${subject} follows the one before it, so it takes no at`);
-    complainOfKeys(draft, subject, ["fill", "overlaps"]);
+    complainOfKeys(draft, subject, ["fill", "overlaps", "cap"]);
   }
 
   #makerOf(draft: FixedDraft | TailDraft): TailMaker {
@@ -99,17 +151,24 @@ export class RecordFields {
       const condition = written && readCondition(written, earlier.under());
       const surroundings = { resolve: earlier.under(condition), has: (name: string) => earlier.has(name), isLast };
       const field = "field" in draft ? draft.field : draft.finish(surroundings);
-      const align = alignOf(draft, isFixed(field.type) ? naturalAlign(field.type) : 1, this.#packing);
-      return tailField(field, { align, ...(condition && { condition }) });
+      const align = alignOf(draft, usualAlign(draft, field.type, this.#packing), this.#packing);
+      const supplies = suppliesFor(field.type, earlier, condition);
+      return tailField(field, { align, ...(supplies.length > 0 && { supplies }), ...(condition && { condition }) });
     };
   }
 
   #addToTail(draft: FieldDraft, makers: readonly TailMaker[], isLast: boolean): void {
     for (const make of makers) {
       const field = make(this.earlier, isLast && make === makers.at(-1));
-      if (isOpenEnded(field.type) && !isLast) {
-        refuse(draft.key, `${quote(field.name)} takes the rest of the record, so it must come last`);
+      const rest = this.#rest;
+      if (rest && (rest.condition || field.condition || field.align > 1 || !isFixed(field.type))) {
+        const kinds = rest.condition ? "nothing" : "only fields of a fixed size, with no if or alignment,";
+        refuse(draft.key, `${quote(rest.name)} takes the rest of the record, so ${kinds} may follow it`);
       }
+      if (isOpenEnded(field.type)) this.#rest = field;
+      if (field.checksum && this.#hasChecksum)
+        refuse(draft.key, "a record has at most one checksum after its fixed part");
+      this.#hasChecksum ||= field.checksum !== undefined;
       this.#makers.push(make);
       this.tail.push(field);
       this.#declare(draft, [field]);
@@ -136,11 +195,11 @@ export class RecordFields {
         `${quote(record.name)} has a variable length, so no other field may share its place or lie past it`,
       );
     }
-    if (
-      record.tail.some(
-        ({ align }) => (this.fixed.end - record.size) % align !== 0 || (align > 1 && this.tail.length > 0),
-      )
-    ) {
+    const isMoved = (align: number): boolean =>
+      this.#packing.isFromOuter || record.alignsFromOuter
+        ? !(this.#packing.isFromOuter && record.alignsFromOuter)
+        : (this.fixed.end - record.size) % align !== 0 || this.tail.length > 0;
+    if (record.tail.some(({ align }) => align > 1 && isMoved(align))) {
       refuse(draft.key, `${quote(record.name)} aligns fields from its own start, which here would be another; nest it`);
     }
     this.#addToTail(draft, makers, isLast);
@@ -159,6 +218,8 @@ export class RecordFields {
         `${quote(name)} has padding or shared bytes, so it cannot be inline after a variable-length field`,
       );
     }
+    if (inOrder.some((field) => "cap" in field))
+      refuse(draft.key, `${quote(name)} has a cap, so it must be in the fixed part`);
     const align = alignOf(draft, natural, this.#packing);
     return inOrder.map((field, index) => () => tailField(field, { align: index === 0 ? align : 1 }));
   }

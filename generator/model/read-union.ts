@@ -20,6 +20,7 @@ import type {
   UnionTag,
 } from "./model.js";
 import { named, type Namespace } from "./namespace.js";
+import { surroundingsOfAll } from "./outer.js";
 import {
   checkPlain,
   fixedPartOf,
@@ -109,6 +110,7 @@ function readPayloadTag(tag: Scalar, cases: readonly Case[]): UnionTag {
     checkTagType(reference, tag);
     if (record.packing === "union") refuse(at, `${name} has packing: union, so its fields would overwrite the tag`);
     checkPlain(reference, tag, "a tag");
+    if ("cap" in leafFieldOf(reference)) refuse(tag, "a tag takes no cap");
     const [cause] = record.derived.find((each) => each.reference.name === reference.name)?.causes ?? [];
     if (cause)
       refuse(
@@ -230,6 +232,10 @@ export function readUnion({ key, value }: Entry, context: TypeContext, source: T
     maxSize: Math.min(largest, mostStated),
     openEnded: !byteLength && cases.some(({ record }) => record.openEnded),
     derived: gather(findings),
+    ...surroundingsOfAll(
+      cases.map(({ record }) => record),
+      key,
+    ),
   };
 }
 

@@ -1,12 +1,14 @@
 // Names by which one field refers to another: in counts, lengths, conditions and tags.
 import { readExpression, spellExpression } from "../source/expression.js";
+import { looksNumeric, readInteger } from "../source/integers.js";
 import { MAX_RECORD_BYTES } from "../source/limits.js";
 import type { Mapping, Scalar } from "../source/nodes.js";
 import { giveUp, refuse } from "../source/refusal.js";
 import { didYouMean } from "../source/suggest.js";
 import { quote } from "../source/wording.js";
 import { largestValue, leastValue, nullValueOf, readIntegerOfWidth, readValue, spellValue } from "./constants.js";
-import { findProperty, isFixed, isFlag, valuesOf } from "./members.js";
+import { isIdentifier } from "./identifiers.js";
+import { findProperty, holdsChecksum, isFixed, isFlag, valuesOf } from "./members.js";
 import type {
   Amount,
   BitRange,
@@ -33,8 +35,10 @@ function follow(name: Scalar, findRoot: (step: Scalar) => Root): Reference {
   const dots = Array.from(name.text.matchAll(/\./g), ({ index }) => index);
   const [first, ...steps] = [-1, ...dots].map((dot, index) => name.part(dot + 1, dots[index]));
   let { field, range } = findRoot(first!);
-  if (!isFixed(field.type)) refuse(name, `${quote(field.name)} has a variable length, so nothing can refer to it`);
-  let { type } = field;
+  const held = field.type.kind === "varint" ? field.type.value : field.type;
+  if (!isFixed(held)) refuse(name, `${quote(field.name)} has a variable length, so nothing can refer to it`);
+  if ("when" in field) refuse(name, `${quote(field.name)} has both at and if, so nothing can refer to it`);
+  let type = held;
   const path: [Root["field"], ...FixedField[]] = [field];
   let offset = 0;
   for (const step of steps) {
@@ -58,10 +62,22 @@ export const fixedPartOf =
   (name) =>
     follow(name, (step) => findProperty(record, step));
 
+const OUTER = "outer.";
+const ANY_INTEGER: FixedType = { kind: "int", size: 8, signed: true, endian: "little", asNumber: false };
+
+/** A value that a record around this one holds. Those may differ in its repr, so all are taken as one. */
+export function outerReference(outer: string): Reference {
+  const name = OUTER + outer;
+  const field = { name, declaration: name, type: ANY_INTEGER, bits: [], offset: 0 };
+  return { name, outer, path: [field], offset: 0, type: ANY_INTEGER };
+}
+
 /** The fields of a record that have been read so far. */
 export class EarlierFields {
   readonly #written: Mapping;
   readonly #roots = new Map<string, Root>();
+  /** Where each name that this record takes from those around it was first written. */
+  readonly outer = new Map<string, Scalar>();
   /** Some field was given up, so a name that is not found may well be right. */
   incomplete: boolean;
 
@@ -82,6 +98,7 @@ export class EarlierFields {
   /** For a field that is present under that condition. It may refer to others that have the same. */
   under(condition?: Condition): Resolve {
     return (name, hint) => {
+      if (name.text.startsWith(OUTER) && !this.has("outer")) return this.passOn(name.part(OUTER.length));
       const reference = follow(name, (step) => this.#find(step, hint));
       const [root] = reference.path;
       const needed = "condition" in root ? spellCondition(root.condition) : undefined;
@@ -90,6 +107,13 @@ export class EarlierFields {
       }
       return reference;
     };
+  }
+
+  /** Takes a value from the records around this one. */
+  passOn(name: Scalar): Reference {
+    if (!name.text.split(".").every(isIdentifier)) refuse(name, `expected a field's name after "outer."`);
+    if (!this.outer.has(name.text)) this.outer.set(name.text, name);
+    return outerReference(name.text);
   }
 
   #find(name: Scalar, hint?: string): Root {
@@ -130,6 +154,8 @@ export function checkPlain(reference: Reference, at: Scalar, role: string): void
   const { name, type, path } = reference;
   const subject = `${quote(name)} cannot hold ${role}`;
   if (nullValueOf(type) !== undefined || "decimals" in type) refuse(at, `${subject}: it has null_value or decimals`);
+  if (path.some((field) => "nullValue" in field.type)) refuse(at, `${subject}: its record may be null`);
+  if (path.at(-1)!.checksum) refuse(at, `${subject}: it is a checksum`);
   if (path.some((field) => "overlaps" in field)) refuse(at, `${subject}: it shares its bytes with other fields`);
 }
 
@@ -147,6 +173,11 @@ export function readAmount(scalar: Scalar, resolve: Resolve, role: string): Amou
     refuse(name, `${subject}: it is ${range?.enum?.name ?? spellType(type)}, not an integer of at most 64 bits`);
   }
   const field: Partial<FixedField> | Field = leafFieldOf(reference);
+  if ("cap" in field) refuse(name, `${subject}: it has a cap`);
+  const [root] = reference.path;
+  if (!("offset" in root) && isFixed(root.type) && holdsChecksum(root.type)) {
+    refuse(name, `${subject}: it lies under a checksum of its own, after the fixed part`);
+  }
   if (field.expect !== undefined || "fill" in field || (!range && field.bits!.length > 0)) {
     refuse(name, `${subject}: writers fill ${role} in, so it takes no expect, fill or bits`);
   }
@@ -195,6 +226,14 @@ export const isFlagReference = (reference: Reference): boolean => valueTypeOf(re
 
 const CONDITION_FORM = `write a bit or bool ("hasPrice", "hasPrice == false"), or compare a field with a constant ("version >= 7")`;
 
+function checkOuterConstant(constant: Scalar): void {
+  if (looksNumeric(constant.text) && Number.isSafeInteger(Number(readInteger(constant)))) return;
+  refuse(
+    constant,
+    "compare an outer value with a number below 2^53, since the records that hold it may differ in its repr",
+  );
+}
+
 export function readCondition(scalar: Scalar, resolve: Resolve): Condition {
   const [, left, sign] =
     /^([a-z_][\w.]*\s*)(?:$|([=!<>]=|[<>])\s*(?:[-+]?\w+|\S)$)/i.exec(scalar.text) ??
@@ -206,7 +245,8 @@ export function readCondition(scalar: Scalar, resolve: Resolve): Condition {
     refuse(name, `a condition needs an integer of at most 64 bits, an enum, a char or a bool, not ${spellType(type)}`);
   }
   checkPlain(reference, name, "a condition");
-  if (!sign && type.kind !== "bool") {
+  if (reference.outer !== undefined && sign) checkOuterConstant(scalar.part(left!.length + sign.length));
+  if (!sign && type.kind !== "bool" && reference.outer === undefined) {
     refuse(
       scalar,
       `${quote(name.text)} is not a single bit or a bool; compare it, as in ${quote(`${name.text} != 0`)}`,

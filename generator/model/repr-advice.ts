@@ -41,7 +41,7 @@ const UNSUPPORTED: readonly (readonly [RegExp, string])[] = [
   [/^(bit|flag)$/, "write a single bit under bits, in the integer that holds it"],
   [
     /^([su]?varint|[su]?leb128|vlq)/,
-    "integers of varying width are not supported; write bytes and decode them yourself",
+    "LEB128 integers are uleb32, uleb64, sleb32 and sleb64; a zigzag one is a uleb that you turn back yourself",
   ],
 ];
 

@@ -2,7 +2,7 @@
 import type { Scalar } from "../source/nodes.js";
 import { refuse } from "../source/refusal.js";
 import { quote } from "../source/wording.js";
-import type { BoolType, CharType, Encoding, Endian, FixedType, FloatType, IntType } from "./model.js";
+import type { BoolType, CharType, Encoding, Endian, FixedType, FloatType, IntType, VarintType } from "./model.js";
 import { adviseOnRepr } from "./repr-advice.js";
 
 export type ScalarType = IntType | FloatType | BoolType | CharType;
@@ -14,7 +14,16 @@ const inEachOrder = (words: string[]): string[] => [
 ];
 const INTEGER_REPRS = inEachOrder(INTEGERS);
 const NUMBER_REPRS = new Set([...INTEGER_REPRS, ...inEachOrder(["f16", "f32", "f64"])]);
-export const BUILT_IN_REPRS: readonly string[] = [...NUMBER_REPRS, "bool", "char", "string", "cstring", "bytes"];
+const VARINT_REPRS = ["uleb32", "uleb64", "sleb32", "sleb64"];
+export const BUILT_IN_REPRS: readonly string[] = [
+  ...NUMBER_REPRS,
+  ...VARINT_REPRS,
+  "bool",
+  "char",
+  "string",
+  "cstring",
+  "bytes",
+];
 
 export const isReservedRepr = (word: string): boolean => BUILT_IN_REPRS.includes(word);
 
@@ -27,6 +36,19 @@ export function scalarType(word: string, endian: Endian): ScalarType | undefined
   else if (word.endsWith("_be")) endian = "big";
   if (word.startsWith("f")) return { kind: "float", size: size as FloatType["size"], endian };
   return { kind: "int", size, signed: word.startsWith("i"), endian, asNumber: false };
+}
+
+export function varintType(word: string): VarintType | undefined {
+  if (!VARINT_REPRS.includes(word)) return undefined;
+  const bits = Number(word.slice(4));
+  const value: IntType = {
+    kind: "int",
+    size: bits / 8,
+    signed: word.startsWith("s"),
+    endian: "little",
+    asNumber: false,
+  };
+  return { kind: "varint", value, minSize: 1, maxSize: Math.ceil(bits / 7) };
 }
 
 export function refuseIntegerRepr(repr: Scalar, expected: string): never {
@@ -44,7 +66,7 @@ export const unitSizeOf = ({ encoding }: { readonly encoding?: Encoding }): 1 | 
   encoding?.startsWith("utf16") ? 2 : encoding?.startsWith("utf32") ? 4 : 1;
 
 /** A type in its one spelling, with every byte order given. `outermost` goes before its own dimensions. */
-export function spellType(type: FixedType, outermost = ""): string {
+export function spellType(type: FixedType | VarintType, outermost = ""): string {
   switch (type.kind) {
     case "int":
     case "float": {
@@ -52,6 +74,8 @@ export function spellType(type: FixedType, outermost = ""): string {
       const order = type.size === 1 ? "" : type.endian === "big" ? "_be" : "_le";
       return `${letter}${type.size * 8}${order}${outermost}`;
     }
+    case "varint":
+      return `${type.value.signed ? "s" : "u"}leb${8 * type.value.size}${outermost}`;
     case "bool":
     case "char":
       return type.kind + outermost;

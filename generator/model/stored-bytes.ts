@@ -1,6 +1,7 @@
 // Constants as they lie in memory.
-import type { Constant, Encoding, FixedType, FloatType } from "./model.js";
-import { storedAs } from "./reprs.js";
+import { firstMemberOf } from "./members.js";
+import type { Constant, Encoding, FixedType, FloatType, RecordType } from "./model.js";
+import { innermost, spellType, storedAs } from "./reprs.js";
 
 export function encodeText(text: string, encoding?: Encoding): Buffer {
   if (encoding === "utf16be") return Buffer.from(text, "utf16le").swap16();
@@ -31,9 +32,32 @@ function floatBits(value: number, size: FloatType["size"]): bigint {
   return BigInt(sign + rest);
 }
 
-/** All the bytes of a field that holds the value. An array holds it in each element. */
+/** Each member has its default or its null. One with neither has the first member's value, if it has that one's repr. */
+function nullBytes(whole: RecordType, value: Constant): Buffer {
+  const first = firstMemberOf(whole);
+  const bytesOf = (type: FixedType, given?: Constant): Buffer => {
+    const leaf = innermost(type);
+    const own = given ?? ("nullValue" in leaf ? leaf.nullValue : undefined);
+    const start = own ?? (spellType(leaf) === spellType(first.type) ? value : undefined);
+    if (start !== undefined) return storedBytes(type, start);
+    return leaf.kind === "record" ? Buffer.alloc(type.size, membersOf(leaf)) : Buffer.alloc(type.size);
+  };
+  const membersOf = ({ size, record }: RecordType): Buffer => {
+    const bytes = Buffer.alloc(size);
+    for (const field of record.fields)
+      if (!field.overlaps) bytesOf(field.type, field.default).copy(bytes, field.offset);
+    return bytes;
+  };
+  const bytes = membersOf(whole);
+  storedBytes(first.type, value).copy(bytes, first.offset);
+  return bytes;
+}
+
+/** All the bytes of a field that holds the value. An array holds it in each element, and a record's is its null. */
 export function storedBytes(type: FixedType, value: Constant): Buffer {
   if (type.kind === "array") return Buffer.alloc(type.size, storedBytes(type.element, value));
+  if (type.kind === "bytes") return Buffer.alloc(type.size, Number(value));
+  if (type.kind === "record") return nullBytes(type, value);
   if (type.kind === "string") {
     const bytes = Buffer.alloc(type.size, encodeText(type.pad === "space" ? " " : "\0", type.encoding));
     encodeText(value as string, type.encoding).copy(bytes);
@@ -48,4 +72,10 @@ export function storedBytes(type: FixedType, value: Constant): Buffer {
     Array.from({ length: type.size }, (_, index) => Number((bits >> BigInt(8 * index)) & 0xffn)),
   );
   return "endian" in stored && stored.endian === "big" ? bytes.reverse() : bytes;
+}
+
+export function varintBytes(value: bigint, signed: boolean): Buffer {
+  const low = Number(value & 0x7fn);
+  const isLast = (signed ? BigInt.asIntN(7, value) : BigInt(low)) === value;
+  return isLast ? Buffer.of(low) : Buffer.concat([Buffer.of(low | 0x80), varintBytes(value >> 7n, signed)]);
 }

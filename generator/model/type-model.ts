@@ -37,6 +37,8 @@ export interface IntType {
   readonly time?: TimeUnit;
   /** The stored value that reads as `null`. */
   readonly nullValue?: bigint;
+  /** Another one, which writers never choose. */
+  readonly alsoNull?: bigint;
 }
 
 export interface FloatType {
@@ -57,16 +59,20 @@ export interface CharType {
   readonly kind: "char";
   readonly size: 1;
   readonly nullValue?: bigint;
+  readonly alsoNull?: bigint;
 }
 
 /** Wherever it is optional, UTF-8 is the default. */
 export type Encoding = "latin1" | "utf16le" | "utf16be" | "utf32le" | "utf32be";
 
+/** With `nul` the text ends at the first NUL. With the others, spaces or NULs are dropped from its end. */
+export type Padding = "nul" | "space" | "zeros";
+
 export interface StringType {
   readonly kind: "string";
   /** In bytes, which is `unitSizeOf(type)` times the code units that the schema gives. */
   readonly size: number;
-  readonly pad: "nul" | "space";
+  readonly pad: Padding;
   readonly encoding?: Encoding;
 }
 
@@ -80,6 +86,7 @@ export interface EnumType {
   readonly size: number;
   readonly enum: EnumModel;
   readonly nullValue?: bigint;
+  readonly alsoNull?: bigint;
 }
 
 /** A flat record. */
@@ -87,6 +94,8 @@ export interface RecordType {
   readonly kind: "record";
   readonly size: number;
   readonly record: RecordModel;
+  /** The record reads as `null` if its `firstMemberOf` holds this. */
+  readonly nullValue?: bigint | number;
 }
 
 export interface ArrayType {
@@ -105,7 +114,9 @@ export type FixedType =
 export interface Reference {
   /** The properties that lead to it, such as `hd.length`. It is the same for all references to one value. */
   readonly name: string;
-  /** A field of this record, whose type is fixed, and then the fields of the flat records within it. */
+  /** For `outer.x`: the `x`, among the record's `needs`. The path is then one made-up field, an `i64`. */
+  readonly outer?: string;
+  /** A field of this record, whose type is fixed or a varint, and then the fields of the flat records within it. */
   readonly path: readonly [FixedField | TailField, ...FixedField[]];
   /** Of the last field of the path, from the start of the first. */
   readonly offset: number;
@@ -157,14 +168,23 @@ export interface Bounds {
 
 export type Content =
   /** With `pad`, the text may be shorter than its count, and writers fill it out to a count that the input gives. */
-  | { readonly kind: "string"; readonly encoding?: Encoding; readonly pad?: "nul" | "space" }
+  | { readonly kind: "string"; readonly encoding?: Encoding; readonly pad?: Padding }
   | { readonly kind: "bytes" }
   /** An element is never open-ended, but may take no bytes on the wire, which readers refuse. */
   | { readonly kind: "array"; readonly element: Type };
 
+/** LEB128. Writers store the shortest form. */
+export interface VarintType extends Bounds {
+  readonly kind: "varint";
+  /** What it reads as: 32 or 64 bits, with no null. */
+  readonly value: IntType;
+}
+
 /** Of code units, bytes or elements. */
 export type Count =
-  | { readonly kind: "prefix"; readonly type: IntType }
+  | { readonly kind: "prefix"; readonly type: IntType | VarintType }
+  /** Up to the bytes of `mark`, in hex, where an element would start. `value` is how the schema spells them. */
+  | { readonly kind: "until"; readonly mark: string; readonly value: string }
   /** A number only where the elements vary in size. */
   | { readonly kind: "amount"; readonly amount: Amount }
   /** To the end of the nearest `sized`, record with a `byteLength`, or else the input. */
@@ -202,7 +222,7 @@ export interface SizedType extends Bounds {
   readonly inner: Type;
 }
 
-export type VariableType = SequenceType | NestedType | ChoiceType | SizedType;
+export type VariableType = VarintType | SequenceType | NestedType | ChoiceType | SizedType;
 export type Type = FixedType | VariableType;
 
 // Fields
@@ -216,6 +236,8 @@ export interface BitRange extends Named {
   readonly enum?: EnumModel;
 }
 
+export type Checksum = "crc32" | "crc32c" | "crc16_ccitt";
+
 export interface Field extends Named {
   /** The field in the schema's short form, such as `qty: u32_le,at=8`, whatever way the file spelled it. */
   readonly declaration: string;
@@ -224,6 +246,8 @@ export interface Field extends Named {
   readonly bits: readonly BitRange[];
   /** What inputs that omit it store, and what it reads as when it is absent. For a fixed array: of each element. */
   readonly default?: Constant;
+  /** Of the record's bytes before it. A tail has at most one. */
+  readonly checksum?: Checksum;
 }
 
 export interface FixedField extends Field {
@@ -232,16 +256,24 @@ export interface FixedField extends Field {
   readonly fill?: "sequence" | "monotonic_ns" | "realtime_ns";
   /** It shares bytes with other such fields, as in a C union, so inputs may omit it. */
   readonly overlaps?: true;
-  /** It ends beyond `block.least`, and is absent if it ends beyond the block on the wire. */
+  /** It is absent if it lies beyond the block on the wire, or its `when` does not hold. */
   readonly optional?: true;
+  /** `if` beside `at`. The field keeps its bytes either way. */
+  readonly when?: Condition;
+  /** Encoding stores no more than this. */
+  readonly cap?: bigint;
 }
 
 /** It starts where the one before it ends, or the fixed part. Its type may be fixed. */
 export interface TailField extends Field {
-  /** If it is present, its start is first rounded up to this, counted from the record's start. */
+  /** If it is present, its start is first rounded up to this, counted from the record's start or the outermost one's. */
   readonly align: number;
   /** It is absent, and takes no bytes, unless this holds. */
   readonly condition?: Condition;
+  /** It takes the rest but for so many bytes, those of the fixed fields after it. */
+  readonly leaves?: number;
+  /** Where each of the `needs` of the record or union in it comes from, in their order. */
+  readonly supplies?: readonly Reference[];
 }
 
 /** It takes no bytes. Inputs may omit it, and writers refuse another value. */
@@ -255,14 +287,24 @@ export interface ConstantField extends Named {
 
 /** A fixed part whose size on the wire may differ from the record's `size`. The tail starts at its end. */
 export interface Block {
-  /** From a field of its own, counted from the record's start, or from the `NestedType` that holds the record. */
-  readonly length: Formula | "outer";
+  /** From a field of its own, counted from the record's start, from the `NestedType` that holds it, or all that is left. */
+  readonly length: Formula | "outer" | "rest";
   /** A shorter block is bad data. */
   readonly least: number;
+  /** Of a block that ends before a field does. With `zeros` none is optional, and only a stored schema has `absent`. */
+  readonly cut: "refused" | "zeros" | "absent";
+}
+
+/** What a record or union takes from the records around it, for itself or for those within it. */
+export interface Surrounded {
+  /** The names after `outer.`. With any, it cannot be read or written on its own. */
+  readonly needs: readonly string[];
+  /** The greatest alignment in it that counts from the start of the outermost record, or else 1. */
+  readonly outerAlign: number;
 }
 
 /** It is flat if it has no tail, `block` or `byteLength`. Inline fields are in it as its own. */
-export interface RecordModel extends Named, Bounds {
+export interface RecordModel extends Named, Bounds, Surrounded {
   readonly kind: "record";
   readonly packing: "packed" | "c" | "union";
   /** Of the fixed part, padding included. */
@@ -279,9 +321,13 @@ export interface RecordModel extends Named, Bounds {
    * the data ends first, as it does in what the first release wrote.
    */
   readonly endAlign: number;
-  /** It takes whatever bytes it is given, because it ends in a `rest`. */
+  /** The `align` of its own tail's fields counts from the start of the outermost record. */
+  readonly alignsFromOuter?: true;
+  /** It takes whatever bytes it is given, because it has a `rest`. */
   readonly openEnded: boolean;
   readonly derived: readonly Derived[];
+  /** The counts and lengths that records around it hold. Writers check that its fields agree with them. */
+  readonly imposed: readonly Derived[];
 }
 
 export interface EnumValue {
@@ -327,7 +373,7 @@ export type UnionTag =
   | { readonly in: "field"; readonly type: FixedType };
 
 /** Its `minSize` allows for unlisted cases, and its `maxSize` is of the listed ones. */
-export interface UnionModel extends Named, Bounds {
+export interface UnionModel extends Named, Bounds, Surrounded {
   readonly kind: "union";
   readonly tag: UnionTag;
   /** No record is in two cases. */

@@ -1,8 +1,9 @@
-// The keys that say how a stored value reads: `decimals`, `time`, `as` and `null_value`.
+// The keys that say how a stored value reads: `decimals`, `time`, `as`, `null_value` and `also_null`.
 import { readCount } from "../source/integers.js";
 import { refuse } from "../source/refusal.js";
 import { readNullValue } from "./constants.js";
 import type { FieldSpelling } from "./field-spelling.js";
+import { firstMemberOf, holdsChecked } from "./members.js";
 import type { FixedType, TimeUnit } from "./model.js";
 import { spellType } from "./reprs.js";
 
@@ -52,13 +53,29 @@ const withAs: Reader = (type, spelling, misfit) => {
 };
 
 const withNull: Reader = (type, spelling, misfit) => {
-  if (type?.kind !== "int" && type?.kind !== "float" && type?.kind !== "char" && type?.kind !== "enum") {
-    return misfit(`null_value is for a number, a char or an enum, not ${shown(type, spelling)}`);
+  const held = type && firstMemberOf(type).type;
+  if (held?.kind !== "int" && held?.kind !== "float" && held?.kind !== "char" && held?.kind !== "enum") {
+    const kinds = "a number, a char, an enum or a flat record that starts with one";
+    return misfit(`null_value is for ${kinds}, not ${shown(type, spelling)}`);
   }
-  return { ...type, nullValue: readNullValue(spelling.options.requiredScalar("null_value"), type) } as FixedType;
+  if (type!.kind === "record" && holdsChecked(type!)) misfit("a record with an expect or a checksum cannot be null");
+  return { ...type, nullValue: readNullValue(spelling.options.requiredScalar("null_value"), held) } as FixedType;
 };
 
-const READERS = Object.entries({ decimals: withDecimals, time: withTime, as: withAs, null_value: withNull });
+const withAlsoNull: Reader = (type, { options }, misfit) => {
+  if (!options.has("null_value") || (type?.kind !== "int" && type?.kind !== "char" && type?.kind !== "enum")) {
+    return misfit("also_null is for an integer, a char or an enum that has a null_value");
+  }
+  return { ...type, alsoNull: readNullValue(options.requiredScalar("also_null"), type) as bigint };
+};
+
+const READERS = Object.entries({
+  decimals: withDecimals,
+  time: withTime,
+  as: withAs,
+  null_value: withNull,
+  also_null: withAlsoNull,
+});
 
 export function withValueKeys<Base extends object>(base: Base | FixedType, spelling: FieldSpelling): Base | FixedType {
   const { options } = spelling;

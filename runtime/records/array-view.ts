@@ -67,7 +67,7 @@ addHooks(ArrayView, {
 });
 
 refuseIndexing(ArrayView.prototype, "at(index), or [...view] for a copy");
-refuseOtherKeys(ArrayView.prototype, ["length", "$stride", "$end", "$outer", "$index", "$next"], () => {
+refuseOtherKeys(ArrayView.prototype, ["length", "$stride", "$end", "$outer", "$around", "$index", "$next"], () => {
   return "a view is not an array and cannot be indexed; use set(index, value)";
 });
 

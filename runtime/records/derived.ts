@@ -14,6 +14,15 @@ export function derive<Value>(field: string, given: Value, value: unknown, becau
   return value as Value;
 }
 
+/** The same for a length that readers are lenient about, so that the given one need not agree. */
+export const instead = <Value>(given: Value, value: unknown): Value => (value ?? given) as Value;
+
+/** Malformed text reads as U+FFFD, which has another length, so the length that was read with it is not held against it. */
+export const isMended = (text: unknown): boolean => typeof text === "string" && text.includes("\ufffd");
+
+export const capped = <Value>(given: Value, cap: number | bigint): Value =>
+  (typeof given === "number" || typeof given === "bigint") && given > cap ? (cap as Value) : given;
+
 /** Refuses a bit range that disagrees with the whole integer, which the input gives too. */
 export function checkRange(field: string, given: unknown, held: unknown, whole: string): void {
   if (given === undefined || given === held) return;

@@ -1,4 +1,5 @@
 // What generated code calls. It promises nothing from one release to the next.
+export { type Around, givenNumber, refuseAlone, shifted } from "./around.js";
 export {
   type ArrayEditor,
   type ArrayInput,
@@ -10,22 +11,28 @@ export {
   seek,
 } from "./array-view.js";
 export { getBigBits, getBits, setBigBits, setBits, toSigned } from "./bits.js";
+export { endsBefore, shortBlock, storeTruncated, zeroExtended } from "./blocks.js";
 export { BytesEditor } from "./bytes-editor.js";
 export { BytesView } from "./bytes-view.js";
+export { checkChecksum, crc16Ccitt, crc32, crc32c } from "./checksums.js";
 export type { RecordCodec, RecordShape, Tail } from "./codec.js";
 export {
   bitsOf,
+  capped,
   checkAbsent,
   checkRange,
   derive,
   exactCount,
   holds,
+  instead,
   type Omitting,
   paddedCount,
   refusePresence,
   solve,
   toFlag,
+  isMended,
 } from "./derived.js";
+export { forward, forwardedSize } from "./forward.js";
 export { fromFloat, getFloat16, setFloat16, toFloat } from "./fractions.js";
 export { spent, weigh, weighNext } from "./heap.js";
 export type { FlatInPlace, InPlace, SizedInPlace } from "./in-place.js";
@@ -44,7 +51,8 @@ export type { NullableJsonObject } from "./json.js";
 export { Lease, NO_LEASE, privateLease } from "./lease.js";
 export { inherit, type Step } from "./lent.js";
 export { type Bytes, bytesLength, setBytes } from "./locate.js";
-export { getBytes, stage, zero, zeroUpTo } from "./memory.js";
+export { checkUnmarked, countUntil, endWithMark, isAtMark, type Mark, setMark } from "./marks.js";
+export { fill, getBytes, stage, zero, zeroUpTo } from "./memory.js";
 export {
   getNumbers,
   isCopied,
@@ -84,6 +92,7 @@ export {
   editLastField,
   isApart,
   pinned,
+  reseal,
 } from "./tail-edit.js";
 export {
   getPaddedText,
@@ -107,3 +116,14 @@ export {
 } from "./union.js";
 export { UnionCodec } from "./union-codec.js";
 export { type Tag, type Unknown, type UnknownInput, UnknownView } from "./unknown-case.js";
+export {
+  getBigVarint,
+  getVarint,
+  putVarint,
+  readBigVarint,
+  readVarint,
+  setVarint,
+  varintBytes,
+  varintEnd,
+  varintSize,
+} from "./varints.js";

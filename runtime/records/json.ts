@@ -141,7 +141,7 @@ function parseFloat(field: string, text: string): number {
 }
 
 function enumFromJson(field: string, shape: EnumShape, json: unknown): unknown {
-  if (typeof json === "number" && shape.of === "char" && (json & 0x7f) === json) return String.fromCharCode(json);
+  if (typeof json === "number" && shape.of === "char" && (json & 0xff) === json) return String.fromCharCode(json);
   if (typeof json !== "string") return json;
   if (Object.hasOwn(shape.enum, json)) return shape.enum[json];
   if (shape.of === "char" && json.length === 1) return json;

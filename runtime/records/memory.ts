@@ -93,6 +93,11 @@ export function zero(data: DataView, at: number, length: number): void {
   for (; done < length; done++) data.setUint8(at + done, 0);
 }
 
+export function isBlank(data: DataView, at: number, size: number): boolean {
+  for (let offset = 0; offset < size; offset++) if (data.getUint8(at + offset) !== 0) return false;
+  return true;
+}
+
 /** Zeroes padding, and gives its end. */
 export function zeroUpTo(data: DataView, at: number, end: number): number {
   fill(data, at, end - at, 0);

@@ -1,3 +1,4 @@
+import type { Around } from "./around.js";
 import type { RecordShape } from "./codec.js";
 import { recordToJson } from "./json.js";
 import { addHooks, type Inspect, INSPECT, type InspectOptions, Lent, readForDisplay, refuseOtherKeys } from "./lent.js";
@@ -8,6 +9,7 @@ export abstract class RecordView extends Lent {
   declare $end: number;
   /** The size of its fixed part on the wire, where the record that holds it states that. */
   declare $block?: number;
+  declare $around?: Around | undefined;
 
   abstract get $codec(): RecordShape;
 }
@@ -23,7 +25,7 @@ addHooks(RecordView, {
   },
 });
 
-refuseOtherKeys(RecordView.prototype, ["$end", "$block", "$limit", "$assigned", "$pinned"], (view, key) => {
+refuseOtherKeys(RecordView.prototype, ["$end", "$block", "$around", "$limit", "$assigned", "$pinned"], (view, key) => {
   return `${view.$codec.name} has no field ${describe(key)}`;
 });
 

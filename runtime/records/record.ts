@@ -16,7 +16,7 @@ import { type JsonObject, recordFromJson, recordToJson } from "./json.js";
 import { atOffset, LayoutError } from "./layout-error.js";
 import type { Lease } from "./lease.js";
 import { type Bytes, locate, locateEditable, locateWritable, type WritableBytes } from "./locate.js";
-import { borrowDraft, copy, returnDraft } from "./memory.js";
+import { borrowDraft, copy, isBlank, returnDraft } from "./memory.js";
 import { outOfLine } from "./out-of-line.js";
 import { refuseType } from "./refusals.js";
 import { MeasuredScan, SteadyScan } from "./scan.js";
@@ -112,7 +112,7 @@ export function defineRecord<Plain extends object, Input, View extends Placed, E
   offsets: Offsets,
 ): RecordType<Plain, Input, View, Editor, Offsets, Json> {
   const { name, size, View, variable, read, checkConstants } = codec;
-  const hasPresets = (codec.writeConstants ?? codec.writeDefaults) !== undefined;
+  const hasPresets = (codec.writeConstants ?? codec.writeDefaults ?? codec.seal) !== undefined;
   const encoder = encoding(name, codec.sizeOf ?? (() => size), codec.write);
   const least = variable?.limit ? 0 : size;
 
@@ -142,6 +142,7 @@ export function defineRecord<Plain extends object, Input, View extends Placed, E
         const { lease, at, end } = locate(name, bytes, offset, least);
         const limit = variable === undefined ? at + size : limitOf(codec, lease.data, at, end);
         checkConstants?.(lease.data, at);
+        if (variable?.hasChecksums) variable.end(lease.data, at, limit);
         return new View(lease, at, limit);
       } catch (error) {
         throw inInput(error, offset);
@@ -195,13 +196,8 @@ export function inInput(error: unknown, offset: number): unknown {
 
 export function bytesOfRecord(view: Placed, end?: number): BytesView {
   const { $codec: codec, $lease: lease, $at: at } = view;
-  end ??= codec.variable?.end(lease.data, at, view.$end, view.$block) ?? at + codec.size;
+  end ??= codec.variable?.end(lease.data, at, view.$end, view.$block, view.$around) ?? at + codec.size;
   return new (view instanceof codec.Editor ? BytesEditor : BytesView)(lease, at, end);
-}
-
-function isBlank(data: DataView, at: number, size: number): boolean {
-  for (let offset = 0; offset < size; offset++) if (data.getUint8(at + offset) !== 0) return false;
-  return true;
 }
 
 /** Bytes that are no record at all count as blank. */

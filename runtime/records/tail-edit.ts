@@ -1,10 +1,11 @@
 // Assigns one field of a record that is not flat. The record is built again in a draft, field by field, and the
 // generated `walk` says how long each one is now. So counts, flags, tags and padding need no code of their own here.
+import { type Around, shifted } from "./around.js";
 import { type Placed, preset, type RecordShape, type Tail } from "./codec.js";
 import { LayoutError } from "./layout-error.js";
 import { Lease } from "./lease.js";
 import { Lent } from "./lent.js";
-import { borrowDraft, copy, type Draft, fill, getBytes, returnDraft } from "./memory.js";
+import { borrowDraft, copy, type Draft, fill, getBytes, isBlank, returnDraft } from "./memory.js";
 import { refuseBounds, Shortage } from "./refusals.js";
 import { aligned } from "./tail.js";
 
@@ -24,10 +25,14 @@ export interface Edit {
   /** Where the record starts in `data`, and where the new value goes. */
   readonly at: number;
   readonly start: number;
+  readonly around?: Around | undefined;
   /** Where an earlier field of the tail starts. */
   startOf(field: number): number;
   finish(): void;
 }
+
+/** The new bytes of the earlier varints that describe a field, by their place in the tail. */
+type Varints = Readonly<Partial<Record<number, Uint8Array>>>;
 
 /** In place of a field's index: the change is to the fixed part. */
 const FIXED_PART = -1;
@@ -41,12 +46,13 @@ export function pinned<Editor extends object>(editor: Editor): Editor {
 
 /** Where each field of the tail starts and the last one ends, as far as the bytes make sense. */
 function boundsOf(editor: TailEditor, tail: Tail): number[] {
-  const { $lease, $at: at, $block: block } = editor;
+  const { $lease, $at: at, $block: block, $around: around } = editor;
   const { data } = $lease;
   const bounds = [];
   try {
     const end = tail.limit?.(data, at, editor.$end) ?? editor.$end;
-    while (bounds.length <= tail.fields.length) bounds.push(tail.walk(data, at, end, bounds.length, block) - at);
+    while (bounds.length <= tail.fields.length)
+      bounds.push(tail.walk(data, at, end, bounds.length, block, around) - at);
   } catch (error) {
     if (!(error instanceof LayoutError)) throw error;
   }
@@ -56,6 +62,7 @@ function boundsOf(editor: TailEditor, tail: Tail): number[] {
 class Rebuild implements Edit {
   readonly at = 0;
   start = 0;
+  readonly around: Around | undefined;
   /** The last field whose size the change decides, so that it is not emptied for room or for being malformed. */
   decided: number;
   readonly #editor: TailEditor;
@@ -65,18 +72,28 @@ class Rebuild implements Edit {
   readonly #before: number[];
   readonly #starts: number[] = [];
   readonly #room: number;
+  /** What its fields are aligned from. */
+  readonly #origin: number;
+  readonly #varints: Varints | undefined;
+  /** Where the field that takes the rest ends, once it is placed. */
+  #restEnd = 0;
   #draft: Draft;
   /** The draft is zeros from `#next` up to here. */
   #capacity = 0;
   #next = 0;
   /** The refusal for lack of room, which is not put up with as bad bytes are. */
   #overflow: unknown;
+  /** The refusal to move a field, which dropping that field must not get round. */
+  #stuck: unknown;
 
-  constructor(editor: TailEditor, field: number, size: number, before?: number[]) {
+  constructor(editor: TailEditor, field: number, size: number, before?: number[], varints?: Varints) {
     this.#editor = editor;
     this.#tail = editor.$codec.variable!;
     this.#field = this.decided = field;
     this.#size = size;
+    this.#varints = varints;
+    this.around = shifted(editor.$around, editor.$at);
+    this.#origin = (this.#tail.alignsFromOuter && this.around?.$origin) || 0;
     this.#before = before ?? boundsOf(editor, this.#tail);
     this.#room = editor.$limit - editor.$at;
     this.#draft = borrowDraft(0);
@@ -108,7 +125,8 @@ class Rebuild implements Edit {
     try {
       this.#carryRest(Infinity);
     } catch (error) {
-      if (!(error instanceof LayoutError) || editor.$pinned || assigned >= tail.fields.length) throw error;
+      const mayDrop = error instanceof LayoutError && error !== this.#stuck && !editor.$pinned;
+      if (!mayDrop || assigned >= tail.fields.length) throw error;
       this.#cut(next, this.#capacity);
       this.#carryRest(assigned);
     }
@@ -116,6 +134,7 @@ class Rebuild implements Edit {
     const size = this.#next;
     if (editor.$pinned) this.#checkSameSize(size);
     tail.setSize?.(this.data, 0, size);
+    seal(editor.$codec, this.data, 0, size, editor.$block, this.around);
     copy(this.data, 0, editor.$lease.data, editor.$at, size);
     returnDraft(this.#draft);
     editor.$end = editor.$at + size;
@@ -140,7 +159,9 @@ class Rebuild implements Edit {
     if (field === FIXED_PART) return this.#cut(this.#walk(0), this.#next);
     this.#starts[field] = this.start;
     this.#next = this.start + Math.max(this.#size, 0);
-    if (this.#tail.walk(this.data, 0, this.#next, field + 1, this.#editor.$block) === this.#next) return;
+    for (let each = 0; each < field; each++) if (this.#hasMoved(each)) this.#refuseToMove(each);
+    if (field === this.#tail.rest?.field) this.#restEnd = this.#next;
+    if (this.#walkWithin(this.#endAfterRest(field + 1) ?? this.#next, field + 1) === this.#next) return;
     throw this.#refusal("disagrees with the fields before it, which say whether it is there and how long it is");
   }
 
@@ -165,24 +186,28 @@ class Rebuild implements Edit {
 
   /** False if zeros are no value for what the field has gained, so that the record ends here until it is assigned. */
   #carry(index: number, keep: number): boolean {
-    const { fields, endsInRest } = this.#tail;
+    const { fields, rest } = this.#tail;
     const { $lease, $at } = this.#editor;
     const field = fields[index]!;
-    const isKept = index < keep && index + 1 < this.#before.length;
-    const from = isKept ? this.#aligned(index, this.#before[index]!) : 0;
-    const kept = isKept ? Math.max(this.#before[index + 1]! - from, 0) : 0;
-    const initial =
-      kept === 0 && !(isKept && endsInRest && index === fields.length - 1) ? field.initial?.() : undefined;
-    const length = initial?.length ?? kept;
     const start = (this.#starts[index] = this.#aligned(index, this.#next));
+    let isKept = index < keep && index + 1 < this.#before.length;
+    if (isKept && this.#hasMoved(index)) {
+      this.#refuseToMove(index);
+      isKept = false;
+    }
+    const kept = isKept ? this.#oldSize(index) : 0;
+    const isNew = kept === 0 && !(isKept && index === rest?.field);
+    const given = this.#varints?.[index] ?? (isNew ? field.initial?.() : undefined);
+    const length = given?.length ?? kept;
     // What is carried may be cut short, so it can be longer than the room.
     this.#grow(start + length);
-    if (initial) this.#draft.bytes.set(initial, start);
-    else copy($lease.data, $at + from, this.data, start, length);
+    if (given) this.#draft.bytes.set(given, start);
+    else if (isKept) copy($lease.data, $at + this.#oldStart(index), this.data, start, length);
     if (!isKept && (index < this.#field || index > this.decided))
       field.clear?.(this.data, 0, (earlier) => this.startOf(earlier));
     try {
-      const end = this.#walk(index + 1, endsInRest && index === fields.length - 1 ? start + length : undefined);
+      if (index === rest?.field) this.#restEnd = start + length;
+      const end = this.#walk(index + 1);
       this.#cut(end, start + length);
       if (end > start + length) field.blank?.(this.data, start + length, end);
     } catch (error) {
@@ -194,11 +219,52 @@ class Rebuild implements Edit {
     return true;
   }
 
+  #oldStart(field: number): number {
+    return this.#aligned(field, this.#before[field]!);
+  }
+
+  #oldSize(field: number): number {
+    return field + 1 < this.#before.length ? Math.max(this.#before[field + 1]! - this.#oldStart(field), 0) : 0;
+  }
+
+  /** Whether a field's old bytes would mean something else now, because of what its records take from this one. */
+  #hasMoved(index: number): boolean {
+    const { outerAlign = 1, outerValues } = this.#tail.fields[index]!;
+    if ((outerAlign === 1 && !outerValues) || this.#oldSize(index) === 0) return false;
+    const { $lease, $at } = this.#editor;
+    const before = outerValues?.($lease.data, $at, (field) => $at + this.#oldStart(field));
+    const after = outerValues?.(this.data, 0, (field) => this.startOf(field));
+    return (this.startOf(index) - this.#oldStart(index)) % outerAlign !== 0 || before?.join() !== after?.join();
+  }
+
+  /** Zeros mean nothing yet. */
+  #refuseToMove(index: number): void {
+    const { $lease, $at } = this.#editor;
+    if (isBlank($lease.data, $at + this.#oldStart(index), this.#oldSize(index))) return;
+    const { label } = this.#tail.fields[index]!;
+    throw (this.#stuck = this.#refusal(
+      `would change how ${label} is laid out, which has a value; encode the record anew`,
+    ));
+  }
+
+  /** Past the field that takes the rest, a walk must be given the record's very end. */
+  #endAfterRest(field: number): number | undefined {
+    const { rest } = this.#tail;
+    if (rest === undefined || field <= rest.field) return undefined;
+    this.#grow(this.#restEnd + rest.leaves);
+    return this.#restEnd + rest.leaves;
+  }
+
+  #walkWithin(end: number, field: number): number {
+    return this.#tail.walk(this.data, 0, end, field, this.#editor.$block, this.around);
+  }
+
   /** Where the fields before this one end in the draft, which grows to hold them. */
-  #walk(field: number, leastEnd?: number): number {
+  #walk(field: number): number {
+    const leastEnd = this.#endAfterRest(field);
     for (let end = leastEnd ?? this.#capacity; ;) {
       try {
-        return this.#tail.walk(this.data, 0, end, field, this.#editor.$block);
+        return this.#walkWithin(end, field);
       } catch (error) {
         const needed = Shortage.neededEnd(error, end);
         if (needed === undefined) throw error;
@@ -214,7 +280,7 @@ class Rebuild implements Edit {
   }
 
   #aligned(field: number, next: number): number {
-    return aligned(0, next, this.#tail.fields[field]!.align ?? 1);
+    return aligned(this.#origin, next, this.#tail.fields[field]!.align ?? 1);
   }
 
   #reserve(size: number): void {
@@ -239,8 +305,8 @@ class Rebuild implements Edit {
   }
 
   #checkSameSize(size: number): void {
-    const { $lease, $at, $end, $block } = this.#editor;
-    if (this.#tail.end($lease.data, $at, $end, $block) - $at === size) return;
+    const { $lease, $at, $end, $block, $around } = this.#editor;
+    if (this.#tail.end($lease.data, $at, $end, $block, $around) - $at === size) return;
     throw this.#refusal("cannot change the size of a record that lies within another; assign that whole record");
   }
 
@@ -254,8 +320,8 @@ class Rebuild implements Edit {
 }
 
 /** For a new value of `size` bytes, or with -1, for none at all. The fields up to `last` depend on it. */
-export function editField(editor: TailEditor, field: number, size: number, last = field): Edit {
-  const edit = new Rebuild(editor, field, size);
+export function editField(editor: TailEditor, field: number, size: number, last = field, varints?: Varints): Edit {
+  const edit = new Rebuild(editor, field, size, undefined, varints);
   edit.decided = last;
   return edit;
 }
@@ -334,6 +400,23 @@ export function editLastField(editor: TailEditor, field: number, size: number): 
   overwrite.end = start + size;
   overwrite.editor = editor;
   return overwrite;
+}
+
+/** A record that ends early, because a field is not assigned yet, gets its checksum once that is. */
+function seal(record: RecordShape, data: DataView, at: number, end: number, block?: number, around?: Around): void {
+  record.seal?.(data, at);
+  const tail = record.variable;
+  if (tail?.seal === undefined) return;
+  try {
+    tail.seal(data, at, tail.limit?.(data, at, end) ?? end, block, around);
+  } catch (error) {
+    if (!(error instanceof LayoutError)) throw error;
+  }
+}
+
+/** Stores a record's checksums, after a change to its fixed part. */
+export function reseal({ $codec, $lease, $at, $end, $block, $around }: Placed): void {
+  seal($codec, $lease.data, $at, $end, $block, $around);
 }
 
 /** Before a record that was written in place is published. */

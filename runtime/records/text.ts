@@ -1,11 +1,11 @@
 // Text fields. Lengths and sizes are in bytes, whatever the encoding.
 import { decode, encode, encodedLength, type Encoding, getUnit, setUnit, unitSizeOf } from "./encodings.js";
-import { borrowDraft, copy, fill, returnDraft, windowOf } from "./memory.js";
+import { borrowDraft, copy, fill, moveArray, returnDraft, windowOf } from "./memory.js";
 import { outOfLine } from "./out-of-line.js";
 import { describe, refuseRange, refuseShort, refuseType } from "./refusals.js";
 
 export type { Encoding };
-export type Padding = "nul" | "space";
+export type Padding = "nul" | "space" | "zeros";
 
 /** Up to this length, ASCII is quicker by hand than through the platform's codecs. */
 const BY_HAND = 64;
@@ -49,14 +49,19 @@ function getUtf8(data: DataView, at: number, length: number): string {
 
 /** What is malformed becomes U+FFFD. */
 export function getText(data: DataView, at: number, length: number, encoding?: Encoding): string {
-  return encoding === undefined ? getUtf8(data, at, length) : decode(data, at, length, encoding);
+  if (encoding === undefined) return getUtf8(data, at, length);
+  return (
+    (encoding === "latin1" && length <= BY_HAND && getAscii(data, at, length)) || decode(data, at, length, encoding)
+  );
 }
+
+const fillerOf = (pad: Padding): number => (pad === "space" ? SPACE : 0);
 
 function unpaddedLength(data: DataView, at: number, size: number, pad: Padding, encoding?: Encoding): number {
   const unit = unitSizeOf(encoding);
   let length = 0;
   if (pad === "nul") while (length < size && getUnit(data, at + length, encoding) !== 0) length += unit;
-  else for (length = size; length > 0 && getUnit(data, at + length - unit, encoding) === SPACE;) length -= unit;
+  else for (length = size; length > 0 && getUnit(data, at + length - unit, encoding) === fillerOf(pad);) length -= unit;
   return length;
 }
 
@@ -68,13 +73,15 @@ const keys = /* @__PURE__ */ new Int32Array(KEY_WORDS << ENTRY_BITS);
 const strings = /* @__PURE__ */ Array.from({ length: 1 << ENTRY_BITS }, () => "");
 const keyBytes = /* @__PURE__ */ new DataView(/* @__PURE__ */ new ArrayBuffer(SHORT));
 
-/** For 4 to `SHORT` bytes of UTF-8. */
-function getShortText(data: DataView, at: number, size: number, pad: Padding): string {
+/** Added to the size in the shape of a Latin-1 field with `pad: zeros`, as SBE's arrays of `char` are. */
+const ANY_BYTES = 32;
+
+/** For 4 to `SHORT` bytes. `shape` is the size, negated if spaces pad it, or with `ANY_BYTES`. */
+function getShortText(data: DataView, at: number, size: number, shape: number): string {
   const first = data.getInt32(at, true);
   const second = size > 8 ? data.getInt32(at + 4, true) : 0;
   const third = size > 12 ? data.getInt32(at + 8, true) : 0;
   const last = data.getInt32(at + size - 4, true);
-  const shape = pad === "nul" ? size : -size;
   const mixed = Math.imul(Math.imul(first, 0x2c1b3c6d) ^ second, 0x297a2d39) ^ Math.imul(third, 0x1b873593) ^ last;
   const entry = Math.imul(mixed ^ (mixed >>> 15), 0x9e3779b1) >>> (32 - ENTRY_BITS);
   return isIn(entry, first, second, third, last, shape)
@@ -88,7 +95,7 @@ function isIn(entry: number, first: number, second: number, third: number, last:
   return differs === 0 && keys[key + 4] === shape;
 }
 
-/** The same for 4 to 8 bytes, in code small enough to be inlined. `shape` is the size, negated if spaces pad it. */
+/** The same for 4 to 8 bytes, in code small enough to be inlined. */
 export function getTwoWordText(data: DataView, at: number, size: number, shape: number): string {
   const first = data.getInt32(at, true);
   const last = data.getInt32(at + size - 4, true);
@@ -102,12 +109,13 @@ export function getTwoWordText(data: DataView, at: number, size: number, shape: 
 function findOrMake(entry: number, first: number, second: number, third: number, last: number, shape: number): string {
   const neighbour = entry ^ 1;
   if (isIn(neighbour, first, second, third, last, shape)) return strings[neighbour]!;
-  const size = Math.abs(shape);
+  const size = Math.abs(shape) % ANY_BYTES;
   keyBytes.setInt32(0, first, true);
   keyBytes.setInt32(4, second, true);
   keyBytes.setInt32(8, third, true);
   keyBytes.setInt32(size - 4, last, true);
-  const text = getUtf8(keyBytes, 0, unpaddedLength(keyBytes, 0, size, shape > 0 ? "nul" : "space"));
+  const pad = shape > ANY_BYTES ? "zeros" : shape > 0 ? "nul" : "space";
+  const text = getText(keyBytes, 0, unpaddedLength(keyBytes, 0, size, pad), pad === "zeros" ? "latin1" : undefined);
   const key = KEY_WORDS * entry;
   if (keys[key + 4] !== 0) {
     for (let word = 0; word < KEY_WORDS; word++) keys[KEY_WORDS * neighbour + word] = keys[key + word]!;
@@ -124,7 +132,9 @@ function findOrMake(entry: number, first: number, second: number, third: number,
 const onMiss = /* @__PURE__ */ outOfLine(findOrMake);
 
 export function getPaddedText(data: DataView, at: number, size: number, pad: Padding, encoding?: Encoding): string {
-  if (size >= 4 && size <= SHORT && encoding === undefined) return getShortText(data, at, size, pad);
+  if (size >= 4 && size <= SHORT && encoding === (pad === "zeros" ? "latin1" : undefined)) {
+    return getShortText(data, at, size, pad === "nul" ? size : pad === "space" ? -size : size + ANY_BYTES);
+  }
   return getText(data, at, unpaddedLength(data, at, size, pad, encoding), encoding);
 }
 
@@ -146,7 +156,7 @@ export function holdsText(data: DataView, at: number, size: number, pad: Padding
     if (data.getUint8(at + index) !== unit) return false;
   }
   if (pad === "nul") return index === size || data.getUint8(at + index) === 0;
-  while (index < size && data.getUint8(at + index) === SPACE) index++;
+  while (index < size && data.getUint8(at + index) === fillerOf(pad)) index++;
   return index === size;
 }
 
@@ -250,25 +260,35 @@ export function setPaddedText(
   value: string,
   encoding?: Encoding,
 ): void {
-  const isShort = size >= 4 && size <= SHORT && encoding === undefined && typeof value === "string";
-  if (isShort && value.length <= size && setShortText(data, at, size, pad === "nul" ? 0 : 0x20202020, value)) return;
+  const isShort = size >= 4 && size <= SHORT && unitSizeOf(encoding) === 1 && typeof value === "string";
+  if (isShort && value.length <= size && setShortText(data, at, size, pad === "space" ? 0x20202020 : 0, value)) return;
   setAnyPaddedText(field, data, at, size, pad, value, encoding);
 }
 
+/** With one byte for each U+FFFD, which reads as that again. So text that was read from a field always fits in it. */
+function malformedAgain(text: string): Uint8Array | undefined {
+  if (!text.includes("\ufffd")) return undefined;
+  const parts = text.split("\ufffd").map((part) => [...encoder.encode(part), 0xff]);
+  return Uint8Array.from(parts.flat().slice(0, -1));
+}
+
 const setAnyPaddedText: typeof setPaddedText = (field, data, at, size, pad, value, encoding) => {
-  const length = textLength(field, value, encoding);
+  let length = textLength(field, value, encoding);
+  const mended = length > size && encoding === undefined ? malformedAgain(value) : undefined;
+  if (mended !== undefined && mended.length <= size) length = mended.length;
   if (length > size) {
     refuseRange(field, `at most ${size} bytes of ${encoding ?? "UTF-8"}`, `${length} in ${describe(value)}`);
   }
   if (pad === "nul" && value.includes("\0")) refuseRange(field, "text without a NUL, which ends it", describe(value));
-  setText(data, at, length, value, encoding);
-  if (pad === "nul" || encoding === undefined) return fill(data, at + length, size - length, pad === "nul" ? 0 : SPACE);
+  if (mended) moveArray(mended, data, at);
+  else setText(data, at, length, value, encoding);
+  if (pad !== "space" || encoding === undefined) return fill(data, at + length, size - length, fillerOf(pad));
   for (let done = length; done < size; done += unitSizeOf(encoding)) setUnit(data, at + done, SPACE, encoding);
 };
 
 export function setChar(field: string, data: DataView, at: number, value: unknown): void {
-  if (typeof value !== "string") refuseType(field, "one ASCII character", value);
+  if (typeof value !== "string") refuseType(field, "one character", value);
   const code = value.charCodeAt(0);
-  if (value.length !== 1 || code > 0x7f) refuseRange(field, "one ASCII character", describe(value));
+  if (value.length !== 1 || code > 0xff) refuseRange(field, "one character of Latin-1", describe(value));
   data.setUint8(at, code);
 }

@@ -1,4 +1,5 @@
 // Chooses a union's case, by a tag when reading and by `$type` when writing.
+import type { Around } from "./around.js";
 import { elementsOf } from "./array-view.js";
 import {
   checkForReading,
@@ -10,6 +11,7 @@ import {
   type Shape,
   type UnionShape,
 } from "./codec.js";
+import { forward, forwardedSize } from "./forward.js";
 import { LayoutError } from "./layout-error.js";
 import type { Lease } from "./lease.js";
 import { bytesLength, setBytes } from "./locate.js";
@@ -29,9 +31,9 @@ export interface CaseSpec {
   readonly ranges?: readonly (readonly [low: Tag, high: Tag])[];
   readonly record: Omit<RecordCodec, "toObject">;
   /** The record's `read`, but with `$type`. */
-  read(data: DataView, at: number, end: number): object;
+  read(data: DataView, at: number, end: number, block?: number, around?: Around): object;
   /** The record's `write`, but filling in the tag and the length that it holds. */
-  write?(data: DataView, at: number, value: never, end: number): void;
+  write?(data: DataView, at: number, value: never, end: number, around?: Around): void;
 }
 
 /** Something that every case holds at the same place. */
@@ -160,11 +162,18 @@ export class UnionCodec implements UnionShape, Cuttable {
   }
 
   /** Checks the whole case. An unlisted one with no stated length takes the rest if it may, and is bad data if not. */
-  end(data: DataView, at: number, end: number, takesRest: boolean, tag = this.readTag(data, at, end)): number {
+  end(
+    data: DataView,
+    at: number,
+    end: number,
+    takesRest: boolean,
+    tag = this.readTag(data, at, end),
+    around?: Around,
+  ): number {
     const limit = this.limit(data, at, end);
     const record = this.caseFor(tag)?.record;
     if (record === undefined && !takesRest && !this.statesLength) this.#refuseUnlisted(tag);
-    const recordEnd = record === undefined ? limit : endOf(record, data, at, limit);
+    const recordEnd = record === undefined ? limit : endOf(record, data, at, limit, around);
     return this.statesLength ? limit : recordEnd;
   }
 
@@ -174,23 +183,26 @@ export class UnionCodec implements UnionShape, Cuttable {
     return record !== undefined && isOpenEnded(record) ? Infinity : this.end(data, at, end, false, tag);
   }
 
-  view(lease: Lease, at: number, end: number, tag = this.readTag(lease.data, at, end)): AnyView {
-    const view = this.#open(lease, at, end, tag, "View");
-    if (!(view instanceof UnknownView)) view.$codec.checkConstants?.(lease.data, at);
+  view(lease: Lease, at: number, end: number, tag = this.readTag(lease.data, at, end), around?: Around): AnyView {
+    const view = this.#open(lease, at, end, tag, "View", around);
+    if (view instanceof UnknownView) return view;
+    const { checkConstants, variable } = view.$codec;
+    checkConstants?.(lease.data, at);
+    if (variable?.hasChecksums) variable.end(lease.data, at, view.$end, undefined, around);
     return view;
   }
 
   /** A case whose length the union states must keep it. */
-  edit(lease: Lease, at: number, end: number, tag = this.readTag(lease.data, at, end)): AnyView {
-    const editor = this.#open(lease, at, end, tag, "Editor");
+  edit(lease: Lease, at: number, end: number, tag = this.readTag(lease.data, at, end), around?: Around): AnyView {
+    const editor = this.#open(lease, at, end, tag, "Editor", around);
     return this.statesLength ? pinned(editor) : editor;
   }
 
-  read(data: DataView, at: number, end: number, tag = this.readTag(data, at, end)): object {
+  read(data: DataView, at: number, end: number, tag = this.readTag(data, at, end), around?: Around): object {
     const limit = this.limit(data, at, end);
     const found = this.caseFor(tag);
     if (found === undefined) return { $type: "$unknown", $tag: tag, $bytes: getBytes(data, at, limit - at) };
-    return found.read(data, at, checkForReading(found.record, data, at, limit));
+    return found.read(data, at, checkForReading(found.record, data, at, limit, around), undefined, around);
   }
 
   /** What is left of `toObject` once the listed cases are dealt with. */
@@ -200,19 +212,40 @@ export class UnionCodec implements UnionShape, Cuttable {
   }
 
   /** Unless it `takesRest`, an unlisted case could not be read back without a stated length. */
-  sizeOf(value: object, takesRest = true): number {
+  sizeOf(value: object, takesRest = true, around?: Around): number {
     const record = this.caseOf(value)?.record;
-    if (record !== undefined) return record.sizeOf?.(value as never) ?? record.size;
+    if (record !== undefined) {
+      return this.#statedSizeOf(value, record) ?? record.sizeOf?.(value as never, around) ?? record.size;
+    }
     if (!takesRest && !this.statesLength) this.#refuseUnlisted((value as UnknownInput<Tag>).$tag, "INVALID_ARGUMENT");
     return bytesLength(`${this.name}.$bytes`, (value as UnknownInput<Tag>).$bytes);
   }
 
-  write(data: DataView, at: number, value: object, end: number): void {
+  write(data: DataView, at: number, value: object, end: number, around?: Around): void {
     const found = this.caseOf(value);
     if (found === undefined) return this.#writeUnknown(data, at, value as UnknownInput<Tag>, end);
     const { record } = found;
+    if (this.#statedSizeOf(value, record) !== undefined) return this.forward(value as Placed, data, at, end);
     if (record.variable === undefined && end - at !== record.size) refuseBounds(record.name, record.size, end - at);
-    (found.write ?? record.write)(data, at, value as never, end);
+    (found.write ?? record.write)(data, at, value as never, end, around);
+  }
+
+  /** Copies a view of a case, whose bytes must have that case's tag and their own length. */
+  forward(view: Placed, data: DataView, at: number, end: number): void {
+    const { name } = view.$codec;
+    forward(view, data, at, end);
+    const tag = this.#tag?.read(data, at);
+    if (tag !== undefined) checkAgrees(`the tag of ${name}`, tag, this.choose(name, tag), "for this $type");
+    checkAgrees(`the length of ${name}`, this.#byteLength?.read(data, at), end - at, "for its size");
+  }
+
+  /** The length in a view of the case, if the view has all those bytes. A newer writer may have appended to it. */
+  #statedSizeOf(value: object, record: CaseSpec["record"]): number | undefined {
+    if (!this.statesLength || !(value instanceof record.View) || value.$around !== undefined) return undefined;
+    const { $lease, $at, $end } = value;
+    const size = this.#byteLength!.read($lease.data, $at);
+    const least = record.variable === undefined ? record.size : forwardedSize(value);
+    return size >= least && size <= $end - $at ? size : undefined;
   }
 
   /** One spelling for each tag: a number where that is exact. */
@@ -222,12 +255,12 @@ export class UnionCodec implements UnionShape, Cuttable {
     return Number.isSafeInteger(Number(tag)) ? Number(tag) : tag;
   }
 
-  #open(lease: Lease, at: number, end: number, tag: Tag, kind: "View" | "Editor"): AnyView {
+  #open(lease: Lease, at: number, end: number, tag: Tag, kind: "View" | "Editor", around?: Around): AnyView {
     const limit = this.limit(lease.data, at, end);
     const record = this.caseFor(tag)?.record;
     if (record === undefined) return new UnknownView(lease, at, limit, tag);
     const recordLimit = limitOf(record, lease.data, at, limit);
-    return new record[kind](lease, at, this.statesLength || kind === "Editor" ? limit : recordLimit);
+    return new record[kind](lease, at, this.statesLength || kind === "Editor" ? limit : recordLimit, undefined, around);
   }
 
   #refuseUnlisted(tag: Tag, code: "LAYOUT_MISMATCH" | "INVALID_ARGUMENT" = "LAYOUT_MISMATCH"): never {

@@ -37,4 +37,10 @@
 
 #include "records/link.h"
 
+#include "records/varints.h"
+
+#include "records/marks.h"
+
+#include "records/checksums.h"
+
 #endif

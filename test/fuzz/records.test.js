@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { parseSchema } from "../../dist/generator/load-schema.js";
 import { LayoutError } from "../../dist/runtime/records/index.js";
 import { generate } from "../support/generate.js";
-import { randomSchema, randomValue } from "../support/random-schema.js";
+import { randomSchema, randomValue, standaloneTypes } from "../support/random-schema.js";
 import { SCALE, SEED } from "../support/scale.js";
 
 const MARGIN = 16;
@@ -58,6 +58,15 @@ function checkOffsets(type, bytes) {
   if (scanned.code) expect(scanned.offset).toBe(end);
 }
 
+/** Whatever `decode` gives, `encode` takes, and gives bytes that decode. */
+function checkEncodesAgain(type, bytes) {
+  const { value } = outcome(() => type.decode(bytes));
+  // Malformed UTF-8 reads as U+FFFD, which is longer, so a count may not be able to state the text's new length.
+  const isMended = value !== undefined && JSON.stringify(type.toJSON(value)).includes("\ufffd");
+  if (isMended && outcome(() => type.encode(value)).code === "OUT_OF_RANGE") return;
+  if (value !== undefined) expect(type.decode(type.encode(value)).$type).toBe(value.$type);
+}
+
 function checkEdits(type, value, bytes) {
   const window = among(bytes, 0xa5);
   const editor = outcome(() => type.edit(window)).value;
@@ -75,9 +84,9 @@ test(
   async () => {
     const seen = new Set();
     const property = fc.asyncProperty(randomSchema(), fc.integer(), async (text, seed) => {
-      const { records, unions } = parseSchema(text, "random.yaml");
       const generated = await generate(text);
-      for (const model of [...records, ...unions.filter(({ tag }) => tag.in === "payload")]) {
+      const sharesBytes = /"union"|"overlaps"/.test(text);
+      for (const model of standaloneTypes(parseSchema(text, "random.yaml"))) {
         const type = generated[model.name];
         for (const [value, harm] of fc.sample(fc.tuple(randomValue(model), damage), { seed, numRuns: 20 })) {
           const bytes = damaged(type.encode(value), harm);
@@ -88,6 +97,7 @@ test(
           }
           checkOffsets(type, bytes);
           checkEdits(type, value, bytes);
+          if (!sharesBytes) checkEncodesAgain(type, bytes);
         }
       }
     });

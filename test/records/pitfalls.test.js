@@ -79,7 +79,7 @@ test.for([
   ["byte", 1.5],
   ["byte", NaN],
   ["real", 1e39],
-  ["letter", "é"],
+  ["letter", "€"],
   ["text", "abcé"],
 ])("%s = %o is refused, and changes nothing", ([field, value]) => {
   const bytes = Small.encode({ kind: 2, byte: 9, real: 1.5, letter: "a", text: "keep" });

@@ -58,7 +58,8 @@ test("assigning each field through an editor gives the bytes that encode does", 
     const editor = type.edit(window.fill(0, 1), 1);
     for (const { name, condition } of [...model.fields, ...model.tail]) {
       // An absent field reads as its default, and assigning that would make it present.
-      if (!condition || !isDeepStrictEqual(editor[name], value[name])) editor[name] = value[name];
+      if (!condition || !isDeepStrictEqual(editor[name]?.toBytes?.() ?? editor[name], value[name]))
+        editor[name] = value[name];
     }
     for (const { name } of model.fields.flatMap((field) => field.bits)) editor[name] = value[name];
     expect(window.subarray(1, 1 + bytes.length)).toEqual(bytes);

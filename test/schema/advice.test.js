@@ -17,7 +17,7 @@ describe("nothing of another size or meaning is suggested", () => {
     [record("a: long"), "i64 on 64-bit Linux, i32 on 32-bit"],
     [record("a: u256"), "write bytes[n] for its n bytes"],
     [record("a: str"), "text is string[n], or cstring"],
-    [record("a: varint"), "integers of varying width are not supported"],
+    [record("a: varint"), "LEB128 integers are uleb32"],
     [record("a: Vec<u8>"), "an array is T[n]"],
     [record("a: '[u8; 4]'"), "write it like u32[4]"],
     [record("n: u8, a: 'u8[max(n, 1)]'"), "an expression has the form a * name + b"],

@@ -53,7 +53,8 @@ test("a canonical form is a schema with the same form and the same bytes", () =>
 test("a recording's excerpt of a schema describes its payload as the whole does", () => {
   for (const text of texts) {
     const { name } = standaloneTypes(parse(text)).at(-1);
-    const whole = parse(`${text.slice(0, text.lastIndexOf("}"))},"topics":{"Topic":{"payload":"${name}","unix":{}}}}`);
+    const withTopic = `${text.slice(0, text.lastIndexOf("}"))},"topics":{"Topic":{"payload":"${name}","unix":{}}}}`;
+    const whole = parseSchema(withTopic, "the whole", { stored: true });
     const { source, modules } = excerptOf(whole, whole.topics[0]);
     const [{ payload }] = parseSchema(source, "the excerpt", { modules }).topics;
     expect(payload).toEqual(whole.topics[0].payload);
@@ -68,6 +69,7 @@ test("explain names every field, and its bounds hold for real records", () => {
     for (const model of compounds.filter(({ kind }) => kind === "record")) {
       const names = [...model.fields, ...model.constants, ...model.tail].map(({ name }) => name);
       expect(names.filter((name) => !table.includes(` ${name} `) || !diagram.includes(`>${name}`))).toEqual([]);
+      if (model.needs.length > 0) continue;
       const { size, bounds = { min: size, max: size } } = explainDefinition(model);
       const { length } = sample(randomSample(model), 1)[0].bytes;
       expect(length >= bounds.min && length <= (bounds.max ?? Infinity), model.name).toBe(true);

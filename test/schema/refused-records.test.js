@@ -122,10 +122,6 @@ describe("fields", () =>
 
 describe("variable-length fields", () =>
   itRefuses([
-    [
-      fields('»a: "u8[]", b: { repr: string, len_prefix: u8 }'),
-      '"a" takes the rest of the record, so it must come last',
-    ],
     [fields('count: u8, a: "u8[»cuont]"'), 'unknown field "cuont"; did you mean "count"?'],
     [fields('n: f32, a: "u8[»n]"'), '"n" cannot hold a count: it is f32_le, not an integer of at most 64 bits'],
     [

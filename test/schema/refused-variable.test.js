@@ -51,7 +51,10 @@ describe("values", () => {
     [fields("a: { repr: i32, »as: float }"), "as: float is for an integer with at least one of decimals"],
     [fields("a: { repr: u8, null_value: »nan }"), "only a float can be nan, not u8; use max, min or a number"],
     [fields("a: { repr: u8, null_value: »256 }"), '"256" does not fit in u8, which holds 0 to 255'],
-    [fields("a: { repr: bool, »null_value: 0 }"), "null_value is for a number, a char or an enum, not bool"],
+    [
+      fields("a: { repr: bool, »null_value: 0 }"),
+      "null_value is for a number, a char, an enum or a flat record that starts with one, not bool",
+    ],
     [fields("a: { repr: u8, default: »null }"), "only a field with null_value can be null"],
     [fields("a: { repr: i32, decimals: 2, default: »1.125 }"), '"1.125" has more than 2 decimals'],
     [fields("a: { repr: u8, const: 1, at: »0 }"), "a constant has no bytes, so it takes no at"],
@@ -146,5 +149,50 @@ describe("regions", () => {
     ],
     [region("name: /a, »sysv: 1"), "give name or sysv, not both"],
     [region("sysv: »0"), "the key 0 is IPC_PRIVATE, by which no segment can be found"],
+  ]);
+});
+
+describe("varints, marks, footers, checksums and outer values", () => {
+  const within = (inner, outer) => `records:\n  E: { fields: { ${inner} } }\n  R: { fields: { ${outer} } }`;
+  itRefuses([
+    [fields("a: { repr: uleb32, »null_value: 0 }"), "a varint takes no null_value"],
+    [fields("a: { repr: 'u8[4]', »until: 0 }"), "until is for an array with no count, such as u8[]"],
+    [
+      fields("a: { repr: 'f32[]', until: »0 }"),
+      'to end at "0", each element must start with an integer, a char, an enum or a text',
+    ],
+    [
+      fields("a: 'u8[]', »b: cstring"),
+      '"a" takes the rest of the record, so only fields of a fixed size, with no if or alignment, may follow it',
+    ],
+    [fields("a: { repr: u16, »checksum: crc32 }"), "checksum: crc32 needs a u32, not u16_le"],
+    [
+      region("count: 1, seqlock: false", "a: { repr: u32, checksum: crc32 }").replace("G:", "»G:"),
+      "a region's record is read in place, so it can have no checksum",
+    ],
+    [
+      within("a: 'u8[outer.»chanels]'", "channels: u8, e: E"),
+      'no record around this one has an earlier field "chanels", as far out as "R"',
+    ],
+    [
+      within("a: 'u8[outer.»n]'", "n: f32, e: E"),
+      'an outer value must be an integer of at most 64 bits, and "n" is f32_le',
+    ],
+    [
+      `${within("a: 'u8[outer.n]'", "n: u8, e: E")}\ntopics: { »T: { payload: E, unix: {} } }`,
+      '"E" cannot be a payload: it takes "n" from a record around it',
+    ],
+    [
+      fields("v: u8, a: { repr: u8, at: 1, »if: v > 1 }"),
+      "a field with both at and if needs a record with a block_length, which is not truncated",
+    ],
+    [
+      fields("s: cstring", "»truncated: zeros,"),
+      "a record with variable fields can only be truncated by a block_length",
+    ],
+    [
+      fields("»a: { repr: f64, len_prefix: u32 }", "packing: c, align_from: outer,"),
+      'nothing would align the elements of "a" after their len_prefix; give their count a field',
+    ],
   ]);
 });

@@ -6,6 +6,12 @@ export { randomSample, randomValue } from "./random-values.js";
 const INTEGER_BITS = [8, 16, 24, 32, 40, 48, 56, 64, 128];
 const COUNT_BITS = [8, 16, 24, 32, 56, 64];
 const LENGTH_BITS = [16, 24, 32, 64];
+const VARINTS = ["uleb32", "uleb64", "sleb32", "sleb64"];
+const CHECKSUMS = [
+  { repr: "u32", checksum: "crc32" },
+  { repr: "u32_be", checksum: "crc32c" },
+  { repr: "u16", checksum: "crc16_ccitt" },
+];
 const ENCODINGS = ["utf8", "latin1", "utf16", "utf32"];
 
 /** `lengths` go before the repr's own, as in `string[4][8]`. */
@@ -73,8 +79,10 @@ class SchemaBuilder {
         null_value: dice.sometimes(["nan", "max", -1]),
       }),
       () => ({ repr: dice.pick(["char", "Colour", "Grade"]), null_value: dice.sometimes([0]) }),
+      () => ({ repr: dice.pick(["char", "u8"]), null_value: 0, also_null: 48 }),
       () => ({ repr: "bool" }),
-      () => ({ repr: `string[${dice.between(1, 40)}]`, pad: dice.pick(["nul", "space"]), ...this.text() }),
+      () => ({ repr: `string[${dice.between(1, 40)}]`, pad: dice.pick(["nul", "space", "zeros"]), ...this.text() }),
+      () => ({ repr: `string[${dice.between(3, 17)}]`, pad: "zeros", encoding: "latin1" }),
       () => ({ repr: `bytes[${dice.between(1, 9)}]` }),
     ])();
     return dice.oneIn(6) ? { repr: this.define("types", "T", field) } : field;
@@ -85,7 +93,14 @@ class SchemaBuilder {
     return { repr: this.dice.pick([float, this.integer(INTEGER_BITS.slice(0, -1)).repr]), as: "typed" };
   }
 
+  nullableRecord() {
+    const repr = this.dice.pick(["i16", "u64_be", "f32"]);
+    const fields = { [this.name("f")]: repr, [this.name("f")]: "u8", [this.name("f")]: repr };
+    return { repr: this.define("records", "N", { fields }), null_value: this.dice.pick([0, 9]) };
+  }
+
   element() {
+    if (this.dice.oneIn(12)) return this.nullableRecord();
     return this.flat.length > 0 && this.dice.oneIn(5) ? { repr: this.dice.pick(this.flat) } : this.scalar();
   }
 
@@ -98,6 +113,7 @@ class SchemaBuilder {
       { repr: "u16", null_value: "max", [key]: "null" },
       { repr: "f32", [key]: 0.1 },
       { repr: "bool", [key]: true },
+      ...(key === "default" ? [{ repr: "bytes[3]", default: 255 }] : []),
       { repr: "Colour", [key]: "lime" },
       { repr: "Grade", [key]: "a" },
       { repr: "string[6]", [key]: 'é"\\' },
@@ -120,10 +136,10 @@ class SchemaBuilder {
   }
 
   /** Adds an integer for a later field to refer to: a field, a bit range or a field of a field. Gives its name. */
-  referent(fields, widths) {
+  referent(fields, widths, isFixed = false) {
     const [name, holder, { repr }] = [this.name("n"), this.name("h"), this.integer(widths)];
     const place = this.dice.pick(["field", "field", "bits", "path"]);
-    if (place === "field") fields[name] = repr;
+    if (place === "field") fields[name] = !isFixed && this.dice.oneIn(3) ? this.dice.pick(VARINTS) : repr;
     else if (place === "bits") fields[holder] = { repr: "u24_be", bits: { [name]: "3-20" } };
     else fields[holder] = this.define("records", "H", { fields: { spare: "u8", [name]: repr } });
     return place === "path" ? `${holder}.${name}` : name;
@@ -134,8 +150,8 @@ class SchemaBuilder {
     return this.dice.pick([name, name, `${name} - 2`, `2 * ${name}`, `${name} + 1`, `8 - ${name}`]);
   }
 
-  length(fields) {
-    return this.referent(fields, LENGTH_BITS) + this.dice.pick(["", " - 4"]);
+  length(fields, isFixed) {
+    return this.referent(fields, LENGTH_BITS, isFixed) + this.dice.pick(["", " - 4"]);
   }
 
   condition(fields) {
@@ -167,6 +183,15 @@ class SchemaBuilder {
     return dice.pick([
       () => ({ ...this.content(fields), len_prefix: this.integer(COUNT_BITS).repr }),
       () => repeated(this.content(fields), this.count(fields)),
+      () => ({ ...this.content(fields), len_prefix: dice.pick(VARINTS) }),
+      () => ({
+        repr: dice.pick(VARINTS),
+        default: dice.sometimes([300]),
+        if: dice.oneIn(4) ? this.condition(fields) : undefined,
+      }),
+      () => ({ repr: dice.pick(VARINTS), len_prefix: "u8" }),
+      () => this.marked(),
+      () => this.surrounded(fields),
       () => ({ ...repeated(this.content(fields), ""), byte_length: isLast ? undefined : this.length(fields) }),
       () => {
         const count = this.count(fields);
@@ -181,6 +206,63 @@ class SchemaBuilder {
       () => ({ ...this.fixedField(), after_block: true }),
       () => ({ ...this.unionField(fields), byte_length: dice.oneIn(3) ? this.length(fields) : undefined }),
     ])();
+  }
+
+  /** An array that ends at a value. */
+  marked() {
+    const { dice } = this;
+    const label = () => ({ fields: { [this.name("v")]: { repr: "string", len_prefix: dice.pick(["u8", "uleb32"]) } } });
+    const entry = () => ({ fields: { [this.name("f")]: "u16_be", [this.name("f")]: this.scalar() } });
+    const element = dice.pick([
+      () => ({ repr: dice.pick(["bytes", "cstring", "u8", "i32_be", "char", "sleb32"]) }),
+      () => ({ repr: "string", ...this.text() }),
+      () => ({ repr: this.define("records", "L", dice.pick([label, entry])()) }),
+    ])();
+    return { ...repeated(element, ""), until: dice.pick([0, 10]) };
+  }
+
+  /** Records that take values from the one that has `fields`, directly or through another. */
+  surrounded(fields) {
+    const { dice } = this;
+    const [count, version] = [this.referent(fields, COUNT_BITS), this.referent(fields, COUNT_BITS)];
+    const body = {
+      [this.name("f")]: "u8",
+      ...(dice.oneIn(2) && { [this.name("f")]: { ...this.scalar(), at: 2, if: `outer.${version} >= 7` } }),
+    };
+    if (dice.oneIn(2)) {
+      body[this.name("v")] = repeated(this.scalar(), `outer.${count}`);
+      body[this.name("v")] = { repr: "cstring", if: `outer.${version} != 7` };
+    }
+    const repr = this.define("records", "E", { block_length: "outer", fields: body });
+    const list = (holder) => ({ repr, len_prefix: "u8", block_length: this.length(holder) });
+    if (dice.oneIn(2)) return list(fields);
+    const between = {};
+    const field = list(between);
+    between[this.name("v")] = field;
+    const record = this.define("records", "E", { fields: between });
+    if (dice.oneIn(2)) return { repr: record };
+    const tag = this.name("t");
+    fields[tag] = "u8";
+    return { repr: this.define("unions", "U", { cases: { 1: record } }), tag };
+  }
+
+  /** As in CDR, every number is aligned from the start of the outermost record. */
+  alignedFromOuter(depth) {
+    const { dice } = this;
+    const fields = {};
+    times(dice.between(2, 4), () => {
+      const count = this.name("n");
+      const field = dice.pick([
+        () => ({ repr: dice.pick(["u8", "u16", "f64"]) }),
+        () => ({ repr: "string", len_prefix: "u32" }),
+        () => ((fields[count] = "u32"), { repr: `i64[${count}]` }),
+        ...(depth > 0
+          ? [undefined, "u16"].map((prefix) => () => ({ repr: this.alignedFromOuter(depth - 1), len_prefix: prefix }))
+          : []),
+      ])();
+      fields[this.name("v")] = field;
+    });
+    return this.define("records", "R", { packing: "c", align_from: "outer", fields });
   }
 
   /** A tag's repr, and a key for each of three cases. */
@@ -237,6 +319,8 @@ class SchemaBuilder {
     times(dice.between(1, isOuter ? 6 : 2), () => {
       fields[this.name("f")] = { ...this.fixedField(packing), align: dice.sometimes(aligns) };
     });
+    if (!isOverlay && dice.oneIn(8)) fields[this.name("f")] = { repr: "u16", cap: 1000 };
+    if (!isOverlay && mayVary && dice.oneIn(8)) fields[this.name("f")] = dice.pick(CHECKSUMS);
     if (dice.oneIn(5)) fields[this.name("k")] = this.valued("const");
     if (!isOverlay && dice.oneIn(5)) {
       fields[this.name("i")] = { repr: this.record("R", {}, { mayVary: false }), inline: true };
@@ -246,8 +330,9 @@ class SchemaBuilder {
     record.align = isFlat ? dice.sometimes([32]) : packing === "packed" ? dice.sometimes([2, 8, 32]) : undefined;
     if (!isFlat) {
       const ownLength = isPlain && dice.sometimes(["byte_length", "block_length"]);
-      if (ownLength) record[ownLength] = this.length(fields);
+      if (ownLength) record[ownLength] = this.length(fields, true);
       if (ownLength === "block_length") record.min_block_length = dice.sometimes([1]);
+      if (ownLength === "block_length") record.truncated = dice.sometimes(["zeros"]);
       if (record.align) {
         fields[this.name("f")] = { repr: "bytes[32]", align: 32 };
         fields[this.name("v")] = { repr: "bytes", len_prefix: "u8" };
@@ -257,6 +342,10 @@ class SchemaBuilder {
         const field = isOuter ? this.tailField(fields, isOpen && index === count - 1) : this.shortTail(fields);
         fields[this.name("v")] = { ...field, align: dice.sometimes(aligns) };
       });
+      if (count === 0 && !record.align) record.truncated = dice.sometimes(["zeros"]);
+      const mayFollow = packing === "packed" || !isOpen;
+      if (mayFollow && count > 0 && dice.oneIn(4)) fields[this.name("f")] = dice.pick(CHECKSUMS);
+      if (mayFollow && isOpen && count > 0 && dice.oneIn(2)) fields[this.name("f")] = this.scalar();
     }
     const name = this.define("records", prefix, { ...record, fields });
     if (isPlain && !isOpen) (isFlat ? this.flat : this.variable).push(name);
@@ -278,10 +367,12 @@ export const randomSchema = ({ packings = ["packed", "c", "union"] } = {}) =>
       Mode: { repr: "u8", values: { off: 0, on: 3 } },
     };
     times(dice.between(1, 4), () => builder.record("R", {}, { isOuter: true }));
+    if (dice.oneIn(3)) builder.alignedFromOuter(2);
     builder.unions.Either = builder.taggedUnion({ isOuter: true });
     const { types, records, unions } = builder;
     return JSON.stringify({ endian: dice.pick(["little", "big"]), types, enums, records, unions });
   });
 
 /** The records and unions of a loaded schema that can be read and written on their own. */
-export const standaloneTypes = ({ compounds }) => compounds.filter(({ tag }) => tag?.in !== "field");
+export const standaloneTypes = ({ compounds }) =>
+  compounds.filter(({ tag, needs }) => tag?.in !== "field" && needs.length === 0);

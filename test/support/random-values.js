@@ -3,6 +3,7 @@
 //
 // A value of a fixed type is first made as it is stored: a bigint for every kind of integer, an object for a record.
 // Counts, lengths and tags are put into that, and only then does it become bytes and a plain value.
+import { crc32 } from "node:zlib";
 import { rolled, times } from "./dice.js";
 
 /** A length that its field cannot express. The sample is then made again. */
@@ -17,6 +18,29 @@ function integerBytes(value, size, isBig) {
   const hex = BigInt.asUintN(8 * size, value).toString(16);
   const bytes = Buffer.from(hex.padStart(2 * size, "0"), "hex");
   return isBig ? bytes : bytes.reverse();
+}
+
+function varintBytes(value, { signed }) {
+  const bytes = [];
+  for (const limit = signed ? 64n : 128n; value >= limit || value < -limit; value >>= 7n)
+    bytes.push(Number(value & 127n) + 128);
+  return Buffer.from([...bytes, Number(value & 127n)]);
+}
+
+/** A bit at a time, as the definitions have it. */
+function checksumOf(kind, bytes) {
+  if (kind === "crc32") return BigInt(crc32(bytes));
+  let crc = kind === "crc32c" ? -1 : 0xffff;
+  for (const byte of bytes) {
+    crc ^= kind === "crc32c" ? byte : byte << 8;
+    for (let bit = 0; bit < 8; bit++) {
+      crc =
+        kind === "crc32c"
+          ? (crc >>> 1) ^ (crc & 1 ? 0x82f63b78 : 0)
+          : ((crc << 1) ^ (crc & 0x8000 ? 0x1021 : 0)) & 0xffff;
+    }
+  }
+  return BigInt(kind === "crc32c" ? ~crc >>> 0 : crc);
 }
 
 // Text
@@ -75,14 +99,39 @@ function randomFloat(dice, size) {
 /** A constant of the model, as it is stored. */
 function storedConstant(type, constant) {
   if (type.kind === "array") return times(type.length, () => storedConstant(type.element, constant));
+  if (type.kind === "bytes") return new Uint8Array(type.size).fill(Number(constant));
   return typeof constant === "string" && type.kind !== "string" ? BigInt(constant.charCodeAt(0)) : constant;
 }
 
-const randomField = (dice, { type, expect }) =>
-  expect === undefined ? randomStored(dice, type) : storedConstant(type, expect);
+function randomField(dice, { type, expect, cap }) {
+  const stored = expect === undefined ? randomStored(dice, type) : storedConstant(type, expect);
+  return stored > cap ? cap : stored;
+}
+
+/** The members of a record that is null: those that are like the first hold what it does. */
+export function nullMembers({ record: { fields }, nullValue }) {
+  return Object.fromEntries(fields.map(({ name, type }) => [name, type.size === fields[0].type.size ? nullValue : 0n]));
+}
+
+const isNull = (type, stored) =>
+  type.kind === "record"
+    ? type.nullValue !== undefined && Object.is(stored[type.record.fields[0].name], type.nullValue)
+    : Object.is(stored, type.nullValue) || stored === type.alsoNull;
+
+function withChecksums(type, stored) {
+  for (const { name, checksum, offset } of type.record.fields) {
+    if (checksum) stored[name] = checksumOf(checksum, fixedBytes(type, stored).subarray(0, offset));
+  }
+  return stored;
+}
 
 function randomStored(dice, type) {
-  if (type.nullValue !== undefined && dice.oneIn(3)) return type.nullValue;
+  const stored = randomNonNull(dice, type);
+  if (type.nullValue === undefined || !(isNull(type, stored) || dice.oneIn(3))) return stored;
+  return type.kind === "record" ? nullMembers(type) : type.nullValue;
+}
+
+function randomNonNull(dice, type) {
   switch (type.kind) {
     case "int":
       return dice.integer(Math.min(8 * type.size, type.asFloat ? 40 : type.asNumber ? 53 : 128), type.signed);
@@ -91,7 +140,7 @@ function randomStored(dice, type) {
     case "bool":
       return dice.bits(1);
     case "char":
-      return dice.bits(7);
+      return dice.bits(8);
     case "string":
       return randomText(dice, type, dice.between(0, type.size / unitOf(type)));
     case "bytes":
@@ -104,7 +153,7 @@ function randomStored(dice, type) {
       const { fields } = type.record;
       const chosen = dice.pick(fields.filter(({ overlaps }) => overlaps));
       const given = fields.filter((field) => !field.overlaps || field === chosen);
-      return Object.fromEntries(given.map((field) => [field.name, randomField(dice, field)]));
+      return withChecksums(type, Object.fromEntries(given.map((field) => [field.name, randomField(dice, field)])));
     }
   }
 }
@@ -133,7 +182,7 @@ function arrayOf({ asTyped, kind, size, signed }, values) {
 }
 
 function fixedValue(type, stored) {
-  if (Object.is(stored, type.nullValue)) return null;
+  if (isNull(type, stored)) return null;
   const repr = reprOf(type);
   switch (repr.kind) {
     case "int":
@@ -173,16 +222,28 @@ function propertiesOf({ name, type, bits }, stored) {
 
 // Variable types
 
+const heldModel = (type) => type.record ?? type.union ?? heldModel(type.inner ?? type.content.element);
+
 /** The stored fields of one record, as the fields that follow refer to them. */
 class Scope {
   #settled = new Map();
 
-  constructor(stored) {
-    this.stored = stored;
+  /** `around` has, for each value that the record takes from outside, what settles it. */
+  constructor(stored, around) {
+    Object.assign(this, { stored, around });
+  }
+
+  /** The same for the records in a field. */
+  supplying({ type, supplies = [] }) {
+    const needs = supplies.length > 0 ? heldModel(type).needs : [];
+    this.within = Object.fromEntries(
+      needs.map((need, index) => [need, (wanted) => this.settle(supplies[index], wanted)]),
+    );
   }
 
   /** Gives the reference's value, which is `wanted` unless an earlier field has settled it. */
   settle(reference, wanted) {
+    if (reference.outer) return this.around[reference.outer](wanted);
     if (this.#settled.has(reference.name)) return this.#settled.get(reference.name);
     const { path, range, type } = reference;
     const holder = path.slice(0, -1).reduce((record, { name }) => record[name], this.stored);
@@ -209,15 +270,21 @@ function isPresent(dice, { reference, operator, value }, scope) {
   return { "==": stored === value, "!=": stored !== value, ">=": stored >= value, "<": stored < value }[operator];
 }
 
-function randomCount(dice, { amount }, scope) {
+function randomCount(dice, { amount, type }, scope, most) {
   const { scale = 1, addend = 0 } = amount ?? {};
-  const wanted = Math.abs(scale) * dice.between(0, 3) + (scale > 0 ? Math.max(0, addend) : 0);
+  const wanted = Math.abs(scale) * dice.between(Math.max(0, most - 3), most) + (scale > 0 ? Math.max(0, addend) : 0);
+  if (type?.size === 1 && wanted > 127) return 127;
   return amount === undefined ? wanted : scope.settleAmount(amount, wanted);
 }
 
-function randomContent(dice, { content, count }, length, scope) {
+function randomContent(dice, { content, count }, length, scope, at) {
   if (content.kind === "array") {
-    const elements = times(length, () => randomPiece(dice, content.element, scope));
+    const elements = times(length, () => {
+      const element = randomPiece(dice, content.element, scope, at);
+      if (count.mark && element.bytes.toString("hex").startsWith(count.mark)) throw new DoesNotFit();
+      at += element.bytes.length;
+      return element;
+    });
     return {
       value: arrayOf(
         content.element,
@@ -234,20 +301,34 @@ function randomContent(dice, { content, count }, length, scope) {
   };
 }
 
-function randomPiece(dice, type, scope) {
+/** Of a fixed type or a varint. */
+const scalarBytes = (type, stored) =>
+  type.kind === "varint" ? varintBytes(stored, type.value) : fixedBytes(type, stored);
+
+/** `at` is where it starts in the outermost record. */
+function randomPiece(dice, type, scope, at) {
   switch (type.kind) {
     case "sequence": {
-      const length = randomCount(dice, type.count, scope);
-      const { value, bytes } = randomContent(dice, type, length, scope);
-      const prefix = type.count.kind === "prefix" ? [fixedBytes(type.count.type, BigInt(length))] : [];
-      return { value, bytes: Buffer.concat([...prefix, bytes]) };
+      const { count, content } = type;
+      // A varint of two bytes needs a count of 128.
+      const isLong = content.kind === "bytes" && count.kind !== "until" && dice.oneIn(4);
+      const length = randomCount(dice, count, scope, isLong ? 130 : 3);
+      const prefix = count.kind === "prefix" ? scalarBytes(count.type, BigInt(length)) : Buffer.of();
+      const { value, bytes } = randomContent(dice, type, length, scope, at + prefix.length);
+      const mark = Buffer.from(count.mark ?? "", "hex");
+      if (count.mark && content.kind !== "array" && bytes.includes(mark)) throw new DoesNotFit();
+      return { value, bytes: Buffer.concat([prefix, bytes, mark]) };
+    }
+    case "varint": {
+      const stored = randomStored(dice, type.value) >> BigInt(dice.pick([0, 20, 30]));
+      return { value: fixedValue(type.value, stored), bytes: scalarBytes(type, stored) };
     }
     case "nested":
-      return randomRecord(dice, type.record);
+      return randomRecord(dice, type.record, { around: scope.within, at });
     case "choice":
       return randomCase(dice, type.union, type.tag, scope);
     case "sized": {
-      const { value, bytes } = randomPiece(dice, type.inner, scope);
+      const { value, bytes } = randomPiece(dice, type.inner, scope, at);
       const size = scope.settleAmount(type.byteLength, bytes.length);
       if (size < bytes.length) throw new DoesNotFit();
       return { value, bytes: filledOut(bytes, size) };
@@ -268,36 +349,55 @@ function settleBlockLength(type, scope) {
 
 function defaultOf({ type, default: constant, ...field }) {
   if (constant === undefined) return [];
+  if (type.kind === "varint") return [[field.name, fixedValue(type.value, constant)]];
   return isFixed(type) ? propertiesOf({ ...field, type }, storedConstant(type, constant)) : [[field.name, constant]];
 }
 
+/** Gives each piece its offset, and gives the end of the last. */
+function layOut(record, pieces, { stored }, at) {
+  const from = record.alignsFromOuter ? at : 0;
+  return pieces.reduce((end, each) => {
+    const { field, piece } = each;
+    each.offset = roundUp(from + end, field.align) - from;
+    return each.offset + (piece?.bytes ?? scalarBytes(field.type, stored[field.name])).length;
+  }, record.size);
+}
+
 /** `finish` may settle more, once the size is known. */
-function randomRecord(dice, record, finish) {
+function randomRecord(dice, record, { finish, around, at = 0 } = {}) {
   const fixedPart = { kind: "record", size: record.size, record };
-  const scope = new Scope(randomStored(dice, fixedPart));
+  const scope = new Scope(randomStored(dice, fixedPart), around);
   const [pieces, defaults] = [[], []];
-  let size = record.size;
+  for (const field of record.fields.filter(({ when }) => when && !isPresent(dice, when, scope))) {
+    Reflect.deleteProperty(scope.stored, field.name);
+  }
   for (const field of record.tail) {
     if (field.condition && !isPresent(dice, field.condition, scope)) {
       defaults.push(...defaultOf(field));
       continue;
     }
-    settleBlockLength(field.type, scope);
-    const piece = isFixed(field.type) ? undefined : randomPiece(dice, field.type, scope);
-    if (!piece) scope.stored[field.name] = randomField(dice, field);
-    pieces.push({ field, offset: roundUp(size, field.align), piece });
-    size = pieces.at(-1).offset + (piece?.bytes.length ?? field.type.size);
+    const { type } = field;
+    settleBlockLength(type, scope);
+    scope.supplying(field);
+    const entry = { field, piece: { bytes: [] } };
+    layOut(record, [...pieces, entry], scope, at);
+    entry.piece =
+      isFixed(type) || type.kind === "varint" ? undefined : randomPiece(dice, type, scope, at + entry.offset);
+    if (!entry.piece) scope.stored[field.name] = randomField(dice, { ...field, type: type.value ?? type });
+    pieces.push(entry);
   }
-  size = roundUp(size, record.endAlign);
+  const size = roundUp(layOut(record, pieces, scope, at), record.endAlign);
   if (record.byteLength) scope.settleAmount(record.byteLength, size);
-  if (record.block && record.block.length !== "outer") scope.settleAmount(record.block.length, record.size);
+  if (typeof record.block?.length === "object") scope.settleAmount(record.block.length, record.size);
   finish?.(scope, size);
 
-  const bytes = filledOut(fixedBytes(fixedPart, scope.stored), size);
+  const bytes = filledOut(fixedBytes(fixedPart, withChecksums(fixedPart, scope.stored)), size);
   const properties = pieces.flatMap(({ field, offset, piece }) => {
-    const stored = scope.stored[field.name];
-    bytes.set(piece?.bytes ?? fixedBytes(field.type, stored), offset);
-    return piece ? [[field.name, piece.value]] : propertiesOf(field, stored);
+    const stored = field.checksum ? checksumOf(field.checksum, bytes.subarray(0, offset)) : scope.stored[field.name];
+    bytes.set(piece?.bytes ?? scalarBytes(field.type, stored), offset);
+    return piece
+      ? [[field.name, piece.value]]
+      : propertiesOf({ ...field, type: field.type.value ?? field.type }, stored);
   });
   return {
     value: { ...fixedValue(fixedPart, scope.stored), ...Object.fromEntries([...properties, ...defaults]) },
@@ -311,9 +411,12 @@ function randomCase(dice, { cases, tag, byteLength }, outerTag, outerScope) {
   const { low, high, text } = dice.pick(tags);
   const stored = text ?? dice.pick([low, high]);
   if (outerTag && outerScope.settle(outerTag, stored) !== stored) throw new DoesNotFit();
-  const { value, bytes } = randomRecord(dice, record, (scope, size) => {
-    if (tag.in === "payload") scope.settle(tag.reference, stored);
-    if (byteLength) scope.settleAmount(byteLength, size);
+  const { value, bytes } = randomRecord(dice, record, {
+    around: outerScope?.within,
+    finish(scope, size) {
+      if (tag.in === "payload") scope.settle(tag.reference, stored);
+      if (byteLength) scope.settleAmount(byteLength, size);
+    },
   });
   return { value: { $type: record.name, ...value }, bytes };
 }
@@ -329,7 +432,7 @@ export const randomSample = (model) =>
         const { value, bytes } = model.kind === "record" ? randomRecord(dice, model) : randomCase(dice, model);
         return { value, bytes: Uint8Array.from(bytes) };
       } catch (error) {
-        if (!(error instanceof DoesNotFit) || tries === 100) throw error;
+        if (!(error instanceof DoesNotFit) || tries === 1000) throw error;
       }
     }
   });

@@ -89,7 +89,7 @@ export function emitCompound(
   return paragraphs([
     inlineFunction("void", reader, [record, "layoutgen_source *source", ...(given ? [given.parameter] : [])], read),
     inlineFunction("void", writer, [`const ${record}`, "layoutgen_sink *sink"], write),
-    emitCodec(model, bodies, names),
-    !tagParameter && emitScan(model, [readAll, checkEnd], names),
+    model.needs.length === 0 && emitCodec(model, bodies, names),
+    model.needs.length === 0 && !tagParameter && emitScan(model, [readAll, checkEnd], names),
   ]);
 }

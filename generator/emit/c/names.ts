@@ -67,7 +67,7 @@ export class Names {
   }
 
   locals(): Locals {
-    return new Locals(this.members(), "record source sink start block block_length rest element tag");
+    return new Locals(this.members(), "record source sink start block block_length rest element tag again");
   }
 
   #isImported(name: string): boolean {

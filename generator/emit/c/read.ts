@@ -1,18 +1,39 @@
 // Statements that read a value of any type from a `layoutgen_source`.
 import { isFixed, isFlat } from "../../model/members.js";
-import type { Content, Count, Field, FixedType, RecordModel, SequenceType, Type } from "../../model/model.js";
+import type {
+  Content,
+  Count,
+  Field,
+  FixedType,
+  RecordModel,
+  Reference,
+  SequenceType,
+  Surrounded,
+  Type,
+} from "../../model/model.js";
+import { surroundingsOf } from "../../model/outer.js";
+import { outerReference } from "../../model/references.js";
 import { unitSizeOf } from "../../model/reprs.js";
 import type { Code } from "../shared/code.js";
 import type { Locals } from "../shared/locals.js";
 import { tagTypeOf } from "../shared/scalars.js";
 import { hasConstants, recordIn } from "../shared/struct-shape.js";
 import { hasOuterBlock } from "../shared/tail-shape.js";
-import { fixedElementOf, givenTo, listElementOf, unitOf } from "../shared/type-shape.js";
+import {
+  allowsEmpty,
+  fixedElementOf,
+  givenTo,
+  isCounted,
+  listElementOf,
+  markOf,
+  MOST_EMPTY,
+  unitOf,
+} from "../shared/type-shape.js";
 import { holdsConstant } from "./constants.js";
 import type { Names } from "./names.js";
-import { spellAmount } from "./references.js";
+import { spellAmount, supply } from "./references.js";
 import { addressOf, block, memberOf } from "./syntax.js";
-import { encodingOf, formatOf, heldType, padOf, valueType } from "./types.js";
+import { bytesLiteral, encodingOf, formatOf, heldType, padOf, valueType, varintFormat } from "./types.js";
 
 function checkRecords(type: FixedType, at: string, size: string, source: string, names: Names): Code {
   const record = recordIn(type, hasConstants);
@@ -54,12 +75,26 @@ export class Reading {
     return given && (given.kind === "tag" ? this.locals.of(given.reference) : spellAmount(given, this.locals.of));
   }
 
+  /** Declares what a record or union takes from those around it. */
+  receive({ needs }: Surrounded): Code {
+    const values = this.#state("around.values");
+    return needs.map(
+      (need, index) => `layoutgen_word ${this.locals.of(outerReference(need))} = (layoutgen_word)${values}[${index}];`,
+    );
+  }
+
+  supply(supplies: readonly Reference[] = []): Code {
+    return supply(this.#state("around.values"), supplies, this.locals.of);
+  }
+
   /** `target` is an lvalue. */
   read(type: Type, target: string, given?: string, expect?: Field["expect"]): Code {
     const [names, source] = [this.#names, this.#source];
     if (isFixed(type))
       return readFixed({ type, ...(expect !== undefined && { expect }) }, addressOf(target), source, names);
     switch (type.kind) {
+      case "varint":
+        return `${target} = (${heldType(type, names)})layoutgen_read_varint(${source}, ${varintFormat(type)});`;
       case "nested":
         return this.readRecord(type.record, target, given);
       case "choice": {
@@ -95,7 +130,14 @@ export class Reading {
   }
 
   #count(count: Count, unitSize: number): string {
-    if (count.kind === "prefix") return `layoutgen_read_count(${this.#source}, ${formatOf(count.type)})`;
+    if (count.kind === "prefix") {
+      const { type } = count;
+      if (type.kind === "varint") return `layoutgen_read_varint_count(${this.#source}, ${varintFormat(type)})`;
+      return `layoutgen_read_count(${this.#source}, ${formatOf(type)})`;
+    }
+    if (count.kind === "until") {
+      return `layoutgen_count_until(${this.#source}, ${unitSize}, ${bytesLiteral(Buffer.from(count.mark, "hex"))})`;
+    }
     if (count.kind === "amount") return spellAmount(count.amount, this.locals.of);
     return unitSize === 1 ? this.#state("left") : `layoutgen_count_to_end(${this.#source}, ${unitSize})`;
   }
@@ -106,9 +148,10 @@ export class Reading {
 
   #readSequence(type: SequenceType, target: string, given?: string): Code {
     const { content, count } = type;
-    if (content.kind === "string") return `${target} = ${this.#text(content, count)};`;
-    const listed = listElementOf(type);
-    if (listed) return this.#readList(listed, count, target, given);
+    if (listElementOf(type)) return this.#readList(type, target, given);
+    const mark = markOf(type);
+    const passMark = mark && `layoutgen_pass(${this.#source}, ${mark.length});`;
+    if (content.kind === "string") return [`${target} = ${this.#text(content, count)};`, passMark];
     const [element, size] = [fixedElementOf(type), unitOf(type)!];
     const length = this.#count(count, size);
     return [
@@ -121,6 +164,7 @@ export class Reading {
           this.#source,
           this.#names,
         ),
+      passMark,
     ];
   }
 
@@ -134,20 +178,21 @@ export class Reading {
   }
 
   /** Checks every element, so that walking them later cannot fail. */
-  #readList(type: Type, count: Count, target: string, given?: string): Code {
-    const source = this.#source;
-    const [length, element] = [count.kind !== "rest" && this.locals.fresh("count"), this.locals.fresh("item")];
-    const hasMore = length
-      ? `${this.#state("status")} == LAYOUTGEN_OK && ${memberOf(target, "length")} < ${length}`
-      : `${this.#state("left")} > 0`;
+  #readList(list: SequenceType, target: string, given?: string): Code {
+    const [source, type, mark] = [this.#source, listElementOf(list)!, markOf(list)];
+    const [length, element] = [isCounted(list) && this.locals.fresh("count"), this.locals.fresh("item")];
+    let hasMore = mark ? `layoutgen_is_unmarked(${source}, ${bytesLiteral(mark)})` : `${this.#state("left")} > 0`;
+    if (length) hasMore = `${this.#state("status")} == LAYOUTGEN_OK && ${memberOf(target, "length")} < ${length}`;
+    const areFew = allowsEmpty(list) && `${length} <= ${MOST_EMPTY}`;
     return [
-      length && `size_t ${length} = ${this.#count(count, 1)};`,
-      `${target} = layoutgen_begin_list(${source}, ${length || 0}, ${given ?? 0});`,
+      length && `size_t ${length} = ${this.#count(list.count, 1)};`,
+      `${target} = layoutgen_begin_list(${source}, ${areFew ? `${areFew} ? 0 : ` : ""}${length || 0}, ${given ?? 0});`,
       block(`while (${hasMore})`, [
         `${heldType(type, this.#names)} ${element};`,
+        surroundingsOf(type).needs.length > 0 && `${this.#state("around")} = ${memberOf(target, "around")};`,
         this.read(type, element, given && memberOf(target, "given")),
-        type.kind === "sequence" && `(void)${element};`,
-        `layoutgen_grow_list(${source}, ${addressOf(target)});`,
+        (type.kind === "sequence" || type.kind === "varint") && `(void)${element};`,
+        `layoutgen_grow_list(${source}, ${addressOf(target)}, ${areFew});`,
       ]),
     ];
   }

@@ -1,6 +1,7 @@
 // The values by which one field describes another, as a reader or a writer holds them in local variables.
 import type { Amount, Condition, Reference } from "../../model/model.js";
 import { widthOf } from "../../model/references.js";
+import type { Code } from "../shared/code.js";
 import { wordTypeOf } from "../shared/scalars.js";
 import { formatOf, literal, referenceFormat } from "./types.js";
 
@@ -22,3 +23,11 @@ export function spellAmount(amount: Amount, valueOf: (reference: Reference) => s
 
 export const spellCondition = ({ reference, operator, value }: Condition, word: string): string =>
   `${widthOf(reference).signed ? "(int64_t)" : ""}${word} ${operator} ${literal(reference.type, value)}`;
+
+/** Puts what the next record or union takes from those around it into the array `values`. */
+export const supply = (
+  values: string,
+  supplies: readonly Reference[],
+  valueOf: (reference: Reference) => string,
+): Code =>
+  supplies.map((each, index) => `${values}[${index}] = layoutgen_outer(${valueOf(each)}, ${widthOf(each).signed});`);

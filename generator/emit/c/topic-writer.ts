@@ -1,7 +1,7 @@
 import type { Named, RecordModel, TopicModel, UnionModel } from "../../model/model.js";
 import type { Code } from "../shared/code.js";
 import type { OwnTopic } from "../shared/own-topic.js";
-import { hasConstants, needsSealing } from "../shared/struct-shape.js";
+import { hasConstants, hasDefaults, needsSealing } from "../shared/struct-shape.js";
 import type { Names } from "./names.js";
 import { Reading } from "./read.js";
 import { inlineFunction } from "./syntax.js";
@@ -53,7 +53,7 @@ class WriterFunctions {
       ...this.#withTry("claim", [`${type} **record`], (mayWait) => [
         claim(mayWait),
         `*record = (${type} *)slot;`,
-        `if (status == LAYOUTGEN_OK) memset(slot, 0, ${size});`,
+        `if (status == LAYOUTGEN_OK) ${hasDefaults(record) ? `${this.#names.of(record, "init")}(*record)` : `memset(slot, 0, ${size})`};`,
         "return status;",
       ]),
       this.#function(

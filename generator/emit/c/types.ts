@@ -1,12 +1,12 @@
 // C's spelling of types and values.
 import { isFixed } from "../../model/members.js";
-import type { Constant, Encoding, FixedType, Reference, StringType, Type } from "../../model/model.js";
+import type { Constant, Encoding, FixedType, Reference, StringType, Type, VarintType } from "../../model/model.js";
 import type { ScalarType } from "../../model/reprs.js";
 import { integer } from "../shared/code.js";
 import { bitsOf } from "../shared/reference-facts.js";
 import { type Bits, integerIn, isBigEndian, machineBits, scalarOf, wordTypeOf } from "../shared/scalars.js";
 import { heldIn, listElementOf } from "../shared/type-shape.js";
-import { plainCharacter } from "../shared/user-text.js";
+import { byteEscapes, plainCharacter } from "../shared/user-text.js";
 import type { Names } from "./names.js";
 import { stringLiteral } from "./syntax.js";
 
@@ -29,6 +29,7 @@ export function valueType(type: FixedType, names: Names): string {
 export function heldType(type: Type, names: Names): string {
   const held = heldIn(type);
   if (isFixed(held)) return valueType(held, names);
+  if (held.kind === "varint") return machineType(held.value);
   if (held.kind !== "sequence") return names.of(held.kind === "nested" ? held.record : held.union);
   if (held.content.kind === "string") return held.content.encoding ? "layoutgen_text" : "layoutgen_string";
   return listElementOf(held) ? "layoutgen_list" : "layoutgen_slice";
@@ -52,7 +53,14 @@ export const referenceFormat = (reference: Reference): string => bitsFormatOf(re
 export const encodingOf = ({ encoding }: { encoding?: Encoding }): string =>
   `LAYOUTGEN_${(encoding ?? "utf8").toUpperCase()}`;
 
-export const padOf = (pad: StringType["pad"]): string => (pad === "nul" ? "'\\0'" : "' '");
+export const padOf = (pad: StringType["pad"]): string =>
+  ({ nul: "'\\0'", space: "' '", zeros: "LAYOUTGEN_ZEROS" })[pad];
+
+/** The width and sign arguments of `layoutgen_read_varint` and its kin. */
+export const varintFormat = ({ value }: VarintType): string => `${8 * value.size}, ${value.signed}`;
+
+/** A literal of any bytes, and their count. */
+export const bytesLiteral = (bytes: Buffer): string => `"${byteEscapes(bytes)}", ${bytes.length}`;
 
 /** The size and pad arguments of `layoutgen_load_string` and its kin, and the encoding if they take one. */
 export const paddedSize = (type: StringType): string =>

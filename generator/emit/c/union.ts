@@ -1,14 +1,16 @@
 import type { Reference, UnionCase, UnionModel } from "../../model/model.js";
+import { outerReference } from "../../model/references.js";
 import { type Code, lines, paragraphs, plus } from "../shared/code.js";
 import { offsetOf } from "../shared/reference-facts.js";
 import { tagTypeOf } from "../shared/scalars.js";
+import { needsMending } from "../shared/tail-shape.js";
 import { hasOneTag, statesLength } from "../shared/union-shape.js";
 import { docLines } from "../shared/user-text.js";
 import { emitCompound } from "./codec.js";
 import { asWord } from "./constants.js";
 import type { Names } from "./names.js";
 import { Reading } from "./read.js";
-import { spellAmount } from "./references.js";
+import { spellAmount, supply } from "./references.js";
 import { block, docComment, indent, inlineFunction, typedef } from "./syntax.js";
 import { referenceFormat, typedLiteral, valueType } from "./types.js";
 import { Writing } from "./write.js";
@@ -58,10 +60,14 @@ function readBody(union: Union, names: Names): Code {
     `layoutgen_peek_bits(source, ${offsetOf(reference)}, ${referenceFormat(reference)})`;
   const found = tag.in === "payload" ? `(${valueType(tagTypeOf(model), names)})${peek(tag.reference)}` : "tag";
   const content = [
+    reading.receive(model),
     `record->tag = ${caseOf(union, found, names)};`,
     block("switch (record->tag)", [
       cases.map(({ constant, record, member }) =>
-        arm(`case ${constant}`, reading.readRecord(record, `record->as.${member}`)),
+        arm(`case ${constant}`, [
+          reading.supply(record.needs.map(outerReference)),
+          reading.readRecord(record, `record->as.${member}`),
+        ]),
       ),
       arm("default", `record->as.${unknown} = layoutgen_read_slice(source, source->left, 1);`),
     ]),
@@ -78,14 +84,20 @@ function writeBody(union: Union, names: Names): Code {
   const { tag, byteLength } = model;
   const writing = new Writing(names);
   const isStated = cases.some((item) => statesLength(model, item)) && writing.locals.fresh("is_stated");
+  const mended = model.derived.length > 0 ? cases.filter(({ record }) => needsMending(record)) : [];
   const recall = (reference: Reference, isSet: string | false): string =>
     `layoutgen_derived ${writing.locals.of(reference)} = layoutgen_recall(sink, ${isSet}, ${plus("start", offsetOf(reference))}, ${referenceFormat(reference)});`;
   return [
     model.derived.length > 0 && "size_t start = sink->size;",
     isStated && `bool ${isStated} = false;`,
+    model.needs.map(
+      (need, index) =>
+        `layoutgen_word ${writing.locals.of(outerReference(need))} = (layoutgen_word)sink->outer[${index}];`,
+    ),
     block(`switch (${caseOf(union, "record->tag", names)})`, [
       cases.map((item) =>
         arm(`case ${item.constant}`, [
+          supply("sink->outer", item.record.needs.map(outerReference), writing.locals.of),
           writing.writeRecord(item.record, `record->as.${item.member}`),
           statesLength(model, item) && `${isStated} = true;`,
         ]),
@@ -94,6 +106,11 @@ function writeBody(union: Union, names: Names): Code {
     ]),
     tag.in === "payload" && [recall(tag.reference, false), writing.deriveTag(model, tag.reference, "*record")],
     byteLength && [recall(byteLength.reference, isStated), writing.deriveAmount(byteLength, "sink->size - start")],
+    mended.length > 0 &&
+      block(`switch (${caseOf(union, "record->tag", names)})`, [
+        mended.map(({ constant, record }) => arm(`case ${constant}`, writing.mend(record))),
+        "default: break;",
+      ]),
   ];
 }
 

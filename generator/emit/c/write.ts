@@ -18,13 +18,24 @@ import { unitSizeOf } from "../../model/reprs.js";
 import type { Code } from "../shared/code.js";
 import type { Locals } from "../shared/locals.js";
 import { scalarOf, tagTypeOf } from "../shared/scalars.js";
-import { needsSealing, recordIn } from "../shared/struct-shape.js";
-import { fixedElementOf, listElementOf, mayBeEmpty, paddingTarget } from "../shared/type-shape.js";
+import { hasValues, needsSealing, recordIn } from "../shared/struct-shape.js";
+import { tailChecksumOf } from "../shared/tail-shape.js";
+import {
+  allowsEmpty,
+  fixedElementOf,
+  isCountedAfter,
+  listElementOf,
+  markOf,
+  mayBeEmpty,
+  MOST_EMPTY,
+  paddingTarget,
+  unitOf,
+} from "../shared/type-shape.js";
 import { hasOneTag } from "../shared/union-shape.js";
 import { storeConstant } from "./constants.js";
 import type { Names } from "./names.js";
 import { addressOf, block, memberOf } from "./syntax.js";
-import { encodingOf, formatOf, heldType, padOf, valueType } from "./types.js";
+import { bytesLiteral, encodingOf, formatOf, heldType, padOf, valueType, varintFormat } from "./types.js";
 
 /** A value to be written. */
 export interface Subject {
@@ -35,6 +46,8 @@ export interface Subject {
   readonly expect?: Field["expect"];
   /** Of the `sized` type around it. */
   readonly byteLength?: Formula | undefined;
+  /** Tells each record or union in it what that takes from those around it. */
+  readonly supply?: Code;
 }
 
 /** The statements of one function. */
@@ -50,10 +63,12 @@ export class Writing {
   write(type: Type, subject: Subject): Code {
     if (isFixed(type)) return this.#writeFixed(type, subject);
     switch (type.kind) {
+      case "varint":
+        return `layoutgen_write_varint(sink, (uint64_t)${subject.value}, ${type.value.signed});`;
       case "nested":
-        return this.writeRecord(type.record, subject.value);
+        return [subject.supply, this.writeRecord(type.record, subject.value)];
       case "choice":
-        return this.#writeChoice(type, subject.value);
+        return [subject.supply, this.#writeChoice(type, subject.value)];
       case "sized":
         return this.#writeSized(type, subject);
       case "sequence":
@@ -68,6 +83,17 @@ export class Writing {
 
   writeFixedPart(record: RecordModel, at: string): Code {
     return this.#writeElements({ kind: "record", size: record.size, record }, at, "1");
+  }
+
+  /** Stores the checksums of the record at `start`, once nothing under them will change. */
+  mend(record: RecordModel): Code {
+    const field = tailChecksumOf(record);
+    const fixedPart = `layoutgen_stored(sink, start, ${record.size})`;
+    return [
+      hasValues("checksum", record) && `if (${fixedPart}) ${this.#names.of(record, "seal")}(sink->bytes + start);`,
+      field &&
+        `layoutgen_fill_checksum(sink, start, ${formatOf(field.type as FixedType)}, layoutgen_${field.checksum});`,
+    ];
   }
 
   derive(reference: Reference, value: string): string {
@@ -136,16 +162,31 @@ export class Writing {
   #writeSequence(type: SequenceType, subject: Subject): Code {
     const { content, count } = type;
     const element = listElementOf(type);
+    const mark = markOf(type);
     let length = memberOf(subject.value, "length");
     let statements: Code;
-    if (element) statements = this.#writeList(element, subject);
+    if (element) statements = this.#writeList(type, subject);
     else if (content.kind === "string" && (content.encoding || content.pad || count.kind === "terminator")) {
       [statements, length] = this.#writeText(type, content, subject);
     } else {
       statements = this.#writeElements(fixedElementOf(type), memberOf(subject.value, "data"), length);
     }
     if (count.kind === "amount") return [statements, this.deriveAmount(count.amount, length)];
+    if (mark) {
+      const ending = `layoutgen_write(sink, ${bytesLiteral(mark)}, 1);`;
+      if (element) return [statements, ending];
+      const [start, declaration] = this.#mark("first");
+      const check = `layoutgen_refuse_marks(sink, ${start}, ${unitOf(type)}, ${bytesLiteral(mark)});`;
+      return [declaration, statements, check, ending];
+    }
     if (count.kind !== "prefix") return statements;
+    if (count.type.kind === "varint") {
+      const isConverted = content.kind === "string" && content.encoding;
+      const units = isConverted
+        ? `layoutgen_count_units(${subject.value}, ${encodingOf(content)})`
+        : memberOf(subject.value, "length");
+      return [`layoutgen_write_varint_count(sink, ${units}, ${varintFormat(count.type)});`, statements];
+    }
     const prefix = this.locals.fresh("prefix");
     return [
       `size_t ${prefix} = layoutgen_leave_room(sink, ${count.type.size});`,
@@ -168,7 +209,7 @@ export class Writing {
     const stated =
       target && `&${this.locals.of(target.formula.reference)}, ${target.formula.scale}, ${target.formula.addend}`;
     const statements = [
-      (type.count.kind !== "rest" || target !== undefined) && mark,
+      (isCountedAfter(type) || target !== undefined) && mark,
       content.pad === "nul" && `layoutgen_refuse_nul(sink, ${text});`,
       `layoutgen_write_text(sink, ${text}, ${encoding});`,
       target &&
@@ -177,15 +218,18 @@ export class Writing {
     return [statements, unit === 1 ? `sink->size - ${start}` : `(sink->size - ${start}) / ${unit}`];
   }
 
-  #writeList(type: Type, { value, steppers: [next, ...steppers] = [] }: Subject): Code {
+  #writeList(list: SequenceType, { value, supply, steppers: [next, ...steppers] = [] }: Subject): Code {
+    const [type, ending] = [listElementOf(list)!, markOf(list)];
     const [items, item] = [this.locals.fresh("items"), this.locals.fresh("item")];
-    const [start, mark] = mayBeEmpty(type) ? this.#mark("item_start") : [];
+    const [start, mark] = mayBeEmpty(type) || ending ? this.#mark("item_start") : [];
+    const areFew = allowsEmpty(list) ? ` || ${memberOf(value, "length")} <= ${MOST_EMPTY}` : "";
     return [
       `${heldType(type, this.#names)} ${item};`,
       block(`for (layoutgen_list ${items} = ${value}; ${next}(&${items}, &${item});)`, [
         mark,
-        this.write(type, { value: item, steppers }),
-        start && `layoutgen_require(sink, sink->size > ${start});`,
+        this.write(type, { value: item, steppers, supply }),
+        mayBeEmpty(type) && `layoutgen_require(sink, sink->size > ${start}${areFew});`,
+        ending && `layoutgen_refuse_mark(sink, ${start}, ${bytesLiteral(ending)});`,
       ]),
     ];
   }

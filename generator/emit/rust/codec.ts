@@ -38,6 +38,6 @@ export function emitCompound(
   const isDecoded = !given || given.alone !== undefined;
   return paragraphs([
     block(`impl<'a> records::Compound<'a> for ${type}`, body),
-    `records::codec_impls! { ${type}${isDecoded ? ", decode 'a" : ""} }`,
+    model.needs.length === 0 && `records::codec_impls! { ${type}${isDecoded ? ", decode 'a" : ""} }`,
   ]);
 }

@@ -39,6 +39,8 @@ function listsOf(text: string): List[] {
     } else if (--depth === 0) {
       const items = cuts.map((cut, item) => text.slice(cut + 1, cuts[item + 1] ?? index).trim()).filter(Boolean);
       const before = text.slice(0, cuts[0]! + 1);
+      // The type of an array is not a list.
+      if (items.some((item) => /; \d+$/.test(item))) continue;
       lists.push({ before, bracket: before.at(-1) as List["bracket"], items, after: text.slice(index) });
     }
   }

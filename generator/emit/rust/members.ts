@@ -132,8 +132,8 @@ export function emitMethods({ record, members, nameOf }: Struct, names: TypeName
         return emitRange(`${record.name}.${range.name}`, range, wholeOf(field), pair, names);
       }),
     ),
-    ...record.tail.map((field) => {
-      if (!field.condition || field.default === undefined) return [];
+    ...all.map((field) => {
+      if (!showsPresence(field) || field.default === undefined) return [];
       const type = heldType(field.type, names);
       const result = isFixed(heldIn(field.type)) ? type : type.replace("'a", "'_");
       return [

@@ -16,7 +16,7 @@ export const memberScope = (): Identifiers => new Identifiers((name) => KEYWORDS
 
 /** A variable cannot have the name of a variant that is in scope. */
 export const localsOfFunction = (): Locals =>
-  new Locals(memberScope(), "input sink bytes start given None Some Ok Err");
+  new Locals(memberScope(), "input sink bytes start given whole extended again checksum_at None Some Ok Err");
 
 export type TypeNames = ReadonlyMap<Named, string>;
 

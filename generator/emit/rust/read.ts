@@ -5,11 +5,20 @@ import { unitSizeOf } from "../../model/reprs.js";
 import type { Code } from "../shared/code.js";
 import type { Locals } from "../shared/locals.js";
 import { hasConstants, recordIn } from "../shared/struct-shape.js";
-import { fixedElementOf, givenTo, listElementOf, unitOf } from "../shared/type-shape.js";
+import {
+  allowsEmpty,
+  fixedElementOf,
+  givenTo,
+  isCounted,
+  listElementOf,
+  markOf,
+  MOST_EMPTY,
+  unitOf,
+} from "../shared/type-shape.js";
 import { localsOfFunction, type TypeNames } from "./names.js";
 import { spellAmount } from "./references.js";
 import { block } from "./syntax.js";
-import { encodingOf, heldType, padOf, storedLiteral, storedType } from "./types.js";
+import { bytesLiteral, encodingOf, heldType, padOf, storedLiteral, storedType, varintFormat } from "./types.js";
 
 /** A value to be read. */
 export interface Target {
@@ -52,6 +61,9 @@ export class Reading {
       ];
     }
     if (type.kind === "sequence") return this.#readSequence(type, target);
+    if (type.kind === "varint") {
+      return `let ${name} = ${input}.varint_value::<${heldType(type, this.#names)}>(${label})?;`;
+    }
     if (type.kind !== "sized") return `let ${name} = ${readerOf(type)}(${input}, ${given})?;`;
     const part = this.locals.fresh("input");
     return [
@@ -69,18 +81,25 @@ export class Reading {
   #count(count: Count, unitSize: number, { label, input }: Target): [Code, string] {
     if (count.kind === "amount") return [[], spellAmount(count.amount, this.locals.of)];
     const local = this.locals.fresh("count");
-    const call =
-      count.kind === "prefix"
-        ? `prefix::<${storedType(count.type, this.#names)}>(${label})?`
-        : `count_to_end(${unitSize})`;
-    return [`let ${local} = ${input}.${call};`, local];
+    return [`let ${local} = ${input}.${this.#counter(count, unitSize, label)};`, local];
+  }
+
+  #counter(count: Count, unitSize: number, label: string): string {
+    if (count.kind === "until")
+      return `count_until(${label}, ${unitSize}, ${bytesLiteral(Buffer.from(count.mark, "hex"))})?`;
+    if (count.kind !== "prefix") return `count_to_end(${unitSize})`;
+    const { type } = count;
+    return type.kind === "varint"
+      ? `varint(${label}, ${varintFormat(type)})?`
+      : `prefix::<${storedType(type, this.#names)}>(${label})?`;
   }
 
   #readSequence(type: SequenceType, target: Target): Code {
     const { content, count } = type;
     const { name, label, input } = target;
-    const listed = listElementOf(type);
-    if (listed) return this.#readList(listed, count, target);
+    if (listElementOf(type)) return this.#readList(type, target);
+    const mark = markOf(type);
+    const passMark = mark && `${input}.take(${label}, ${mark.length})?;`;
     if (content.kind === "string") {
       if (count.kind === "terminator") return `let ${name} = ${input}.cstring(${label}, ${encodingOf(content)})?;`;
       const [counting, units] = this.#count(count, unitSizeOf(content), target);
@@ -88,6 +107,7 @@ export class Reading {
         counting,
         `let ${name} = ${input}.text(${label}, ${units}, ${encodingOf(content)})?;`,
         content.pad && `let ${name} = records::trim(${name}, ${padOf(content.pad)});`,
+        passMark,
       ];
     }
     const element = fixedElementOf(type);
@@ -96,17 +116,21 @@ export class Reading {
       counting,
       `let ${name} = ${input}.counted(${label}, ${length})?;`,
       element && this.#checkRecords(element, name),
+      passMark,
     ];
   }
 
-  #readList(element: Type, count: Count, target: Target): Code {
+  #readList(list: SequenceType, target: Target): Code {
     const { name, label, input, given } = target;
-    const [counting, length] = count.kind === "rest" ? [] : this.#count(count, 1, target);
-    const [declaration, reader] = this.#elementReader(element, label);
+    const [counting, length] = isCounted(list) ? this.#count(list.count, 1, target) : [];
+    const [declaration, reader] = this.#elementReader(listElementOf(list)!, label);
+    const mark = markOf(list);
+    let ending = mark ? `Mark(${bytesLiteral(mark)})` : "Rest";
+    if (length) ending = allowsEmpty(list) ? `Blocks(${length}, ${MOST_EMPTY})` : `Count(${length})`;
     return [
       declaration,
       counting,
-      `let ${name} = ${input}.list(${label}, ${length ? `Some(${length})` : "None"}, ${given}, ${reader})?;`,
+      `let ${name} = ${input}.list(${label}, records::Ending::${ending}, ${given}, ${reader})?;`,
     ];
   }
 

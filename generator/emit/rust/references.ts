@@ -1,6 +1,8 @@
 // The values by which one field describes another, as a reader or a writer holds them in local variables.
-import type { Amount, Reference } from "../../model/model.js";
+import type { Amount, Reference, Surrounded } from "../../model/model.js";
+import { outerReference } from "../../model/references.js";
 import { spellExpression } from "../../source/expression.js";
+import type { Code } from "../shared/code.js";
 import { bitsOf } from "../shared/reference-facts.js";
 import { wordTypeOf } from "../shared/scalars.js";
 import type { TypeNames } from "./names.js";
@@ -25,3 +27,13 @@ export function spellAmount(amount: Amount, valueOf: (reference: Reference) => s
   if (typeof amount === "number") return `${amount}`;
   return spellExpression(valueOf(amount.reference), amount.scale, amount.addend).replace(/^-1 \* /, "-");
 }
+
+/** Declares what a record or union takes from those around it. `holder` is the input or the sink. */
+export const receive = (holder: string, { needs }: Surrounded, nameOf: (reference: Reference) => string): Code =>
+  needs.map((need, index) => `let ${nameOf(outerReference(need))} = ${holder}.told(${index});`);
+
+export const supply = (
+  holder: string,
+  supplies: readonly Reference[],
+  valueOf: (reference: Reference) => string,
+): Code => supplies.map((each, index) => `${holder}.tell(${index}, ${valueOf(each)});`);

@@ -10,6 +10,7 @@ import type {
   StringType,
   Type,
   UnionModel,
+  VarintType,
 } from "../../model/model.js";
 import { innermost, type ScalarType } from "../../model/reprs.js";
 import { storedBytes } from "../../model/stored-bytes.js";
@@ -17,7 +18,7 @@ import { integer } from "../shared/code.js";
 import { integerIn, isBigEndian, isNative, machineBits, scalarOf } from "../shared/scalars.js";
 import { isAligned, structAlign } from "../shared/struct-shape.js";
 import { heldIn, listElementOf } from "../shared/type-shape.js";
-import { plainCharacter } from "../shared/user-text.js";
+import { byteEscapes, plainCharacter } from "../shared/user-text.js";
 import type { TypeNames } from "./names.js";
 import { stringLiteral } from "./syntax.js";
 
@@ -34,7 +35,7 @@ export const valueType = (type: FixedType, names: TypeNames): string =>
 /** Whether a value of the type keeps a reference to the bytes that it was read from. */
 export function borrows(type: Type): boolean {
   const held = heldIn(type);
-  return held.kind === "nested" ? recordBorrows(held.record) : !isFixed(held);
+  return held.kind === "nested" ? recordBorrows(held.record) : !isFixed(held) && held.kind !== "varint";
 }
 
 const recordBorrows: (record: RecordModel) => boolean = memoize(({ tail }) => tail.some(({ type }) => borrows(type)));
@@ -46,6 +47,7 @@ export const compoundType = (model: RecordModel | UnionModel, names: TypeNames, 
 export function heldType(type: Type, names: TypeNames): string {
   const held = heldIn(type);
   if (isFixed(held)) return storedType(held, names);
+  if (held.kind === "varint") return machineType(held.value);
   if (held.kind !== "sequence") return compoundType(held.kind === "nested" ? held.record : held.union, names);
   const { content } = held;
   if (content.kind !== "array") return content.kind === "string" ? "records::Str<'a>" : "&'a [u8]";
@@ -64,11 +66,17 @@ const ENCODINGS = {
 export const encodingOf = ({ encoding }: { encoding?: Encoding }): string =>
   `records::Encoding::${ENCODINGS[encoding ?? "utf8"]}`;
 
-export const padOf = (pad: StringType["pad"]): string => (pad === "space" ? "b' '" : "0");
+export const padOf = (pad: StringType["pad"]): string => ({ nul: "0", space: "b' '", zeros: "records::ZEROS" })[pad];
+
+/** The width and sign arguments of `Input::varint` and its kin. */
+export const varintFormat = ({ value }: VarintType): string => `${8 * value.size}, ${value.signed}`;
+
+export const bytesLiteral = (bytes: Buffer): string => `b"${byteEscapes(bytes)}"`;
 
 function textType({ size, pad, encoding }: StringType): string {
-  if (encoding) return `records::Text<${size}, ${padOf(pad)}, { records::${encoding.toUpperCase()} }>`;
-  return `records::Text<${size}${pad === "space" ? `, ${padOf(pad)}` : ""}>`;
+  const padding = pad === "zeros" ? `{ ${padOf(pad)} }` : padOf(pad);
+  if (encoding) return `records::Text<${size}, ${padding}, { records::${encoding.toUpperCase()} }>`;
+  return `records::Text<${size}${pad === "nul" ? "" : `, ${padding}`}>`;
 }
 
 /** Whether a scalar is held in `Le` or `Be`. The alignment of `u128` differs between versions of Rust. */
@@ -132,6 +140,9 @@ export function valueLiteral(type: FixedType, value: Constant, names: TypeNames)
 
 /** A value of `storedType`, whose type needs no context. */
 export function storedLiteral(type: FixedType, value: Constant, names: TypeNames): string {
+  if (type.kind === "bytes") return `[${value}_u8; ${type.size}]`;
+  if (type.kind === "record")
+    return `records::load::<${storedType(type, names)}>(${bytesLiteral(storedBytes(type, value))}, 0)`;
   const [stored, plain] = [storedType(type, names), valueLiteral(type, value, names)];
   if (type.kind === "string" || type.kind === "bool" || isWrapped(type))
     return `${stored.replace("<", "::<")}::new(${plain})`;

@@ -1,12 +1,14 @@
 import type { Reference, UnionCase, UnionModel } from "../../model/model.js";
-import { type Code, integer, paragraphs, plus } from "../shared/code.js";
+import { outerReference } from "../../model/references.js";
+import { type Code, integer, lines, paragraphs, plus } from "../shared/code.js";
 import { offsetOf } from "../shared/reference-facts.js";
 import { tagTypeOf } from "../shared/scalars.js";
+import { needsMending } from "../shared/tail-shape.js";
 import { statesLength } from "../shared/union-shape.js";
 import { docLines } from "../shared/user-text.js";
 import { emitCompound } from "./codec.js";
 import { localsOfFunction, memberScope, type TypeNames } from "./names.js";
-import { linkTo, loadReference, spellAmount } from "./references.js";
+import { linkTo, loadReference, receive, spellAmount, supply } from "./references.js";
 import { block, docComment, inlineFunction } from "./syntax.js";
 import { compoundType, valueLiteral, valueType } from "./types.js";
 import { Writing } from "./write.js";
@@ -28,6 +30,7 @@ function readBody({ model, cases, unknown }: Union, names: TypeNames): Code {
   const load = (name: string, reference: Reference): string =>
     `let ${name} = ${loadReference(reference, "bytes", offsetOf(reference), names)};`;
   return [
+    receive("input", model, locals.of),
     model.derived.length > 0 && `let bytes = input.peek(${label}, ${model.minSize})?;`,
     tag.in === "payload" && load("given", tag.reference),
     byteLength && [
@@ -37,7 +40,9 @@ function readBody({ model, cases, unknown }: Union, names: TypeNames): Code {
     ],
     block("Ok(match records::case_of::<Self>(given)", [
       cases.map(({ value, variant, record }) => {
-        return `Some(${widened(value)}) => Self::${variant}(records::read(input, ${record.block ? record.size : 0})?),`;
+        const read = `Self::${variant}(records::read(input, ${record.block ? record.size : 0})?)`;
+        const told = lines(supply("input", record.needs.map(outerReference), locals.of));
+        return told ? block(`Some(${widened(value)}) =>`, told, read) : `Some(${widened(value)}) => ${read},`;
       }),
       `_ => Self::${unknown} { tag: records::narrow(given), bytes: input.take_rest() },`,
     ]) + ")",
@@ -57,16 +62,23 @@ function writeBody({ model, cases, unknown }: Union, names: TypeNames): Code {
   return [
     model.derived.length > 0 && "let start = sink.position();",
     isStated && `let mut ${isStated} = false;`,
+    receive("sink", model, locals.of),
     block("match self", [
-      cases.map((item) =>
-        stating.includes(item)
-          ? block(`Self::${item.variant}(record) =>`, ["records::write(record, sink)?;", `${isStated} = true;`])
-          : `Self::${item.variant}(record) => records::write(record, sink)?,`,
-      ),
+      cases.map((item) => {
+        const told = lines(supply("sink", item.record.needs.map(outerReference), locals.of));
+        const stated = stating.includes(item) && `${isStated} = true;`;
+        if (!told && !stated) return `Self::${item.variant}(record) => records::write(record, sink)?,`;
+        return block(`Self::${item.variant}(record) =>`, told, "records::write(record, sink)?;", stated);
+      }),
       `Self::${unknown} { bytes, .. } => records::write_unknown(self, bytes, sink)?,`,
     ]),
     tag.in === "payload" && [recall(tag.reference, false), writing.derive(tag.reference, "derive_tag", "self")],
     byteLength && [recall(byteLength.reference, isStated), writing.deriveSize(byteLength, "start")],
+    model.derived.length > 0 &&
+      cases.map(
+        ({ variant, record }) =>
+          needsMending(record) && block(`if let Self::${variant}(_) = self`, writing.mend(record)),
+      ),
   ];
 }
 
@@ -106,13 +118,14 @@ export function emitUnion(model: UnionModel, names: TypeNames): Code {
         `Self::${unknown} { tag, .. } => *tag,`,
       ]),
     ),
-    !isTagged && [
-      `/// The tag comes from ${model.tag.in === "header" ? "the record header" : "a field of another record"}.`,
-      inlineFunction(
-        `pub fn ${decode}(bytes: &'a [u8], tag: ${tag}) -> records::Result<Self>`,
-        "records::read(&mut records::Input(bytes), records::widen(tag))",
-      ),
-    ],
+    !isTagged &&
+      model.needs.length === 0 && [
+        `/// The tag comes from ${model.tag.in === "header" ? "the record header" : "a field of another record"}.`,
+        inlineFunction(
+          `pub fn ${decode}(bytes: &'a [u8], tag: ${tag}) -> records::Result<Self>`,
+          "records::read(&mut records::Input::new(bytes), records::widen(tag))",
+        ),
+      ],
   ];
   return paragraphs([
     [

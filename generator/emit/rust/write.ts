@@ -6,6 +6,7 @@ import type {
   Field,
   FixedType,
   Formula,
+  RecordModel,
   Reference,
   SequenceType,
   SizedType,
@@ -14,11 +15,23 @@ import type {
 import { unitSizeOf } from "../../model/reprs.js";
 import type { Code } from "../shared/code.js";
 import type { Locals } from "../shared/locals.js";
-import { needsSealing, recordIn } from "../shared/struct-shape.js";
-import { fixedElementOf, listElementOf, mayBeEmpty, paddingTarget } from "../shared/type-shape.js";
+import { hasValues, needsSealing, recordIn } from "../shared/struct-shape.js";
+import { tailChecksumOf } from "../shared/tail-shape.js";
+import {
+  allowsEmpty,
+  fixedElementOf,
+  isCountedAfter,
+  listElementOf,
+  markOf,
+  mayBeEmpty,
+  MOST_EMPTY,
+  paddingTarget,
+  unitOf,
+} from "../shared/type-shape.js";
+import { sealStatements } from "./constants.js";
 import { localsOfFunction, type TypeNames } from "./names.js";
 import { block } from "./syntax.js";
-import { encodingOf, padOf, storedLiteral, storedType } from "./types.js";
+import { bytesLiteral, encodingOf, padOf, storedLiteral, storedType, varintFormat } from "./types.js";
 
 /** A value to be written. */
 export interface Subject {
@@ -28,6 +41,8 @@ export interface Subject {
   readonly expect?: Field["expect"];
   /** Of the `sized` type around it. */
   readonly byteLength?: Formula;
+  /** Tells each record or union in it what that takes from those around it. */
+  readonly supply?: Code;
 }
 
 /** The statements of one function. */
@@ -44,10 +59,13 @@ export class Writing {
     if (isFixed(type))
       return this.#writeElements(type, expect === undefined ? value : storedLiteral(type, expect, this.#names));
     switch (type.kind) {
+      case "varint":
+        return `sink.write_varint(${value}, ${type.value.signed});`;
       case "nested":
-        return `records::write(&${value}, sink)?;`;
+        return [subject.supply, `records::write(&${value}, sink)?;`];
       case "choice":
         return [
+          subject.supply,
           type.tag && this.derive(type.tag, "derive_tag", `&${value}`),
           `records::${type.unlisted === "refused" ? "write_listed" : "write"}(&${value}, sink)?;`,
         ];
@@ -56,6 +74,17 @@ export class Writing {
       case "sequence":
         return this.#writeSequence(type, subject);
     }
+  }
+
+  /** Stores the checksums of the record at `start`, once nothing under them will change. */
+  mend(record: RecordModel): Code {
+    const field = tailChecksumOf(record);
+    return [
+      hasValues("checksum", record) &&
+        block("if let Some(bytes) = sink.written(start)", sealStatements(record, this.#names, true)),
+      field &&
+        `sink.fill_checksum::<${storedType(field.type as FixedType, this.#names)}>(start, records::${field.checksum});`,
+    ];
   }
 
   derive(reference: Reference, how: `derive${string}`, from: string): string {
@@ -96,19 +125,34 @@ export class Writing {
     const { value, label } = subject;
     const listed = listElementOf(type);
     let [statements, found]: [Code, string] = [`sink.write(${value});`, `${value}.len()`];
-    if (listed) statements = this.#writeList(listed, subject);
+    if (listed) statements = this.#writeList(type, subject);
     else if (content.kind === "string") [statements, found] = this.#writeText(type, content, subject);
     else if (content.kind === "array") statements = this.#writeElements(fixedElementOf(type)!, value);
     if (count.kind === "rest" || count.kind === "terminator") return statements;
+    if (count.kind === "until") return this.#endWithMark(type, statements, label);
     const length = this.locals.fresh("count");
+    if (count.kind === "prefix" && count.type.kind === "varint") {
+      const units =
+        content.kind === "string" ? `records::count_units(${label}, ${value}, ${encodingOf(content)})?` : found;
+      const prefix = `sink.write_varint_count(${label}, ${length}, ${varintFormat(count.type)})?;`;
+      return [`let ${length} = ${units};`, prefix, statements];
+    }
     const counted = [statements, `let ${length} = ${found};`];
     if (count.kind === "amount") return [counted, this.#deriveAmount(count.amount, length, label)];
-    const prefix = this.locals.fresh("prefix");
+    const [prefix, stored] = [this.locals.fresh("prefix"), count.type as FixedType];
     return [
-      `let ${prefix} = sink.reserve(${count.type.size});`,
+      `let ${prefix} = sink.reserve(${stored.size});`,
       counted,
-      `sink.fill_count::<${storedType(count.type, this.#names)}>(${label}, ${prefix}, ${length})?;`,
+      `sink.fill_count::<${storedType(stored, this.#names)}>(${label}, ${prefix}, ${length})?;`,
     ];
+  }
+
+  #endWithMark(type: SequenceType, statements: Code, label: string): Code {
+    const [mark, unit] = [bytesLiteral(markOf(type)!), unitOf(type)];
+    const ending = `sink.write(${mark});`;
+    if (!unit) return [statements, ending];
+    const [start, declaration] = this.#mark("first");
+    return [declaration, statements, `sink.check_unmarked(${label}, ${start}, ${unit}, ${mark})?;`, ending];
   }
 
   /** Also gives the code units that it takes, which converting or padding it may change. */
@@ -125,7 +169,7 @@ export class Writing {
       target &&
       `&${this.locals.of(target.formula.reference)}, (${target.formula.scale}, ${target.formula.addend}, ${target.inBytes ? 1 : unit})`;
     const statements = [
-      (type.count.kind !== "rest" || target !== undefined) && mark,
+      (isCountedAfter(type) || target !== undefined) && mark,
       content.pad === "nul" && `records::check_no_nul(${label}, ${value})?;`,
       `sink.write_text(${label}, ${value}, ${encoding})?;`,
       target && `records::pad_text(sink, ${start}, ${encoding}, ${padOf(content.pad!)}, ${stated});`,
@@ -133,13 +177,16 @@ export class Writing {
     return [statements, `sink.since(${start}, ${unit})`];
   }
 
-  #writeList(type: Type, { value, label }: Subject): Code {
+  #writeList(list: SequenceType, { value, label, supply }: Subject): Code {
+    const [type, ending] = [listElementOf(list)!, markOf(list)];
     const item = this.locals.fresh("item");
-    const [start, mark] = mayBeEmpty(type) ? this.#mark("item_start") : [];
+    const [start, mark] = mayBeEmpty(type) || ending ? this.#mark("item_start") : [];
+    const progress = mayBeEmpty(type) && `sink.check_progress(${label}, ${start})?;`;
     return block(`for ${item} in ${value}`, [
       mark,
-      this.write(type, { value: item, label }),
-      start && `sink.check_progress(${label}, ${start})?;`,
+      this.write(type, { value: item, label, supply }),
+      allowsEmpty(list) ? block(`if ${value}.len() > ${MOST_EMPTY}`, progress) : progress,
+      ending && `sink.check_unmarked(${label}, ${start}, usize::MAX, ${bytesLiteral(ending)})?;`,
     ]);
   }
 }

@@ -1,6 +1,15 @@
 // The values by which one field of a record describes another: where they lie, who uses them and who works them out.
 import { memoize } from "../../model/members.js";
-import type { Amount, Cause, Derived, Field, RecordModel, Reference, TailField } from "../../model/model.js";
+import type {
+  Amount,
+  Cause,
+  Derived,
+  Field,
+  RecordModel,
+  Reference,
+  TailField,
+  VarintType,
+} from "../../model/model.js";
 import { leafFieldOf, widthOf } from "../../model/references.js";
 import { bitsIn, integerIn } from "./scalars.js";
 import { isInTail } from "./tail-shape.js";
@@ -36,21 +45,28 @@ function append<Key, Item>(lists: Map<Key, Item[]>, key: Key, item: Item): void 
   lists.get(key)!.push(item);
 }
 
-const indexOf = memoize(({ fields, tail, derived }: RecordModel) => {
+const indexOf = memoize(({ fields, tail, derived, imposed }: RecordModel) => {
   const effects = new Map<TailField | undefined, Effect[]>();
   for (const { reference, causes } of derived) {
     for (const cause of causes) append(effects, cause.field, { reference, cause, leads: cause === causes[0] });
   }
-  const users = [...derived, ...tail.flatMap(({ condition }) => condition ?? [])];
+  for (const { reference, causes } of imposed) {
+    for (const cause of causes) append(effects, cause.field, { reference, cause, leads: false });
+  }
+  const conditions = [...fields.map(({ when }) => when), ...tail.map(({ condition }) => condition)];
+  const used = [
+    ...[...derived, ...imposed, ...conditions].flatMap((user) => user?.reference ?? []),
+    ...tail.flatMap(({ supplies = [] }) => supplies),
+  ];
   const rootNamed = new Map([...fields, ...tail].map((field) => [field.name, field]));
   const held = new Map<Field, Reference[]>();
-  for (const reference of new Map(users.map(({ reference }) => [reference.name, reference])).values()) {
-    append(held, rootNamed.get(reference.path[0].name)!, reference);
+  for (const reference of new Map(used.map((each) => [each.name, each])).values()) {
+    if (reference.outer === undefined) append(held, rootNamed.get(reference.path[0].name)!, reference);
   }
-  return { effects, held, derived: new Map(derived.map((each) => [each.reference.name, each])) };
+  return { effects, held, derived: new Map([...derived, ...imposed].map((each) => [each.reference.name, each])) };
 });
 
-/** Why writers work out the value with this dotted name, if they do. */
+/** Why writers work out the value with this dotted name, or check an outer one, if they do. */
 export const derivedAt = (record: RecordModel, name: string): Derived | undefined => indexOf(record).derived.get(name);
 
 export const isDerived = (record: RecordModel, { name }: Reference): boolean => derivedAt(record, name) !== undefined;
@@ -64,8 +80,13 @@ export const effectsOf = (record: RecordModel, field?: TailField): readonly Effe
   indexOf(record).effects.get(field) ?? [];
 
 /** The references that a field of the tail makes. */
-export const referencesOf = (record: RecordModel, field: TailField): Reference[] =>
-  [field.condition ?? [], effectsOf(record, field)].flat().map(({ reference }) => reference);
+export const referencesOf = (record: RecordModel, field: TailField): Reference[] => [
+  ...[field.condition ?? [], effectsOf(record, field)].flat().map(({ reference }) => reference),
+  ...(field.supplies ?? []),
+];
+
+export const varintAt = ({ path: [{ type }] }: Reference): VarintType | undefined =>
+  type.kind === "varint" ? type : undefined;
 
 /** Writers always store a whole block, so these references take these values. */
 export const blockLengthsOf = (record: RecordModel, field?: TailField): { reference: Reference; value: bigint }[] =>
@@ -81,3 +102,7 @@ export const presenceFlagOf = (
   effectsOf(record, field).flatMap(({ reference, cause, leads }) =>
     cause.kind === "presence" ? { reference, whenPresent: cause.whenPresent, leads } : [],
   )[0];
+
+/** The varints that writers work out. Each may need more room than a first try left for it. */
+export const derivedVarintsOf = ({ derived }: RecordModel): Reference[] =>
+  derived.map(({ reference }) => reference).filter(varintAt);

@@ -69,27 +69,29 @@ export function recordIn(type: FixedType, test: Test): RecordModel | undefined {
 /** What is nested in fields that share their bytes is neither checked nor filled in. */
 export const exclusiveFieldsOf = ({ fields }: RecordModel): FixedField[] => fields.filter(({ overlaps }) => !overlaps);
 
-type ValueKey = "expect" | "default";
+/** A checksum counts as an `expect` too, since readers check both and writers store both. */
+export type ValueKey = "expect" | "default" | "checksum";
 
 /** What a field of a new record starts as, or each of its elements does: its default, or else its null. */
 export function initialOf(field: Field): Constant | undefined {
   const leaf = leafOf(field.type);
   const nullValue = isFixed(field.type) && isFixed(leaf) && field.expect === undefined ? nullValueOf(leaf) : undefined;
-  return field.default ?? (nullValue === 0n ? undefined : nullValue);
+  return field.default ?? (nullValue === 0n && leaf.kind !== "record" ? undefined : nullValue);
 }
 
 export const presetOf = (key: ValueKey, field: Field): Constant | undefined =>
-  key === "expect" ? field.expect : initialOf(field);
+  key === "expect" ? field.expect : key === "default" ? initialOf(field) : undefined;
 
 /** Whether the field, or a flat record within it, has such a value. None is sure to be there in bytes that are shared. */
 export function carries(key: ValueKey, field: Field): boolean {
   if ("overlaps" in field) return false;
   const leaf = leafOf(field.type);
-  return presetOf(key, field) !== undefined || (leaf.kind === "record" && hasValues(key, leaf.record));
+  const isOwn = presetOf(key, field) !== undefined || (key !== "default" && field.checksum !== undefined);
+  return isOwn || (leaf.kind === "record" && hasValues(key, leaf.record));
 }
 
 const valueKeysIn: (record: RecordModel) => readonly ValueKey[] = memoize(({ fields }) =>
-  (["expect", "default"] as const).filter((key) => fields.some((field) => carries(key, field))),
+  (["expect", "default", "checksum"] as const).filter((key) => fields.some((field) => carries(key, field))),
 );
 
 /** Whether the fixed part has such a value, however deep. */
@@ -100,10 +102,15 @@ export const hasConstants: Test = (record) => hasValues("expect", record);
 
 export const hasDefaults: Test = (record) => hasValues("default", record);
 
+/** Those of the fixed part itself, in the order in which they are worked out. */
+export const checksumsOf = ({ fields }: RecordModel): FixedField[] =>
+  fields.filter(({ checksum }) => checksum).sort((a, b) => a.offset - b.offset);
+
 /** Whether a writer has constants to fill in or padding to zero there. */
 export const needsSealing: Test = memoize(
   (record) =>
     hasConstants(record) ||
     paddingOf(record).length > 0 ||
+    record.fields.some(({ cap }) => cap !== undefined) ||
     exclusiveFieldsOf(record).some(({ type }) => recordIn(type, needsSealing)),
 );

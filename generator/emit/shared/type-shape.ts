@@ -1,6 +1,15 @@
 // What any language's readers and writers need to know of one type in a record's tail.
 import { boundsOf, isFixed, leafOf } from "../../model/members.js";
-import type { FixedType, Formula, IntType, SequenceType, SizedType, Type } from "../../model/model.js";
+import type {
+  FixedType,
+  Formula,
+  IntType,
+  SequenceType,
+  SizedType,
+  Surrounded,
+  Type,
+  VarintType,
+} from "../../model/model.js";
 import { unitSizeOf } from "../../model/reprs.js";
 
 /** The type of the value, without the length that only says where it ends. */
@@ -29,11 +38,35 @@ export function unitOf(type: SequenceType): number | undefined {
 }
 
 /** The integer before a sequence that counts it. */
-export const countPrefixOf = ({ count }: SequenceType): IntType | undefined =>
+export const countPrefixOf = ({ count }: SequenceType): IntType | VarintType | undefined =>
   count.kind === "prefix" ? count.type : undefined;
+
+export const isCounted = ({ count }: SequenceType): boolean => count.kind === "prefix" || count.kind === "amount";
+
+/** Whether C's and Rust's writers fill its count in once they have written it. A varint must be known before. */
+export const isCountedAfter = (type: SequenceType): boolean =>
+  isCounted(type) && countPrefixOf(type)?.kind !== "varint";
+
+/** The bytes that end an array with `until`. */
+export const markOf = ({ count }: SequenceType): Buffer | undefined =>
+  count.kind === "until" ? Buffer.from(count.mark, "hex") : undefined;
 
 /** Whether a value may take no bytes. An element that takes none is refused, since a count of them could be endless. */
 export const mayBeEmpty = (type: Type): boolean => boundsOf(type).minSize === 0;
+
+/** So many elements of one list may take no bytes, where `allowsEmpty`. */
+export const MOST_EMPTY = 1024;
+
+/** Whether it counts blocks that may be empty, as those of an SBE group of constants are. If one is, all are. */
+export function allowsEmpty(list: SequenceType): boolean {
+  const element = listElementOf(list);
+  return isCounted(list) && element?.kind === "nested" && element.blockLength !== undefined && mayBeEmpty(element);
+}
+
+export const refusesEmpty = (list: SequenceType): boolean => mayBeEmpty(listElementOf(list)!) && !allowsEmpty(list);
+
+/** Whether a record or union is told anything by those around it. */
+export const isSurrounded = ({ needs, outerAlign }: Surrounded): boolean => needs.length > 0 || outerAlign > 1;
 
 export interface Given extends Formula {
   readonly kind: "blockLength" | "tag";

@@ -27,3 +27,6 @@ export function plainCharacter(code: bigint): string | undefined {
   const character = String.fromCharCode(Number(code));
   return /[ -~]/.test(character) && !/['\\]/.test(character) ? character : undefined;
 }
+
+/** Bytes as the escapes of a string in C or Rust. */
+export const byteEscapes = (bytes: Buffer): string => bytes.toString("hex").replace(/../g, "\\x$&");

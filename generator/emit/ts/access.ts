@@ -1,18 +1,21 @@
 // What the accessors of views and editors do, and the classes through which they lend arrays.
 import type { ClassDeclarationStructure, MethodDeclarationStructure, OptionalKind } from "ts-morph";
 import { isFixed } from "../../model/members.js";
-import type { FixedType, Type } from "../../model/model.js";
+import type { FixedType, SequenceType, Type } from "../../model/model.js";
+import { listElementOf } from "../shared/type-shape.js";
 import { construct, lentClass, PLACED, type State } from "./lent-class.js";
 import { elementOf, type Member } from "./member.js";
 import type { ModuleScope } from "./module-scope.js";
+import { unlessNull } from "./null-records.js";
 import { copiedNumbers, describeNumbers, numbersIn, typedArrayOf } from "./numbers.js";
 import { Place } from "./place.js";
 import { choiceLimit, readText } from "./read.js";
 import { isScalar, loadScalar, storeScalar } from "./scalars.js";
 import { block, call, type Code, lines, parameters, quote, times, withConstants } from "./syntax.js";
-import { type Extent, locateElement, outerParameter, recordOpening, skipElement } from "./tail/walk.js";
+import { AROUND, type Extent, locateElement, outerParameters, recordOpening, skipElement, told } from "./tail/walk.js";
 import { valueType } from "./value-types.js";
-import { elementsIn, writeArray, writeRecord } from "./write.js";
+import { readVarint } from "./varints.js";
+import { elementsIn, orNull, writeArray, writeRecord } from "./write.js";
 
 export type Access = "View" | "Editor";
 
@@ -39,7 +42,7 @@ export function lendFixed(
   }
   const extent = [lease, place.at, place.plus(type.size).at];
   if (type.kind === "bytes") return `new ${call(`$.Bytes${access}`, ...extent)}`;
-  return construct(scope, scope.value(type.record, access), ...extent);
+  return unlessNull(scope, type, place, construct(scope, scope.value(type.record, access), ...extent));
 }
 
 /** A record within another must keep its size. */
@@ -53,15 +56,16 @@ export function lendExtent(
   access: Access,
   { isChecked = false, lease = LEASE } = {},
 ): string {
-  const { type, start, limit, count, stride, outer } = extent;
+  const { type, start, limit, count, stride, outer, around } = extent;
   if (isFixed(type)) return lendFixed(scope, type, start, member, access, lease);
+  if (type.kind === "varint") return readVarint(type, start, limit, member.label);
   if (type.kind === "nested") {
-    const end = isChecked ? limit : call(recordOpening(scope, type.record), `${start}`, limit, outer);
-    return pin(construct(scope, scope.value(type.record, access), lease, start.at, end, outer), access);
+    const end = isChecked ? limit : call(recordOpening(scope, type.record), `${start}`, limit, ...told(extent));
+    return pin(construct(scope, scope.value(type.record, access), lease, start.at, end, ...told(extent)), access);
   }
   if (type.kind === "choice") {
     const open = `${scope.codec(type.union)}.${access === "View" ? "view" : "edit"}`;
-    const lent = call(open, lease, start.at, isChecked ? limit : choiceLimit(extent), outer);
+    const lent = call(open, lease, start.at, isChecked ? limit : choiceLimit(extent), ...told(extent));
     return `${pin(lent, access)} as ${scope.type(type.union, access)}`;
   }
   if (type.content.kind !== "array") {
@@ -69,8 +73,9 @@ export function lendExtent(
   }
   const { element } = type.content;
   if (isFixed(element)) return construct(scope, arrayClass(scope, element, member, access), lease, start.at, count);
-  if (stride) return construct(scope, arrayClass(scope, element, member, access), lease, start.at, count, stride);
-  return construct(scope, listClass(scope, element, member, access), lease, start.at, limit, count, outer);
+  if (stride)
+    return construct(scope, arrayClass(scope, element, member, access), lease, start.at, count, stride, around);
+  return construct(scope, listClass(scope, type, member, access), lease, start.at, limit, count, outer, around);
 }
 
 /** What a setter does with `value`. One that is refused changes nothing. */
@@ -78,7 +83,10 @@ export function assignValue(scope: ModuleScope, type: FixedType, place: Place, m
   const label = quote(member.label);
   if (isScalar(type)) return storeScalar(scope, type, place, member.label, "value");
   if (type.kind === "bytes") return `$.setBytes(${label}, ${place}, ${type.size}, value);`;
-  if (type.kind === "record") return `$.stage(${place}, ${type.size}, ${writeRecord(scope, type.record)}, value);`;
+  if (type.kind === "record") {
+    const stage = `$.stage(${place}, ${type.size}, ${writeRecord(scope, type.record)}, value);`;
+    return orNull(scope, type, place, "value", stage);
+  }
   const elements = elementsIn(scope, type.element, member, "value", type.length);
   const stage = (value: string): string =>
     `$.stage(${place}, ${type.size}, ${writeArray(scope, type.element, member)}, ${value});`;
@@ -119,9 +127,21 @@ function arrayClass(scope: ModuleScope, element: Type, member: Member, access: A
     const misfit = 'typeof index !== "number" || index >>> 0 !== index || index >= this.length';
     const check = `if (${misfit}) $.refuseIndex(${quote(member.label)}, index, this.length);`;
     const lent = valueType(scope, element, access);
-    const extent = { type: element, start: new Place(`${LEASE}.data`, "at"), limit: `at + ${stride}`, outer: stride };
+    const around = outerParameters(element)["around"] && "this.$around";
+    const extent = {
+      type: element,
+      start: new Place(`${LEASE}.data`, "at"),
+      limit: `at + ${stride}`,
+      outer: stride,
+      around,
+    };
     const value = lendExtent(scope, extent as Extent, each, access, { isChecked: true });
-    const state = [...PLACED, LENGTH, ...(isFixed(element) ? [] : [{ name: "$stride", type: "number" }])];
+    const state = [
+      ...PLACED,
+      LENGTH,
+      ...(isFixed(element) ? [] : [{ name: "$stride", type: "number" }]),
+      ...(around ? [{ name: "$around", type: AROUND }] : []),
+    ];
     const methods: Method[] = [
       {
         name: "at",
@@ -157,19 +177,19 @@ function arrayClass(scope: ModuleScope, element: Type, member: Member, access: A
 }
 
 /** The name of a class of `lease`, `at`, `end`, `length` and `outer`, for elements that differ in size. */
-function listClass(scope: ModuleScope, element: Type, member: Member, access: Access): string {
+function listClass(scope: ModuleScope, list: SequenceType, member: Member, access: Access): string {
+  const element = listElementOf(list)!;
   return scope.helper(`${member.stem}$${access}`, (name): ClassDeclarationStructure => {
     const lent = valueType(scope, element, access);
-    const { outer } = outerParameter(element);
-    const locals = { data: `${LEASE}.data`, outer: "this.$outer" };
+    const locals = { data: `${LEASE}.data`, outer: "this.$outer", around: "this.$around" };
     const extent = locateElement(scope, element, member);
     const value = lendExtent(scope, extent, elementOf(member), access, { isChecked: true });
-    const skip = skipElement(scope, element, member);
+    const skip = skipElement(scope, list, member);
     const state = [
       ...PLACED,
       { name: "$end", type: "number" },
       LENGTH,
-      ...(outer ? [{ name: "$outer", type: outer }] : []),
+      ...Object.entries(outerParameters(list)).map(([name, type]) => ({ name: `$${name}`, type })),
     ];
     const walk = [
       { name: "$index", type: "number", value: "-1" },

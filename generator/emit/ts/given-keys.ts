@@ -34,7 +34,9 @@ export function checkKeys(
     if (ranges.length > 0) return `(${lacks(field)} && (${ranges.map(lacks).join(" || ")}))`;
     const leaf = leafOf(field.type);
     const holdsDefaults = leaf.kind === "record" && hasDefaults(leaf.record) && mayOmit(field, derived, prefix);
-    const hasStandIn = ["default", "condition", "overlaps", "fill"].some((key) => key in field);
+    const hasStandIn =
+      ["default", "condition", "overlaps", "fill"].some((key) => key in field) ||
+      ("optional" in field && "nullValue" in leaf);
     return (hasStandIn || holdsDefaults) && lacks(field);
   }
 

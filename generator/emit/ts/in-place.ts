@@ -1,8 +1,10 @@
 // A writer's `write` and `tryWrite`, which lend an editor on the topic's own memory.
 import { isFlat } from "../../model/members.js";
 import type { RecordModel, UnionCase, UnionModel } from "../../model/model.js";
+import { hasValues } from "../shared/struct-shape.js";
+import { hasOwnChecksum } from "../shared/tail-shape.js";
 import { hasOneTag } from "../shared/union-shape.js";
-import { writeConstants, writeDefaults } from "./constants.js";
+import { sealRecord, writeConstants, writeDefaults } from "./constants.js";
 import { blankHeader, frameConstants, HEADER, headerEditor, sealFrame } from "./frame.js";
 import { construct } from "./lent-class.js";
 import { memberOf } from "./member.js";
@@ -71,7 +73,8 @@ function recordFilling({ scope }: TopicParts, record: RecordModel, setTag?: Code
   const plain = isPlain(record);
   // An editor blanks whatever its variable fields gain.
   const blank = plain ? record.minSize : record.size;
-  const presets = [writeConstants(scope, record), writeDefaults(scope, record)];
+  const presets = [writeConstants(scope, record), writeDefaults(scope, record), sealRecord(scope, record)];
+  const reseal = (hasValues("checksum", record) || hasOwnChecksum(record)) && "$.reseal(editor);";
   return {
     editorType: scope.type(record, "Editor"),
     resultType: "$topics.NotPromise",
@@ -86,7 +89,7 @@ function recordFilling({ scope }: TopicParts, record: RecordModel, setTag?: Code
       !flat && "editor.$limit = at + maxBytes;",
       !plain && "$.clearTail(editor);",
     ],
-    after: [REFUSE_PROMISE, !plain && "$.checkWhole(editor);", checkTag],
+    after: [REFUSE_PROMISE, !plain && "$.checkWhole(editor);", checkTag, checkTag && reseal],
     used: flat ? String(blank) : "editor.$end - at",
   };
 }

@@ -9,8 +9,14 @@ import { payloadType, readTag, REFUSE_PROMISE, tagField, type TopicParts } from 
 
 const RECORD = { start: "origin + bounds[2 * index]!", end: "origin + bounds[2 * index + 1]!" };
 
-const recordView = ({ scope }: TopicParts, record: RecordModel, lease: string): string =>
-  construct(scope, scope.value(record, "View"), lease, "start", isFlat(record) ? plus("start", record.size) : "end");
+const recordView = ({ scope }: TopicParts, record: RecordModel, lease: string, isStated = false): string =>
+  construct(
+    scope,
+    scope.value(record, "View"),
+    lease,
+    "start",
+    isFlat(record) && !isStated ? plus("start", record.size) : "end",
+  );
 
 /** The name of a function of `lease`, `start` and `end`. */
 function chooseCase(parts: TopicParts, union: UnionModel): string {
@@ -27,7 +33,7 @@ function chooseCase(parts: TopicParts, union: UnionModel): string {
       switchOnTag(
         union,
         tagType(tagField(parts, union)),
-        ({ record }) => `return ${recordView(parts, record, "lease")};`,
+        ({ record }) => `return ${recordView(parts, record, "lease", union.byteLength !== undefined)};`,
         "return new $.UnknownView(lease, start, end, tag);",
       ),
     ),

@@ -53,6 +53,10 @@ function unionFits(parts: TopicParts, union: UnionModel): string {
 export const byType = (union: UnionModel, listed: (each: UnionCase) => string, otherwise: string): Code =>
   switchOnType(union, "value", (each) => `return ${listed(each)};`, `return ${otherwise};`);
 
+/** A view may be longer than its case, by the length that the union states, and the runtime copies all of it. */
+const ofViews = ({ byteLength }: UnionModel, result: string): Code =>
+  byteLength && `if ((value as object) instanceof $.RecordView) return ${result};`;
+
 function unionMembers(parts: TopicParts, union: UnionModel): Code[] {
   const records = union.cases.map(({ record }) => record);
   return [
@@ -72,7 +76,8 @@ export function sizeOfPayload({ scope, name, payload }: TopicParts): string {
     const value = payload.derived.length > 0 ? "value as never" : "value";
     const sizeOf = ({ record }: UnionCase): string =>
       isFlat(record) ? String(record.size) : `${sizeOfRecord(scope, record)}(${value})`;
-    return declare(byType(payload, sizeOf, `${scope.codec(payload)}.sizeOf(value)`));
+    const general = `${scope.codec(payload)}.sizeOf(value)`;
+    return declare([ofViews(payload, general), byType(payload, sizeOf, general)]);
   });
 }
 
@@ -88,6 +93,7 @@ export function storePayload({ scope, name, payload }: TopicParts): string {
       helper,
       { data: scope.global("DataView"), at: "number", size: "number", value: `${name}["input"]` },
       "void",
+      ofViews(payload, `${scope.codec(payload)}.write(data, at, value, at + size)`),
       byType(
         payload,
         (each) => storeCall(writeCase(scope, payload, each), each.record),

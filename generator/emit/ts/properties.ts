@@ -1,5 +1,5 @@
 // A record's properties in order: the fixed fields, the constants and the tail, each field followed by its bit ranges.
-import { isFixed, mayOmit } from "../../model/members.js";
+import { isFixed, layersOf, mayOmit } from "../../model/members.js";
 import type {
   BitRange,
   ConstantField,
@@ -10,18 +10,20 @@ import type {
   RecordModel,
   TailField,
 } from "../../model/model.js";
-import { hasOuterBlock, isInTail, mayBeAbsent } from "../shared/tail-shape.js";
-import { heldIn } from "../shared/type-shape.js";
+import { endOf } from "../shared/struct-shape.js";
+import { hasOuterBlock, hasOwnChecksum, isInTail, isTruncated, mayBeAbsent } from "../shared/tail-shape.js";
+import { heldIn, isCounted } from "../shared/type-shape.js";
 import { type Access, assignValue, lendExtent, lendFixed, partLease } from "./access.js";
 import { loadBits, spellBits, storeBits } from "./bit-ranges.js";
+import { isAbsent, whyAbsent } from "./blocks.js";
 import { putDefault } from "./constants.js";
 import { memberOf } from "./member.js";
 import type { ModuleScope } from "./module-scope.js";
 import { IN_FUNCTION, IN_VIEW, Place } from "./place.js";
 import { absentValue } from "./read.js";
-import { inOrder } from "./references.js";
-import { exactly, putConstant, type Scalar, spellConstant, storeScalar } from "./scalars.js";
-import { block, type Code, docs, ifElse, quote } from "./syntax.js";
+import { type Holder, inOrder } from "./references.js";
+import { exactly, isScalar, putConstant, type Scalar, spellConstant, storeScalar } from "./scalars.js";
+import { block, type Code, docs, ifElse, operand, plus, quote } from "./syntax.js";
 import { getInTail, setInFixedPart, setInTail } from "./tail/accessors.js";
 import { blockSize, isStrided } from "./tail/walk.js";
 import { jsonShape, rangeShape, rangeType, type Role, valueType } from "./value-types.js";
@@ -61,7 +63,7 @@ function wholePart(scope: ModuleScope, record: RecordModel, field: FixedField | 
   return {
     load: (place, access, lease) => lendFixed(scope, type, place, member, access, lease),
     absent(access) {
-      if (byDefault === undefined || type.kind !== "array") return absentValue(scope, field);
+      if (byDefault === undefined || (type.kind !== "array" && type.kind !== "bytes")) return absentValue(scope, field);
       const fill = block("(data, at) =>", putDefault(scope, type, IN_FUNCTION, member.label, byDefault));
       const view = lendFixed(scope, type, new Place("", "0"), member, "View", `$.privateLease(${type.size}, ${fill})`);
       return access === "View" ? view : `${view} as never`;
@@ -102,27 +104,60 @@ function rangePart(scope: ModuleScope, record: RecordModel, field: FixedField | 
 
 type Accessors = Pick<Property, "get" | "set">;
 
+/** A change through an editor of one of its parts would go unseen by the record's checksum, or could end an array early. */
+function lentAs<Given extends Role>(record: RecordModel, { type }: Field, access: Given): Given | "View" {
+  const isMarked = layersOf(type).some((layer) => layer.kind === "sequence" && layer.count.kind === "until");
+  return access === "Editor" && (isMarked || hasOwnChecksum(record)) ? "View" : access;
+}
+
+/** The size of a view's block, which was checked when the view was made. */
+const blockInView = (holder: Holder): string =>
+  hasOuterBlock(holder.record) ? "this.$block!" : blockSize(holder, "this.$end");
+
+/** A field that a truncated block ends in, or before, is read and written in a copy. */
+function whenTruncated(holder: Holder, field: FixedField, use: (copy: Place, held: string) => Code): Code {
+  const { record } = holder;
+  if (!isTruncated(record) || endOf(field) <= record.block!.least) return undefined;
+  const copy = `const lease = $.zeroExtended(${IN_VIEW.plus(field.offset)}, held, ${field.type.size});`;
+  return [
+    `const held = ${plus(blockInView(holder), -field.offset)};`,
+    block(`if (held < ${field.type.size})`, copy, use(new Place("lease.data", "0"), "held")),
+  ];
+}
+
 function inFixedPart(scope: ModuleScope, record: RecordModel, field: FixedField, part: Part): Accessors {
   const place = IN_VIEW.plus(field.offset);
-  const end = field.offset + field.type.size;
-  const size = (): string =>
-    hasOuterBlock(record) ? "this.$block!" : blockSize(inOrder(scope, record, IN_VIEW), "this.$end");
+  const holder = { ...inOrder(scope, record, IN_VIEW), around: "this.$around" };
+  const { label } = memberOf(record, part.range ?? field);
+  const absent = (): string => isAbsent(holder, field, blockInView(holder));
   const refuse = (): string => {
-    const why = `its block has ${end} bytes`;
+    const why = whyAbsent(field);
     if (!part.range) return checkAbsent(scope, record, field, "value", why);
-    return `$.checkAbsent(${quote(memberOf(record, part.range).label)}, value, ${quote(why)}, ${part.absent("View")});`;
+    return `$.checkAbsent(${quote(label)}, value, ${quote(why)}, ${part.absent("View")});`;
   };
   return {
-    get: (access) => [
-      field.optional && `if (${size()} < ${end}) return ${part.absent(access)};`,
-      `return ${part.load(place, access, field.optional ? partLease(access) : undefined)};`,
-    ],
+    get(access) {
+      const lent = lentAs(record, field, access);
+      const cast = lent === "Editor" && !isScalar(field.type) ? " as never" : "";
+      return [
+        field.optional && `if (${absent()}) return ${part.absent(lent)};`,
+        whenTruncated(holder, field, (copy) => `return ${operand(part.load(copy, "View", "lease"))}${cast};`),
+        `return ${part.load(place, lent, field.optional ? partLease(access) : undefined)};`,
+      ];
+    },
     set() {
       const moving = setInFixedPart(scope, record, field, part.range, (start) =>
         part.store(start.plus(field.offset), true),
       );
-      const store = moving ?? part.store(place, false);
-      return field.optional ? ifElse(`${size()} < ${end}`, refuse(), store) : store;
+      const reseal = hasOwnChecksum(record) && "$.reseal(this);";
+      const store = moving ?? [part.store(place, false), reseal];
+      const truncated = whenTruncated(holder, field, (copy, held) => [
+        part.store(copy, true),
+        `$.storeTruncated(${quote(label)}, lease, ${place}, ${held});`,
+        reseal,
+        "return;",
+      ]);
+      return field.optional ? ifElse(absent(), refuse(), store) : [truncated, store];
     },
   };
 }
@@ -143,8 +178,9 @@ function inTail(scope: ModuleScope, record: RecordModel, field: TailField, part:
         scope,
         record,
         field,
-        ({ start }) => `return ${part.load(start, access, partLease(access, record.tail.indexOf(field)))};`,
-        () => part.absent(access),
+        ({ start }) =>
+          `return ${part.load(start, lentAs(record, field, access), partLease(access, record.tail.indexOf(field)))};`,
+        () => part.absent(lentAs(record, field, access)),
       ),
     set: () =>
       setInTail(scope, record, field, {
@@ -159,8 +195,7 @@ const keptList = ({ name }: TailField): string => `$${name}$list`;
 function isListField(field: TailField): boolean {
   const type = heldIn(field.type);
   if (type.kind !== "sequence" || type.content.kind !== "array") return false;
-  const isCounted = type.count.kind === "prefix" || type.count.kind === "amount";
-  return !isFixed(type.content.element) && !(isCounted && isStrided(type.content.element));
+  return !isFixed(type.content.element) && !(isCounted(type) && isStrided(type.content.element));
 }
 
 /** The fields in which a view keeps the lists that its getters last gave. */
@@ -176,7 +211,7 @@ function variableAccessors(scope: ModuleScope, record: RecordModel, field: TailF
         record,
         field,
         (extent) => {
-          const lent = lendExtent(scope, extent, member, access, {
+          const lent = lendExtent(scope, extent, member, lentAs(record, field, access), {
             lease: partLease(access, record.tail.indexOf(field)),
           });
           if (!isListField(field)) return `return ${lent};`;
@@ -202,7 +237,7 @@ function fieldProperties(scope: ModuleScope, record: RecordModel, field: FixedFi
     field,
     optional: isOptional(field, record.derived),
     mayBeUndefined,
-    type: (role) => valueType(scope, type, role) + orUndefined(role),
+    type: (role) => valueType(scope, type, lentAs(record, field, role)) + orUndefined(role),
     shape: () => jsonShape(scope, type),
     ...(isFixed(type)
       ? place(wholePart(scope, record, field, type))
@@ -227,7 +262,7 @@ function fieldProperties(scope: ModuleScope, record: RecordModel, field: FixedFi
 export const isOptional = (field: Field, derived: RecordModel["derived"], prefix = ""): boolean =>
   mayOmit(field, derived, prefix) ||
   field.bits.length > 0 ||
-  ["fill", "condition", "overlaps"].some((key) => key in field);
+  ["fill", "condition", "overlaps", "optional"].some((key) => key in field);
 
 function constantProperty(scope: ModuleScope, record: RecordModel, constant: ConstantField): Property {
   const { name, doc, declaration, type } = constant;

@@ -1,31 +1,55 @@
 // The functions that make plain objects of bytes.
 import { isFixed, isFlat } from "../../model/members.js";
-import type { Field, FixedField, FixedType, IntType, RecordModel, TailField, Type } from "../../model/model.js";
+import type {
+  Field,
+  FixedField,
+  FixedType,
+  IntType,
+  RecordModel,
+  SequenceType,
+  TailField,
+  Type,
+} from "../../model/model.js";
 import { unitSizeOf } from "../../model/reprs.js";
-import { endOf } from "../shared/struct-shape.js";
+import { isTruncated } from "../shared/tail-shape.js";
+import { listElementOf } from "../shared/type-shape.js";
 import { loadBits, spellBits } from "./bit-ranges.js";
+import { isAbsent } from "./blocks.js";
 import { elementOf, type Member, memberOf } from "./member.js";
 import type { ModuleScope } from "./module-scope.js";
+import { unlessNull } from "./null-records.js";
 import { describeNumbers, typedArrayOf, typedElement } from "./numbers.js";
 import { IN_FUNCTION, Place } from "./place.js";
 import { type Holder, inOrder } from "./references.js";
 import { encodingOf, isScalar, loadScalar, type Scalar, spellConstant } from "./scalars.js";
-import { block, call, type Code, declareFunction, object, operand, quote, type Statement, times } from "./syntax.js";
+import {
+  block,
+  call,
+  type Code,
+  declareFunction,
+  object,
+  operand,
+  quote,
+  type Statement,
+  times,
+  withConstants,
+} from "./syntax.js";
 import {
   EACH_ELEMENT,
   type Extent,
   listParameters,
-  locate,
   locateElement,
+  locateField,
   openRecord,
-  outerParameter,
   recordParameters,
   skipElement,
   tailStart,
   throughTail,
+  told,
   whenPresent,
 } from "./tail/walk.js";
 import { rangeType, valueType } from "./value-types.js";
+import { readVarint } from "./varints.js";
 import { weightOf } from "./weight.js";
 
 /** An array of a fixed length that takes less heap than this is not worth a check. */
@@ -34,7 +58,7 @@ const LIGHT = 2 ** 20;
 function readFixed(scope: ModuleScope, type: FixedType, place: Place, member: Member): string {
   if (isScalar(type)) return loadScalar(scope, type, place, member.label);
   if (type.kind === "bytes") return `$.getBytes(${place}, ${type.size})`;
-  if (type.kind === "record") return `${readRecord(scope, type.record)}(${place})`;
+  if (type.kind === "record") return unlessNull(scope, type, place, `${readRecord(scope, type.record)}(${place})`);
   return readElements(scope, type.element, place, String(type.length), member);
 }
 
@@ -64,12 +88,13 @@ function readArray(scope: ModuleScope, element: FixedType, member: Member): stri
   });
 }
 
-function readList(scope: ModuleScope, element: Type, member: Member): string {
+function readList(scope: ModuleScope, list: SequenceType, member: Member): string {
+  const element = listElementOf(list)!;
   return scope.helper(`${member.stem}$read`, (name) => {
-    const type = `${valueType(scope, element, "")}[]`;
+    const type = `${operand(valueType(scope, element, ""))}[]`;
     const extent = locateElement(scope, element, member);
     const step = [
-      `const stop = ${skipElement(scope, element, member)};`,
+      `const stop = ${skipElement(scope, list, member)};`,
       extent.code,
       `elements.push(${readExtent(scope, extent, elementOf(member))});`,
       `$.weighNext(${quote(member.label)}, ${weightOf(element)}, before);`,
@@ -81,7 +106,7 @@ function readList(scope: ModuleScope, element: Type, member: Member): string {
       block(EACH_ELEMENT, step),
       "return elements;",
     ];
-    return declareFunction(name, listParameters(scope, element), type, body);
+    return declareFunction(name, listParameters(scope, list), type, body);
   });
 }
 
@@ -99,16 +124,17 @@ export const choiceLimit = (extent: Extent): string =>
   extent.type.kind === "choice" && extent.type.unlisted === "refused" ? (extent.inner ?? extent).end() : extent.limit;
 
 function readExtent(scope: ModuleScope, extent: Extent, member: Member): string {
-  const { type, start, limit, count, outer } = extent;
+  const { type, start, limit, count, outer, around } = extent;
   if (isFixed(type)) return readFixed(scope, type, start, member);
-  if (type.kind === "nested") return call(readRecord(scope, type.record), `${start}`, limit, outer);
+  if (type.kind === "varint") return readVarint(type, start, limit, member.label);
+  if (type.kind === "nested") return call(readRecord(scope, type.record), `${start}`, limit, ...told(extent));
   if (type.kind === "choice") {
-    return `${call(`${scope.codec(type.union)}.read`, `${start}`, choiceLimit(extent), outer)} as ${scope.type(type.union)}`;
+    return `${call(`${scope.codec(type.union)}.read`, `${start}`, choiceLimit(extent), ...told(extent))} as ${scope.type(type.union)}`;
   }
   if (type.content.kind !== "array") return readText(extent) ?? `$.getBytes(${start}, ${count})`;
   const { element } = type.content;
   if (isFixed(element)) return readElements(scope, element, start, count!, member);
-  return call(readList(scope, element, member), `${start}`, limit, count, "outer" in outerParameter(element) && outer);
+  return call(readList(scope, type, member), `${start}`, limit, count, outer, around);
 }
 
 /** What a plain object has for a field that is absent. */
@@ -120,6 +146,9 @@ export function absentValue(scope: ModuleScope, { type, default: value }: Field)
       const array = typed ? typedArrayOf(scope, typed) : scope.global("Array");
       return `${array}.from({ length: ${each.length} }, () => ${spell(each.element)})`;
     }
+    if (each.kind === "bytes") return `new ${scope.global("Uint8Array")}(${each.size}).fill(${value})`;
+    if (each.kind === "record") return "null";
+    if (each.kind === "varint") return spell(each.value);
     return each.kind === "sequence" ? quote(value as string) : spellConstant(each as Scalar, value!);
   };
   return value === undefined ? "undefined" : spell(type);
@@ -145,11 +174,15 @@ function entriesOf(scope: ModuleScope, field: Field, place: Place, value: string
   return [{ name: field.name, value, absent: () => absentValue(scope, field), type }, ...ranges];
 }
 
-function fixedEntries({ scope, record }: Holder, field: FixedField): string[] {
-  const place = IN_FUNCTION.plus(field.offset);
+/** A truncated record's fields are read from a whole copy, if they are not all there. */
+const WHOLE = new Place("whole", "wholeAt");
+
+function fixedEntries(holder: Holder, field: FixedField): string[] {
+  const { scope, record } = holder;
+  const place = (isTruncated(record) ? WHOLE : IN_FUNCTION).plus(field.offset);
   const entries = entriesOf(scope, field, place, readFixed(scope, field.type, place, memberOf(record, field)));
   return entries.map(({ name, value, absent }) =>
-    field.optional ? `${name}: size < ${endOf(field)} ? ${absent()} : ${value}` : `${name}: ${value}`,
+    field.optional ? `${name}: ${isAbsent(holder, field, "size")} ? ${absent()} : ${value}` : `${name}: ${value}`,
   );
 }
 
@@ -158,7 +191,7 @@ function readTailField(holder: Holder, field: TailField): Code {
   const local = (entry: Entry): string => memberOf(record, entry).local;
   let entries: Entry[] = [];
   const code = whenPresent(holder, field, (spot) => {
-    const extent = locate(spot, field.type);
+    const extent = locateField(spot, field);
     entries = entriesOf(scope, field, extent.start, readExtent(scope, extent, spot.member));
     return [
       extent.code,
@@ -191,8 +224,14 @@ export function declareReader(
   const moves = tail.length > 1 || tail[0]?.align !== 1;
   const body = [
     tail.length > 0 && `${moves ? "let" : "const"} next = ${tailStart(record)};`,
-    throughTail(record, (field) => readTailField(holder, field)),
-    `return ${members};`,
+    throughTail(holder, (field) => readTailField(holder, field)),
+    withConstants(
+      {
+        whole: `size < ${record.size} ? $.zeroExtended(data, at, size, ${record.size}).data : data`,
+        wholeAt: `size < ${record.size} ? 0 : at`,
+      },
+      `return ${members};`,
+    ),
   ];
   return declareFunction(name, recordParameters(scope, record), type, openRecord(scope, record, body));
 }

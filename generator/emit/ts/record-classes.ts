@@ -2,11 +2,13 @@ import type { ClassDeclarationStructure } from "ts-morph";
 import { isFlat } from "../../model/members.js";
 import type { RecordModel } from "../../model/model.js";
 import { hasOuterBlock } from "../shared/tail-shape.js";
+import { isSurrounded } from "../shared/type-shape.js";
 import type { Access } from "./access.js";
 import { lentClass, PLACED, type State } from "./lent-class.js";
 import type { ModuleScope } from "./module-scope.js";
 import { keptLists, type Property } from "./properties.js";
 import { docs, lines, parameters, quote } from "./syntax.js";
+import { AROUND } from "./tail/walk.js";
 
 function stateOf(record: RecordModel, access: Access): State[] {
   const growth = [
@@ -16,7 +18,10 @@ function stateOf(record: RecordModel, access: Access): State[] {
   return [
     ...PLACED,
     { name: "$end", type: "number" },
-    ...(hasOuterBlock(record) ? [{ name: "$block", type: "number", initializer: String(record.size) }] : []),
+    ...(hasOuterBlock(record) || isSurrounded(record)
+      ? [{ name: "$block", type: "number", initializer: String(record.size) }]
+      : []),
+    ...(isSurrounded(record) ? [{ name: "$around", type: AROUND, initializer: "undefined" }] : []),
     ...keptLists(record).map((name) => ({
       name,
       type: "$.ListView<unknown> | undefined",

@@ -1,8 +1,7 @@
 import { StructureKind } from "ts-morph";
 import { isFlat } from "../../model/members.js";
 import type { RecordModel } from "../../model/model.js";
-import { hasOuterBlock } from "../shared/tail-shape.js";
-import { checkConstants, writeConstants, writeDefaults } from "./constants.js";
+import { checkConstants, sealRecord, writeConstants, writeDefaults } from "./constants.js";
 import { isInherited } from "./member.js";
 import type { ModuleScope } from "./module-scope.js";
 import { propertiesOf, type Property } from "./properties.js";
@@ -12,6 +11,7 @@ import { inputType, plainType } from "./record-types.js";
 import { call, type Code, declareFunction, docComment, lines, object, pure, quote } from "./syntax.js";
 import { describeTail } from "./tail/accessors.js";
 import { sizeOfRecord } from "./tail/measure.js";
+import { heldBy } from "./tail/walk.js";
 import { jsonType } from "./value-types.js";
 import { writeRecord } from "./write.js";
 
@@ -42,7 +42,7 @@ function startScan(scope: ModuleScope, record: RecordModel, access: "View" | "Ed
 function recordToObject(scope: ModuleScope, record: RecordModel): string {
   return scope.helper(`${record.name}$toObject`, (name) => {
     const view = scope.value(record, "View");
-    const rest = [!isFlat(record) && "view.$end", hasOuterBlock(record) && "view.$block"] as const;
+    const rest = [!isFlat(record) && "view.$end", ...heldBy("view", record)] as const;
     return declareFunction(
       name,
       { view },
@@ -61,7 +61,7 @@ function shapeEntry(property: Property): string {
 /** The members of the runtime's `RecordShape`. */
 function shapeMembers(scope: ModuleScope, record: RecordModel, properties: readonly Property[]): Code[] {
   const { name } = record;
-  const constants = { checkConstants, writeConstants, writeDefaults };
+  const constants = { checkConstants, writeConstants, writeDefaults, seal: sealRecord };
   return [
     `name: ${quote(name)}`,
     `size: ${record.size}`,

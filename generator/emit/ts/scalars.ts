@@ -45,8 +45,12 @@ export function primitiveOf(scalar: Scalar): "number" | "bigint" | "boolean" | "
 export const encodingOf = ({ encoding }: { readonly encoding?: Encoding }): string | undefined =>
   encoding && quote(encoding);
 
-const isTwoWords = ({ size, encoding }: Extract<Stored, { kind: "string" }>): boolean =>
-  encoding === undefined && size >= 4 && size <= 8;
+const isTwoWords = ({ size, encoding, pad }: Extract<Stored, { kind: "string" }>): boolean =>
+  encoding === (pad === "zeros" ? "latin1" : undefined) && size >= 4 && size <= 8;
+
+/** How the runtime's cache of short texts tells one kind of field from another. */
+const shapeOf = ({ size, pad }: Extract<Stored, { kind: "string" }>): number =>
+  ({ nul: size, space: -size, zeros: size + 32 })[pad];
 
 function loadStored(scope: ModuleScope, type: Stored, place: Place, label: string): string {
   switch (type.kind) {
@@ -61,8 +65,7 @@ function loadStored(scope: ModuleScope, type: Stored, place: Place, label: strin
     case "char":
       return `${scope.global("String")}.fromCharCode(${place.data}.getUint8(${place.at}))`;
     case "string":
-      if (isTwoWords(type))
-        return call("$.getTwoWordText", `${place}`, type.size, type.pad === "nul" ? type.size : -type.size);
+      if (isTwoWords(type)) return call("$.getTwoWordText", `${place}`, type.size, shapeOf(type));
       return call("$.getPaddedText", `${place}`, type.size, quote(type.pad), encodingOf(type));
   }
 }
@@ -75,7 +78,8 @@ export function loadScalar(scope: ModuleScope, scalar: Scalar, place: Place, lab
   const exact = storedAs(exactly(type));
   const stored = loadStored(scope, exact, place, label);
   if (type.kind === "float") return `$.orNull(${value}, ${spellConstant(exact, nullValue)})`;
-  return `${operand(stored)} === ${spellConstant(exact, nullValue)} ? null : ${value}`;
+  const nulls = "alsoNull" in scalar ? [nullValue, scalar.alsoNull] : [nullValue];
+  return `${nulls.map((each) => `${operand(stored)} === ${spellConstant(exact, each)}`).join(" || ")} ? null : ${value}`;
 }
 
 function putFloat(type: FloatType, place: Place, label: string, value: string): string {
@@ -116,7 +120,7 @@ function storeStored(scope: ModuleScope, type: Stored, place: Place, label: stri
         encodingOf(type),
       );
       if (!isTwoWords(type)) return `${store};`;
-      const quick = call("$.setTwoWordText", `${place}`, type.size, type.pad === "nul" ? 0 : "0x20202020", value);
+      const quick = call("$.setTwoWordText", `${place}`, type.size, type.pad === "space" ? "0x20202020" : 0, value);
       return `if (!${quick}) ${store};`;
     }
   }

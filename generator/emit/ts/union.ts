@@ -25,6 +25,7 @@ import {
   typeAlias,
 } from "./syntax.js";
 import { firstTag, loadTag, spellEnds, tagType, unlistedTag } from "./tags.js";
+import { heldBy } from "./tail/walk.js";
 import { jsonShape, jsonType } from "./value-types.js";
 import { declareWriter, writeRecord } from "./write.js";
 
@@ -60,7 +61,11 @@ export function writeCase(scope: ModuleScope, union: UnionModel, each: UnionCase
       ? firstTag(each, spelledAs(union))
       : `${scope.codec(union)}.choose(${quote(record.name)}, ${given})`;
   return scope.helper(`${union.name}$${record.name}$write`, (name) =>
-    declareWriter({ scope, record, derived: derivedIn(union, each), tagOf }, name, caseInput(scope, union, each)),
+    declareWriter(
+      { scope, record, derived: derivedIn(union, each), tagOf, union },
+      name,
+      caseInput(scope, union, each),
+    ),
   );
 }
 
@@ -95,6 +100,7 @@ export function unionToObject(scope: ModuleScope, union: UnionModel): string {
         "view.$lease.data",
         "view.$at",
         !isFlat(each.record) && "view.$end",
+        ...heldBy("view", each.record),
       );
       return [`if (!(view instanceof ${scope.value(each.record, "View")})) break;`, `return ${read};`];
     };

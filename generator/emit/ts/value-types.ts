@@ -7,16 +7,16 @@ import { bitsType } from "./bit-ranges.js";
 import { isNarrow } from "./integers.js";
 import type { ModuleScope } from "./module-scope.js";
 import { numbersIn, typedArrayOf, typedElement } from "./numbers.js";
-import { isScalar, primitiveOf, type Scalar, storedAs } from "./scalars.js";
+import { primitiveOf, type Scalar, storedAs } from "./scalars.js";
 import { object, operand } from "./syntax.js";
 
 /** Where a value appears. Each is also the suffix of a record's type there. */
 export type Role = "" | "View" | "Editor" | "Input";
 
 /** A type without what says how long it is. */
-function contentOf(type: Type): Content | Exclude<Type, { kind: "sized" | "sequence" }> {
+function contentOf(type: Type): Content | Exclude<Type, { kind: "sized" | "sequence" | "varint" }> {
   const held = heldIn(type);
-  return held.kind === "sequence" ? held.content : held;
+  return held.kind === "sequence" ? held.content : held.kind === "varint" ? held.value : held;
 }
 
 function scalarType(scope: ModuleScope, type: Scalar, role: Role): string {
@@ -35,7 +35,7 @@ export function valueType(scope: ModuleScope, type: Type, role: Role): string {
       return "string";
     case "record":
     case "nested":
-      return scope.type(content.record, role);
+      return scope.type(content.record, role) + ("nullValue" in content ? " | null" : "");
     case "choice":
       return scope.type(content.union, role);
     case "bytes":
@@ -92,7 +92,7 @@ export function rangeShape(scope: ModuleScope, range: BitRange): string {
 
 /** The type argument that lets a definition's JSON hold `null`, if it can. */
 export function jsonType(model: RecordModel | UnionModel): string[] {
-  const isNullable = (type: Type): boolean => isFixed(type) && isScalar(type) && nullValueOf(type) !== undefined;
+  const isNullable = (type: Type): boolean => isFixed(type) && nullValueOf(type) !== undefined;
   const hasNull = [...reachedBy(model)].some(
     (each) =>
       each.kind === "record" &&

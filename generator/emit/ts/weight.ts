@@ -27,6 +27,8 @@ export function weightOf(whole: Type): number {
       return SLOT + type.union.cases.reduce((most, { record }) => Math.max(most, recordWeight(record)), 0);
     case "array":
       return typedElement(type.element) ? TYPED_ARRAY : SMALL_OBJECT + type.length * weightOf(type.element);
+    case "varint":
+      return weightOf(type.value);
     case "bytes":
       return TYPED_ARRAY;
     case "sequence":

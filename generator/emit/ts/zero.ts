@@ -15,3 +15,14 @@ export function zero(place: Place, length: number): string[] {
   }
   return stores;
 }
+
+export function putBytes(place: Place, bytes: Buffer): string[] {
+  const stores = [];
+  for (let done = 0; done < bytes.length;) {
+    const size = [4, 2, 1].find((each) => each <= bytes.length - done)!;
+    const value = `0x${bytes.readUIntLE(done, size).toString(16)}${size > 1 ? ", true" : ""}`;
+    stores.push(`${place.data}.setUint${8 * size}(${place.plus(done).at}, ${value});`);
+    done += size;
+  }
+  return stores;
+}

@@ -55,7 +55,7 @@ static inline layoutgen_text layoutgen_trim(layoutgen_text text, char pad) {
   if (pad == '\0') {
     while (length < text.length && layoutgen_unit_at(text, length) != 0) length++;
   } else {
-    while (length > 0 && layoutgen_unit_at(text, length - 1) == (uint32_t)pad) length--;
+    while (length > 0 && layoutgen_unit_at(text, length - 1) == (uint32_t)layoutgen_filler(pad)) length--;
   }
   return layoutgen_text_in(text.encoding, text.data, length);
 }
@@ -132,7 +132,7 @@ static inline bool layoutgen_is_same_text(layoutgen_text a, layoutgen_text b) {
 static inline void layoutgen_fill_units(void *at, size_t size, layoutgen_encoding encoding, char pad) {
   size_t unit = layoutgen_unit_size(encoding);
   for (size_t offset = 0; offset + unit <= size; offset += unit) {
-    layoutgen_store((uint8_t *)at + offset, unit, layoutgen_unit_format(encoding), (uint8_t)pad);
+    layoutgen_store((uint8_t *)at + offset, unit, layoutgen_unit_format(encoding), (uint8_t)layoutgen_filler(pad));
   }
 }
 

@@ -17,6 +17,12 @@ static inline layoutgen_derived layoutgen_derived_at(const void *given, size_t o
   return link;
 }
 
+/** A value that a record around this one holds, with which every cause must agree. */
+static inline layoutgen_derived layoutgen_imposed(int64_t value) {
+  layoutgen_derived link = {SIZE_MAX, 8, LAYOUTGEN_SIGNED_BITS, 0, 63, (layoutgen_word)value, true};
+  return link;
+}
+
 /** A link into the case that a union has just written. With `is_set`, the case has worked the value out too. */
 static inline layoutgen_derived layoutgen_recall(layoutgen_sink *sink, bool is_set, size_t offset, size_t size, int format,
                                               size_t low, size_t high) {

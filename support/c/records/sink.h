@@ -6,10 +6,12 @@ typedef struct layoutgen_sink {
   size_t room;
   size_t size;
   layoutgen_status status;
+  int64_t outer[4];   /**< As in `layoutgen_around`. */
+  size_t checksum_at; /**< Of the record that was written last, in its tail. */
 } layoutgen_sink;
 
 static inline layoutgen_sink layoutgen_sink_of(void *bytes, size_t room) {
-  layoutgen_sink sink = {(uint8_t *)bytes, room, 0, LAYOUTGEN_OK};
+  layoutgen_sink sink = {(uint8_t *)bytes, room, 0, LAYOUTGEN_OK, {0}, SIZE_MAX};
   return sink;
 }
 
@@ -52,9 +54,13 @@ static inline void layoutgen_write_sealed(layoutgen_sink *sink, const void *data
   for (size_t offset = 0; at && offset < count * element_size; offset += record_size) seal(at + offset);
 }
 
-static inline void layoutgen_write_zeros(layoutgen_sink *sink, size_t size) {
-  uint8_t *at = layoutgen_stored(sink, layoutgen_leave_room(sink, size), size);
+static inline void layoutgen_clear(layoutgen_sink *sink, size_t offset, size_t size) {
+  uint8_t *at = layoutgen_stored(sink, offset, size);
   if (at) memset(at, 0, size);
+}
+
+static inline void layoutgen_write_zeros(layoutgen_sink *sink, size_t size) {
+  layoutgen_clear(sink, layoutgen_leave_room(sink, size), size);
 }
 
 static inline void layoutgen_write_gap(layoutgen_sink *sink, size_t start, size_t align) {
@@ -83,6 +89,11 @@ static inline void layoutgen_write_cstring(layoutgen_sink *sink, layoutgen_text 
   layoutgen_refuse_nul(sink, text);
   layoutgen_write_text(sink, text, encoding);
   layoutgen_write_zeros(sink, layoutgen_unit_size(encoding));
+}
+
+/** How many code units it takes in that encoding. */
+static inline size_t layoutgen_count_units(layoutgen_text text, layoutgen_encoding encoding) {
+  return layoutgen_convert(text, encoding, NULL, 0) / layoutgen_unit_size(encoding);
 }
 
 static inline void layoutgen_fill_count(layoutgen_sink *sink, size_t offset, size_t size, int format, size_t count) {

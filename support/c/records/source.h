@@ -1,14 +1,26 @@
 /* ---- Reading variable layouts, for generated code ---- */
 
+/** What the next record or union is told by those around it. */
+typedef struct layoutgen_around {
+  const uint8_t *origin; /**< Where the outermost record starts. */
+  int64_t values[4];     /**< Those that it names with `outer.`, in their order. */
+} layoutgen_around;
+
+/** A larger value stays larger than any that a schema compares it with. */
+static inline int64_t layoutgen_outer(layoutgen_word value, bool is_signed) {
+  return !is_signed && value > INT64_MAX ? INT64_MAX : (int64_t)value;
+}
+
 /** The bytes not yet read. The first failure stays in `status` and leaves no bytes, so callers check once, at the end. */
 typedef struct layoutgen_source {
   const uint8_t *at;
   size_t left;
   layoutgen_status status;
+  layoutgen_around around;
 } layoutgen_source;
 
 static inline layoutgen_source layoutgen_source_of(const void *bytes, size_t size) {
-  layoutgen_source source = {(const uint8_t *)bytes, size, LAYOUTGEN_OK};
+  layoutgen_source source = {(const uint8_t *)bytes, size, LAYOUTGEN_OK, {(const uint8_t *)bytes, {0}}};
   return source;
 }
 
@@ -71,6 +83,24 @@ static inline bool layoutgen_copy_from_block(void *record, layoutgen_slice block
   if (offset + size > block.length) return false;
   memcpy((uint8_t *)record + offset, (const uint8_t *)block.data + offset, size);
   return true;
+}
+
+/** The same for one field, inside which the block must not end. */
+static inline bool layoutgen_take_field(layoutgen_source *source, void *record, layoutgen_slice block, size_t offset,
+                                        size_t size) {
+  layoutgen_expect(source, block.length <= offset || block.length >= offset + size, LAYOUTGEN_OUT_OF_BOUNDS);
+  return layoutgen_copy_from_block(record, block, offset, size);
+}
+
+/** Copies as much of a record as the block has, and zeros for the rest. */
+static inline void layoutgen_copy_truncated(void *record, layoutgen_slice block, size_t size) {
+  memset(record, 0, size);
+  layoutgen_put(record, block.data, block.length < size ? block.length : size);
+}
+
+/** How many bytes lie before the last `size`. */
+static inline size_t layoutgen_all_but(layoutgen_source *source, size_t size) {
+  return layoutgen_has(source, size) ? source->left - size : 0;
 }
 
 static inline void layoutgen_check_each(layoutgen_source *source, const void *records, size_t size, size_t record_size,

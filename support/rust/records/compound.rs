@@ -50,13 +50,13 @@ pub fn write<'a>(value: &impl Compound<'a>, sink: &mut Sink<'_>) -> Result<()> {
 
 #[inline]
 pub fn decode<'a, T: Compound<'a>>(bytes: &'a [u8]) -> Result<T> {
-    T::read(&mut Input(bytes), T::ALONE)
+    T::read(&mut Input::new(bytes), T::ALONE)
 }
 
 /// Refuses bytes that are not exactly one `T`.
 #[inline]
 pub fn check_whole<'a, T: Compound<'a>>(bytes: &'a [u8]) -> Result<()> {
-    let mut input = Input(bytes);
+    let mut input = Input::new(bytes);
     T::read(&mut input, T::ALONE)?;
     if input.0.is_empty() {
         return Ok(());
@@ -89,9 +89,10 @@ pub fn encode_into<'a, T: Compound<'a>>(value: &T, bytes: &mut [u8]) -> Result<u
 pub fn scan<'a, T: Compound<'a> + Decode<'a> + 'a>(
     bytes: &'a [u8],
 ) -> impl Iterator<Item = Result<T>> + 'a {
-    let mut input = Input(bytes);
+    let mut input = Input::new(bytes);
     std::iter::from_fn(move || {
         input.0.first()?;
+        input = Input::new(input.0);
         let (start, offset) = (input.position(), bytes.len() - input.0.len());
         let record = T::read(&mut input, T::ALONE).and_then(|record| {
             record.check_end()?;

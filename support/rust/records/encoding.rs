@@ -67,7 +67,7 @@ impl Encoding {
         }
     }
 
-    /// The bytes before the padding: up to the first NUL, or without the spaces at their end.
+    /// The bytes before the padding: up to the first NUL, or without the filler at their end.
     #[inline]
     pub(super) fn trim(self, bytes: &[u8], pad: u8) -> &[u8] {
         let mut units = self.units(bytes);
@@ -75,7 +75,7 @@ impl Encoding {
             units.take_while(|&unit| unit != 0).count()
         } else {
             units
-                .rposition(|unit| unit != u32::from(pad))
+                .rposition(|unit| unit != u32::from(filler(pad)))
                 .map_or(0, |last| last + 1)
         };
         &bytes[..length * self.unit_size()]
@@ -84,7 +84,9 @@ impl Encoding {
     #[inline]
     pub(super) fn fill(self, bytes: &mut [u8], pad: u8) {
         for unit in bytes.chunks_exact_mut(self.unit_size()) {
-            self.put_unit(pad.into(), &mut |stored| unit.copy_from_slice(stored));
+            self.put_unit(filler(pad).into(), &mut |stored| {
+                unit.copy_from_slice(stored)
+            });
         }
     }
 
@@ -128,5 +130,17 @@ impl Encoding {
                 .for_each(|character| self.put_unit(character.into(), &mut put)),
         }
         Ok(())
+    }
+}
+
+/// As a `pad`: NULs, of which only those at the end are not text. With 0, the text ends at the first.
+pub const ZEROS: u8 = 1;
+
+#[inline]
+fn filler(pad: u8) -> u8 {
+    if pad == ZEROS {
+        0
+    } else {
+        pad
     }
 }

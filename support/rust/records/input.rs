@@ -1,6 +1,8 @@
 //! Reading variable layouts, for generated code. A count or a size is an `i128`, which holds any that bytes can state.
 
-use super::{check_size, load, Array, Code, Encoding, Error, Integer, Plain, Result, Str};
+use super::{
+    check_size, load, Around, Array, Code, Encoding, Error, Integer, Plain, Result, Str,
+};
 use std::marker::PhantomData;
 use std::mem::size_of;
 
@@ -28,9 +30,16 @@ impl<'a, T: Plain> Elements<'a> for Array<'a, T> {
 }
 
 /// The bytes not yet read.
-pub struct Input<'a>(pub &'a [u8]);
+pub struct Input<'a>(pub &'a [u8], pub Around);
 
 impl<'a> Input<'a> {
+    /// For an outermost record.
+    #[inline]
+    pub fn new(bytes: &'a [u8]) -> Self {
+        let (origin, outer) = (bytes.as_ptr() as usize, Default::default());
+        Self(bytes, Around { origin, outer })
+    }
+
     #[inline]
     pub fn peek(&self, field: &str, size: i128) -> Result<&'a [u8]> {
         match usize::try_from(size)
@@ -60,7 +69,7 @@ impl<'a> Input<'a> {
     /// The next bytes as an input of their own. This one goes on after them, however many of them are read.
     #[inline]
     pub fn enter(&mut self, field: &str, size: i128) -> Result<Self> {
-        self.take(field, size).map(Self)
+        Ok(Self(self.take(field, size)?, self.1))
     }
 
     /// A fixed part of the length that the data states.
@@ -87,6 +96,26 @@ impl<'a> Input<'a> {
     #[inline]
     pub fn count_to_end(&self, element_size: usize) -> i128 {
         self.0.chunks(element_size).len() as i128
+    }
+
+    /// The same as `enter`, for all the bytes before the last `size`.
+    #[inline]
+    pub fn all_but(&mut self, field: &str, size: i128) -> Result<Self> {
+        self.peek(field, size)?;
+        self.enter(field, self.0.len() as i128 - size)
+    }
+
+    /// How many elements of one size lie before the mark.
+    #[inline]
+    pub fn count_until(&self, field: &str, size: usize, mark: &[u8]) -> Result<i128> {
+        let count = self
+            .0
+            .chunks(size)
+            .position(|element| element.starts_with(mark));
+        let needed = (self.0.len() + mark.len()) as i128;
+        count
+            .map(|count| count as i128)
+            .ok_or_else(|| self.too_few(field, needed))
     }
 
     #[inline]
@@ -157,12 +186,26 @@ pub fn load_optional<T: Plain>(block: &[u8], offset: usize) -> Option<T> {
     (offset + size_of::<T>() <= block.len()).then(|| load(block, offset))
 }
 
+/// A block may end before a field or after it, but not inside it.
+#[inline]
+pub fn check_unsplit(field: &str, block: &[u8], offset: usize, size: usize) -> Result<()> {
+    if block.len() <= offset {
+        return Ok(());
+    }
+    check_size(field, size, block.len() - offset)
+}
+
+#[inline]
+pub fn load_if<T: Plain>(is_there: bool, block: &[u8], offset: usize) -> Option<T> {
+    load_optional(block, offset).filter(|_| is_there)
+}
+
 #[inline]
 pub fn load_or<T: Plain>(block: &[u8], offset: usize, absent: T) -> T {
     load_optional(block, offset).unwrap_or(absent)
 }
 
-/// Bytes that several fields share, with zeros for those that a short block lacks.
+/// Some bytes, with zeros for those that a short block lacks.
 #[inline]
 pub fn load_partly<const N: usize>(block: &[u8], offset: usize) -> [u8; N] {
     std::array::from_fn(|index| block.get(offset + index).copied().unwrap_or(0))

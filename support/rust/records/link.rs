@@ -24,6 +24,15 @@ pub fn link<T: Integer>(name: &'static str, value: i128, offset: usize) -> Link<
     link_bits(name, value, offset, 0, 8 * size_of::<T>() - 1, T::NEGATABLE)
 }
 
+/// A value that a record around this one holds, with which every cause must agree.
+#[inline]
+pub fn imposed(name: &'static str, value: i128) -> Link<i64> {
+    Link {
+        is_set: true,
+        ..link(name, value, usize::MAX)
+    }
+}
+
 #[inline]
 pub fn link_bits<T: Integer>(
     name: &'static str,
@@ -73,6 +82,12 @@ pub fn derive<T: Integer>(sink: &mut Sink<'_>, link: &mut Link<T>, value: i128) 
     let whole = with_range(name, load::<T>(bytes, 0), low, high, signed, value)?;
     store(bytes, 0, &whole);
     Ok(())
+}
+
+/// Makes every later cause agree with the value that it has now.
+#[inline]
+pub fn pin<T>(link: &mut Link<T>) {
+    link.is_set = true;
 }
 
 /// The value for which `scale * value + addend` is this amount.

@@ -1,6 +1,6 @@
 //! Elements that vary in size.
 
-use super::{Input, Result};
+use super::{Around, Input, Result};
 use std::fmt;
 
 /// Reads one element, given what the enclosing record says of it, such as its block length.
@@ -18,30 +18,61 @@ enum Content<'a, T> {
         bytes: &'a [u8],
         length: usize,
         given: i128,
+        around: Around,
         read: ReadElement<'static, T>,
     },
 }
 
+/// Where a list ends.
+#[derive(Clone, Copy)]
+pub enum Ending {
+    Count(i128),
+    /// Up to the second number, the elements may take no bytes.
+    Blocks(i128, i128),
+    Mark(&'static [u8]),
+    Rest,
+}
+
 impl<'a> Input<'a> {
-    /// Checks `count` elements, or with `None` all up to the end.
+    #[inline]
+    fn has_more(&self, field: &str, ending: Ending, length: usize) -> Result<bool> {
+        Ok(match ending {
+            Ending::Count(count) | Ending::Blocks(count, _) => length < count as usize,
+            Ending::Mark(mark) => self.peek(field, mark.len() as i128)? != mark,
+            Ending::Rest => !self.0.is_empty(),
+        })
+    }
+
+    /// Checks all the elements.
     #[inline]
     pub fn list<T>(
         &mut self,
         field: &str,
-        count: Option<i128>,
+        ending: Ending,
         given: i128,
         read: ReadElement<'a, T>,
     ) -> Result<List<'a, T>> {
-        // Each element takes a byte at least.
-        self.peek(field, count.unwrap_or(0))?;
-        let (all, mut length) = (self.0, 0);
-        while count.map_or(!self.0.is_empty(), |count| length < count as usize) {
+        let may_be_empty =
+            matches!(ending, Ending::Blocks(count, most) if (0..=most).contains(&count));
+        if let (Ending::Count(count) | Ending::Blocks(count, _), false) = (ending, may_be_empty)
+        {
+            // Each element takes a byte at least.
+            self.peek(field, count)?;
+        }
+        let (all, around, mut length) = (self.0, self.1, 0);
+        while self.has_more(field, ending, length)? {
             let start = self.position();
+            self.1 = around;
             read(self, given)?;
-            self.check_progress(field, start)?;
+            if !may_be_empty {
+                self.check_progress(field, start)?;
+            }
             length += 1;
         }
         let bytes = &all[..all.len() - self.0.len()];
+        if let Ending::Mark(mark) = ending {
+            self.take(field, mark.len() as i128)?;
+        }
         // SAFETY: only a lifetime changes, and `read` is called on nothing but `bytes`.
         let read =
             unsafe { std::mem::transmute::<ReadElement<'a, T>, ReadElement<'static, T>>(read) };
@@ -49,6 +80,7 @@ impl<'a> Input<'a> {
             bytes,
             length,
             given,
+            around,
             read,
         }))
     }
@@ -91,6 +123,7 @@ impl<'a, T: Copy> Iterator for ListIter<'a, T> {
                 bytes,
                 length,
                 given,
+                around,
                 read,
             } => {
                 *length = length.checked_sub(1)?;
@@ -98,7 +131,7 @@ impl<'a, T: Copy> Iterator for ListIter<'a, T> {
                 let read = unsafe {
                     std::mem::transmute::<ReadElement<'static, T>, ReadElement<'a, T>>(*read)
                 };
-                let mut input = Input(bytes);
+                let mut input = Input(bytes, *around);
                 let element = read(&mut input, *given).ok();
                 *bytes = input.0;
                 element

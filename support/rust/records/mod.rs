@@ -4,7 +4,9 @@
 compile_error!("layoutgen's structs need a little-endian target");
 
 pub(crate) use self::macros::{codec_impls, enum_impls, flat_record};
-pub use self::{array::*, bits::*, codec::*, compound::*, encoding::*, error::*, flat::*};
+pub use self::varint::*;
+pub use self::{around::*, array::*, bits::*, checksum::*, codec::*, compound::*};
+pub use self::{encoding::*, error::*, flat::*};
 pub use self::{half::*, input::*, link::*, list::*, plain::*, sink::*, stored::*, text::*};
 
 /// Generated code names the stamp of the file that it was generated with.
@@ -16,9 +18,13 @@ macro_rules! check_stamp {
 }
 pub(crate) use check_stamp;
 
+mod around;
+
 mod array;
 
 mod bits;
+
+mod checksum;
 
 mod codec;
 
@@ -48,3 +54,5 @@ mod sink;
 mod stored;
 
 mod text;
+
+mod varint;

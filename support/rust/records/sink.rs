@@ -2,8 +2,8 @@
 
 use super::input::gap;
 use super::{
-    check_no_nul, seal_each, with_range, Code, Encoding, Error, Flat, Holder, Integer, Result,
-    Str,
+    check_no_nul, load, seal_each, store, with_range, Code, Encoding, Error, Flat, Holder,
+    Integer, Outer, Result, Str,
 };
 use std::mem::size_of;
 
@@ -11,12 +11,20 @@ use std::mem::size_of;
 pub struct Sink<'a> {
     bytes: &'a mut [u8],
     size: usize,
+    pub(super) outer: Outer,
+    /// Of the record that was written last, in its tail.
+    pub checksum_at: Option<usize>,
 }
 
 impl<'a> Sink<'a> {
     #[inline]
     pub(super) fn new(bytes: &'a mut [u8]) -> Self {
-        Self { bytes, size: 0 }
+        Self {
+            bytes,
+            size: 0,
+            outer: Outer::default(),
+            checksum_at: None,
+        }
     }
 
     #[inline]
@@ -36,6 +44,37 @@ impl<'a> Sink<'a> {
         self.bytes.get_mut(offset..offset.checked_add(size)?)
     }
 
+    /// All since `start`, if there was room for it.
+    #[inline]
+    pub fn written(&mut self, start: usize) -> Option<&mut [u8]> {
+        self.stored(start, self.size - start)
+    }
+
+    #[inline]
+    pub fn rewind(&mut self, start: usize) {
+        self.size = start;
+    }
+
+    /// Readers would end an array at an element that starts with its mark. Those since `start` have that size.
+    #[inline]
+    pub fn check_unmarked(
+        &mut self,
+        field: &str,
+        start: usize,
+        size: usize,
+        mark: &[u8],
+    ) -> Result<()> {
+        let elements = self.written(start).unwrap_or_default();
+        let is_marked = elements
+            .chunks(size)
+            .any(|element| element.starts_with(mark));
+        require(
+            field,
+            !is_marked,
+            "has an element that starts with the value that ends it",
+        )
+    }
+
     /// Gives the offset of bytes that are filled in later.
     #[inline]
     pub fn reserve(&mut self, size: usize) -> usize {
@@ -45,7 +84,7 @@ impl<'a> Sink<'a> {
     }
 
     #[inline]
-    fn fill(&mut self, offset: usize, bytes: &[u8]) -> Option<&mut [u8]> {
+    pub(super) fn fill(&mut self, offset: usize, bytes: &[u8]) -> Option<&mut [u8]> {
         let stored = self.stored(offset, bytes.len())?;
         stored.copy_from_slice(bytes);
         Some(stored)
@@ -163,6 +202,22 @@ pub fn check_same_length(field: &str, expected: usize, found: usize) -> Result<(
     Err(out_of_range(format_args!(
         "{field}: expected a length of {expected}, found {found}"
     )))
+}
+
+/// How many code units a text takes in that encoding.
+#[inline]
+pub fn count_units(field: &str, text: Str<'_>, encoding: Encoding) -> Result<usize> {
+    let mut measure = Sink::new(&mut []);
+    measure.write_text(field, text, encoding)?;
+    Ok(measure.since(0, encoding.unit_size()))
+}
+
+/// Lowers the integer at `offset` to `most`, if it is more.
+#[inline]
+pub fn cap<T: Integer>(bytes: &mut [u8], offset: usize, most: T) {
+    if load::<T>(bytes, offset).widen() > most.widen() {
+        store(bytes, offset, &most);
+    }
 }
 
 /// A length as the field or prefix that holds it.

@@ -43,7 +43,7 @@
   type: Group
   hex: "01020000000506"
   json: [{ "entries": [{ "id": 5 }, { "id": 6 }] }]
-  refused: ["00ffffffff", "000100000005"]
+  refused: ["00ffffffff", "000104000005"]
 
 - name: "blocks from an older and a newer schema"
   schema: |
@@ -52,10 +52,10 @@
         block_length: block
         fields: { block: u8, id: u8, qty: { repr: u16, default: 7 }, mark: { repr: u8, expect: 9 }, note: cstring }
   type: Order
-  hex: "020161000301ff620007010200090a0b6300"
+  hex: "0201610004010700620007010200090a0b6300"
   json: [{ "qty": 7, "note": "a" }, { "qty": 7, "note": "b" }, { "qty": 2, "note": "c" }]
   encoded: "050107000961000501070009620005010200096300"
-  refused: ["0000", "05010200086300"]
+  refused: ["0000", "05010200086300", "0301ff6200"]
 
 - name: "a case that nothing gives an end"
   schema: |
@@ -97,3 +97,81 @@
   type: Name
   hex: "0268656c6c6f0000000061002000"
   json: [{ "text": "hello", "wide": "a" }]
+
+- name: "a few blocks of no size"
+  schema: |
+    records:
+      Entry: { fields: { venue: { repr: u8, const: 3 } } }
+      Group: { fields: { block: u8, n: u32, entries: { repr: "Entry[n]", block_length: block } } }
+  type: Group
+  hex: "0002000000"
+  json: [{ "entries": [{ "venue": 3 }, { "venue": 3 }] }]
+  refused: ["0001040000"]
+
+- name: "a stated length that ends inside a truncated record"
+  schema: |
+    records:
+      Fix: { byte_length: len + 1, truncated: zeros, fields: { len: u8, time: u32, altitude: u32, seen: { repr: u8, default: 9 } } }
+  type: Fix
+  hex: "06e80300002c01"
+  json: [{ "time": 1000, "altitude": 300, "seen": 0 }]
+  encoded: "09e80300002c01000000"
+
+- name: "a truncated case, as long as its field says"
+  schema: |
+    records:
+      Ping: { truncated: zeros, fields: { id: u16, more: u8 } }
+      Frame: { fields: { size: u8, kind: u8, body: { repr: Body, tag: kind, byte_length: size }, end: u8 } }
+    unions:
+      Body: { cases: { 1: Ping } }
+  type: Frame
+  hex: "01010507"
+  json: [{ "body": { "$type": "Ping", "id": 5, "more": 0 }, "end": 7 }]
+  encoded: "030105000007"
+
+- name: "varints at their limits, and in a longer form"
+  schema: |
+    records:
+      Limits: { fields: { a: uleb32, b: sleb32, c: uleb64, d: sleb64, e: uleb32 } }
+  type: Limits
+  hex: "ffffffff0f8080808078ffffffffffffffffff018080808080808080807f858000"
+  json: [{ "a": 4294967295, "b": -2147483648, "c": "18446744073709551615", "d": "-9223372036854775808", "e": 5 }]
+  encoded: "ffffffff0f8080808078ffffffffffffffffff018080808080808080807f05"
+  refused:
+    [
+      "ffffffff1000000000",
+      "008080808008000000",
+      "0000ffffffffffffffffff020000",
+      "000000808080808080808080010000",
+      "808080808080808080",
+    ]
+
+- name: "the check values of the checksums, under a union's tag and length"
+  schema: |
+    records:
+      Ieee: { fields: { text: "string[9]", sum: { repr: u32_be, checksum: crc32 } } }
+      Castagnoli: { fields: { text: "string[9]", sum: { repr: u32_be, checksum: crc32c } } }
+      Ccitt: { fields: { text: "string[9]", sum: { repr: u16_be, checksum: crc16_ccitt } } }
+      All: { fields: { kind: u8, size: u8, a: Ieee, b: Castagnoli, c: Ccitt, name: cstring, sum: { repr: u16_be, checksum: crc16_ccitt } } }
+    unions:
+      Any: { tag: kind, byte_length: size, cases: { 7: All } }
+  type: Any
+  hex: "072a313233343536373839cbf43926313233343536373839e306928331323334353637383929b100977a"
+  json:
+    [
+      {
+        "$type": "All",
+        "a": { "text": "123456789" },
+        "b": { "text": "123456789" },
+        "c": { "text": "123456789" },
+        "name": "",
+      },
+    ]
+
+- name: "text that holds NULs"
+  schema: |
+    records:
+      Signed: { fields: { mac: { repr: "string[6]", pad: zeros, encoding: latin1 } } }
+  type: Signed
+  hex: "00ff00410000"
+  json: [{ "mac": "\0ÿ\0A" }]

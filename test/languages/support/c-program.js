@@ -8,6 +8,8 @@ import {
   isList,
   isPresent,
   leavesOf,
+  membersIn,
+  nullTypeOf,
   rangeTypeOf,
   withoutDerived,
   withRangesFlipped,
@@ -40,6 +42,7 @@ class Statements {
   check = (condition) => this.lines.push(`assert(${condition});`);
 
   elementType(type) {
+    if (type.kind === "varint") return `${type.value.signed ? "" : "u"}int${8 * type.value.size}_t`;
     if (type.kind !== "sequence") return this.typeOf(type.record ?? type.union);
     return isList(type) ? "layoutgen_list" : type.content.encoding ? "layoutgen_text" : "layoutgen_string";
   }
@@ -57,11 +60,11 @@ class Statements {
 class Building extends Statements {
   /** An expression for a value of any type but a fixed array. */
   literal(type, value, put) {
-    if (type.record || type.union) return this.build(type.record ?? type.union, value);
+    if (type.record || type.union) return this.build(type.record ?? type.union, membersIn(type, value));
     if (type.kind === "string") return textOf(type, value);
     if (type.kind === "bytes") return `(const uint8_t *)${quoted(bytesOf(value))}`;
     if (type.kind === "sequence") return this.sequence(type, value, put);
-    const bits = bitsOf(type, value);
+    const bits = bitsOf(heldIn(type), value);
     return type.kind === "float" ? `f${8 * type.size}_of(${bits}u)` : integer(bits);
   }
 
@@ -106,6 +109,7 @@ class Building extends Statements {
     this.lines.push(`${this.typeOf(model)}_init(&${self});`);
     for (const field of [...model.fields, ...model.tail]) {
       const { name, bits, condition } = field;
+      if (field.when) this.lines.push(`${self}.has_${name} = ${name in value};`);
       if (condition && !isPresent(field, given)) continue;
       if (condition) this.lines.push(`${self}.has_${name} = true;`);
       if (name in value) {
@@ -124,7 +128,7 @@ class Expecting extends Statements {
   expectValue(type, found, value) {
     if (type.record || type.union) {
       const model = type.record ?? type.union;
-      return this.expect(model, this.declare(this.typeOf(model), found), value);
+      return this.expect(model, this.declare(this.typeOf(model), found), membersIn(type, value));
     }
     const content = type.content ?? type;
     if (content.kind === "string") {
@@ -137,7 +141,8 @@ class Expecting extends Statements {
       this.check(
         `bits_of_f${8 * type.size}(${found}) == bits_of_f${8 * type.size}(f${8 * type.size}_of(${bitsOf(type, value)}u))`,
       );
-    else this.check(`(layoutgen_u128)${found} == ${integer(bitsOf(type, value))}`);
+    else if ((type.enum?.repr ?? type).kind === "char") this.check(`(uint8_t)${found} == ${bitsOf(type, value)}`);
+    else this.check(`(layoutgen_u128)${found} == ${integer(bitsOf(heldIn(type), value))}`);
   }
 
   expectList({ content: { element } }, found, value, next) {
@@ -175,9 +180,10 @@ class Expecting extends Statements {
     }
     for (const field of [...model.fields, ...model.tail]) {
       const { name, type, bits, condition } = field;
-      if (condition) this.check(`${self}.has_${name} == ${isPresent(field, value)}`);
+      if (condition || field.when) this.check(`${self}.has_${name} == ${isPresent(field, value)}`);
       if (name in value) this.expectField(model, self, name, heldIn(type), value[name]);
-      if (value[name] === null) this.expectValue(type, `${this.typeOf(model)}_${name}_NULL`, null);
+      if (value[name] === null)
+        this.expectValue(nullTypeOf(type), `${this.typeOf(model)}_${name}_NULL`, type.nullValue);
       for (const range of bits.filter(({ name }) => name in value)) {
         this.expectValue(rangeTypeOf(range), `${this.typeOf(model)}_get_${range.name}(&${self})`, value[range.name]);
       }

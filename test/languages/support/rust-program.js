@@ -8,6 +8,8 @@ import {
   isList,
   isPresent,
   leavesOf,
+  membersIn,
+  nullTypeOf,
   rangeTypeOf,
   withoutDerived,
   withRangesFlipped,
@@ -35,13 +37,15 @@ const sharesBytes = (record, field) =>
 
 const isOption = (field) =>
   Boolean(
-    field.condition ?? (field.optional && !field.overlaps && field.default === undefined && field.expect === undefined),
+    field.condition ??
+    field.when ??
+    (field.optional && !field.overlaps && field.default === undefined && field.expect === undefined),
   );
 
 function plain(type, value) {
   switch (type.kind) {
     case "record":
-      return build(type.record, value);
+      return build(type.record, membersIn(type, value));
     case "enum":
       return `${typeOf(type)} { value: ${plain(type.enum.repr, bitsOf(type, value))} }`;
     case "float":
@@ -56,7 +60,8 @@ function plain(type, value) {
 }
 
 function stored(type, value) {
-  if (type.kind === "array") return `[${value.map((element) => stored(type.element, element))}]`;
+  if (type.kind === "array") return `[${[...value].map((element) => stored(type.element, element))}]`;
+  if (type.kind === "varint") return plain(type.value, value);
   if (isFixed(type)) return `wrap(${plain(type, value)})`;
   if (type.kind !== "sequence") return build(type.record ?? type.union, value);
   const { content } = type;
@@ -69,7 +74,7 @@ function build(model, given) {
   if (model.kind === "union") return `${model.name}::${value.$type}(${build(caseOf(model, value), value)})`;
   const statements = [...model.fields, ...model.tail].flatMap((field) => {
     const { name, bits } = field;
-    if (field.condition && !isPresent(field, given)) return [];
+    if ((field.condition ?? field.when) && !isPresent(field, given)) return [`r.${name} = None;`];
     const ranges = bits
       .filter((range) => range.name in value)
       .map((range) => `let _ = r.set_${range.name}(${plain(rangeTypeOf(range), value[range.name])});`);
@@ -88,12 +93,13 @@ function build(model, given) {
 function expectLeaf(type, found, value) {
   if (type.kind === "string") return `assert_eq!({ ${found} }.get(), ${text(value)});`;
   const unwrapped = `Wrap::<${typeOf(type)}>::inner(${found})`;
-  if (type.kind === "record") return `{ let r = ${unwrapped}; ${expect(type.record, value)} }`;
+  if (type.kind === "record") return `{ let r = ${unwrapped}; ${expect(type.record, membersIn(type, value))} }`;
   if (type.kind !== "float") return `assert_eq!(${unwrapped}, ${plain(type, value)});`;
   return `assert_eq!(${unwrapped}.${type.size === 2 ? "0" : "to_bits()"}, ${bitsOf(type, value)});`;
 }
 
 function expectValue(type, found, value) {
+  if (type.kind === "varint") return expectLeaf(type.value, found, value);
   if (isFixed(type)) {
     return leavesOf(type, value)
       .map(([leaf, element, indexes]) => expectLeaf(leaf, found + subscripts(indexes), element))
@@ -104,7 +110,7 @@ function expectValue(type, found, value) {
   if (content.kind === "string") return `assert_eq!(${found}.get(), ${text(value)});`;
   if (content.kind === "bytes") return `assert_eq!(${found}, &[${[...bytesOf(value)]}]);`;
   const element = (index) => `${found}.${isList(type) ? "iter().nth" : "get"}(${index}).unwrap()`;
-  const elements = value.map(
+  const elements = [...value].map(
     (each, index) => `{ let e = ${element(index)}; ${expectValue(content.element, "e", each)} }`,
   );
   return `assert_eq!(${found}.len(), ${value.length}); ${elements.join("\n")}`;
@@ -112,13 +118,13 @@ function expectValue(type, found, value) {
 
 function expectField(record, field, value) {
   const { name, condition, bits } = field;
-  const isAbsent = condition && !isPresent(field, value);
+  const isAbsent = (condition ?? field.when) && !isPresent(field, value);
   const found =
     sharesBytes(record, field) || isAbsent ? `r.${name}()` : `r.${name}${isOption(field) ? ".unwrap()" : ""}`;
   return [
     isAbsent && `assert!(r.${name}.is_none());`,
     name in value && expectValue(heldIn(field.type), found, value[name]),
-    value[name] === null && expectLeaf(field.type, `${record.name}::${name}_NULL`, null),
+    value[name] === null && expectLeaf(nullTypeOf(field.type), `${record.name}::${name}_NULL`, field.type.nullValue),
     ...bits.map(
       (range) =>
         range.name in value && `assert_eq!(r.${range.name}(), ${plain(rangeTypeOf(range), value[range.name])});`,

@@ -1,8 +1,15 @@
 // What the writers of C and Rust test programs both need to know of a value. It may be as `decode` gives it, or as JSON.
 import { isFixed, layersOf, mayOmit } from "../../../dist/generator/model/members.js";
 import { storedBytes } from "../../../dist/generator/model/stored-bytes.js";
+import { nullMembers } from "../../support/random-values.js";
 
 export { isFixed };
+
+/** The value of a record, which may be null. */
+export const membersIn = (type, value) => value ?? nullMembers(type);
+
+/** The type of the constant that stands for a field's null. */
+export const nullTypeOf = (type) => type.record?.fields[0].type ?? type;
 
 function unitsOf(decimal, decimals) {
   const [whole, fraction = ""] = (typeof decimal === "number" ? decimal.toFixed(decimals) : decimal).split(".");
@@ -28,7 +35,7 @@ export function leavesOf(type, value, indexes = []) {
   return [...value].flatMap((element, index) => leavesOf(type.element, element, [...indexes, index]));
 }
 
-export const heldIn = (type) => (type.kind === "sized" ? type.inner : type);
+export const heldIn = (type) => (type.kind === "sized" ? type.inner : type.kind === "varint" ? type.value : type);
 
 export const isList = (type) => type.content?.kind === "array" && !isFixed(type.content.element);
 
@@ -54,7 +61,7 @@ function holderOf({ path }, value) {
 
 /** A field that is absent may still have a value, its default. JSON may leave out the flag that says so. */
 export function isPresent({ name, condition }, value) {
-  if (!condition) return name in value;
+  if (!condition || condition.reference.outer) return value[name] !== undefined;
   const { reference, operator, value: constant } = condition;
   const given = holderOf(reference, value)?.[reference.name.split(".").at(-1)];
   if (given === undefined) return name in value;

@@ -1,37 +1,71 @@
 // The getters and setters of a tail's fields, and the `Tail` through which the runtime moves them.
-import { textDefault } from "../../../model/fallbacks.js";
+import { defaultBytes } from "../../../model/fallbacks.js";
 import { isFixed, isOpenEnded, layersOf } from "../../../model/members.js";
-import type { BitRange, Field, Formula, RecordModel, Reference, TailField } from "../../../model/model.js";
+import type {
+  BitRange,
+  Field,
+  Formula,
+  IntType,
+  RecordModel,
+  Reference,
+  TailField,
+  Type,
+} from "../../../model/model.js";
+import { surroundingsOf } from "../../../model/outer.js";
 import { extremesOf, limitsOf, solve as solveConstant, spellCondition } from "../../../model/references.js";
-import { derivedAt, effectsOf, presenceFlagOf, referencesOf } from "../../shared/reference-facts.js";
-import { hasOuterBlock, hasVariableConstants, isInTail, startsPreset } from "../../shared/tail-shape.js";
-import { fixedElementOf, heldIn } from "../../shared/type-shape.js";
-import { applyToField, applyWithin, DEFAULTS, putBlockLengths, WRITE } from "../constants.js";
+import { derivedAt, effectsOf, presenceFlagOf, referencesOf, varintAt } from "../../shared/reference-facts.js";
+import { hasValues } from "../../shared/struct-shape.js";
+import {
+  hasOuterBlock,
+  hasVariableChecksums,
+  hasVariableConstants,
+  isInTail,
+  startsPreset,
+  tailChecksumOf,
+} from "../../shared/tail-shape.js";
+import { fixedElementOf, heldIn, isSurrounded, markOf } from "../../shared/type-shape.js";
+import { putChecksum } from "../checksums.js";
+import { applyToField, applyWithin, DEFAULTS, putBlockLengths, SEAL, WRITE } from "../constants.js";
+import { loadInteger } from "../integers.js";
 import { memberOf } from "../member.js";
 import type { ModuleScope } from "../module-scope.js";
 import { copiedNumbers } from "../numbers.js";
-import { IN_FUNCTION, Place } from "../place.js";
+import { IN_FUNCTION, IN_VIEW, Place } from "../place.js";
 import {
+  aroundFor,
   asProperty,
   type Holder,
   inOrder,
+  loadNumber,
   loadReference,
   putReference,
   storeReference,
   testCondition,
 } from "../references.js";
 import { array, block, call, type Code, lines, method, object, plus, quote, withConstants } from "../syntax.js";
+import { formatOf } from "../varints.js";
 import { checkAbsent, writeMeasured } from "../write.js";
-import { derivedLabel, effectOf, fieldSize, measure, presentVariable, solve } from "./measure.js";
-import { alignedStart, type Extent, locate, recordEnd, recordLimit, recordWalk } from "./walk.js";
+import {
+  derivedLabel,
+  effectOf,
+  fieldSize,
+  measure,
+  presentVariable,
+  shifted,
+  solve,
+  variableDefault,
+} from "./measure.js";
+import { alignedStart, type Extent, heldBy, locateField, recordEnd, recordLimit, recordWalk, told } from "./walk.js";
 
-/** Where a field of the tail starts, in a view that has `data`, `at` and `end`. */
-function startInView(scope: ModuleScope, record: RecordModel, field: TailField): string {
+/** Where a field of the tail starts, in a view whose bytes stop at `end`. */
+function startInView(holder: Holder, field: TailField, end: string): string {
+  const { scope, record, place } = holder;
   const index = record.tail.indexOf(field);
-  if (index === 0 && !record.block) return alignedStart(field, plus("at", record.size));
+  if (index === 0 && !record.block) return alignedStart(holder, field, place.plus(record.size).at);
   return alignedStart(
+    holder,
     field,
-    call(recordWalk(scope, record), "data, at, end", index, hasOuterBlock(record) && "this.$block"),
+    call(recordWalk(scope, record), `${place}`, end, index, ...heldBy("this", record)),
   );
 }
 
@@ -43,10 +77,19 @@ function distance({ tail }: RecordModel, earlier: TailField, field: TailField): 
   return passed.reduce((sum, { type }) => sum + (isFixed(type) ? type.size : 0), 0);
 }
 
-const inView = (scope: ModuleScope, record: RecordModel): Holder => ({
-  ...inOrder(scope, record),
-  startOf: (field) => startInView(scope, record, field),
-});
+function inView(scope: ModuleScope, record: RecordModel, place = IN_FUNCTION, end = "end"): Holder {
+  const holder: Holder = {
+    scope,
+    record,
+    place,
+    around: "this.$around",
+    startOf: (field) => startInView(holder, field, end),
+  };
+  return holder;
+}
+
+/** The record as it is, in a setter whose `data` and `at` are those of the edit. */
+const viewedAfresh = (scope: ModuleScope, record: RecordModel): Holder => inView(scope, record, IN_VIEW, "this.$end");
 
 /** The constants that code in an accessor may use. */
 export function viewConstants(scope: ModuleScope, record: RecordModel): Record<string, string> {
@@ -74,7 +117,7 @@ export function getInTail(
     start: new Place("data", "start"),
     limit: "end",
   };
-  const extent = locate(spot, field.type);
+  const extent = locateField(spot, field);
   const { condition } = field;
   const find = `const start = ${viewed.startOf(field)};`;
   const leave = condition && `if (!(${testCondition(viewed, condition)})) return ${absent()};`;
@@ -130,14 +173,19 @@ export function setInFixedPart(
 
 const inEdit = (scope: ModuleScope, record: RecordModel, startOf: string): Holder => ({
   ...inOrder(scope, record),
+  around: "edit.around",
   startOf: (field) => `${startOf}(${record.tail.indexOf(field)})`,
 });
 
 function storeEffects(scope: ModuleScope, record: RecordModel, field: TailField): Code {
   const holder = inEdit(scope, record, "edit.startOf");
   return effectsOf(record, field).map(({ reference, cause, leads }) => {
+    if (leads && varintAt(reference)) return undefined;
     if (cause.kind === "presence") return leads && putReference(holder, reference, BigInt(cause.whenPresent));
-    if (cause.kind === "blockLength") return putReference(holder, reference, cause.value);
+    if (cause.kind === "blockLength") {
+      if (reference.outer === undefined) return putReference(holder, reference, cause.value);
+      return `$.checkAgrees(${quote(reference.name)}, ${loadReference(holder, reference)}, ${cause.value}, "for a whole block");`;
+    }
     const stored = loadReference(holder, reference);
     const { value, because } = effectOf(scope, record, reference, cause, stored);
     const { label, local } = memberOf(record, reference);
@@ -147,8 +195,24 @@ function storeEffects(scope: ModuleScope, record: RecordModel, field: TailField)
   });
 }
 
+/** The new bytes of the varints that a field leads, which may take more room than the old. */
+function newVarints(scope: ModuleScope, record: RecordModel, field: TailField): string | false {
+  const members = effectsOf(record, field).flatMap(({ reference, cause, leads }) => {
+    const type = leads && varintAt(reference);
+    if (!type) return [];
+    const stored = loadReference(viewedAfresh(scope, record), reference);
+    const effect = cause.kind === "blockLength" ? cause.value : effectOf(scope, record, reference, cause, stored).value;
+    const value = cause.kind === "tag" ? `${effect} ?? ${stored}` : effect;
+    const label = quote(derivedLabel(record, reference, cause));
+    return `${record.tail.indexOf(reference.path[0] as TailField)}: $.varintBytes(${label}, ${value}, ${formatOf(type)})`;
+  });
+  return members.length > 0 && object(members);
+}
+
 /** Whether a record of zeros is a whole one of its least size, and stays whole whatever an editor is given. */
-export function isPlain({ block, byteLength, endAlign, tail, derived }: RecordModel): boolean {
+export function isPlain(record: RecordModel): boolean {
+  const { block, byteLength, endAlign, tail, derived } = record;
+  if (isSurrounded(record) || hasValues("checksum", record) || tail.some(({ supplies }) => supplies)) return false;
   const isCount = ({ reference, causes }: (typeof derived)[0]): boolean =>
     reference.path.length === 1 && causes.every((cause) => cause.kind === "count" && cause.formula.addend === 0);
   const isEmpty = ({ type, align, condition }: TailField): boolean =>
@@ -165,8 +229,9 @@ export function isPlain({ block, byteLength, endAlign, tail, derived }: RecordMo
 function beginEdit(scope: ModuleScope, record: RecordModel, field: TailField, last: number): string {
   const { type } = field;
   const [index, size, member] = [record.tail.indexOf(field), fieldSize(record, field), memberOf(record, field)];
-  const rebuild = call("$.editField", "this", index, size, last >= 0 && last);
-  if (type.kind !== "sequence" || field !== record.tail.at(-1) || !isPlain(record)) return rebuild;
+  const varints = newVarints(scope, record, field);
+  const rebuild = call("$.editField", "this", index, size, last >= 0 ? last : varints && index, varints);
+  if (type.kind !== "sequence" || markOf(type) || field !== record.tail.at(-1) || !isPlain(record)) return rebuild;
   const overwrite = call("$.editLastField", "this", index, size);
   const { content, count } = type;
   if (content.kind === "string") return content.pad || count.kind === "terminator" ? rebuild : overwrite;
@@ -203,19 +268,6 @@ function setAbsent(scope: ModuleScope, record: RecordModel, field: TailField, ra
   );
 }
 
-/** The record as it is, in a setter whose `data` and `at` are those of the edit. */
-function viewedAfresh(scope: ModuleScope, record: RecordModel): Holder {
-  const start = (field: TailField): string => {
-    const given = [
-      "this.$lease.data, this.$at, this.$end",
-      record.tail.indexOf(field),
-      hasOuterBlock(record) && "this.$block",
-    ] as const;
-    return alignedStart(field, call(recordWalk(scope, record), ...given), "this.$at");
-  };
-  return { scope, record, place: new Place("this.$lease.data", "this.$at"), startOf: start };
-}
-
 /**
  * A setter for a field of the tail, or for one of its bit ranges. For a fixed value, `store` writes it at the place,
  * after `before` has read what it needs from the record as it is.
@@ -232,17 +284,20 @@ export function setInTail(
   const last = lastDependent(record, field, fixed?.range);
   const viewed = viewedAfresh(scope, record);
   const value =
-    typeof field.default === "string" ? `value ?? ${quote(field.default)}` : field.condition ? "value!" : "value";
+    field.default !== undefined && !fixed ? `value ?? ${variableDefault(field)}` : field.condition ? "value!" : "value";
+  const around = shifted(field.type, aroundFor(viewed, field), viewed.startOf(field));
   const constants = {
     ...(!fixed && { [member.local]: value }),
     [presentVariable(member)]: "true",
-    ...measure(scope, field.type, member, (reference) => loadReference(viewed, reference)),
+    ...measure(scope, field.type, member, (reference) => loadReference(viewed, reference), around),
   };
   const edit = beginEdit(scope, record, field, last);
   const body = withConstants(
     { data: "edit.data", at: "edit.at", start: "edit.start" },
     storeEffects(scope, record, field),
-    fixed ? fixed.store(start) : writeMeasured(scope, field.type, start, member, size),
+    fixed
+      ? fixed.store(start)
+      : writeMeasured(scope, field.type, start, member, size, aroundFor(inEdit(scope, record, "edit.startOf"), field)),
     checkCounts(scope, record, (fixed?.range ?? field).name),
   );
   return [
@@ -263,8 +318,9 @@ function leastValue(formula: Formula): bigint {
 
 function initialBytes(scope: ModuleScope, field: TailField): Code {
   const { type } = field;
-  if (type.kind === "nested") return `initial: () => $.blankBytes(${scope.codec(type.record)})`;
-  const bytes = textDefault(field);
+  if (type.kind === "nested")
+    return !isSurrounded(type.record) && `initial: () => $.blankBytes(${scope.codec(type.record)})`;
+  const bytes = defaultBytes(field) ?? (type.kind === "sequence" && markOf(type));
   return bytes && `initial: () => ${scope.global("Uint8Array")}.of(${bytes.join(", ")})`;
 }
 
@@ -283,17 +339,25 @@ function describeField(scope: ModuleScope, record: RecordModel, field: TailField
   });
   const gained = { ...inOrder(scope, record), startOf: () => "at" };
   const hasFixedElements = layersOf(field.type).every((type) => type.kind === "sized" || fixedElementOf(type));
-  const blank = [WRITE, DEFAULTS].map((task) => {
-    if (isFixed(field.type)) return applyToField(gained, task, field, IN_FUNCTION);
+  const own = (field.supplies ?? []).filter(({ outer }) => outer === undefined);
+  const { outerAlign } = surroundingsOf(field.type);
+  const blank = [WRITE, DEFAULTS, SEAL].map((task) => {
+    if (isFixed(field.type)) return !field.checksum && applyToField(gained, task, field, IN_FUNCTION);
     const leaf = heldIn(field.type);
     return (
-      hasFixedElements && leaf.kind === "sequence" && applyWithin(scope, task, leaf, new Place("data", "at"), "end")
+      hasFixedElements &&
+      leaf.kind === "sequence" &&
+      !markOf(leaf) &&
+      applyWithin(scope, task, leaf, new Place("data", "at"), "end")
     );
   });
   const blanks = lines(blank, putBlockLengths(gained, field));
   return object([
     `label: ${quote(memberOf(record, field).label)}`,
     field.align > 1 && `align: ${field.align}`,
+    outerAlign > 1 && `outerAlign: ${outerAlign}`,
+    own.length > 0 &&
+      method("outerValues", ["data", "at", "startOf"], `return ${array(own.map((each) => loadNumber(holder, each)))};`),
     lines(clear) && method("clear", ["data", "at", "startOf"], clear),
     startsPreset(field) && initialBytes(scope, field),
     blanks && method("blank", ["data", "at", "end"], blanks),
@@ -309,10 +373,54 @@ export function storeSize(holder: Holder, formula: Formula): Code {
   return [`const stated = ${value};`, storeReference(holder, reference, label, "stated")];
 }
 
+function sealTail(scope: ModuleScope, record: RecordModel, field: TailField): string {
+  const given = told({
+    outer: hasOuterBlock(record) ? "block" : undefined,
+    around: isSurrounded(record) ? "around" : undefined,
+  });
+  const holder: Holder = {
+    ...inOrder(scope, record),
+    startOf: (each) =>
+      alignedStart(holder, each, call(recordWalk(scope, record), "data, at, end", record.tail.indexOf(each), ...given)),
+  };
+  const spot = { scope, holder, member: memberOf(record, field), start: new Place("data", "start"), limit: "end" };
+  return method(
+    "seal",
+    ["data", "at", "end", "block", "around"],
+    `const start = ${holder.startOf(field)};`,
+    field.condition && `if (!(${testCondition(holder, field.condition)})) return;`,
+    locateField(spot, field).code,
+    putChecksum(holder, field, spot.start),
+  );
+}
+
+/** Whether a type may end in an unlisted case, which takes the rest. */
+function mayEndUnlisted(type: Type): boolean {
+  const endsSo = ({ tail, byteLength }: RecordModel): boolean =>
+    !byteLength && tail.length > 0 && mayEndUnlisted(tail.at(-1)!.type);
+  if (type.kind === "nested") return endsSo(type.record);
+  return type.kind === "choice" && type.unlisted === "rest";
+}
+
+/** A test for each field with a `cap` that the fixed part is sure to have. */
+function exceedsCaps({ fields }: RecordModel, start: Place): string[] {
+  return fields.flatMap(({ type, offset, cap, optional, overlaps }) => {
+    if (optional || overlaps) return [];
+    if (type.kind === "record") return exceedsCaps(type.record, start.plus(offset));
+    return cap === undefined
+      ? []
+      : `${loadInteger({ ...(type as IntType), asNumber: false }, start.plus(offset), "")} > ${cap}`;
+  });
+}
+
 /** The runtime's `Tail`. */
 export function describeTail(scope: ModuleScope, record: RecordModel): string {
   const { tail, byteLength, endAlign } = record;
   const limit = recordLimit(scope, record);
+  const rest = tail.findIndex(
+    (field) => isOpenEnded(field.type) || (field === tail.at(-1) && mayEndUnlisted(field.type)),
+  );
+  const [checksum, newer] = [tailChecksumOf(record), exceedsCaps(record, IN_FUNCTION)];
   return object([
     `fields: ${array(tail.map((field) => describeField(scope, record, field)))}`,
     `end: ${recordEnd(scope, record)}`,
@@ -322,6 +430,11 @@ export function describeTail(scope: ModuleScope, record: RecordModel): string {
     hasVariableConstants(record) && "hasConstants: true",
     tail.some(startsPreset) && "hasPresets: true",
     endAlign > 1 && `endAlign: ${endAlign}`,
-    tail.length > 0 && isOpenEnded(tail.at(-1)!.type) && "endsInRest: true",
+    checksum && sealTail(scope, record, checksum),
+    newer.length > 0 && `isNewer: (data, at) => ${newer.join(" || ")}`,
+    hasVariableChecksums(record) && "hasChecksums: true",
+    record.alignsFromOuter && "alignsFromOuter: true",
+    rest >= 0 && `rest: { field: ${rest}, leaves: ${tail[rest]!.leaves ?? 0} }`,
+    record.openEnded && "isOpenEnded: true",
   ]);
 }
