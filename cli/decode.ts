@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import { addExamples } from "./support/examples.js";
 import { WrongCall } from "./support/failure.js";
 import { printJsonLines } from "./support/json-lines.js";
+import { addRange } from "./support/range.js";
 import { listeners } from "./support/status.js";
 import { wholeNumber } from "./support/whole-number.js";
 
@@ -9,6 +10,9 @@ interface DecodeOptions {
   readonly offset: number;
   readonly limit?: number;
   readonly headers?: boolean;
+  readonly positions?: boolean;
+  readonly from?: Date | bigint;
+  readonly to?: Date | bigint;
 }
 
 export function addDecode(program: Command): void {
@@ -17,19 +21,22 @@ export function addDecode(program: Command): void {
     .summary("print a file of records, or a recording, as JSON Lines")
     .description("Print a file of back-to-back records, or a recording, as JSON Lines.")
     .usage("<schema> <type> <file> [options]\n       layoutgen decode <recording> [options]")
-    .argument("<schema>", "a schema file; or, alone, a recording, which carries its schema")
+    .argument("<schema>", "a schema file; or, alone, a recording or a journal, which carries its schema")
     .argument("[type]", "a record or union")
     .argument("[file]", "the binary file, or - for standard input")
     .option("--offset <bytes>", "where the first record starts", wholeNumber, 0)
     .option("-n, --limit <records>", "stop after this many", wholeNumber)
     .option("--headers", "in a recording, add each record's header as $header")
+    .option("--positions", "in a recording, add each record's $position, and the $time at which it was recorded")
     .action(decode);
+  addRange(command);
   addExamples(
     command,
     "layoutgen decode market.yaml Tick ticks.bin",
     "layoutgen decode market.yaml Tick ticks.bin --offset 0x80 --limit 10",
     "zcat feed.gz | layoutgen decode market.yaml Feed -",
     "layoutgen decode day.mcap",
+    "layoutgen decode quotes/ --from 2027-01-04T14:30:00Z --limit 10 --positions",
   );
 }
 

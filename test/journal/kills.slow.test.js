@@ -23,11 +23,16 @@ records:
 topics:
   Ticks: { payload: Tick, shm_ring: { on_overflow: block, slot_count: 4096, consumers: [recorder, book] } }
   Notes: { payload: Note, shm_ring: { on_overflow: block, buffer_size: 65536, consumers: [recorder, book] } }`;
-const versions = await Promise.all(["", ", venue: { repr: u32, default: 1 }"].map((more) => generate(schemaWith(more))));
+const versions = await Promise.all(
+  ["", ", venue: { repr: u32, default: 1 }"].map((more) => generate(schemaWith(more))),
+);
 const [older] = versions;
 
 test.for(range(0, ROUNDS))(`round %i of ${KILLS} kills leaves each record once, and the same book`, async (round) => {
-  const [dice] = fc.sample(rolled((each) => each), { seed: SEED + round, numRuns: 1 });
+  const [dice] = fc.sample(
+    rolled((each) => each),
+    { seed: SEED + round, numRuns: 1 },
+  );
   const topic = round % 2 ? "Notes" : "Ticks";
   const [{ name }, folder] = [scratchRing(), scratchFolder()];
   const journal = `${folder}/journal/`;

@@ -44,7 +44,9 @@ async function tableAt({ name } = scratchRing()) {
 function valuesIn(text, name) {
   const samples = [...text.matchAll(/^layoutgen_(\w+)\{name="(.*?)"(?:,consumer="(.*?)")?.*\} (.*)$/gm)];
   const own = samples.filter((sample) => sample[2] === name);
-  return Object.fromEntries(own.map(([, metric, , consumer, value]) => [`${metric} ${consumer ?? ""}`.trim(), Number(value)]));
+  return Object.fromEntries(
+    own.map(([, metric, , consumer, value]) => [`${metric} ${consumer ?? ""}`.trim(), Number(value)]),
+  );
 }
 
 test("it gives fill, lag, losses, evictions and who is alive, and writes to no ring", async () => {
@@ -70,7 +72,10 @@ test("it gives fill, lag, losses, evictions and who is alive, and writes to no r
   expect(text.match(/^layoutgen_up/gm)).toHaveLength(4);
   expect(valuesIn(text, lossy.name)).toMatchObject({ producer_alive: 0, consumer_lost_total: 1000 });
   expect(valuesIn(text, table)).toMatchObject({ table_records: 4, table_fill_ratio: 0.25, table_writer_alive: 1 });
-  expect([valuesIn(text, `${lossy.name}-none`), notices]).toEqual([{ up: 0 }, [expect.stringMatching(/does not exist/)]]);
+  expect([valuesIn(text, `${lossy.name}-none`), notices]).toEqual([
+    { up: 0 },
+    [expect.stringMatching(/does not exist/)],
+  ]);
   expect(readFileSync(lossy.path).equals(before)).toBe(true);
 });
 
@@ -128,7 +133,9 @@ test("promtool accepts it, Prometheus scrapes it, and a name stays text", async 
   const flags = ["--config.file=prometheus.yml", "--storage.tsdb.path=data", `--web.listen-address=${host}`];
   start("prometheus", flags, { cwd: files.folder });
   const query = async (expression) => {
-    const answer = await fetch(`http://${host}/api/v1/query?query=${encodeURIComponent(expression)}`).catch(() => undefined);
+    const answer = await fetch(`http://${host}/api/v1/query?query=${encodeURIComponent(expression)}`).catch(
+      () => undefined,
+    );
     return answer?.ok ? (await answer.json()).data.result : [];
   };
   await expect.poll(() => query("layoutgen_up == 1"), { timeout: 120_000, interval: 200 }).toHaveLength(3);

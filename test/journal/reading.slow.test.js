@@ -4,6 +4,7 @@ import fc from "fast-check";
 import { decode, record, replay } from "layoutgen/tools";
 import { expect, test } from "vitest";
 import { layoutError, openReader, range, readAll } from "../rings/support/ends.js";
+import { parseLines } from "../support/cli.js";
 import { generate } from "../support/generate.js";
 import { startScript } from "../support/processes.js";
 import { SCALE, SEED } from "../support/scale.js";
@@ -93,6 +94,27 @@ test("times select what was recorded between them, for a reader and for replay",
     numbers: range(80, 200),
     losses: [{ reason: "pruned", lost: 5 }],
   });
+});
+
+test("decode shows positions and times, and takes them back, from a pipe too", async () => {
+  const { file, run, refused, read, path } = await recordedTwice();
+  const { positions } = await read();
+  const [from, to] = [positions[20_000], positions[20_002]];
+  const shown = parseLines(await run(["decode", "journal", "--from", from, "--to", to, "--positions"]));
+  expect(shown).toMatchObject([20_000, 20_001].map((n) => ({ n, $position: String(positions[n]) })));
+  expect(Math.abs(Date.parse(shown[0].$time) - Date.now())).toBeLessThan(600_000);
+  const byTime = parseLines(await run(["decode", "journal", "--from", shown[0].$time, "--to", from + 1n]));
+  expect(byTime.at(-1).n).toBe(20_000);
+  for (const each of [from, from % 10n ** 20n]) {
+    expect((await all(decode([readFileSync(file)], { from: each, to }))).map(({ n }) => n)).toEqual([20_000, 20_001]);
+  }
+  for (const time of ["2027-01-04T14:30", "2027-02-30"]) {
+    expect(await refused(2, ["decode", "journal", "--from", time])).toMatch(/a time with its zone/);
+  }
+  await expect(all(decode(file, { from: new Date(1), to: new Date(0) }))).rejects.toThrow(/is later than/);
+  await expect(all(decode(file, { schema: path("s.yaml"), type: "Note", from: 0n }))).rejects.toThrow(
+    /needs a recording/,
+  );
 });
 
 test("seeking reads nothing of what it passes, and a damaged index cannot make it pass too much", async () => {

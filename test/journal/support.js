@@ -45,6 +45,8 @@ const NEWER = SCHEMA.replace("qty: u32", "qty: u32, venue: { repr: u32, default:
 
 export const [topics, newer] = await Promise.all([SCHEMA, NEWER].map(generate));
 
+const recordAt = (n) => ({ n, qty: n, text: "x".repeat((n * 7) % 23), venue: 7 });
+
 const ROLES = { Ticks: "recorder", Notes: "recorder", Shared: "recorder", Lossy: undefined, Socket: undefined };
 
 /** A topic's ring and its journal in `journal`, with a writer whose records count from 0. */
@@ -64,12 +66,10 @@ export async function desk(name, { where = { name: scratchRing().name } } = {}) 
     next: 0,
     writer: await openWriter(topic, where),
     publish(count) {
-      for (const n of range(self.next, (self.next += count))) {
-        const record = { n, qty: n, text: "x".repeat((n * 7) % 23), venue: 7 };
-        if (name === "Socket") void self.writer.send(record);
-        else self.writer.publish(record);
-      }
+      for (const n of range(self.next, (self.next += count)))
+        void self.writer[name === "Socket" ? "send" : "publish"](recordAt(n));
     },
+    tryPublish: () => self.writer.tryPublish(recordAt(self.next)) && ++self.next,
     /** Records so many, and gives the losses. */
     async record(limit, options) {
       const losses = [];

@@ -3,14 +3,15 @@ import { count } from "../../generator/common/wording.js";
 import { findDefinition } from "../../generator/definitions.js";
 import { schemaFrom, type SchemaSource } from "../../generator/load-schema.js";
 import { LayoutError } from "../../runtime/records/index.js";
-import { type AnyReader, cutterOf } from "../internals.js";
+import { cutterOf } from "../internals.js";
 import { checkCount, Job, type JobOptions } from "../job.js";
 import { type Input, InputBytes } from "../open/input.js";
 import { type GeneratedType, runGenerated } from "../open/run-generated.js";
 import type { Feed } from "../recording/playback.js";
+import { checkRange, type Range } from "../recording/range.js";
 import { inSteps, JSON_STEP, JsonCodec } from "./json-codec.js";
 
-export interface DecodeOptions extends JobOptions {
+export interface DecodeOptions extends JobOptions, Range {
   /** With `type`, for a file of back-to-back records. Without them, the input is a recording. */
   readonly schema?: SchemaSource | undefined;
   /** A record or union of that schema. */
@@ -21,11 +22,13 @@ export interface DecodeOptions extends JobOptions {
   readonly limit?: number | undefined;
   /** Add each recorded header as `$header`. */
   readonly headers?: boolean | undefined;
+  /** Add each recorded record's `$position`, and the `$time` at which it was recorded. */
+  readonly positions?: boolean | undefined;
 }
 
 /** Gives the records of a recording or a file as JSON values, some at a time. Those before a fault come first. */
 export async function* decode(input: Input, options: DecodeOptions = {}): AsyncGenerator<unknown[], void> {
-  const job = new Job("decode", options, ["schema", "type", "offset", "limit", "headers"]);
+  const job = new Job("decode", options, ["schema", "type", "offset", "limit", "headers", "positions", "from", "to"]);
   try {
     for (const key of ["offset", "limit"] as const) checkCount(key, options[key]);
     const isRecording = options.schema === undefined && options.type === undefined;
@@ -40,18 +43,24 @@ export async function* decode(input: Input, options: DecodeOptions = {}): AsyncG
 /** Gives whether it would have taken more records. */
 type Decoder = AsyncGenerator<unknown[], boolean>;
 
-async function* decodeRecording(input: Input, { offset, limit = Infinity, headers }: DecodeOptions, job: Job): Decoder {
+async function* decodeRecording(input: Input, options: DecodeOptions, job: Job): Decoder {
+  const { offset, limit = Infinity, headers, positions } = options;
+  checkRange(options);
   if (offset) throw new OptionError((option) => `${option("offset")} does not apply to a recording`);
   const { Playback } = await import("../recording/playback.js");
-  let current: { feed: Feed; codec: JsonCodec; reader: AnyReader } | undefined;
+  let current: { feed: Feed; codec: JsonCodec; reader: ReturnType<Feed["openReader"]> } | undefined;
   let left = limit;
-  for await (const { feed } of new Playback(input, job)) {
+  for await (const { feed, time } of new Playback(input, job, options)) {
     if (current?.feed !== feed) current = { feed, codec: new JsonCodec(feed.topic), reader: feed.openReader() };
     const { codec, reader } = current;
+    const $time = positions && new Date(Number(time / 1_000_000n)).toJSON();
     while (left > 0 && !reader.finished && !job.signal.aborted) {
       yield* inSteps((step) => {
-        const add = (view: unknown, header: unknown): void =>
-          void step.push(codec.toJSON(view, headers ? header : undefined));
+        const add = (view: unknown, header: unknown): void => {
+          const json = codec.toJSON(view, headers ? header : undefined);
+          const fields = positions && (typeof json === "string" ? { $bytes: json } : (json as object));
+          step.push(fields ? { ...fields, $position: String(reader.position), $time } : json);
+        };
         left -= reader.poll(add, Math.min(left, JSON_STEP));
       });
     }
@@ -89,10 +98,13 @@ async function* decodeFile(input: Input, options: DecodeOptions, job: Job): Deco
   return false;
 }
 
-async function typeFor({ schema: source, type: name, headers }: DecodeOptions): Promise<GeneratedType> {
+async function typeFor(options: DecodeOptions): Promise<GeneratedType> {
+  const { schema: source, type: name } = options;
   if (source === undefined || name === undefined) throw new OptionError(() => "give both the schema and the type");
-  if (headers)
-    throw new OptionError((option) => `${option("headers")} needs a recording, since a file of records has none`);
+  const misplaced = (["headers", "positions", "from", "to"] as const).find((key) => (options[key] ?? false) !== false);
+  if (misplaced) {
+    throw new OptionError((option) => `${option(misplaced)} needs a recording, since a file of records has none`);
+  }
   const schema = schemaFrom(source, { assuming: true });
   const model = findDefinition(schema, name, ["record", "union"]);
   if (model.kind === "union" && model.tag.in !== "payload") {
