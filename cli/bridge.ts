@@ -9,6 +9,8 @@ interface Options extends Pick<BridgeOptions, "from" | "consumer" | "position" |
   readonly fromPath?: string;
   readonly toName?: string;
   readonly toPath?: string;
+  readonly fromDir?: string;
+  readonly toDir?: string;
   readonly servers?: string;
   readonly quiet?: boolean;
 }
@@ -32,6 +34,8 @@ export function addBridge(program: Command): void {
     .option("--from-path <path>", "the source's file or socket")
     .addOption(new Option("--to-name <name>", "the destination ring's shared-memory name").conflicts("toPath"))
     .option("--to-path <path>", "the destination's file or socket")
+    .option("--from-dir <folder>", "the folder of the source's Aeron driver")
+    .option("--to-dir <folder>", "the folder of the destination's Aeron driver")
     .option("--servers <addresses>", "NATS servers, separated by commas, in place of the schema's")
     .option("-q, --quiet", "print only warnings and errors")
     .action(bridge);
@@ -49,14 +53,14 @@ function start(text: string): BridgeOptions["from"] {
 }
 
 async function bridge(file: string, from: string, to: string, options: Options): Promise<void> {
-  const { fromName, fromPath, toName, toPath, servers, quiet, ...others } = options;
+  const { fromName, fromPath, toName, toPath, fromDir, toDir, servers, quiet, ...others } = options;
   const [{ loadSchema }, tools] = await Promise.all([import("layoutgen"), import("layoutgen/tools")]);
   const schema = loadSchema(file);
-  const end = (topic: string, name: string | undefined, path: string | undefined): Address => {
-    return { schema, topic, name, path, servers: isOnNats(schema, topic) ? servers : undefined };
+  const end = (topic: string, name?: string, path?: string, dir?: string): Address => {
+    return { schema, topic, name, path, dir, servers: isOnNats(schema, topic) ? servers : undefined };
   };
   await new Status(`${from} -> ${to}`, "forwarded", quiet).show((shown) =>
-    tools.bridge(end(from, fromName, fromPath), end(to, toName, toPath), { ...others, ...shown }),
+    tools.bridge(end(from, fromName, fromPath, fromDir), end(to, toName, toPath, toDir), { ...others, ...shown }),
   );
 }
 

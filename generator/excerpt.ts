@@ -45,7 +45,10 @@ export function excerptOf(schema: Schema, topic: TopicModel): Excerpt {
       kept.set(key, new Map([...section(document, key)].filter(([name]) => needed.has(name))));
     if (file.topics.includes(topic)) {
       const body = section(section(document, "topics"), topic.name);
-      for (const key of PLACES) section(body, topic.transport.kind).delete(key);
+      const transport = section(body, topic.transport.kind);
+      // A topic on Aeron cannot do without its channel and stream, so those of no real one stand in.
+      if (topic.transport.kind === "aeron") transport.set("channel", "aeron:ipc").set("stream", "0");
+      else for (const key of PLACES) transport.delete(key);
       kept.set("topics", new Map([[topic.name, body]]));
     }
     return print(kept);

@@ -171,6 +171,8 @@ export function topicSettings({ payload, transport }: TopicModel): Settings {
         subject: transport.subject,
         stream: transport.stream,
       });
+    case "aeron":
+      return { ...common, channel: transport.channel, stream: transport.stream };
     case "adapter":
       return { ...common, subject: transport.subject };
   }

@@ -47,6 +47,7 @@ export type TransportModel =
       readonly stream?: string;
       readonly schema?: string;
     }
+  | { readonly kind: "aeron"; readonly channel: string; readonly stream: number; readonly schema?: never }
   | { readonly kind: "adapter"; readonly subject: string };
 
 export interface TopicModel extends Named {

@@ -20,7 +20,10 @@ describe("a topic", () =>
       topic("payload: »Head, unix: {}"),
       '"Head" cannot be a payload: its field "seq" has fill, which works only in a ring\'s record header',
     ],
-    [topic("payload: Tick").replace("  T:", "  »T:"), "a topic needs a transport: shm_ring, unix, nats or adapter"],
+    [
+      topic("payload: Tick").replace("  T:", "  »T:"),
+      "a topic needs a transport: shm_ring, unix, nats, aeron or adapter",
+    ],
     [
       topic("payload: Tick, unix: {}, »adapter: { subject: a }"),
       "a topic has one transport, and this one also has unix",
@@ -197,11 +200,11 @@ describe("where", () =>
     ],
     [
       topic("payload: Tick, unix: {}, where: [»cross_machine]"),
-      "cross_machine needs nats or adapter, because unix reaches only this machine",
+      "cross_machine needs nats, aeron or adapter, because unix reaches only this machine",
     ],
     [
       topic(`payload: Tick, ${ring()}, where: [»cross_machine]`),
-      "cross_machine needs nats or adapter, because shm_ring reaches only this machine",
+      "cross_machine needs nats, aeron or adapter, because shm_ring reaches only this machine",
     ],
     [
       topic("payload: Tick, nats: { subject: a }, where: [cross_machine, »zero_copy]"),

@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import { OptionError } from "../../generator/common/failure.js";
 import { canonicalSchema } from "../../generator/model/canonical-schema.js";
 import { LayoutError } from "../../runtime/topics/index.js";
@@ -62,6 +63,12 @@ export function checkRoute({ source, target, from: start, consumer, position, dr
 export function spellAddress({ model: { transport }, where }: PlacedTopic): string | undefined {
   if (transport.kind === "nats") {
     return `${transport.subject} on ${String(where.servers ?? transport.servers ?? "the default server")}`;
+  }
+  if (transport.kind === "aeron") {
+    const { channel = transport.channel, stream = transport.stream, dir = process.env["AERON_DIR"] } = where;
+    // A channel's other parameters only tune it.
+    const socket = /[?|]control=([^|]+)/.exec(channel) ?? /[?|]endpoint=([^|]+)/.exec(channel);
+    return `stream ${stream} of ${socket?.[1] ?? (dir ? `the driver in ${resolve(dir)}` : "the default driver")}`;
   }
   const file = fileAt({ ...(transport.kind === "unix" && { path: transport.path }), ...where } satisfies Place);
   return file && (where.offset ? `${file}, offset ${where.offset}` : file);

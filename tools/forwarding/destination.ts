@@ -17,7 +17,7 @@ type RingWriter = AnyRingWriter<TopicTypes>;
 /** How long a stop waits for the last records to be confirmed. */
 const LINGER_MS = 5000;
 
-/** The topic that a bridge or a replay writes. A ring confirms a record by holding it, and others by their own means. */
+/** The topic that a bridge or a replay writes. A ring or Aeron's log confirms a record by holding it. */
 export class Destination {
   readonly target: PlacedTopic;
   private readonly ring: RingWriter | undefined;
@@ -35,7 +35,7 @@ export class Destination {
     const { transport } = target.model;
     this.target = target;
     this.writer = writer;
-    if (transport.kind === "shm_ring") this.ring = writer as RingWriter;
+    if (transport.kind === "shm_ring" || transport.kind === "aeron") this.ring = writer as RingWriter;
     else this.messages = writer as MessageWriter<TopicTypes>;
     if (transport.kind === "unix") this.socket = writer as UnixWriter<TopicTypes>;
   }

@@ -7,6 +7,9 @@ import { LayoutError, type Where } from "../../runtime/topics/index.js";
 export interface Place extends Where {
   readonly servers?: string | readonly string[] | undefined;
   readonly connection?: object | undefined;
+  readonly dir?: string | undefined;
+  readonly channel?: string | undefined;
+  readonly stream?: number | undefined;
 }
 
 /** A topic or a region. A ring or a table in layoutgen's own format carries its schema, so its place is enough. */
@@ -20,6 +23,7 @@ export const PLACE_KEYS = {
   shm_ring: ["name", "path", "sysv", "fd", "buffer", "offset", "length"],
   unix: ["path"],
   nats: ["servers", "connection"],
+  aeron: ["dir", "channel", "stream"],
 } as const satisfies Record<string, readonly (keyof Place)[]>;
 
 /** Checks an address, and gives those of its keys that say where. */

@@ -2,6 +2,7 @@ import { StructureKind } from "ts-morph";
 import { canonicalSchema } from "../../model/canonical-schema.js";
 import { fallbacksOf } from "../../model/fallbacks.js";
 import type { LayoutModel, RingTransport, TopicModel } from "../../model/model.js";
+import { aeronWriting } from "./aeron.js";
 import { inPlaceType } from "./in-place.js";
 import { nameInLayout, spellLayout } from "./layout.js";
 import type { ModuleScope } from "./module-scope.js";
@@ -10,7 +11,7 @@ import { array, block, type Code, docComment, docs, lines, members, object, quot
 import { headerType, partsOf, payloadType, type TopicParts } from "./topic-parts.js";
 import { declareWriting } from "./writing.js";
 
-const KINDS = { shm_ring: "Ring", unix: "Unix", nats: "Nats", adapter: "Adapter" } as const;
+const KINDS = { shm_ring: "Ring", unix: "Unix", nats: "Nats", aeron: "Aeron", adapter: "Adapter" } as const;
 
 function topicTypes(parts: TopicParts, layout: LayoutModel | undefined): Statement {
   const { scope, name, recordHeader } = parts;
@@ -74,6 +75,7 @@ export function emitTopic(scope: ModuleScope, topic: TopicModel): void {
     ...(transport.kind === "shm_ring"
       ? [...ringMembers(scope, transport, layout!), `writing: ${declareWriting({ ...parts, layout: layout!.ring })}`]
       : members({ ...transport, kind: undefined, schema: undefined })),
+    transport.kind === "aeron" && `writing: ${aeronWriting(parts)}`,
     ...members({ schema: canonicalSchema(topic.payload), fallbacks: fallbacks.length > 0 ? fallbacks : undefined }),
   ]);
   const kind = KINDS[transport.kind];

@@ -37,9 +37,16 @@ function causeOfSplits(framing: FramingSpec): string | undefined {
 }
 
 function checkScope(scope: Scalar, topic: Mapping, kind: TransportModel["kind"]): void {
-  const isLocal = kind === "shm_ring" || kind === "unix";
+  const channel = kind === "aeron" ? topic.requiredMapping(kind).requiredScalar("channel").text : undefined;
+  const isLocal = kind === "shm_ring" || kind === "unix" || channel?.startsWith("aeron:ipc");
   if (scope.word === "cross_machine") {
-    if (isLocal) complain(scope, `cross_machine needs nats or adapter, because ${kind} reaches only this machine`);
+    const needed = channel ? "a UDP channel" : "nats, aeron or adapter";
+    if (isLocal) complain(scope, `cross_machine needs ${needed}, because ${channel ?? kind} reaches only this machine`);
+  } else if (channel && (!isLocal || scope.word === "intra_process")) {
+    forbid(
+      scope,
+      `${quote(channel)} cannot keep ${scope.word}: other ${isLocal ? "processes" : "machines"} can use it`,
+    );
   } else if (kind === "nats") {
     forbid(scope, `nats cannot keep ${scope.word}: records go through a server, to any machine that can reach it`);
   } else if (scope.word === "intra_process" && kind === "unix") {

@@ -1,3 +1,4 @@
+import { readInteger } from "../../source/integers.js";
 import { asScalar, List, type Mapping, type Scalar } from "../../source/nodes.js";
 import { allOf, mapAll, refuse } from "../../source/refusal.js";
 import { quote } from "../../source/wording.js";
@@ -63,6 +64,26 @@ export function readNats(body: Mapping): TransportModel {
     () => readStream(body.scalar("stream")),
   );
   return { kind: "nats", ...(servers && { servers }), subject, ...(stream !== undefined && { stream }) };
+}
+
+/** What follows the medium is for the driver to judge. */
+function readChannel(channel: Scalar): string {
+  if (/^(aeron-spy:)?aeron:(ipc|udp)(\?[^\p{Cc}]*)?$/u.test(channel.text)) return channel.text;
+  refuse(channel, `${quote(channel.text)} is not a channel, such as aeron:ipc or aeron:udp?endpoint=host:40123`);
+}
+
+function readStreamId(stream: Scalar): number {
+  const id = readInteger(stream);
+  if (id !== BigInt.asIntN(32, id)) refuse(stream, `a stream's id is a signed 32-bit integer, and ${id} is not`);
+  return Number(id);
+}
+
+export function readAeron(body: Mapping): TransportModel {
+  const [channel, stream] = allOf(
+    () => readChannel(body.requiredScalar("channel")),
+    () => readStreamId(body.requiredScalar("stream")),
+  );
+  return { kind: "aeron", channel, stream };
 }
 
 export function readAdapter(body: Mapping): TransportModel {

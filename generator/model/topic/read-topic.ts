@@ -10,11 +10,11 @@ import { fixedSize } from "../ring/check-placement.js";
 import { checkFit } from "./check-fit.js";
 import { checkWhere, type TopicParts } from "./check-where.js";
 import { checkHeaderTag, refuseWithoutLayout } from "./header-tags.js";
-import { readAdapter, readNats, readUnix } from "./read-network-transport.js";
+import { readAdapter, readAeron, readNats, readUnix } from "./read-network-transport.js";
 import { readRingLayout, readRingTransport } from "./read-ring-transport.js";
 
-const TRANSPORTS: readonly TransportModel["kind"][] = ["shm_ring", "unix", "nats", "adapter"];
-const READERS = { unix: readUnix, nats: readNats, adapter: readAdapter };
+const TRANSPORTS: readonly TransportModel["kind"][] = ["shm_ring", "unix", "nats", "aeron", "adapter"];
+const READERS = { unix: readUnix, nats: readNats, aeron: readAeron, adapter: readAdapter };
 const BYTES: PayloadModel = { kind: "bytes" };
 
 function readPayload(reference: Scalar, names: Namespace): PayloadModel {
@@ -67,7 +67,7 @@ function withSchema<T extends TransportModel>(transport: T, payload: PayloadMode
 
 function networkTransport(body: Mapping, kind: keyof typeof READERS, payload: PayloadModel | undefined) {
   const transport = READERS[kind](body.requiredMapping(kind));
-  return kind === "adapter" ? transport : withSchema(transport, payload ?? giveUp());
+  return kind === "unix" || kind === "nats" ? withSchema(transport, payload ?? giveUp()) : transport;
 }
 
 export function readTopic({ key, value }: Entry, names: Namespace): TopicModel {
