@@ -1,0 +1,31 @@
+# Imported with: layoutgen import examples/aeron/executions.xml
+layoutgen: 1
+
+records:
+  messageHeader:
+    fields:
+      blockLength: u16
+      templateId: u16
+      schemaId: { repr: u16, expect: 7 }
+      version: { repr: u16, default: 0 }
+
+  Filled:
+    block_length: messageHeader.blockLength + 8
+    min_block_length: 32
+    fields:
+      messageHeader: messageHeader
+      order: u32
+      symbol: string[8]
+      qty: u32
+      price: f64
+      venue: { repr: string, len_prefix: u16 }
+
+  Rejected:
+    block_length: messageHeader.blockLength + 8
+    min_block_length: 12
+    fields: { messageHeader: messageHeader, order: u32, reason: { repr: string, len_prefix: u16 } }
+
+unions:
+  Message: { tag: messageHeader.templateId, cases: { 1: Filled, 2: Rejected } }
+
+# Importing again replaces this file only while it is unedited: c399e9b8060a
