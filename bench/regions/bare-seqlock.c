@@ -19,7 +19,7 @@ static void update(struct book *book, uint32_t n) {
   __atomic_store_n(&book->seq, seq + 1, __ATOMIC_RELAXED);
   __atomic_thread_fence(__ATOMIC_RELEASE);
   book->count = n;
-  book->bid = book->ask = book->last = book->high = book->low = book->open = book->volume = n;
+  book->bid = book->ask = book->last = book->high = book->low = book->open = book->volume = n + 0.5;
   __atomic_store_n(&book->seq, seq + 2, __ATOMIC_RELEASE);
 }
 
@@ -55,7 +55,7 @@ static int ascending(const void *a, const void *b) {
 
 int main(int argc, char **argv) {
   const int reads = argc > 1 && strcmp(argv[1], "read") == 0;
-  const double expected = 4.0 * COUNT * (COUNT - 1);
+  const double expected = 4.0 * COUNT * (COUNT - 1) + 3.5 * COUNT;
   double times[STRETCHES];
   update_all();
   for (int stretch = 0; stretch < STRETCHES; stretch++) {

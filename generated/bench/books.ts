@@ -340,13 +340,51 @@ export interface Table {
   editor: BookEditor;
 }
 
-export const Table: $topics.Region<Table> = /* @__PURE__ */ $topics.region({
+const BookView$class = BookView;
+
+const BookEditor$class = BookEditor;
+
+export const Table: $topics.Region<Table> = /* @__PURE__ */ $topics.region<Table>({
   name: "Table",
   record: Book$codec,
   count: 1024,
   lock: {
     kind: "table",
     schema: "{\"layoutgen\":1,\"x-payload\":\"Book\",\"records\":{\"Book\":{\"size\":64,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"count\":{\"repr\":\"u32_le\",\"at\":4},\"bid\":{\"repr\":\"f64_le\",\"at\":8},\"ask\":{\"repr\":\"f64_le\",\"at\":16},\"last\":{\"repr\":\"f64_le\",\"at\":24},\"high\":{\"repr\":\"f64_le\",\"at\":32},\"low\":{\"repr\":\"f64_le\",\"at\":40},\"open\":{\"repr\":\"f64_le\",\"at\":48},\"volume\":{\"repr\":\"f64_le\",\"at\":56}}}}}",
+  },
+}, {
+  read(handler, index) {
+    const { steps } = this;
+    $topics.loadCopy(steps, index);
+    const { copy } = steps;
+    const { at } = copy;
+    const lease = new $.Lease(copy.data);
+    copy.isLent = true;
+    try {
+      const result = handler(new BookView$class(lease, at, at + 64));
+      if (typeof result === "object") $topics.refusePromise(result);
+      lease.revoke();
+      copy.isLent = false;
+      return result;
+    } catch (error) {
+      lease.revoke();
+      copy.isLent = false;
+      return steps.failRead(error, handler);
+    }
+  },
+  update(fill, index) {
+    const { steps } = this;
+    const at = $topics.beginUpdate(steps, index);
+    const lease = new $.Lease(steps.updater!.data);
+    try {
+      const result = fill(new BookEditor$class(lease, at, at + 64));
+      if (result !== undefined) $topics.refusePromise(result);
+    } catch (error) {
+      lease.revoke();
+      return steps.failUpdate(error, fill);
+    }
+    lease.revoke();
+    steps.commit = true;
   },
 });
 
@@ -357,11 +395,61 @@ export interface Foreign {
   editor: BookEditor;
 }
 
-export const Foreign: $topics.Region<Foreign> = /* @__PURE__ */ $topics.region({
+export const Foreign: $topics.Region<Foreign> = /* @__PURE__ */ $topics.region<Foreign>({
   name: "Foreign",
   record: Book$codec,
   count: 1024,
   lock: { kind: "counter", counter: { name: "seq", at: 0, size: 4 } },
+  storeChanges: (draft, to, record) => {
+    const words = draft.words;
+    const wordsThere = to.words;
+    const wordsAt = record / 4;
+    const wide = draft.wide;
+    const wideThere = to.wide;
+    const wideAt = record / 8;
+    if (words[1] !== words[19]) wordsThere[wordsAt + 1] = words[1]!;
+    if (words[2] !== words[20] || words[3] !== words[21]) wideThere[wideAt + 1] = wide[1]!;
+    if (words[4] !== words[22] || words[5] !== words[23]) wideThere[wideAt + 2] = wide[2]!;
+    if (words[6] !== words[24] || words[7] !== words[25]) wideThere[wideAt + 3] = wide[3]!;
+    if (words[8] !== words[26] || words[9] !== words[27]) wideThere[wideAt + 4] = wide[4]!;
+    if (words[10] !== words[28] || words[11] !== words[29]) wideThere[wideAt + 5] = wide[5]!;
+    if (words[12] !== words[30] || words[13] !== words[31]) wideThere[wideAt + 6] = wide[6]!;
+    if (words[14] !== words[32] || words[15] !== words[33]) wideThere[wideAt + 7] = wide[7]!;
+  },
+}, {
+  read(handler, index) {
+    const { steps } = this;
+    $topics.loadCopy(steps, index);
+    const { copy } = steps;
+    const { at } = copy;
+    const lease = new $.Lease(copy.data);
+    copy.isLent = true;
+    try {
+      const result = handler(new BookView$class(lease, at, at + 64));
+      if (typeof result === "object") $topics.refusePromise(result);
+      lease.revoke();
+      copy.isLent = false;
+      return result;
+    } catch (error) {
+      lease.revoke();
+      copy.isLent = false;
+      return steps.failRead(error, handler);
+    }
+  },
+  update(fill, index) {
+    const { steps } = this;
+    const at = $topics.beginUpdate(steps, index);
+    const lease = new $.Lease(steps.updater!.data);
+    try {
+      const result = fill(new BookEditor$class(lease, at, at + 64));
+      if (result !== undefined) $topics.refusePromise(result);
+    } catch (error) {
+      lease.revoke();
+      return steps.failUpdate(error, fill);
+    }
+    lease.revoke();
+    steps.commit = true;
+  },
 });
 
 /** The types that Large deals in, as in `RegionReader<Large>`. */
@@ -371,13 +459,47 @@ export interface Large {
   editor: BookEditor;
 }
 
-export const Large: $topics.Region<Large> = /* @__PURE__ */ $topics.region({
+export const Large: $topics.Region<Large> = /* @__PURE__ */ $topics.region<Large>({
   name: "Large",
   record: Book$codec,
   count: 10000,
   lock: {
     kind: "table",
     schema: "{\"layoutgen\":1,\"x-payload\":\"Book\",\"records\":{\"Book\":{\"size\":64,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"count\":{\"repr\":\"u32_le\",\"at\":4},\"bid\":{\"repr\":\"f64_le\",\"at\":8},\"ask\":{\"repr\":\"f64_le\",\"at\":16},\"last\":{\"repr\":\"f64_le\",\"at\":24},\"high\":{\"repr\":\"f64_le\",\"at\":32},\"low\":{\"repr\":\"f64_le\",\"at\":40},\"open\":{\"repr\":\"f64_le\",\"at\":48},\"volume\":{\"repr\":\"f64_le\",\"at\":56}}}}}",
+  },
+}, {
+  read(handler, index) {
+    const { steps } = this;
+    $topics.loadCopy(steps, index);
+    const { copy } = steps;
+    const { at } = copy;
+    const lease = new $.Lease(copy.data);
+    copy.isLent = true;
+    try {
+      const result = handler(new BookView$class(lease, at, at + 64));
+      if (typeof result === "object") $topics.refusePromise(result);
+      lease.revoke();
+      copy.isLent = false;
+      return result;
+    } catch (error) {
+      lease.revoke();
+      copy.isLent = false;
+      return steps.failRead(error, handler);
+    }
+  },
+  update(fill, index) {
+    const { steps } = this;
+    const at = $topics.beginUpdate(steps, index);
+    const lease = new $.Lease(steps.updater!.data);
+    try {
+      const result = fill(new BookEditor$class(lease, at, at + 64));
+      if (result !== undefined) $topics.refusePromise(result);
+    } catch (error) {
+      lease.revoke();
+      return steps.failUpdate(error, fill);
+    }
+    lease.revoke();
+    steps.commit = true;
   },
 });
 
@@ -388,9 +510,59 @@ export interface LargeForeign {
   editor: BookEditor;
 }
 
-export const LargeForeign: $topics.Region<LargeForeign> = /* @__PURE__ */ $topics.region({
+export const LargeForeign: $topics.Region<LargeForeign> = /* @__PURE__ */ $topics.region<LargeForeign>({
   name: "LargeForeign",
   record: Book$codec,
   count: 10000,
   lock: { kind: "counter", counter: { name: "seq", at: 0, size: 4 } },
+  storeChanges: (draft, to, record) => {
+    const words = draft.words;
+    const wordsThere = to.words;
+    const wordsAt = record / 4;
+    const wide = draft.wide;
+    const wideThere = to.wide;
+    const wideAt = record / 8;
+    if (words[1] !== words[19]) wordsThere[wordsAt + 1] = words[1]!;
+    if (words[2] !== words[20] || words[3] !== words[21]) wideThere[wideAt + 1] = wide[1]!;
+    if (words[4] !== words[22] || words[5] !== words[23]) wideThere[wideAt + 2] = wide[2]!;
+    if (words[6] !== words[24] || words[7] !== words[25]) wideThere[wideAt + 3] = wide[3]!;
+    if (words[8] !== words[26] || words[9] !== words[27]) wideThere[wideAt + 4] = wide[4]!;
+    if (words[10] !== words[28] || words[11] !== words[29]) wideThere[wideAt + 5] = wide[5]!;
+    if (words[12] !== words[30] || words[13] !== words[31]) wideThere[wideAt + 6] = wide[6]!;
+    if (words[14] !== words[32] || words[15] !== words[33]) wideThere[wideAt + 7] = wide[7]!;
+  },
+}, {
+  read(handler, index) {
+    const { steps } = this;
+    $topics.loadCopy(steps, index);
+    const { copy } = steps;
+    const { at } = copy;
+    const lease = new $.Lease(copy.data);
+    copy.isLent = true;
+    try {
+      const result = handler(new BookView$class(lease, at, at + 64));
+      if (typeof result === "object") $topics.refusePromise(result);
+      lease.revoke();
+      copy.isLent = false;
+      return result;
+    } catch (error) {
+      lease.revoke();
+      copy.isLent = false;
+      return steps.failRead(error, handler);
+    }
+  },
+  update(fill, index) {
+    const { steps } = this;
+    const at = $topics.beginUpdate(steps, index);
+    const lease = new $.Lease(steps.updater!.data);
+    try {
+      const result = fill(new BookEditor$class(lease, at, at + 64));
+      if (result !== undefined) $topics.refusePromise(result);
+    } catch (error) {
+      lease.revoke();
+      return steps.failUpdate(error, fill);
+    }
+    lease.revoke();
+    steps.commit = true;
+  },
 });

@@ -375,7 +375,7 @@ export interface Top {
 }
 
 /** The latest quote of each instrument. */
-export const Top: $topics.Region<Top> = /* @__PURE__ */ $topics.region({
+export const Top: $topics.Region<Top> = /* @__PURE__ */ $topics.region<Top>({
   name: "Top",
   record: Quote$codec,
   location: { name: "/book-top" },
@@ -383,5 +383,39 @@ export const Top: $topics.Region<Top> = /* @__PURE__ */ $topics.region({
   lock: {
     kind: "table",
     schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":32,\"fields\":{\"instrument\":{\"repr\":\"u32_le\",\"at\":0},\"symbol\":{\"repr\":\"string[8]\",\"at\":4},\"bid\":{\"repr\":\"i64_le\",\"at\":16,\"decimals\":4},\"ask\":{\"repr\":\"i64_le\",\"at\":24,\"decimals\":4}}}}}",
+  },
+}, {
+  read(handler, index) {
+    const { steps } = this;
+    $topics.loadCopy(steps, index);
+    const { copy } = steps;
+    const { at } = copy;
+    const lease = new $.Lease(copy.data);
+    copy.isLent = true;
+    try {
+      const result = handler(new QuoteView$class(lease, at, at + 32));
+      if (typeof result === "object") $topics.refusePromise(result);
+      lease.revoke();
+      copy.isLent = false;
+      return result;
+    } catch (error) {
+      lease.revoke();
+      copy.isLent = false;
+      return steps.failRead(error, handler);
+    }
+  },
+  update(fill, index) {
+    const { steps } = this;
+    const at = $topics.beginUpdate(steps, index);
+    const lease = new $.Lease(steps.updater!.data);
+    try {
+      const result = fill(new QuoteEditor$class(lease, at, at + 32));
+      if (result !== undefined) $topics.refusePromise(result);
+    } catch (error) {
+      lease.revoke();
+      return steps.failUpdate(error, fill);
+    }
+    lease.revoke();
+    steps.commit = true;
   },
 });

@@ -1,7 +1,9 @@
 // The counters of seqlocks. Each call takes the offset of a record.
-import { fence, loadAcquire, storeOrdered, swapBytes } from "../memory/ordering.js";
+import * as ordering from "../memory/ordering.js";
 import type { SharedMemory } from "../memory/shared-memory.js";
 import type { CounterField } from "./spec.js";
+
+const { fence, loadAcquire, storeOrdered, swapBytes } = ordering;
 
 type Field = Omit<CounterField, "name">;
 
@@ -45,10 +47,10 @@ class WordCounter implements Counter {
   step(record: number, by: 1 | -1): void {
     const { words } = this;
     const low = (record + this.at) / 4;
-    const before = this.ordered(words[low]!);
-    if (this.toHigh !== 0 && before === (by > 0 ? -1 : 0)) this.carry(low + this.toHigh, by);
+    const before = this.bigEndian ? swapBytes(words[low]!) : words[low]!;
+    if (before === (by > 0 ? -1 : 0) && this.toHigh !== 0) this.carry(low + this.toHigh, by);
     fence();
-    storeOrdered(words, low, this.ordered((before + by) | 0));
+    storeOrdered(words, low, this.bigEndian ? swapBytes(before + by) : (before + by) | 0);
   }
 
   follow(record: number, other: Counter): void {

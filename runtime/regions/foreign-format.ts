@@ -4,10 +4,10 @@ import type { RecordShape } from "../records/codec.js";
 import { LayoutError } from "../records/layout-error.js";
 import { type Location, mismatch, notYet } from "../storage/location.js";
 import { counterIn } from "./counter.js";
-import type { Arrangement, Format, Updater } from "./format.js";
-import { RecordCopy } from "./record-copy.js";
+import { DraftUpdater } from "./draft-updater.js";
+import type { Arrangement, Format } from "./format.js";
 import { Seqlock } from "./seqlock.js";
-import type { CounterField, RegionLock } from "./spec.js";
+import type { CounterField, RegionLock, RegionSpec } from "./spec.js";
 
 type ForeignLock = Exclude<RegionLock, { kind: "table" }>;
 
@@ -24,7 +24,7 @@ function marksOf({ size, writeConstants }: RecordShape): [at: number, byte: numb
   return marks;
 }
 
-export function foreignFormat(shape: RecordShape, first: number, lock: ForeignLock): Format {
+export function foreignFormat({ record: shape, at: first = 0, storeChanges }: RegionSpec, lock: ForeignLock): Format {
   const { size, checkConstants, writeConstants } = shape;
   const marks = marksOf(shape);
   const byteLength = (count: number): number => first + count * size;
@@ -85,53 +85,11 @@ export function foreignFormat(shape: RecordShape, first: number, lock: ForeignLo
       };
     },
 
-    updater: (_, { memory }, { seqlock }) => new DraftUpdater(memory, size, seqlock, countersOf(lock)),
+    updater: (_, { memory }, { seqlock }) => new DraftUpdater(memory, size, seqlock, storeChanges!),
   };
 }
 
 function wordAround({ length }: SharedMemory, at: number): number | undefined {
   const start = at - (at % 4);
   return start + 4 <= length ? start : undefined;
-}
-
-/** The editor works on a copy, so that it can neither disturb the counters nor leave a record half changed. */
-class DraftUpdater implements Updater {
-  readonly data: DataView;
-  private readonly shared: SharedMemory;
-  private readonly seqlock: Seqlock | undefined;
-  private readonly counters: readonly CounterField[];
-  private readonly before: RecordCopy;
-  private readonly draft: RecordCopy;
-  private wasSettled = false;
-
-  constructor(shared: SharedMemory, size: number, seqlock: Seqlock | undefined, counters: readonly CounterField[]) {
-    this.shared = shared;
-    this.seqlock = seqlock;
-    this.counters = counters;
-    this.before = new RecordCopy(size);
-    this.draft = new RecordCopy(size);
-    this.data = this.draft.data;
-  }
-
-  begin(record: number): number {
-    const { before, draft, seqlock } = this;
-    this.wasSettled = seqlock !== undefined && seqlock.lock(record);
-    before.load(this.shared, record);
-    draft.load(before, before.at);
-    return draft.at;
-  }
-
-  commit(record: number): void {
-    const { before, draft, counters } = this;
-    for (let n = 0; n < counters.length; n++) {
-      const first = (draft.at + counters[n]!.at) / 2;
-      for (let half = first; half < first + counters[n]!.size / 2; half++) draft.halves[half] = before.halves[half]!;
-    }
-    draft.storeChanges(before, this.shared, record);
-    this.seqlock?.unlock(record);
-  }
-
-  abandon(record: number): void {
-    if (this.wasSettled) this.seqlock!.withdraw(record);
-  }
 }

@@ -31,7 +31,7 @@ export class Link {
 
   /** One load. It is false twice a second, after any truncation, and once this end cannot go on as it is. */
   isQuiet(): boolean {
-    return loadAcquire(this.attention, 0) === this.seen;
+    return this.attention[0] === this.seen;
   }
 
   /** The records, or the reason why there are none. */
@@ -50,7 +50,7 @@ export class Link {
     this.closed = true;
     this.seen = (this.seen - 1) | 0;
     this.live?.revoke();
-    this.records.attachment.close();
+    this.records.close();
     this.closing.wake();
   }
 
@@ -97,7 +97,7 @@ export class Link {
       this.live?.revoke();
       this.live = undefined;
     } else if (this.live) this.live.moveTo(this.liveData());
-    old.attachment.close();
+    old.close();
   }
 
   private reset(cause?: LayoutError): LayoutError {

@@ -1,5 +1,6 @@
 // Private copies of shared records.
 import type { SharedMemory } from "../memory/shared-memory.js";
+import { small } from "../rings/integers.js";
 
 /** One stretch of memory at every width. */
 export type Words = Pick<SharedMemory, "data" | "bytes" | "halves" | "words" | "wide">;
@@ -7,9 +8,9 @@ export type Words = Pick<SharedMemory, "data" | "bytes" | "halves" | "words" | "
 /** Up to so many bytes, copying words beats the call that copies longer stretches. */
 export const SHORT_COPY = 512;
 
-/** Eight words in a row take half the time of a loop, in which V8 looks both arrays up again at each turn. */
+/** Words in a row take a third of the time of a loop, in which V8 looks both arrays up again at each turn. */
 export function copyWide(from: BigUint64Array, first: number, to: BigUint64Array, target: number, count: number): void {
-  if (count < 8) return copyEach(from, first, to, target, count);
+  if (count < 8) return copyFew(from, first, to, target, count);
   to[target] = from[first]!;
   to[target + 1] = from[first + 1]!;
   to[target + 2] = from[first + 2]!;
@@ -18,11 +19,26 @@ export function copyWide(from: BigUint64Array, first: number, to: BigUint64Array
   to[target + 5] = from[first + 5]!;
   to[target + 6] = from[first + 6]!;
   to[target + 7] = from[first + 7]!;
-  if (count > 8) copyEach(from, first + 8, to, target + 8, count - 8);
+  if (count > 8) copyMore(from, first, to, target, count);
 }
 
-function copyEach(from: BigUint64Array, first: number, to: BigUint64Array, target: number, count: number): void {
-  for (let n = 0; n < count; n++) to[target + n] = from[first + n]!;
+function copyMore(from: BigUint64Array, first: number, to: BigUint64Array, target: number, count: number): void {
+  for (let n = 8; n < count; n += 8) copyWide(from, first + n, to, target + n, Math.min(count - n, 8));
+}
+
+function copyFew(from: BigUint64Array, first: number, to: BigUint64Array, target: number, count: number): void {
+  let n = 0;
+  if (count & 4) {
+    to[target + n] = from[first + n++]!;
+    to[target + n] = from[first + n++]!;
+    to[target + n] = from[first + n++]!;
+    to[target + n] = from[first + n++]!;
+  }
+  if (count & 2) {
+    to[target + n] = from[first + n++]!;
+    to[target + n] = from[first + n++]!;
+  }
+  if (count & 1) to[target + n] = from[first + n]!;
 }
 
 /** The two offsets differ by a multiple of 4. */
@@ -47,11 +63,17 @@ export class RecordCopy implements Words {
   readonly words: Int32Array;
   readonly wide: BigUint64Array;
   readonly size: number;
+  /** How many 8-byte words the record takes if it starts one, and how many at most. */
+  readonly wideCount: number;
+  readonly wideRoom: number;
   /** Where the record starts here, since the last load. */
   at = 0;
 
-  constructor(size: number) {
-    const buffer = new ArrayBuffer(8 * Math.ceil(size / 8) + 8);
+  /** With `rooms`, more stretches of `wideRoom` words follow the record's. */
+  constructor(size: number, rooms = 1) {
+    this.wideCount = small(Math.ceil(size / 8));
+    this.wideRoom = this.wideCount + 1;
+    const buffer = new ArrayBuffer(8 * this.wideRoom * rooms);
     this.data = new DataView(buffer);
     this.bytes = new Uint8Array(buffer);
     this.halves = new Uint16Array(buffer);
@@ -84,37 +106,6 @@ export class RecordCopy implements Words {
       else if (left >= 2) this.halves[at / 2] = from.halves[(start + at) / 2]!;
       else this.bytes[at] = from.bytes[start + at]!;
       at += left >= 4 ? 4 : 2;
-    }
-  }
-
-  /** Stores what differs from `before`, and leaves the rest, which other programs may be writing. */
-  storeChanges(before: RecordCopy, to: Words, record: number): void {
-    const { words, wide } = this;
-    const old = before.words;
-    const target = to.wide;
-    const start = record - this.at;
-    const first = start / 8;
-    const end = this.at + this.size;
-    for (let at = 0, n = 0; at < end; at += 8, n++) {
-      const low = words[2 * n]! ^ old[2 * n]!;
-      const high = words[2 * n + 1]! ^ old[2 * n + 1]!;
-      if (low !== 0 && high !== 0 && at >= this.at && at + 8 <= end) target[first + n] = wide[n]!;
-      else {
-        if (low !== 0) this.storeWord(low, to, start, at);
-        if (high !== 0) this.storeWord(high, to, start, at + 4);
-      }
-    }
-  }
-
-  private storeWord(changed: number, to: Words, start: number, at: number): void {
-    if (changed << 16 !== 0 && changed >>> 16 !== 0 && at >= this.at && at + 4 <= this.at + this.size) {
-      to.words[(start + at) / 4] = this.words[at / 4]!;
-      return;
-    }
-    for (; changed !== 0; changed >>>= 16, at += 2) {
-      if (changed & 0xff && changed & 0xff00) to.halves[(start + at) / 2] = this.halves[at / 2]!;
-      else if (changed & 0xff) to.bytes[start + at] = this.bytes[at]!;
-      else if (changed & 0xff00) to.bytes[start + at + 1] = this.bytes[at + 1]!;
     }
   }
 }

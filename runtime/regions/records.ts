@@ -7,7 +7,8 @@ import type { Attachment } from "../storage/provider.js";
 import { attach } from "../storage/storage.js";
 import type { Arrangement, Count, Format, Updater } from "./format.js";
 import { Patience, unfinished } from "./patience.js";
-import { copyWide, isSame, type RecordCopy, SHORT_COPY } from "./record-copy.js";
+import { PlainRecords } from "./plain-records.js";
+import { isSame, type RecordCopy } from "./record-copy.js";
 import type { Seqlock } from "./seqlock.js";
 
 /** All that it takes to attach to a region, again and again. */
@@ -37,10 +38,11 @@ export class Records {
   readonly count: number;
   readonly seqlock: Seqlock | undefined;
   readonly updater: Updater | undefined;
-  private readonly first: number;
-  private readonly stride: number;
-  /** Whether each record is short, starts an 8-byte word and has a counter of 32 bits or more, as most do. */
-  private readonly isPlain: boolean;
+  readonly first: number;
+  readonly stride: number;
+  /** The index that a caller may leave out. */
+  readonly onlyIndex: 0 | undefined;
+  readonly plain: PlainRecords;
   /** The update that was last found unfinished, which is not waited for again. */
   private givenUp: { readonly record: number; readonly version: number } | undefined;
   private parked: Promise<void> | undefined;
@@ -65,8 +67,8 @@ export class Records {
     this.seqlock = this.arrangement.seqlock;
     this.first = this.arrangement.first;
     this.stride = this.arrangement.stride;
-    const isAligned = this.first % 8 === 0 && this.stride % 8 === 0;
-    this.isPlain = isAligned && this.stride <= SHORT_COPY && this.seqlock?.begin.isShort === false;
+    this.onlyIndex = this.count === 1 ? 0 : undefined;
+    this.plain = new PlainRecords(this.memory, this.arrangement);
   }
 
   offsetOf(index: number): number {
@@ -89,14 +91,6 @@ export class Records {
 
   /** False if an update got in the way. */
   tryCopy(record: number, copy: RecordCopy): boolean {
-    const { seqlock } = this;
-    if (!this.isPlain) return this.tryAnyCopy(record, copy);
-    const ticket = seqlock!.ticket(record);
-    copyWide(this.memory.wide, record / 8, copy.wide, 0, (copy.size + 7) >>> 3);
-    return seqlock!.holds(record, ticket);
-  }
-
-  private tryAnyCopy(record: number, copy: RecordCopy): boolean {
     const { seqlock, memory } = this;
     if (seqlock === undefined) {
       copy.load(memory, record);
@@ -151,6 +145,11 @@ export class Records {
   whenUpdated(seen: number): Promise<void> {
     const watch = { wordAt: this.arrangement.updatesAt!, seen, flagAt: -1, ms: Infinity };
     return (this.parked ??= this.memory.park(watch).finally(() => (this.parked = undefined)));
+  }
+
+  close(): void {
+    this.plain.count = 0;
+    this.attachment.close();
   }
 
   /** Why this memory is no longer the region, if it is not. It makes a system call. */

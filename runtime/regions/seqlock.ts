@@ -1,5 +1,7 @@
-import { fence } from "../memory/ordering.js";
+import * as ordering from "../memory/ordering.js";
 import type { Counter } from "./counter.js";
+
+const { fence } = ordering;
 
 /**
  * Both sides of the protocol, for one counter that is odd during an update, or for a pair that differ during one. Each
@@ -7,8 +9,8 @@ import type { Counter } from "./counter.js";
  */
 export class Seqlock {
   readonly begin: Counter;
-  private readonly end: Counter;
-  private readonly oddBit: number;
+  readonly end: Counter;
+  readonly oddBit: number;
 
   constructor(begin: Counter, end = begin) {
     this.begin = begin;
@@ -33,8 +35,10 @@ export class Seqlock {
 
   /** False if it was already held, which only a writer that died leaves behind. */
   lock(record: number): boolean {
-    const wasSettled = this.isSettled(record);
-    if (wasSettled) this.begin.step(record, 1);
+    const { begin, end } = this;
+    const version = begin.load(record);
+    const wasSettled = end === begin ? (version & this.oddBit) === 0 : version === end.load(record);
+    if (wasSettled) begin.step(record, 1);
     return wasSettled;
   }
 

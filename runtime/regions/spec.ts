@@ -1,6 +1,7 @@
-// What generated code says of a region. Users commit that code, so these shapes may only gain optional members.
+// What generated code says of a region.
 import type { RecordShape } from "../records/codec.js";
 import type { Where } from "../storage/location.js";
+import type { StoreChanges } from "./store-changes.js";
 
 /** A counter of a seqlock. In every record it lies at a multiple of its size, or of 4 if that is less. */
 export interface CounterField {
@@ -37,4 +38,6 @@ export interface RegionSpec {
   readonly at?: number;
   readonly count: number | "rest";
   readonly lock: RegionLock;
+  /** Absent for a table. */
+  readonly storeChanges?: StoreChanges;
 }

@@ -1,12 +1,15 @@
-import { fence, storeOrdered } from "../memory/ordering.js";
+import * as ordering from "../memory/ordering.js";
 import type { SharedMemory } from "../memory/shared-memory.js";
 import type { RecordShape } from "../records/codec.js";
 import { LayoutError } from "../records/layout-error.js";
 import { defineHeader, type Header } from "../records/record.js";
 import type { Location } from "../storage/location.js";
 import type { Arrangement, Updater } from "./format.js";
-import { copyWide } from "./record-copy.js";
+import * as copying from "./record-copy.js";
 import { HEAD_SEQUENCE_FIELD, HEAD_SIZE, HEAD_WRITTEN_FIELD } from "./table-constants.js";
+
+const { fence, storeOrdered } = ordering;
+const { copyWide } = copying;
 
 /** Where a slot's own words are, from the start of its record. */
 export const SEQUENCE = HEAD_SEQUENCE_FIELD.at - HEAD_SIZE;

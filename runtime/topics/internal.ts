@@ -1,5 +1,7 @@
 // What generated code calls. It promises nothing from one release to the next.
 export { type Region, region } from "../regions/region.js";
+export { beginUpdate, loadCopy } from "../regions/steps.js";
+export { changeStorer, type RecordNumbers } from "../regions/store-changes.js";
 export { crc32 } from "../rings/framings/checksum.js";
 export type { RingSink } from "../rings/sink.js";
 export type { RingLayout } from "../rings/layout.js";

@@ -160,6 +160,16 @@ test("count: rest takes the records that follow `at`, and writers without a lock
   expect([8, 16].map((at) => readFileSync(path).readBigUInt64LE(4096 + at))).toEqual([1n, 2n ** 63n]);
 });
 
+test.for(["Flags", "ShiftedFlags"])("two writers of %s keep each other's fields, however close", async (name) => {
+  const { path, writer, reader } = await connect(regions[name]);
+  const other = await open(regions[name], { path, write: true });
+  writer.update((flags) => {
+    Object.assign(flags, { a: 1, d: 4, f: 0x0606 });
+    other.update((same) => void Object.assign(same, { b: 2, c: 3, e: 5 }));
+  });
+  expect(reader.snapshot()).toEqual({ a: 1, b: 2, c: 3, d: 4, e: 5, f: 0x0606 });
+});
+
 test("records at any alignment are read and written byte for byte", async () => {
   const { path, writer, reader } = await connect(Odds);
   const image = readFileSync(path);

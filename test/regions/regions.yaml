@@ -14,10 +14,14 @@ records:
       end: u32
   Quote:
     fields: { bid: f64, ask: f64, symbol: "string[8]", qty: u32 }
+  LockedQuote:
+    fields: { seq: u32, qty: u32, bid: f64, ask: f64 }
   Counter:
     fields: { value: u64 }
   Odd:
     fields: { a: u8, b: u16, c: u32, d: "u8[4]" }
+  Flag:
+    fields: { a: u8, b: u8, c: u8, d: u8, e: u16, f: u16 }
   Long:
     fields: { seq: u32, values: "u32[1000]" }
 
@@ -34,4 +38,8 @@ regions:
   AnyTop: { record: Quote, count: rest, seqlock: true }
   Counters: { record: Counter, at: 4096, count: rest }
   Odds: { record: Odd, at: 3, count: 9 }
+  Quotes: { record: Quote, count: 4 }
+  LockedQuotes: { record: LockedQuote, count: 4, seqlock: seq }
+  Flags: { record: Flag }
+  ShiftedFlags: { record: Flag, at: 4 }
   Longs: { record: Long, count: 3, seqlock: seq }
