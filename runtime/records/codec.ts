@@ -3,6 +3,7 @@ import type { Around } from "./around.js";
 import type { Lease } from "./lease.js";
 import type { Lent } from "./lent.js";
 import { refuseShort } from "./refusals.js";
+import type { Repr } from "./reprs.js";
 
 export type EnumValues = Readonly<Record<string, number | bigint | string>>;
 
@@ -83,6 +84,8 @@ export interface RecordShape<Plain = object, View = Placed, Editor = Placed> {
   readonly size: number;
   /** Every property, bit ranges included, in order. */
   readonly fields: Readonly<Record<string, Shape>>;
+  /** Absent for a ring's own header. */
+  readonly reprs?: Readonly<Record<string, Repr>>;
   readonly View: ViewClass<View>;
   readonly Editor: ViewClass<Editor>;
   /** Absent for a flat record. */

@@ -87,6 +87,14 @@ export class UnionCodec implements UnionShape, Cuttable {
     }
   }
 
+  get records(): CaseSpec["record"][] {
+    return Array.from(this.#byType.values(), ({ record }) => record);
+  }
+
+  get holdsTag(): boolean {
+    return this.#tag !== undefined;
+  }
+
   get statesLength(): boolean {
     return this.#byteLength !== undefined;
   }

@@ -8,6 +8,7 @@ import { propertiesOf, type Property } from "./properties.js";
 import { readRecord } from "./read.js";
 import { recordClass } from "./record-classes.js";
 import { inputType, plainType } from "./record-types.js";
+import { describeReprs } from "./reprs.js";
 import { call, type Code, declareFunction, docComment, lines, object, pure, quote } from "./syntax.js";
 import { describeTail } from "./tail/accessors.js";
 import { sizeOfRecord } from "./tail/measure.js";
@@ -88,6 +89,7 @@ export function emitRecord(scope: ModuleScope, record: RecordModel): void {
   );
   const codec = object([
     ...shapeMembers(scope, record, properties),
+    `reprs: ${describeReprs(record)}`,
     !isFlat(record) && `sizeOf: ${sizeOfRecord(scope, record)}`,
     `write: ${writeRecord(scope, record)}`,
     `toObject: ${recordToObject(scope, record)}`,
