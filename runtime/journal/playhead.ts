@@ -46,7 +46,7 @@ export class Playhead implements Moment {
   private pending: Loss | undefined = undefined;
   private readonly wasPruned: boolean;
   private readonly bounds: readonly Bound[];
-  private readonly reopen: () => Playhead;
+  private readonly reopen: (onLoss: () => void) => Playhead;
   private hasStopped = false;
   /** The last mark, and how far the current run starts after it. */
   private lastMark: Mark = { position: 0n };
@@ -56,7 +56,7 @@ export class Playhead implements Moment {
   constructor(input: string | StreamWindow, { from, to, follows = false, report }: PlayOptions) {
     [this.from, this.to] = [from, to].map((point) => (point === undefined ? undefined : new Bound(point)));
     this.start = this.from;
-    this.reopen = () => new Playhead(input, { from, follows, report: () => undefined });
+    this.reopen = (onLoss) => new Playhead(input, { from, follows, report: onLoss });
     this.bounds = [this.from, this.to].flatMap((bound) => bound ?? []);
     this.report = report;
     this.files = typeof input === "string" ? filesAt(input, follows) : new OneFile(input, follows);
@@ -75,7 +75,13 @@ export class Playhead implements Moment {
   }
 
   static endOf(path: string): bigint {
-    return Playhead.atEnd(path).firstPosition();
+    const playhead = Playhead.atEnd(path);
+    try {
+      playhead.advance();
+      return playhead.position;
+    } finally {
+      playhead.close();
+    }
   }
 
   /** Of the first record that `records` has not passed. */
@@ -86,7 +92,7 @@ export class Playhead implements Moment {
   /** The `from` with which another would go on, even before this one has read anything. */
   get resumption(): bigint {
     if (this.hasStarted && this.isPlaced) return this.position;
-    return this.from?.position ?? this.reopen().firstPosition();
+    return this.from?.position ?? this.findStart();
   }
 
   /** What a mark in this place would say. */
@@ -117,12 +123,15 @@ export class Playhead implements Moment {
     this.files.close();
   }
 
-  private firstPosition(): bigint {
+  /** It is before any loss that this has yet to report, so that one who goes on from there is told too. */
+  private findStart(): bigint {
+    let hasLost = false;
+    const scout = this.reopen(() => (hasLost = true));
     try {
-      this.advance();
-      return this.position;
+      while (!(scout.hasStarted && scout.isPlaced) && scout.step());
+      return scout.position - BigInt(hasLost && scout.position > 0n);
     } finally {
-      this.close();
+      scout.close();
     }
   }
 

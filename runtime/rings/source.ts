@@ -12,6 +12,7 @@ import { attachReader, type ReaderAttachOptions } from "./open/attach.js";
 import { refuseUnstatedWraps } from "./open/cursors.js";
 import type { RingShape } from "./open/geometry.js";
 import type { Location } from "./open/location.js";
+import type { Lineage } from "./open/shape.js";
 import { protocolOf } from "./protocols/index.js";
 import { ABANDONED, type From, LAPPED, type Role, type Subscriber } from "./protocols/subscriber.js";
 import type { Ring } from "./ring.js";
@@ -374,11 +375,12 @@ export class RingSource implements Source {
     else this.missed = ["lapped", Number(position.count), "the producer was ahead before the reader found the ring"];
   }
 
-  private follow(wanted: number, found: number): void {
+  private follow(wanted: number, last: Lineage, { generation: found, created }: Lineage): void {
     const detail = "the ring was replaced again before this reader followed it";
     this.nextGeneration = undefined;
     this.startAtStart();
-    if (found < wanted) this.missed = ["reset", 0, detail];
+    const isMadeAnew = found < wanted || (created > 0n && last.created > 0n && created !== last.created);
+    if (isMadeAnew) this.missed = ["reset", 0, detail];
     else if (found > wanted && this.role !== "consumer") this.missed = ["lapped", 0, detail];
   }
 
@@ -400,7 +402,7 @@ export class RingSource implements Source {
       else if (now - this.staleSince > REBUILD_MS) throw error;
       return false;
     }
-    if (this.nextGeneration !== undefined) this.follow(this.nextGeneration, ring.shape.lineage!.generation);
+    if (this.nextGeneration !== undefined) this.follow(this.nextGeneration, old.shape.lineage!, ring.shape.lineage!);
     this.isStale = ring.shape.lineage?.isEarly === true;
     if (this.sharesLosses) ring.shape.lineage?.carryLosses(old.shape.lineage!);
     old.close();

@@ -51,6 +51,8 @@ export class HistorySource implements Source {
   private horizon = 0n;
   /** A ring that is gone, and of which this reader has had all, or has been told that it has not. */
   private settledRing: bigint | undefined = undefined;
+  /** What it was last to read next when the ring turned out not to have that. */
+  private deadEnd: bigint | undefined = undefined;
   /** Since when it has waited for the recorder. */
   private stalledAt: number | undefined = undefined;
 
@@ -213,7 +215,7 @@ export class HistorySource implements Source {
       this.settledRing = ringAt(wanted);
       return this.lose("reset", 0, "the ring was made anew, and the journal may lack the end of the last one");
     }
-    if (this.join(start, floor) || this.bridge(start, floor)) return AGAIN;
+    if (this.join(start, floor) || ((floor ?? start) !== this.deadEnd && this.bridge(start, floor))) return AGAIN;
     // A recorder lets the producer overwrite only what it has written.
     if (playhead.advance()) return AGAIN;
     if (this.awaitsRecorder()) return false;
@@ -268,7 +270,7 @@ export class HistorySource implements Source {
     if (!OVERTAKEN.includes(reason)) {
       leg.keep();
       this.legs.losses.report(reason, lost, detail);
-    } else if (isStale || leg.next !== leg.lastKept) this.enter(undefined, this.floor ?? leg.lastKept);
+    } else if (isStale || leg.next !== leg.lastKept) this.enter(undefined, (this.deadEnd = this.floor ?? leg.lastKept));
   }
 
   private lend(source: Source): true {

@@ -125,6 +125,11 @@ LAYOUTGEN_OUT_OF_LINE layoutgen_status layoutgen_move_on(layoutgen_ring *ring) {
   memcpy(next.consumer, ring->consumer, sizeof next.consumer);
   layoutgen_status status = layoutgen_enter(&next, ring->is_early ? 0 : ring->generation + 1, true);
   if (status != LAYOUTGEN_OK) return memcpy(ring->error, next.error, sizeof ring->error), status;
+  uint64_t created = LAYOUTGEN_GET(ring->header, CREATED), next_created = LAYOUTGEN_GET(next.header, CREATED);
+  if (!ring->is_early && created && next_created && created != next_created) {
+    layoutgen_leave(&next);
+    return layoutgen_reset(ring);
+  }
   bool has_missed = ring->role != LAYOUTGEN_CONSUMER && !ring->is_early && next.generation != ring->generation + 1;
   layoutgen_carry_losses(ring, &next);
   layoutgen_leave(ring);

@@ -158,6 +158,12 @@ impl<T: Topic> Reader<T> {
             path: &self.pulse.path,
         };
         let mut next = request.keep_trying(|_| Self::enter(request, first, true))?;
+        let created =
+            [&self.end, &next.end].map(|end| end.header.u64(CREATED_FIELD).load(Acquire));
+        if !self.is_early && !created.contains(&0) && created[0] != created[1] {
+            let place = self.pulse.path.display();
+            return Err(error!(T::SPEC, RingReset, "{place} is now another ring"));
+        }
         (next.losses, next.lost) = (self.losses, self.lost);
         self.carry_losses(&next.end);
         *self = next;

@@ -51,6 +51,16 @@ export function testReplacing(language) {
     expect(created[0]).toBe(created[1]);
   });
 
+  test("a reader does not take a ring that was made anew for the one that replaced its own", async () => {
+    const { name } = scratchRing();
+    const a = await start("Quotes", name).must("open creator a");
+    await fill(newer.Quotes, name, 0);
+    newer.Quotes.remove({ name });
+    await fill(older.Quotes, name);
+    await fill(newer.Quotes, name, 1);
+    expect(await a.get(0)).toBe("RINGRESET");
+  });
+
   test("the readers of an overwriting ring count their losses together, and an observer none", async () => {
     const { name } = scratchRing();
     const writer = await openWriter(older.Lossy, { name });
