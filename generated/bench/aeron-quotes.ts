@@ -227,6 +227,13 @@ const AeronQuote$codec: $.RecordCodec<AeronQuote, AeronQuoteInput, AeronQuoteVie
   View: AeronQuoteView,
   Editor: AeronQuoteEditor,
   read: AeronQuote$read,
+  reprs: {
+    seq: { kind: "int", bits: 32 },
+    time: { kind: "int", bits: 64, at: 4 },
+    price: { kind: "float", bits: 64 },
+    qty: { kind: "int", bits: 32 },
+    venue: { kind: "int", bits: 32 },
+  },
   write: AeronQuote$write,
   toObject: AeronQuote$toObject,
   views: (lease, at, end) => new AeronQuote$Views(lease, at, end),

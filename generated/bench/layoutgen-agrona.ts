@@ -178,6 +178,10 @@ const AgronaHeader$codec: $.RecordCodec<AgronaHeader, AgronaHeaderInput, AgronaH
   View: AgronaHeaderView,
   Editor: AgronaHeaderEditor,
   read: AgronaHeader$read,
+  reprs: {
+    length: { kind: "int", bits: 32, signed: true },
+    type: { kind: "int", bits: 32, signed: true },
+  },
   write: AgronaHeader$write,
   toObject: AgronaHeader$toObject,
   views: (lease, at, end) => new AgronaHeader$Views(lease, at, end),

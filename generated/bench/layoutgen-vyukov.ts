@@ -135,6 +135,7 @@ const VyukovCell$codec: $.RecordCodec<VyukovCell, VyukovCellInput, VyukovCellVie
   View: VyukovCellView,
   Editor: VyukovCellEditor,
   read: VyukovCell$read,
+  reprs: { sequence: { kind: "int", bits: 64, at: 0 } },
   write: VyukovCell$write,
   toObject: VyukovCell$toObject,
   views: (lease, at, end) => new VyukovCell$Views(lease, at, end),

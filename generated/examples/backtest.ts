@@ -174,6 +174,11 @@ const Trade$codec: $.RecordCodec<Trade, TradeInput, TradeView, TradeEditor> = {
   View: TradeView,
   Editor: TradeEditor,
   read: Trade$read,
+  reprs: {
+    id: { kind: "int", bits: 32 },
+    price: { kind: "float", bits: 64 },
+    qty: { kind: "int", bits: 32 },
+  },
   write: Trade$write,
   toObject: Trade$toObject,
   views: (lease, at, end) => new Trade$Views(lease, at, end),

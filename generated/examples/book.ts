@@ -214,6 +214,12 @@ const Quote$codec: $.RecordCodec<Quote, QuoteInput, QuoteView, QuoteEditor> = {
   View: QuoteView,
   Editor: QuoteEditor,
   read: Quote$read,
+  reprs: {
+    instrument: { kind: "int", bits: 32 },
+    symbol: { kind: "padded", at: 4, size: 8, pad: "nul" },
+    bid: { kind: "int", bits: 64, signed: true, at: 16 },
+    ask: { kind: "int", bits: 64, signed: true, at: 24 },
+  },
   write: Quote$write,
   toObject: Quote$toObject,
   views: (lease, at, end) => new Quote$Views(lease, at, end),

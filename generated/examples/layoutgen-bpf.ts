@@ -282,6 +282,13 @@ const BpfHeader$codec: $.RecordCodec<BpfHeader, BpfHeaderInput, BpfHeaderView, B
   View: BpfHeaderView,
   Editor: BpfHeaderEditor,
   read: BpfHeader$read,
+  reprs: {
+    len: { kind: "int", bits: 32 },
+    length: { kind: "int", bits: 30 },
+    discarded: { kind: "bool" },
+    busy: { kind: "bool" },
+    pg_off: { kind: "int", bits: 32 },
+  },
   write: BpfHeader$write,
   toObject: BpfHeader$toObject,
   views: (lease, at, end) => new BpfHeader$Views(lease, at, end),

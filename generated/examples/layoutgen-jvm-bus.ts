@@ -294,6 +294,13 @@ const JvmBusEntry$codec: $.RecordCodec<JvmBusEntry, JvmBusEntryInput, JvmBusEntr
   View: JvmBusEntryView,
   Editor: JvmBusEntryEditor,
   read: JvmBusEntry$read,
+  reprs: {
+    offset: { kind: "int", bits: 64, signed: true, at: 0, isBigEndian: true },
+    length: { kind: "int", bits: 32, signed: true },
+    type: { kind: "int", bits: 32, signed: true },
+    timestamp: { kind: "int", bits: 64, signed: true, at: 16, isBigEndian: true },
+    crc: { kind: "int", bits: 32 },
+  },
   write: JvmBusEntry$write,
   toObject: JvmBusEntry$toObject,
   views: (lease, at, end) => new JvmBusEntry$Views(lease, at, end),

@@ -264,6 +264,12 @@ const Order$codec: $.RecordCodec<Order, OrderInput, OrderView, OrderEditor> = {
   Editor: OrderEditor,
   variable: { fields: [{ label: "Order.symbol" }], end: Order$end, walk: Order$walk },
   read: Order$read,
+  reprs: {
+    orderId: { kind: "int", bits: 64, signed: true, at: 0, isBigEndian: true },
+    quantity: { kind: "int", bits: 32, signed: true },
+    price: { kind: "float", bits: 64 },
+    symbol: { kind: "text" },
+  },
   sizeOf: Order$sizeOf,
   write: Order$write,
   toObject: Order$toObject,

@@ -153,6 +153,7 @@ const PacketEvent$codec: $.RecordCodec<PacketEvent, PacketEventInput, PacketEven
   View: PacketEventView,
   Editor: PacketEventEditor,
   read: PacketEvent$read,
+  reprs: { time: { kind: "int", bits: 64, at: 0 }, length: { kind: "int", bits: 32 } },
   write: PacketEvent$write,
   toObject: PacketEvent$toObject,
   views: (lease, at, end) => new PacketEvent$Views(lease, at, end),

@@ -211,6 +211,11 @@ const Reading$codec: $.RecordCodec<Reading, ReadingInput, ReadingView, ReadingEd
   View: ReadingView,
   Editor: ReadingEditor,
   read: Reading$read,
+  reprs: {
+    sequence: { kind: "int", bits: 32 },
+    celsius: { kind: "float", bits: 64 },
+    sensor: { kind: "padded", at: 16, size: 8, pad: "nul" },
+  },
   write: Reading$write,
   toObject: Reading$toObject,
   views: (lease, at, end) => new Reading$Views(lease, at, end),

@@ -233,6 +233,12 @@ const Tick$codec: $.RecordCodec<Tick, TickInput, TickView, TickEditor> = {
   View: TickView,
   Editor: TickEditor,
   read: Tick$read,
+  reprs: {
+    id: { kind: "int", bits: 64, at: 0 },
+    price: { kind: "float", bits: 64 },
+    qty: { kind: "int", bits: 32 },
+    symbol: { kind: "padded", at: 21, size: 8, pad: "nul" },
+  },
   write: Tick$write,
   toObject: Tick$toObject,
   views: (lease, at, end) => new Tick$Views(lease, at, end),

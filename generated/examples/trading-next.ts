@@ -214,6 +214,12 @@ const Quote$codec: $.RecordCodec<Quote, QuoteInput, QuoteView, QuoteEditor> = {
   Editor: QuoteEditor,
   read: Quote$read,
   writeDefaults: Quote$writeDefaults,
+  reprs: {
+    sequence: { kind: "int", bits: 32 },
+    symbol: { kind: "padded", at: 4, size: 8, pad: "nul" },
+    cents: { kind: "int", bits: 32 },
+    venue: { kind: "padded", at: 16, size: 4, pad: "nul" },
+  },
   write: Quote$write,
   toObject: Quote$toObject,
   views: (lease, at, end) => new Quote$Views(lease, at, end),

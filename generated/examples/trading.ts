@@ -168,6 +168,11 @@ const Quote$codec: $.RecordCodec<Quote, QuoteInput, QuoteView, QuoteEditor> = {
   View: QuoteView,
   Editor: QuoteEditor,
   read: Quote$read,
+  reprs: {
+    sequence: { kind: "int", bits: 32 },
+    symbol: { kind: "padded", at: 4, size: 8, pad: "nul" },
+    cents: { kind: "int", bits: 32 },
+  },
   write: Quote$write,
   toObject: Quote$toObject,
   views: (lease, at, end) => new Quote$Views(lease, at, end),

@@ -217,6 +217,11 @@ const PerfHeader$codec: $.RecordCodec<PerfHeader, PerfHeaderInput, PerfHeaderVie
   View: PerfHeaderView,
   Editor: PerfHeaderEditor,
   read: PerfHeader$read,
+  reprs: {
+    type: { kind: "int", bits: 32 },
+    misc: { kind: "int", bits: 16 },
+    size: { kind: "int", bits: 16 },
+  },
   write: PerfHeader$write,
   toObject: PerfHeader$toObject,
   views: (lease, at, end) => new PerfHeader$Views(lease, at, end),
