@@ -2,15 +2,16 @@
 records:
   Quote:
     doc: With its length prefix, a frame of 32 bytes.
+    packing: packed
     fields: &quote
       seq: u32
       time: { repr: u64, as: number }
       price: f64
       qty: u32
       venue: u32
-  Quote256: { size: 252, fields: *quote }
-  Quote4096: { size: 4092, fields: *quote }
-  SlotQuote: { size: 32, fields: *quote }
+  Quote256: { packing: packed, size: 252, fields: *quote }
+  Quote4096: { packing: packed, size: 4092, fields: *quote }
+  SlotQuote: { packing: packed, size: 32, fields: *quote }
   Tick:
     doc: The README's record, which is 32 bytes too.
     packing: c

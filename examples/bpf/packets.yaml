@@ -3,6 +3,7 @@ imports: [layoutgen:bpf]
 
 records:
   PacketEvent:
+    packing: c
     fields: { time: u64, length: u32 }
 
 topics:

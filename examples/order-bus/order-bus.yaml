@@ -4,6 +4,7 @@ endian: big
 
 records:
   Order:
+    packing: packed
     fields:
       orderId: i64
       quantity: i32

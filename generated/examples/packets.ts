@@ -115,6 +115,7 @@ function PacketEvent$write(data: DataView, at: number, value: PacketEventInput):
   const $length = value.length;
   if (typeof $length !== "number" || ($length >>> 0) !== $length) $refuseU32("PacketEvent.length", $length);
   data.setUint32(at + 8, $length, true);
+  data.setUint32(at + 12, 0, true);
 }
 
 function PacketEvent$toObject(view: PacketEventView): PacketEvent {
@@ -128,8 +129,8 @@ class PacketEvent$Views extends $.FlatScan<PacketEventView> {
   }
 
   next(): $.Step<PacketEventView> {
-    if (this.after + 12 > this.end) return this.finish("PacketEvent", 12);
-    this.after = (this.at = this.after) + 12;
+    if (this.after + 16 > this.end) return this.finish("PacketEvent", 16);
+    this.after = (this.at = this.after) + 16;
     return this;
   }
 }
@@ -140,15 +141,15 @@ class PacketEvent$Editors extends $.FlatScan<PacketEventEditor> {
   }
 
   next(): $.Step<PacketEventEditor> {
-    if (this.after + 12 > this.end) return this.finish("PacketEvent", 12);
-    this.after = (this.at = this.after) + 12;
+    if (this.after + 16 > this.end) return this.finish("PacketEvent", 16);
+    this.after = (this.at = this.after) + 16;
     return this;
   }
 }
 
 const PacketEvent$codec: $.RecordCodec<PacketEvent, PacketEventInput, PacketEventView, PacketEventEditor> = {
   name: "PacketEvent",
-  size: 12,
+  size: 16,
   fields: { time: "bigint", length: "integer" },
   View: PacketEventView,
   Editor: PacketEventEditor,
@@ -189,7 +190,7 @@ function Packets$lend(run: $topics.Run, handler: $topics.Handler<Packets>): void
     while (run.next < run.stop) {
       const index = run.next++;
       const start = origin + bounds[2 * index]!;
-      const result = handler(new PacketEventView$class(lease, start, start + 12), new BpfHeaderView$class(lease, start - 8, start));
+      const result = handler(new PacketEventView$class(lease, start, start + 16), new BpfHeaderView$class(lease, start - 8, start));
       if (result !== undefined) $topics.refusePromise(result);
     }
   } finally {
@@ -210,19 +211,19 @@ class Packets$Iterator {
     const done = index >= run.stop;
     if (!done) run.next = index + 1;
     const start = origin + bounds[2 * index]!;
-    return { done, value: new PacketEventView$class(done ? $.NO_LEASE : lease, start, start + 12) } as $.Step<PacketEventView>;
+    return { done, value: new PacketEventView$class(done ? $.NO_LEASE : lease, start, start + 16) } as $.Step<PacketEventView>;
   }
 }
 
 const Packets$payload: $topics.Payload<Packets> = {
   name: "PacketEvent",
-  minSize: 12,
-  maxSize: 12,
+  minSize: 16,
+  maxSize: 16,
   flat: true,
   lend: Packets$lend,
   iterate: (batch) => new Packets$Iterator(batch),
   copy: (data, start) => PacketEvent$read(data, start),
-  sizeOf: () => 12,
+  sizeOf: () => 16,
   store: (data, at, _size, value) => PacketEvent$write(data, at, value),
 };
 
@@ -288,13 +289,13 @@ function Packets$inPlace(sink: $topics.RingSink): Packets["inPlace"] {
     try {
       Packets$blank(sink, at);
       data.setFloat64(at, 0, true);
-      data.setUint32(at + 8, 0, true);
-      const editor = new PacketEventEditor$class(lease, at, at + 12);
+      data.setFloat64(at + 8, 0, true);
+      const editor = new PacketEventEditor$class(lease, at, at + 16);
       const result = index === undefined ? fill(editor, new BpfHeaderEditor$class(lease, headerAt, headerAt + 8) as never) : fill(editor, index as never);
       if (result !== undefined) $topics.refusePromise(result);
-      Packets$seal(sink, at, 12);
+      Packets$seal(sink, at, 16);
       lease.revoke();
-      return 12;
+      return 16;
     } catch (error) {
       lease.revoke();
       sink.abort();
@@ -302,10 +303,10 @@ function Packets$inPlace(sink: $topics.RingSink): Packets["inPlace"] {
     }
   });
   function put(fill: Fill$, insist: boolean, index?: number): boolean {
-    const at = sink.reserve(12, insist);
+    const at = sink.reserve(16, insist);
     if (at < 0) return false;
     lend(fill, at, index);
-    return sink.commit(12, insist);
+    return sink.commit(16, insist);
   }
   return {
     write: (fill) => void put(fill, true),
@@ -321,18 +322,18 @@ function Packets$inPlace(sink: $topics.RingSink): Packets["inPlace"] {
 
 function Packets$writing(sink: $topics.RingSink): $topics.Writing<Packets> {
   function put(value: Packets["input"], header: Packets["headerInput"] | undefined, insist: boolean): boolean {
-    const at = sink.reserve(12, insist);
+    const at = sink.reserve(16, insist);
     if (at < 0) return false;
     try {
       const data = sink.data;
       Packets$begin(sink, at, header);
       PacketEvent$write(data, at, value);
-      Packets$seal(sink, at, 12);
+      Packets$seal(sink, at, 16);
     } catch (error) {
       sink.abort();
       throw error;
     }
-    return sink.commit(12, insist);
+    return sink.commit(16, insist);
   }
   return {
     begin: Packets$begin,
@@ -354,7 +355,7 @@ export const Packets: $topics.RingTopic<Packets> = /* @__PURE__ */ $topics.recor
   headerSchema: "{\"layoutgen\":1,\"x-payload\":\"BpfHeader\",\"records\":{\"BpfHeader\":{\"size\":8,\"fields\":{\"len\":{\"repr\":\"u32_le\",\"at\":0,\"bits\":{\"length\":\"0-29\",\"discarded\":\"30\",\"busy\":\"31\"}},\"pg_off\":{\"repr\":\"u32_le\",\"at\":4}}}}}",
   onOverflow: "fail",
   writing: Packets$writing,
-  schema: "{\"layoutgen\":1,\"x-payload\":\"PacketEvent\",\"records\":{\"PacketEvent\":{\"size\":12,\"fields\":{\"time\":{\"repr\":\"u64_le\",\"at\":0},\"length\":{\"repr\":\"u32_le\",\"at\":8}}}}}",
+  schema: "{\"layoutgen\":1,\"x-payload\":\"PacketEvent\",\"records\":{\"PacketEvent\":{\"size\":16,\"fields\":{\"time\":{\"repr\":\"u64_le\",\"at\":0},\"length\":{\"repr\":\"u32_le\",\"at\":8}}}}}",
 }));
 
 /** What `Packets.openReader` gives. */

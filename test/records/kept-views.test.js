@@ -8,7 +8,7 @@ import { scratchRing } from "../support/scratch.js";
 
 const { Tick, Note, Book, Event, Real, Ticks, Notes, Events, Raw, Framed, Live, Shelf } = await generate(`
 records:
-  Tick: { fields: { kind: u8, n: u32 } }
+  Tick: { packing: packed, fields: { kind: u8, n: u32 } }
   Note: { fields: { kind: u8, n: u32, data: { repr: bytes, len_prefix: u8 } } }
   Book: { fields: { ticks: "Tick[3]", sizes: "u8[3]", notes: { repr: Note, len_prefix: u8 } } }
   Shelf:

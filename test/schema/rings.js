@@ -6,7 +6,7 @@ const LOSSLESS = `{ published: ${cursor(0)}, consumed: ${cursor(8)} }`;
 export const OVERWRITING = `{ published: ${cursor(0)} }`;
 
 const RECORDS = `records:
-  Head: { fields: { len: i32, type: i32, crc: u32, small: u16, real: f32, seq: { repr: u64, fill: sequence } } }
+  Head: { packing: packed, fields: { len: i32, type: i32, crc: u32, small: u16, real: f32, seq: { repr: u64, fill: sequence } } }
   Tick: { fields: { id: u64, price: f64 } }
   Note: { fields: { text: { repr: string, len_prefix: u8 } } }
   Empty: { fields: {} }

@@ -33,7 +33,7 @@ const largest = (values: readonly number[]): number => values.reduce((a, b) => M
 /** Each rule, with the largest alignment that it allows. */
 const RULES: readonly [limit: number, keys: Keys][] = [
   [Infinity, { packing: "c" }],
-  [1, {}],
+  [1, { packing: "packed" }],
   [4, { packing: "c", pack: 4 }],
   [2, { packing: "c", pack: 2 }],
   [8, { packing: "c", pack: 8 }],

@@ -8,6 +8,7 @@ import type { PayloadModel, RingTransport, TopicModel, TransportModel } from "..
 import { named, type DefinitionOf, type Namespace } from "../namespace.js";
 import { fixedSize } from "../ring/check-placement.js";
 import { checkFit } from "./check-fit.js";
+import { checkPackingIsStated } from "./check-packing.js";
 import { checkWhere, type TopicParts } from "./check-where.js";
 import { checkHeaderTag, refuseWithoutLayout } from "./header-tags.js";
 import { readAdapter, readAeron, readNats, readUnix } from "./read-network-transport.js";
@@ -43,7 +44,7 @@ function checkTag(body: Mapping, { kind, payload, layout }: TopicParts, names: N
   checkHeaderTag(definition, payload.tag.name, layout ?? giveUp(), reference);
 }
 
-function ringTransport(body: Mapping, parts: TopicParts, zeroCopy: boolean): RingTransport {
+function ringTransport(body: Mapping, parts: TopicParts, zeroCopy: boolean, names: Namespace): RingTransport {
   const transport = { ...readRingTransport(body.requiredMapping("shm_ring"), parts.layout), zeroCopy };
   const payload = parts.payload ?? giveUp();
   const { ring } = transport.layout;
@@ -52,7 +53,11 @@ function ringTransport(body: Mapping, parts: TopicParts, zeroCopy: boolean): Rin
     const cause = "a named consumer can be evicted, so it reads a checked copy";
     forbid(body.keySpan("where"), `zero_copy cannot hold with consumers: ${cause}`);
   }
-  return ring.ownFormat ? withSchema(transport, payload) : transport;
+  if (ring.ownFormat) return withSchema(transport, payload);
+  const { recordHeader } = transport.layout;
+  if (recordHeader) checkPackingIsStated(recordHeader, body.requiredMapping("shm_ring").valueSpan("layout"), names);
+  if (payload.kind !== "bytes") checkPackingIsStated(payload, body.valueSpan("payload"), names);
+  return transport;
 }
 
 function withSchema<T extends TransportModel>(transport: T, payload: PayloadModel): T {
@@ -80,6 +85,7 @@ export function readTopic({ key, value }: Entry, names: Namespace): TopicModel {
   const zeroCopy = attempt(() => checkWhere(body, parts)) ?? false;
   attempt(() => checkTag(body, parts, names));
   if (!kind) giveUp();
-  const transport = kind === "shm_ring" ? ringTransport(body, parts, zeroCopy) : networkTransport(body, kind, payload);
+  const transport =
+    kind === "shm_ring" ? ringTransport(body, parts, zeroCopy, names) : networkTransport(body, kind, payload);
   return { kind: "topic", ...named(key, body), payload: payload ?? giveUp(), transport };
 }

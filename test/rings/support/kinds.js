@@ -12,7 +12,7 @@ const HEADERS = {
   Typed: { fields: { length: "i32", type: "i32" } },
   Entry: { fields: { offset: "u32", length: "u32", crc: "u32" } },
   Flagged: { fields: { word: { repr: "u32", bits: { length: "0-29", skipped: 30, busy: 31 } } } },
-  Stamp64: { fields: { stamp: "u64", length: "u32" } },
+  Stamp64: { packing: "packed", fields: { stamp: "u64", length: "u32" } },
   Stamp32: { endian: "big", fields: { length: "u32", stamp: "u32" } },
 };
 

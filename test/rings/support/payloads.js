@@ -9,10 +9,10 @@ function bytesOf(n) {
 
 export const PAYLOAD_SCHEMA = {
   records: {
-    Flat: { fields: { n: "u32", half: "f64" } },
+    Flat: { packing: "packed", fields: { n: "u32", half: "f64" } },
     Variable: { fields: { n: "u32", text: { repr: "string", len_prefix: "u8" } } },
-    Even: { fields: { kind: "u8", n: "u32" } },
-    Odd: { fields: { kind: "u8", n: "u32", half: "f64" } },
+    Even: { packing: "packed", fields: { kind: "u8", n: "u32" } },
+    Odd: { packing: "packed", fields: { kind: "u8", n: "u32", half: "f64" } },
   },
   unions: { Either: { tag: "kind", cases: { 1: "Even", 2: "Odd" } } },
 };
