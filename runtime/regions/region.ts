@@ -146,12 +146,12 @@ export function region<T extends RegionTypes>(spec: RegionSpec, lending: Lending
     },
 
     byteLength(options = {}) {
-      checkOptions(name, options, { count: REGION_OPTIONS.count });
+      checkOptions(name, options, REGION_OPTIONS);
       return formatOf(spec).byteLength(known(options.count ?? spec.count));
     },
 
     remove(where = {}) {
-      checkOptions(name, where, WHERE_OPTIONS);
+      checkOptions(name, where, REGION_OPTIONS);
       remove(find(where));
     },
   };

@@ -140,7 +140,7 @@ describe.for([
   });
 
   test("does not excuse a record that something else uses too", () => {
-    const marked = `${record("id: u8«|, venue: { repr: u8, default: 0 }»")}${topic}regions: { G: { record: R } }`;
+    const marked = `${record("id: u8«|, venue: { repr: u8, default: 0 }»")}${topic}regions: { G: { record: R, seqlock: false } }`;
     expect(breaksOf(marked)).toEqual(["breaking R: size changed from 1 to 2"]);
   });
 });
@@ -161,9 +161,9 @@ test.for(
       region("seqlock: { begin: a, end: «b|c» }", ", c: u32"),
       "breaking G: seqlock.end changed from u32_le at 4 to u32_le at 8",
     ],
-    [region("at: «0|64»"), "breaking G: at changed from 0 to 64"],
-    [region("sysv: «0x4E545030|0x4E545031»"), "breaking G: sysv changed from 0x4e545030 to 0x4e545031"],
-    [region("count: «4|rest»"), "compatible G: count changed from 4 to rest"],
+    [region("seqlock: false, at: «0|64»"), "breaking G: at changed from 0 to 64"],
+    [region("seqlock: false, sysv: «0x4E545030|0x4E545031»"), "breaking G: sysv changed from 0x4e545030 to 0x4e545031"],
+    [region("seqlock: false, count: «4|rest»"), "compatible G: count changed from 4 to rest"],
     [
       region("seqlock: true", "«|, c: u32»"),
       "breaking G: the schema that its table carries changed, so each side would refuse the other's",

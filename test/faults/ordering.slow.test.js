@@ -44,7 +44,7 @@ test("without the rule, such states are seen", async (context) => {
 test("before V8 optimises them, a live view, a mapped file and a ring's header give whole words", async (context) => {
   const { $url } = await generate(`
     records: { Word: { fields: { value: u64 } } }
-    regions: { Words: { record: Word, at: 1024 } }
+    regions: { Words: { record: Word, at: 1024, seqlock: false } }
     ring_layouts:
       Beating:
         header: { beat: "u64,at=1024" }

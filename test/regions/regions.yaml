@@ -32,14 +32,14 @@ regions:
   Be64: { record: Sample, seqlock: big64 }
   Pair: { record: Sample, seqlock: { begin: begin, end: end } }
   Table: { record: Sample, count: 3, seqlock: true }
-  None: { record: Sample }
+  None: { record: Sample, seqlock: false }
 
   Top: { record: Quote, count: 100, seqlock: true }
   AnyTop: { record: Quote, count: rest, seqlock: true }
-  Counters: { record: Counter, at: 4096, count: rest }
-  Odds: { record: Odd, at: 3, count: 9 }
-  Quotes: { record: Quote, count: 4 }
+  Counters: { record: Counter, at: 4096, count: rest, seqlock: false }
+  Odds: { record: Odd, at: 3, count: 9, seqlock: false }
+  Quotes: { record: Quote, count: 4, seqlock: false }
   LockedQuotes: { record: LockedQuote, count: 4, seqlock: seq }
-  Flags: { record: Flag }
-  ShiftedFlags: { record: Flag, at: 4 }
+  Flags: { record: Flag, seqlock: false }
+  ShiftedFlags: { record: Flag, at: 4, seqlock: false }
   Longs: { record: Long, count: 3, seqlock: seq }

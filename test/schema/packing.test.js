@@ -46,3 +46,20 @@ test("our own ring checks the schema itself, so its records need not say", () =>
 test("a schema that a recording holds opens as it is", () => {
   expect(parseSchema(onRing([MISPLACED]), "test.yaml", { stored: true }).topics).toHaveLength(1);
 });
+
+describe("a region", () => {
+  const region = (record, keys) => `records:\n  ${record}\nregions: { G: { record: R, ${keys} } }`;
+
+  test("of another program must say its packing too, and a table need not", () => {
+    for (const seqlock of ["false", "a"]) {
+      expect(messagesOf(region(MISPLACED, `seqlock: ${seqlock}`))).toEqual([expect.stringContaining(FIX)]);
+    }
+    expect(parse(region(MISPLACED, "seqlock: true")).regions).toHaveLength(1);
+  });
+
+  test("must say its seqlock, unless its schema is stored", () => {
+    const silent = region("R: { fields: { a: u32 } }", "count: 2");
+    expect(messagesOf(silent)).toEqual([expect.stringContaining('the region "G" must say its seqlock: true for')]);
+    expect(parseSchema(silent, "test.yaml", { stored: true }).regions[0].lock).toEqual({ kind: "none" });
+  });
+});

@@ -1,6 +1,6 @@
 // A region's `seqlock`.
 import { asScalar, Mapping, type Scalar } from "../../source/nodes.js";
-import { allOf, refuse } from "../../source/refusal.js";
+import { allOf, forbid, refuse } from "../../source/refusal.js";
 import { quote } from "../../source/wording.js";
 import { canonicalSchema } from "../canonical-schema.js";
 import type { CounterField, RegionLock, RegionModel } from "../model.js";
@@ -52,9 +52,13 @@ function readPair(pair: Mapping, records: Records): RegionLock {
   return { kind: "pair", begin, end };
 }
 
-export function readLock(body: Mapping, records: Records): RegionLock {
+export function readLock(region: Scalar, body: Mapping, records: Records): RegionLock {
   const node = body.get("seqlock");
-  if (!node) return { kind: "none" };
+  if (!node) {
+    const choices = "true for a table, the other program's counter, or false if a reader may see half an update";
+    forbid(region, `the region ${quote(region.text)} must say its seqlock: ${choices}`);
+    return { kind: "none" };
+  }
   if (node instanceof Mapping) return readPair(body.requiredMapping("seqlock"), records);
   const written = asScalar(node);
   if (written.word === "false") return { kind: "none" };

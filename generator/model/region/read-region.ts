@@ -6,6 +6,7 @@ import { isFlat, refuseFills } from "../members.js";
 import type { RecordModel, RegionModel } from "../model.js";
 import { named, type Namespace } from "../namespace.js";
 import { optionalCount } from "../ring/places.js";
+import { checkPackingIsStated } from "../topic/check-packing.js";
 import { readLocation } from "../topic/read-location.js";
 import { readLock } from "./read-lock.js";
 
@@ -34,7 +35,8 @@ export function readRegion({ key, value }: Entry, names: Namespace): RegionModel
     () => optionalCount(body, "at", 0) ?? 0,
     () => readRecordCount(body),
   );
-  const lock = readLock(body, { record, at, count });
+  const lock = readLock(key, body, { record, at, count });
+  if (lock.kind !== "table") checkPackingIsStated(record, body.valueSpan("record"), names);
   if (lock.kind === "table" && at !== 0) {
     const fix = "to put the table inside a larger file, open it with offset";
     complain(body.keySpan("at"), `with seqlock: true, the table's header says where its records are; ${fix}`);
