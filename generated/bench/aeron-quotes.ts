@@ -2,7 +2,7 @@
 
 import * as $ from "layoutgen/internal/records";
 import * as $topics from "layoutgen/internal/topics";
-$.checkRelease("aeron-quotes", "0.2.0");
+$.checkRelease("aeron-quotes", "0.3.0");
 
 /** As support/quote.h has it. */
 export interface AeronQuote {

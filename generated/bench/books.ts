@@ -2,7 +2,7 @@
 
 import * as $ from "layoutgen/internal/records";
 import * as $topics from "layoutgen/internal/topics";
-$.checkRelease("books", "0.2.0");
+$.checkRelease("books", "0.3.0");
 
 export interface Book {
   /** `seq: u32_le` */

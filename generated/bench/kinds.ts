@@ -36,7 +36,7 @@ import {
   AgronaOneToOne,
 } from "./layoutgen-agrona.js";
 import { PipewireRing } from "./layoutgen-pipewire.js";
-$.checkRelease("kinds", "0.2.0");
+$.checkRelease("kinds", "0.3.0");
 
 const VyukovCell$codec = /* @__PURE__ */ $.codecOf(VyukovCell);
 const AgronaHeader$codec = /* @__PURE__ */ $.codecOf(AgronaHeader);

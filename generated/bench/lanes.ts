@@ -2,7 +2,7 @@
 
 import * as $ from "layoutgen/internal/records";
 import * as $topics from "layoutgen/internal/topics";
-$.checkRelease("lanes", "0.2.0");
+$.checkRelease("lanes", "0.3.0");
 
 export interface Quote0 {
   /** `seq: u32_le` */

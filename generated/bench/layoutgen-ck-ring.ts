@@ -3,7 +3,7 @@
 
 import * as $ from "layoutgen/internal/records";
 import * as $topics from "layoutgen/internal/topics";
-$.checkRelease("layoutgen-ck-ring", "0.2.0");
+$.checkRelease("layoutgen-ck-ring", "0.3.0");
 
 export interface CkRing$Header {
   size: number;

@@ -3,7 +3,7 @@
 
 import * as $ from "layoutgen/internal/records";
 import * as $topics from "layoutgen/internal/topics";
-$.checkRelease("layoutgen-shaq", "0.2.0");
+$.checkRelease("layoutgen-shaq", "0.3.0");
 
 export interface ShaqQueue$Header {
   magic: bigint;

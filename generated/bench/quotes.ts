@@ -2,7 +2,7 @@
 
 import * as $ from "layoutgen/internal/records";
 import * as $topics from "layoutgen/internal/topics";
-$.checkRelease("quotes", "0.2.0");
+$.checkRelease("quotes", "0.3.0");
 
 /** With its length prefix, a frame of 32 bytes. */
 export interface Quote {

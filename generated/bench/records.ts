@@ -2,7 +2,7 @@
 
 import * as $ from "layoutgen/internal/records";
 import * as $topics from "layoutgen/internal/topics";
-$.checkRelease("records", "0.2.0");
+$.checkRelease("records", "0.3.0");
 
 export interface Plain {
   /** `seq: u32_le` */

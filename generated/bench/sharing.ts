@@ -3,7 +3,7 @@
 import * as $ from "layoutgen/internal/records";
 import * as $topics from "layoutgen/internal/topics";
 import { type Quote, QuoteEditor, type QuoteInput, QuoteView } from "./quotes.js";
-$.checkRelease("sharing", "0.2.0");
+$.checkRelease("sharing", "0.3.0");
 
 /** The types that Alone deals in, as in `Alone["plain"]` and `Handler<Alone>`. */
 export interface Alone {

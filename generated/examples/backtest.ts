@@ -2,7 +2,7 @@
 
 import * as $ from "layoutgen/internal/records";
 import * as $topics from "layoutgen/internal/topics";
-$.checkRelease("backtest", "0.2.0");
+$.checkRelease("backtest", "0.3.0");
 
 export interface Trade {
   /** `id: u32_le` */

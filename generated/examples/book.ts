@@ -2,7 +2,7 @@
 
 import * as $ from "layoutgen/internal/records";
 import * as $topics from "layoutgen/internal/topics";
-$.checkRelease("book", "0.2.0");
+$.checkRelease("book", "0.3.0");
 
 export interface Quote {
   /** `instrument: u32_le` */

@@ -2,7 +2,7 @@
 // | Databento Binary Encoding, versions 1 to 3, with the record types of trades, books, bars, status and statistics.
 
 import * as $ from "layoutgen/internal/records";
-$.checkRelease("dbn", "0.2.0");
+$.checkRelease("dbn", "0.3.0");
 
 export const Action = { add: "A", cancel: "C", modify: "M", clear: "R", trade: "T", fill: "F", none: "N" } as const;
 

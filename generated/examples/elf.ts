@@ -2,7 +2,7 @@
 // | The headers of a 64-bit little-endian ELF file. Field names are those of <elf.h>, without their prefixes.
 
 import * as $ from "layoutgen/internal/records";
-$.checkRelease("elf", "0.2.0");
+$.checkRelease("elf", "0.3.0");
 
 export const FileType = { NONE: 0, REL: 1, EXEC: 2, DYN: 3, CORE: 4 } as const;
 

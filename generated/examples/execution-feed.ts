@@ -17,7 +17,7 @@ import {
   type messageHeader,
   type messageHeaderInput,
 } from "./executions.js";
-$.checkRelease("execution-feed", "0.2.0");
+$.checkRelease("execution-feed", "0.3.0");
 
 const Message$codec = /* @__PURE__ */ $.codecOf(Message);
 

@@ -2,7 +2,7 @@
 // | The counters that a HotSpot JVM on a little-endian machine keeps in a shared file, as its perfMemory.hpp lays them out.
 
 import * as $ from "layoutgen/internal/records";
-$.checkRelease("hsperfdata", "0.2.0");
+$.checkRelease("hsperfdata", "0.3.0");
 
 export const DataType = { byte: 66, long: 74 } as const;
 

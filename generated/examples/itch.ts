@@ -2,7 +2,7 @@
 // | The messages of NASDAQ TotalView-ITCH 5.0 that build an order book. Prices are in ten-thousandths of a dollar.
 
 import * as $ from "layoutgen/internal/records";
-$.checkRelease("itch", "0.2.0");
+$.checkRelease("itch", "0.3.0");
 
 export const Side = { buy: "B", sell: "S" } as const;
 

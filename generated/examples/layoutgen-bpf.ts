@@ -3,7 +3,7 @@
 // | Open it by fd, or by the path at which the map is pinned. The payload is whatever the BPF program submits.
 
 import * as $ from "layoutgen/internal/records";
-$.checkRelease("layoutgen-bpf", "0.2.0");
+$.checkRelease("layoutgen-bpf", "0.3.0");
 
 /** struct bpf_ringbuf_hdr. */
 export interface BpfHeader {

@@ -4,7 +4,7 @@
 
 import * as $ from "layoutgen/internal/records";
 import * as $topics from "layoutgen/internal/topics";
-$.checkRelease("layoutgen-jvm-bus", "0.2.0");
+$.checkRelease("layoutgen-jvm-bus", "0.3.0");
 
 export interface JvmBusEntry {
   /**

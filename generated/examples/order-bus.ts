@@ -12,7 +12,7 @@ import {
   type JvmBusEntryInput,
   JvmBusEntryView,
 } from "./layoutgen-jvm-bus.js";
-$.checkRelease("order-bus", "0.2.0");
+$.checkRelease("order-bus", "0.3.0");
 
 const JvmBusEntry$codec = /* @__PURE__ */ $.codecOf(JvmBusEntry);
 

@@ -3,7 +3,7 @@
 import * as $ from "layoutgen/internal/records";
 import * as $topics from "layoutgen/internal/topics";
 import { BpfHeader, BpfHeaderEditor, type BpfHeaderInput, BpfHeaderView, BpfRing } from "./layoutgen-bpf.js";
-$.checkRelease("packets", "0.2.0");
+$.checkRelease("packets", "0.3.0");
 
 const BpfHeader$codec = /* @__PURE__ */ $.codecOf(BpfHeader);
 

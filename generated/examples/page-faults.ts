@@ -12,7 +12,7 @@ import {
   type PerfRing$HeaderEditor,
   type PerfRing$HeaderView,
 } from "./layoutgen-perf.js";
-$.checkRelease("page-faults", "0.2.0");
+$.checkRelease("page-faults", "0.3.0");
 
 const PerfHeader$codec = /* @__PURE__ */ $.codecOf(PerfHeader);
 

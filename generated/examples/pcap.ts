@@ -3,7 +3,7 @@
 
 import * as $ from "layoutgen/internal/records";
 import { Frame, FrameEditor, type FrameInput, FrameView, Message } from "./itch.js";
-$.checkRelease("pcap", "0.2.0");
+$.checkRelease("pcap", "0.3.0");
 
 const Message$codec = /* @__PURE__ */ $.codecOf(Message);
 const Frame$codec = /* @__PURE__ */ $.codecOf(Frame);

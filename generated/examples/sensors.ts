@@ -2,7 +2,7 @@
 
 import * as $ from "layoutgen/internal/records";
 import * as $topics from "layoutgen/internal/topics";
-$.checkRelease("sensors", "0.2.0");
+$.checkRelease("sensors", "0.3.0");
 
 export const Health = { good: 0, degraded: 1 } as const;
 

@@ -2,7 +2,7 @@
 
 import * as $ from "layoutgen/internal/records";
 import * as $topics from "layoutgen/internal/topics";
-$.checkRelease("ticks", "0.2.0");
+$.checkRelease("ticks", "0.3.0");
 
 export const Side = { buy: 0, sell: 1 } as const;
 

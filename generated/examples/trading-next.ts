@@ -2,7 +2,7 @@
 
 import * as $ from "layoutgen/internal/records";
 import * as $topics from "layoutgen/internal/topics";
-$.checkRelease("trading-next", "0.2.0");
+$.checkRelease("trading-next", "0.3.0");
 
 export interface Quote {
   /** `sequence: u32_le` */

@@ -4,7 +4,7 @@
 // | eighth of the buffer. It takes buffer_size from the length of the memory, and so does layoutgen.
 
 import * as $ from "layoutgen/internal/records";
-$.checkRelease("agrona", "0.2.0");
+$.checkRelease("agrona", "0.3.0");
 
 export interface AgronaHeader {
   /**

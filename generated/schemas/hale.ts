@@ -3,7 +3,7 @@
 
 import * as $ from "layoutgen/internal/records";
 import * as $topics from "layoutgen/internal/topics";
-$.checkRelease("hale", "0.2.0");
+$.checkRelease("hale", "0.3.0");
 
 export interface HaleRing$Header {
   magic: bigint;

@@ -4,7 +4,7 @@
 
 import * as $ from "layoutgen/internal/records";
 import * as $topics from "layoutgen/internal/topics";
-$.checkRelease("perf", "0.2.0");
+$.checkRelease("perf", "0.3.0");
 
 /** struct perf_event_header. */
 export interface PerfHeader {

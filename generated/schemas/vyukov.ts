@@ -4,7 +4,7 @@
 
 import * as $ from "layoutgen/internal/records";
 import * as $topics from "layoutgen/internal/topics";
-$.checkRelease("vyukov", "0.2.0");
+$.checkRelease("vyukov", "0.3.0");
 
 /** The start of cell_t. The payload is its data_. */
 export interface VyukovCell {

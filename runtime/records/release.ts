@@ -1,7 +1,7 @@
 import { LayoutError } from "./layout-error.js";
 
 /** The package's version. */
-const RELEASE = "0.2.0";
+const RELEASE = "0.3.0";
 
 /** What generated code calls changes from release to release, so each module starts with this. */
 export function checkRelease(module: string, generatedBy: string): void {

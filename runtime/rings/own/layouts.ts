@@ -2,7 +2,7 @@
 
 import * as $ from "../../records/internal.js";
 import * as $topics from "../integer-header.js";
-$.checkRelease("own-format", "0.2.0");
+$.checkRelease("own-format", "0.3.0");
 
 export interface LayoutgenSlots$Header {
   magic: bigint;
