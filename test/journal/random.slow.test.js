@@ -1,5 +1,5 @@
 // Whatever befalls a feed, its journal and its reader of history have each record once, or have reported a loss in its place.
-import { appendFileSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
 import fc from "fast-check";
 import { expect, test } from "vitest";
@@ -23,7 +23,6 @@ function expectAccounted(events, end) {
 }
 
 async function live(name, dice, isRough) {
-  const L = (...a) => appendFileSync("/tmp/journal/log", name + " " + a.join(" ") + "\n"); L("----");
   const feed = await desk(name);
   const { topic, where, journal } = feed;
   const isBus = name !== "Lossy";
@@ -59,7 +58,7 @@ async function live(name, dice, isRough) {
     },
     ...(isRough && { evictRecorder: () => isBus && topic.evict("recorder", where), makeAnew }),
   };
-  for (let step = 0; step < 60; step++) { const k = dice.pick(["publish", "publish", "read", ...Object.keys(steps)]); L(k, feed.next, seen.at(-1)); await steps[k](); } L("end");
+  for (let step = 0; step < 60; step++) await steps[dice.pick(["publish", "publish", "read", ...Object.keys(steps)])]();
 
   recorder ??= await feed.startRecorder();
   // One that was lapped goes on with what is written next.
