@@ -79,6 +79,7 @@ export function fuzzRings(kinds) {
             payload.write(ends[0], n);
             if (n < read) ends[1].poll(() => {});
           }
+          if (!observe) ends[1].close();
           const onLoss = ({ reason, lost }) => {
             expect(lost).toBeGreaterThanOrEqual(0);
             outcomes.add(reason);

@@ -13,12 +13,14 @@ records:
       values: u32[24]
       end: u32
   Quote:
+    packing: packed
     fields: { bid: f64, ask: f64, symbol: "string[8]", qty: u32 }
   LockedQuote:
     fields: { seq: u32, qty: u32, bid: f64, ask: f64 }
   Counter:
     fields: { value: u64 }
   Odd:
+    packing: packed
     fields: { a: u8, b: u16, c: u32, d: "u8[4]" }
   Flag:
     fields: { a: u8, b: u8, c: u8, d: u8, e: u16, f: u16 }
