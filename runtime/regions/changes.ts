@@ -230,7 +230,9 @@ export class Follower<Plain extends object> {
     const idleMs = found ? 0 : REST_PER_PASS * this.passMs;
     if (this.isOver) return;
     if (updates === undefined || this.tracker.waits.size > 0) {
-      this.restMs = found ? SHORTEST_REST_MS : Math.min(2 * this.restMs, Math.max(USUAL_REST_MS, idleMs));
+      // A record that its writer hardly ever leaves alone is caught only by looking often.
+      const isLively = found || [...this.tracker.waits.values()].some(({ stuckMs }) => stuckMs === 0);
+      this.restMs = isLively ? SHORTEST_REST_MS : Math.min(2 * this.restMs, Math.max(USUAL_REST_MS, idleMs));
       return this.link.closing.within(this.restMs, signal);
     }
     if (found) this.watchEnd = performance.now() + WATCH_MS;
