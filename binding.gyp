@@ -8,6 +8,7 @@
           "sources": [
             "native/addon.cc",
             "native/bpf.cc",
+            "native/eventfd.cc",
             "native/files.cc",
             "native/mapping.cc",
             "native/pages.cc",

@@ -39,6 +39,7 @@ Napi::Value InBackground(Napi::Env env, std::function<int()> work) {
 
 static Napi::Object Init(Napi::Env, Napi::Object exports) {
   ExportBpf(exports);
+  ExportEventfd(exports);
   ExportFiles(exports);
   ExportMapping(exports);
   ExportSystemV(exports);

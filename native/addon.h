@@ -30,6 +30,7 @@ void Export(Napi::Object exports, const char* name) {
 }
 
 void ExportBpf(Napi::Object exports);
+void ExportEventfd(Napi::Object exports);
 void ExportFiles(Napi::Object exports);
 void ExportMapping(Napi::Object exports);
 void ExportSystemV(Napi::Object exports);

@@ -117,15 +117,16 @@ Napi::Value KeepAttentive(const Napi::CallbackInfo& info) {
   return ThreadOutcome(info.Env(), Ticker::IsRunning());
 }
 
-// From five arguments: a mapping, the word's offset, the value seen, the flag's offset or -1, and the flag's value.
+// From six arguments: a mapping, the word's offset, the value seen, the flag's offset or -1, the flag's value, and
+// whether it has that already.
 Watch WatchFrom(const Napi::CallbackInfo& info) {
   const auto& pages = MappingOf(info[0]).pages;
   const int64_t flag_at = Integer(info[3]);
   return {pages, pages->At<int32_t>(Integer(info[1])), static_cast<int32_t>(Integer(info[2])),
-          flag_at < 0 ? nullptr : pages->At<int32_t>(flag_at), static_cast<int32_t>(Integer(info[4]))};
+          flag_at < 0 ? nullptr : pages->At<int32_t>(flag_at), static_cast<int32_t>(Integer(info[4])), Flag(info[5])};
 }
 
-void SleepHere(const Napi::CallbackInfo& info) { Sleep(WatchFrom(info), std::chrono::microseconds(Integer(info[5]))); }
+void SleepHere(const Napi::CallbackInfo& info) { Sleep(WatchFrom(info), std::chrono::microseconds(Integer(info[6]))); }
 
 void Wake(const Napi::CallbackInfo& info) { FutexWakeAll(MappingOf(info[0]).pages->At<int32_t>(Integer(info[1]))); }
 
@@ -151,7 +152,7 @@ Napi::Value CreateListener(const Napi::CallbackInfo& info) {
 }
 
 Napi::Value WatchInBackground(const Napi::CallbackInfo& info) {
-  return ThreadOutcome(info.Env(), StartWatch(Unwrap<napi_threadsafe_function>(info[5]), Integer(info[6]), WatchFrom(info)));
+  return ThreadOutcome(info.Env(), StartWatch(Unwrap<napi_threadsafe_function>(info[6]), Integer(info[7]), WatchFrom(info)));
 }
 
 void Cancel(const Napi::CallbackInfo& info) { CancelWatch(Unwrap<napi_threadsafe_function>(info[0]), Integer(info[1])); }

@@ -11,7 +11,7 @@ constexpr nanoseconds kLongestPoll = 1ms;
 constexpr nanoseconds kLongestNap = 1s;
 
 void Watch::Begin() const {
-  if (flag != nullptr) __atomic_store_n(flag, raised, __ATOMIC_SEQ_CST);
+  if (flag != nullptr && !is_raised) __atomic_store_n(flag, raised, __ATOMIC_SEQ_CST);
   // The kernel decides by this thread's cursor whether to send an event.
   else std::atomic_thread_fence(std::memory_order_seq_cst);
 }

@@ -16,6 +16,8 @@ struct Watch {
   // waited for, and without those `word` is polled.
   int32_t* flag;
   int32_t raised;
+  // The flag is another program's futex, which has that value already.
+  bool is_raised;
   Clock::time_point start = Clock::now();
 
   void Begin() const;

@@ -7,7 +7,14 @@ export type ListenerHandle = { readonly [handle]: "listener" };
 /** As the kernel gives it: a failure is a negative errno. */
 type Outcome = number;
 type Stretch = [at: number, length: number, writable: boolean, hugePages: boolean];
-type Watch = [mapping: MappingHandle, wordAt: number, seen: number, flagAt: number, flagValue: number];
+type Watch = [
+  mapping: MappingHandle,
+  wordAt: number,
+  seen: number,
+  flagAt: number,
+  flagValue: number,
+  isRaised: boolean,
+];
 
 export interface FileFacts {
   /** Its device and inode. */
@@ -33,6 +40,11 @@ export interface Addon {
   /** It follows a symbolic link at `from`, as Node's own does not. */
   link(from: string, to: string): Outcome;
   pinThread(cpu: number): Outcome;
+
+  /** Gives a duplicate. */
+  openEventfd(fd: number): Outcome;
+  addEvents(fd: number, count: number): void;
+  takeEvents(fd: number): number;
 
   findSegment(key: number): Outcome;
   createSegment(key: number, size: number, mode: number): Outcome;

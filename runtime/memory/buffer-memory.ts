@@ -1,3 +1,4 @@
+import { LayoutError } from "../records/layout-error.js";
 import { HEARTBEAT_MS, SharedMemory, type Watch } from "./shared-memory.js";
 
 /** How long a sleep lasts when nobody will end it. */
@@ -47,10 +48,11 @@ export class BufferMemory extends SharedMemory {
     seen,
     flagAt,
     flagValue = 1,
+    isRaised,
     ms,
   }: Watch): Generator<[index: number, value: number, ms: number]> {
     if (flagAt < 0) return yield [wordAt / 4, seen, Math.min(ms, POLL_MS)];
-    Atomics.store(this.words, flagAt / 4, flagValue);
+    if (!isRaised) Atomics.store(this.words, flagAt / 4, flagValue);
     for (const nap of [Math.min(ms, FIRST_NAP_MS), ms - FIRST_NAP_MS]) {
       if (nap > 0 && Atomics.load(this.words, wordAt / 4) === seen) yield [flagAt / 4, flagValue, nap];
     }
@@ -62,6 +64,10 @@ export class BufferMemory extends SharedMemory {
 
   wake(flagAt: number): void {
     Atomics.notify(this.words, flagAt / 4);
+  }
+
+  openEventfd(): never {
+    throw new LayoutError("INVALID_ARGUMENT", "an eventfd is for memory that another process shares, not for a buffer");
   }
 
   keepTime(at: number, bigEndian: boolean): void {

@@ -1,9 +1,10 @@
 import { constants } from "node:buffer";
+import { constants as os } from "node:os";
 import { LayoutError } from "../records/layout-error.js";
 import { addon, type Addon, type MappingHandle } from "./addon.js";
 import { loadAcquire } from "./ordering.js";
 import { Parking } from "./parking.js";
-import { type MapOptions, SharedMemory, type Watch } from "./shared-memory.js";
+import { type Eventfd, type MapOptions, SharedMemory, type Watch } from "./shared-memory.js";
 import { succeed, systemError } from "./system-error.js";
 
 /** Prefaulting takes about a millisecond for this many bytes. */
@@ -94,8 +95,8 @@ export class MappedMemory extends SharedMemory {
     succeed(this.native.listenTo(this.mapping, fd), `wait on descriptor ${fd}`);
   }
 
-  sleep({ wordAt, seen, flagAt, flagValue = 1, ms }: Watch): void {
-    if (!this.closed) this.native.sleep(this.mapping, wordAt, seen, flagAt, flagValue, ms * 1000);
+  sleep({ wordAt, seen, flagAt, flagValue = 1, isRaised = false, ms }: Watch): void {
+    if (!this.closed) this.native.sleep(this.mapping, wordAt, seen, flagAt, flagValue, isRaised, ms * 1000);
   }
 
   park(watch: Watch): Promise<void> {
@@ -108,6 +109,19 @@ export class MappedMemory extends SharedMemory {
 
   wake(flagAt: number): void {
     if (!this.closed) this.native.wake(this.mapping, flagAt);
+  }
+
+  openEventfd(given: number): Eventfd {
+    const { native } = this;
+    const outcome = native.openEventfd(given);
+    if (outcome === -os.errno.EBADF) throw new LayoutError("INVALID_ARGUMENT", `descriptor ${given} is not an eventfd`);
+    const fd = succeed(outcome, `duplicate descriptor ${given}`);
+    return {
+      add: (count) => native.addEvents(fd, count),
+      take: () => native.takeEvents(fd),
+      listen: () => this.listenTo(fd),
+      close: () => native.close(fd),
+    };
   }
 
   keepTime(at: number, bigEndian: boolean, mark = { at: -1, value: 0 }): void {

@@ -32,6 +32,9 @@ export const storeOrdered: (words: Int32Array, index: number, value: number) => 
   ? (words, index, value) => void (words[index] = value)
   : storeAnywhere;
 
+/** As `fence`, and it keeps a store before a later load too. A waker needs that where its sleeper has no time limit. */
+export const fullFence: () => void = hasTotalStoreOrder ? () => void Atomics.exchange(barrier, 0, 0) : fenceAnywhere;
+
 /** On arm64 a store-release then a load-acquire lets nothing pass in either direction. */
 function fenceAnywhere(): void {
   Atomics.store(barrier, 0, 0);

@@ -75,12 +75,13 @@ export class Parking {
   }
 
   private start(watch: Watch): void {
-    const { wordAt, seen, flagAt, flagValue = 1 } = watch;
+    const { wordAt, seen, flagAt, flagValue = 1, isRaised = false } = watch;
     const native = addon();
     this.cancel();
     listener ??= native.createListener((id) => watching.get(id)?.end());
     this.id = lastId = (lastId % 2 ** 30) + 1;
-    succeed(native.watch(this.mapping, wordAt, seen, flagAt, flagValue, listener, this.id), "start a thread to wait");
+    const outcome = native.watch(this.mapping, wordAt, seen, flagAt, flagValue, isRaised, listener, this.id);
+    succeed(outcome, "start a thread to wait");
     this.watch = watch;
     watching.set(this.id, this);
   }

@@ -13,7 +13,20 @@ export interface Watch {
   readonly flagAt: number;
   /** What the flag is raised to. Default: 1. */
   readonly flagValue?: number;
+  /** The flag is another program's futex, which has that value already. Nothing is stored in it. */
+  readonly isRaised?: boolean;
   readonly ms: number;
+}
+
+export type Sleeper = Pick<SharedMemory, "sleep" | "park" | "unpark">;
+
+export interface Eventfd {
+  add(count: number): void;
+  /** One read, which does not block. */
+  take(): number;
+  /** From now on, a watch without a flag waits for it, instead of polling. */
+  listen(): void;
+  close(): void;
 }
 
 export const HEARTBEAT_MS = 100;
@@ -76,6 +89,7 @@ export abstract class SharedMemory {
   abstract park(watch: Watch): Promise<void>;
   abstract unpark(): void;
   abstract wake(flagAt: number): void;
+  abstract openEventfd(fd: number): Eventfd;
   /** Keeps Unix time in milliseconds in a 64-bit word until the memory is closed, or a file's `mark` changes. */
   abstract keepTime(at: number, bigEndian: boolean, mark?: { at: number; value: number }): void;
   abstract keepAttentive(): void;

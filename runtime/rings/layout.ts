@@ -1,5 +1,6 @@
 // A ring's bytes and protocol as plain data. Users commit generated code that spells these shapes out, so they may
 // gain optional members and change in no other way.
+import type { WakeSpec } from "../memory/bells/wake.js";
 
 /** An offset from the start of the ring, from its trailer, or from the start of a segment. */
 export interface Place {
@@ -218,6 +219,8 @@ export interface RingLayout {
   /** Only if the schema gives it. */
   readonly inFlight?: number;
   readonly lifecycle?: LifecycleSpec;
+  /** How the owner wakes those who wait for records, and for room. */
+  readonly wake?: { readonly records?: WakeSpec; readonly room?: WakeSpec };
   readonly rules?: OwnerRules;
   readonly ownFormat?: OwnFormatSpec;
 }

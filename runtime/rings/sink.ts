@@ -1,9 +1,12 @@
 // The one way in which records are written to a ring. `reserve` and `commit` are the whole of a steady write.
+import type { WakeOptions } from "../memory/bells/wake.js";
 import type { Position } from "../memory/position.js";
+import type { Sleeper, Watch } from "../memory/shared-memory.js";
 import type { LayoutError } from "../records/layout-error.js";
 import { zero } from "../records/memory.js";
 import { outOfLine } from "../records/out-of-line.js";
 import type { Backlog, Sink, Unit, WaitingWrites } from "../transport/seam.js";
+import { Bells } from "./bells.js";
 import type { Frames } from "./framings/framing.js";
 import { HeaderFills } from "./framings/header-fills.js";
 import { newestHeader } from "./framings/newest-header.js";
@@ -17,7 +20,7 @@ import { ownersPayloadLimit } from "./rules.js";
 import { Doorbell } from "./signals.js";
 import { WriteGuard } from "./write-guard.js";
 
-export interface SinkOptions {
+export interface SinkOptions extends WakeOptions {
   readonly lifecycle: Lifecycle;
   readonly blocks: boolean;
   readonly blockTimeout: number;
@@ -77,8 +80,9 @@ export abstract class RingSink implements Sink {
   private stop = NO_WINDOW;
   private readonly largestPayload: number;
   private readonly attention: Int32Array;
-  /** While `attention` has this value, a commit has nothing more to do. */
+  /** While `attention` has this value, a commit has nothing more to do. With `bells` it never has. */
   private calm: number;
+  private readonly bells: Bells | undefined;
   private headMark = 0;
   private writtenBefore = 0;
   private readonly options: SinkOptions;
@@ -102,7 +106,8 @@ export abstract class RingSink implements Sink {
     this.countsBytes = ring.unit === "bytes";
     this.largestPayload = small(Math.min(largestPayload, this.ownersLimit?.most ?? largestPayload));
     this.attention = ring.data.attention;
-    this.calm = this.guard.seen;
+    this.bells = Bells.of(ring, "writer", options);
+    this.calm = this.bells ? ~this.guard.seen : this.guard.seen;
     this.options = options;
     this.fills = new HeaderFills(ring.layout.framing.fills);
     const newest = this.fills.hasSequence ? newestHeader(ring, head) : undefined;
@@ -235,22 +240,24 @@ export abstract class RingSink implements Sink {
       if (this.state !== "open") throw this.refusal();
       this.checkWorthWaiting();
       if (idle === "spin" || now - start < SPIN_MS) continue;
-      const [region, watch] = this.watch(Math.min(left, LONGEST_SLEEP_MS, lifecycle.period));
+      const [region, watch] = this.bed(Math.min(left, LONGEST_SLEEP_MS, lifecycle.period));
       region.sleep(watch);
     }
   }
 
   private checkWorthWaiting(): void {
     this.guard.check();
-    this.flush();
+    this.flushAndRing();
+    this.bells?.isStuckAt(this.head);
     if (this.lifecycle.isShutdown()) throw this.ring.error("CLOSED", "is full, and has been shut down by its reader");
   }
 
-  /** Twice a second, after a truncation, and after a fill that has closed the writer. */
+  /** Twice a second, after a truncation, after a fill that has closed the writer, and always on a ring with `wake`. */
   protected attend(): void {
     try {
       this.guard.check();
-      this.calm = this.guard.seen;
+      if (this.bells === undefined) this.calm = this.guard.seen;
+      else if (!this.isBatching) this.bells.wrote(this.records);
     } finally {
       if (this.state === "closing") this.close();
     }
@@ -310,7 +317,7 @@ export abstract class RingSink implements Sink {
     } finally {
       if (--this.batchDepth === 0 && this.state !== "closed") {
         this.closeWindow();
-        this.flush();
+        this.flushAndRing();
       }
     }
   }
@@ -355,6 +362,7 @@ export abstract class RingSink implements Sink {
     this.state = "shutDown";
     this.lifecycle.shutDown();
     this.doorbell.ring();
+    this.bells?.shutDown();
   }
 
   close(): void {
@@ -379,12 +387,22 @@ export abstract class RingSink implements Sink {
   /** Whoever wrote to a ring that has failed was told so then. */
   private flushUnlessFailed(): void {
     this.closeWindow();
-    if (this.guard.failure === undefined) this.flush();
+    if (this.guard.failure === undefined) this.flushAndRing();
+  }
+
+  private flushAndRing(): void {
+    this.flush();
+    this.bells?.wrote(this.records);
+  }
+
+  private bed(ms: number): [Sleeper, Watch] {
+    const watched = this.watch(ms);
+    return this.bells?.sleepOn(watched) ?? watched;
   }
 
   private whenConsumed(): Promise<void> {
     if (this.parked) return this.parked;
-    const [region, watch] = this.watch(PARK_MS);
+    const [region, watch] = this.bed(PARK_MS);
     return (this.parked = region.park(watch).finally(() => (this.parked = undefined)));
   }
 

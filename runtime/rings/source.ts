@@ -1,8 +1,11 @@
 import { RunUpgrader } from "../evolution/upgrade-run.js";
 import { LayoutError } from "../records/layout-error.js";
+import type { WakeOptions } from "../memory/bells/wake.js";
+import type { Sleeper, Watch } from "../memory/shared-memory.js";
 import { Run } from "../transport/run.js";
 import type { Backlog, ReportLoss, Source, Unit } from "../transport/seam.js";
 import { adviceOnFrames } from "./advice.js";
+import { Bells } from "./bells.js";
 import { markBadChecksums } from "./framings/checksum.js";
 import { FrameInteger } from "./framings/frame-integer.js";
 import { DAMAGED, PADDING } from "./framings/framing.js";
@@ -18,7 +21,7 @@ import { ABANDONED, type From, LAPPED, type Role, type Subscriber } from "./prot
 import type { Ring } from "./ring.js";
 import { Waiting } from "./waiting.js";
 
-export interface SourceOptions extends ReaderAttachOptions, WatchdogOptions {
+export interface SourceOptions extends ReaderAttachOptions, WatchdogOptions, WakeOptions {
   readonly role: Role;
   readonly from: From;
   /** Whether handlers see the ring's own memory. */
@@ -51,6 +54,8 @@ export class RingSource implements Source {
   closed = false;
   /** Told of padding before that is consumed, so that a recorder can account for every unit that the cursor has passed. */
   beforePadding: ((distance: number) => void) | undefined = undefined;
+  /** Those of the subscriber's ring. */
+  bells: Bells | undefined = undefined;
   private readonly shape: RingShape;
   private readonly location: Location;
   private readonly options: SourceOptions;
@@ -183,6 +188,11 @@ export class RingSource implements Source {
     this.waiting.pace();
   }
 
+  watch(ms: number): [Sleeper, Watch] | undefined {
+    const watched = this.subscriber.watch(ms);
+    return watched && (this.bells?.sleepOn(watched) ?? watched);
+  }
+
   interrupt(): void {
     this.waiting.interrupt();
   }
@@ -263,7 +273,12 @@ export class RingSource implements Source {
     const run = (this.storedRun = ring.shape.upgrade ? new Run() : this.run);
     this.amend = amendmentOf(ring, run, this.run);
     const role = ring.shape.lineage?.isEarly ? "observer" : options.role;
-    return protocolOf(ring.layout).subscribe(ring, { ...options, role, from, afterReset, run, report, copies });
+    const subscribe = (): Subscriber =>
+      protocolOf(ring.layout).subscribe(ring, { ...options, role, from, afterReset, run, report, copies });
+    const bells = Bells.of(ring, role, options);
+    const subscriber = bells?.follow(ring, subscribe) ?? subscribe();
+    this.bells = bells;
+    return subscriber;
   }
 
   /** From the position to one of the run's records. */

@@ -1,17 +1,16 @@
 import { sleep } from "../host/host.js";
-import { nap, type SharedMemory, type Watch } from "../memory/shared-memory.js";
+import { nap, type Sleeper, type Watch } from "../memory/shared-memory.js";
 import type { Source } from "../transport/seam.js";
 import { type Idle, LONGEST_SLEEP_MS, LOOKS_PER_CLOCK, SPIN_MS } from "./idle.js";
 import type { Lifecycle } from "./lifecycle.js";
 
-export type Sleeper = Pick<SharedMemory, "sleep" | "park" | "unpark">;
-
 /** What waiting needs of a source in shared memory. */
 export interface Waiter extends Pick<Source, "run" | "isFinished"> {
   readonly lifecycle: Pick<Lifecycle, "period" | "watchIfDue">;
-  readonly subscriber: { watch(ms: number): [Sleeper, Watch] | undefined };
   readonly isStale: boolean;
   readonly closed: boolean;
+  /** What to sleep on, unless there is something to read. */
+  watch(ms: number): [Sleeper, Watch] | undefined;
   hasNews(): boolean;
   checkSoon(): void;
 }
@@ -51,7 +50,7 @@ export class Waiting {
       const ms = Math.min(deadline - now, LONGEST_SLEEP_MS, source.lifecycle.period);
       if (source.isStale) nap(Math.min(ms, STALE_NAP_MS));
       else {
-        const [region, watch] = source.subscriber.watch(ms) ?? [];
+        const [region, watch] = source.watch(ms) ?? [];
         if (watch) region!.sleep(watch);
       }
       source.checkSoon();
@@ -62,7 +61,7 @@ export class Waiting {
     const { source } = this;
     if (source.isStale) return sleep(STALE_NAP_MS);
     if (this.spin(this.spins ? SPIN_TURN_MS : afterRecords ? SPIN_MS : 0) || this.spins) return;
-    const [region, watch] = source.subscriber.watch(LONGEST_SLEEP_MS) ?? [];
+    const [region, watch] = source.watch(LONGEST_SLEEP_MS) ?? [];
     if (!watch) return;
     this.parkedOn = region;
     await region!.park(watch);

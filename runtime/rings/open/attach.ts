@@ -1,6 +1,7 @@
 // Opens a ring in a role.
 import { sleep } from "../../host/host.js";
 import { LayoutError } from "../../records/layout-error.js";
+import { listenerStores } from "../bells.js";
 import { formatOf } from "../formats.js";
 import type { RingLayout } from "../layout.js";
 import type { Role } from "../protocols/subscriber.js";
@@ -49,7 +50,8 @@ export function attachReader(
   options: ReaderAttachOptions,
   generation?: number,
 ): Ring {
-  const announces = role === "listener" && shape.layout.lifecycle?.consumer !== undefined;
+  const announces =
+    role === "listener" && (shape.layout.lifecycle?.consumer !== undefined || listenerStores(shape.layout));
   const open = (writable: boolean): Ring => {
     const opened: Storage[] = [];
     const map = (place: Location): Storage => opened[opened.push(openStorage(shape, place, writable, options)) - 1]!;

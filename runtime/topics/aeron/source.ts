@@ -1,8 +1,8 @@
 import { fence } from "../../memory/ordering.js";
-import type { Watch } from "../../memory/shared-memory.js";
+import type { Sleeper, Watch } from "../../memory/shared-memory.js";
 import { LayoutError } from "../../records/layout-error.js";
 import type { Idle } from "../../rings/idle.js";
-import { type Sleeper, type Waiter, Waiting } from "../../rings/waiting.js";
+import { type Waiter, Waiting } from "../../rings/waiting.js";
 import { Run } from "../../transport/run.js";
 import { Scratch } from "../../transport/scratch.js";
 import type { Backlog, ReportLoss, Source } from "../../transport/seam.js";
@@ -147,7 +147,7 @@ export class AeronSource implements Source {
     return {
       run: this.run,
       lifecycle: { period: Infinity, watchIfDue: () => undefined },
-      subscriber: { watch: (ms) => this.watch(ms) },
+      watch: (ms) => this.watch(ms),
       isStale: false,
       get closed() {
         return isClosed();

@@ -10,6 +10,7 @@ import {
   type OpenOptions,
   type Rules,
 } from "../../calls/options.js";
+import type { WakeOptions } from "../../memory/bells/wake.js";
 import type { Idle } from "../../rings/idle.js";
 import type { WatchdogOptions } from "../../rings/lifecycle.js";
 import type {
@@ -25,7 +26,7 @@ import { WHERE_OPTIONS } from "../../storage/location.js";
 import { READER_OPTIONS, type ReaderOptions, WRITER_OPTIONS, type WriterOptions } from "../options.js";
 import { aPoint, type Point } from "../recorded/options.js";
 
-export interface RingOptions extends Where, AttachOptions, WatchdogOptions, OpenOptions {
+export interface RingOptions extends Where, AttachOptions, WatchdogOptions, WakeOptions, OpenOptions {
   /** Default: `"backoff"`. */
   readonly idle?: Idle | undefined;
 }
@@ -62,6 +63,7 @@ export const RING_OPTIONS: Rules<RingOptions> = {
   hugePages: aBoolean,
   peerTimeout: aDuration,
   onPeerLost: aFunction,
+  eventfd: anInteger(0),
   idle: oneOf("spin", "backoff"),
 };
 

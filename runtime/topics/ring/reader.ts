@@ -90,6 +90,7 @@ export class RingReader<T extends TopicTypes> extends Reader<T> {
   /** Raises the ring's `shutdown`, which the producer can see with `isShutdown()`. */
   shutdown(): void {
     this.ringSource.lifecycle.shutDown();
+    this.ringSource.bells?.shutDown();
     this.ringSource.interrupt();
   }
 
