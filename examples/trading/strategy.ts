@@ -1,18 +1,18 @@
-// Usage: strategy NAME live|backtest
+// Usage: strategy JOURNAL [NAME]
 // It buys below a moving average and sells above it, so its result depends on every quote and on their order.
+// It saves nothing: each start rebuilds its books from the journal. Without a ring's name, it is a backtest.
 // It is built with the old schema, and never learns of the new one.
-import { Backtest, Quotes } from "../../generated/examples/trading.js";
+import { Quotes } from "../../generated/examples/trading.js";
 
-const [name, source] = process.argv.slice(2);
-const options = { name, timeout: Infinity };
-const reader = await (source === "live"
-  ? Quotes.openReader({ ...options, consumer: "strategy" })
-  : Backtest.openReader(options));
+const [journal, name] = process.argv.slice(2);
+const reader = await Quotes.openReader(
+  name === undefined ? { recording: journal } : { name, consumer: "strategy", history: journal, timeout: Infinity },
+);
 
 const books = new Map<string, { average: number; holds: boolean }>();
 let [quotes, trades, cash] = [0, 0, 0];
 await reader.subscribe(({ symbol, cents }) => {
-  quotes++;
+  if (++quotes === 60_000) console.log("strategy  is under way");
   const book = books.get(symbol) ?? { average: cents, holds: false };
   books.set(symbol, book);
   book.average += (cents - book.average) / 50;

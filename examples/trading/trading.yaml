@@ -10,7 +10,3 @@ topics:
   Quotes:
     payload: Quote
     shm_ring: { name: /trading-quotes, on_overflow: block, consumers: [recorder, strategy, risk] }
-  # For replays, which only the strategy reads.
-  Backtest:
-    payload: Quote
-    shm_ring: { name: /trading-backtest, on_overflow: block }

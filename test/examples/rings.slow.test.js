@@ -66,10 +66,11 @@ test("the polyglot example's consumers agree on what Rust wrote", async (context
   expect(lines.sort()).toEqual(["C", "Node"].map((side) => `${side} read 100000 readings, 100 degraded, mean 20.875`));
 });
 
-test("the trading example upgrades its feed with no stop, and its replay gives the strategy the same result", async () => {
+test("the trading example survives two kills and an upgrade, and its backtest gives the same result", async () => {
   const lines = (await startExample("trading/run").succeeded()).trim().split("\n");
   const result = "strategy  made 22176 cents with 3385 trades in 200000 quotes";
   expect(lines).toContain("risk      checked 175000 quotes from MAIN and 25000 quotes from DARK");
-  expect(lines.filter((line) => line.startsWith("strategy"))).toEqual([result, result]);
-  expect(lines.at(-1)).toBe("the replay gave the same result");
+  expect(lines.filter((line) => line.startsWith("strategy  made"))).toEqual([result, result]);
+  expect(lines).toContain("the strategy and the recorder were killed, and start again");
+  expect(lines.at(-1)).toBe("the backtest gave the same result");
 });
