@@ -13,7 +13,7 @@ import { projectPath, scratchFolder, scratchRing } from "../support/scratch.js";
 import { apply, emptyBook, isLast, recordAt } from "./programs/market.js";
 import { journalFiles } from "./support.js";
 
-const ROUNDS = 2 * Math.ceil(SCALE / 10);
+const ROUNDS = Math.max(2, Math.ceil(SCALE / 2));
 const KILLS = Math.ceil((10 * SCALE) / ROUNDS);
 
 const schemaWith = (more) => `
