@@ -50,7 +50,8 @@ export class Cutter {
   #dropped = 0;
   #isAll = false;
 
-  constructor(type: Cuttable, { maxRecordBytes = 64 * MIB }: StreamOptions = {}) {
+  constructor(type: Cuttable, { maxRecordBytes = 64 * MIB, ...others }: StreamOptions = {}) {
+    for (const key of Object.keys(others)) refuseType("an option of stream", "maxRecordBytes", key);
     checkLength("maxRecordBytes", maxRecordBytes, 1);
     this.#type = type;
     this.#limit = maxRecordBytes;

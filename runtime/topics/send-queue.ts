@@ -1,3 +1,4 @@
+import { forgetAtExit, lookAtExit } from "../host/host.js";
 import { LayoutError } from "../records/layout-error.js";
 import type { Sink, WaitingWrites } from "../transport/seam.js";
 import type { Encoded, Encoder } from "./encoder.js";
@@ -37,6 +38,12 @@ export class SendQueue<T extends TopicTypes> implements WaitingWrites {
   private finish: (() => void) | undefined = undefined;
   private flushing: Promise<void> | undefined = undefined;
   private yielding: Promise<void> | undefined = undefined;
+
+  /** It is registered while sends are waiting, since an exit would drop them with nothing to reject. */
+  private readonly lastLook = (): string => {
+    const sends = this.count === 1 ? "a send was" : `${this.count} sends were`;
+    return `${this.topic}: the process exited while ${sends} waiting for room; await each send first`;
+  };
 
   constructor(topic: string, sink: Sink, encoder: Encoder<T>, options: WriterOptions) {
     this.topic = topic;
@@ -106,7 +113,7 @@ export class SendQueue<T extends TopicTypes> implements WaitingWrites {
       if (this.last) this.last.next = waiting;
       else this.first = waiting;
       this.last = waiting;
-      this.count++;
+      if (this.count++ === 0) lookAtExit(this.lastLook);
       this.bytes += size;
       this.flushing ??= this.flush();
     });
@@ -135,6 +142,7 @@ export class SendQueue<T extends TopicTypes> implements WaitingWrites {
     this.count--;
     this.bytes -= record.bytes.length + OVERHEAD;
     if ((this.first = record.next)) return record;
+    forgetAtExit(this.lastLook);
     const { finish } = this;
     this.last = this.finish = undefined;
     finish?.();

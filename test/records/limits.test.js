@@ -59,6 +59,11 @@ test("a stream takes a record of maxRecordBytes, and refuses one byte more", asy
   await expect(first("abcd")).rejects.toThrow(layoutError("OUT_OF_BOUNDS", "4 bytes"));
 });
 
+test("a stream refuses an option that it does not know", async () => {
+  const first = types.Item.stream([], { maxRecordSize: 4 }).next();
+  await expect(first).rejects.toThrow(layoutError("INVALID_ARGUMENT", "maxRecordSize", "maxRecordBytes"));
+});
+
 test("a stream refuses a long record without waiting for it", async () => {
   let chunks = 0;
   function* endless() {

@@ -1,6 +1,7 @@
 // Sends that wait, and every other call that could overtake them or outlive a shutdown.
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { startScript } from "../support/processes.js";
 import { SEED } from "../support/scale.js";
 import { connect, layoutError, range, readAll, stall, startWorker } from "./support/ends.js";
 import { generateLocal } from "./support/schemas.js";
@@ -104,6 +105,20 @@ describe("with sends waiting", () => {
     await Promise.all(sends);
     expect([...seen, ...readAll(reader)]).toEqual(range(0, 11));
     expect(writer.stats()).toMatchObject({ waiting: 0, waitingBytes: 0 });
+  });
+
+  test.for([
+    ["fails, and says how many", "", 1, /Blocking: the process exited while 2 sends were waiting/],
+    ["succeeds once they are written", "reader.poll(() => {}); await Promise.all(sends);", 0, /^$/],
+  ])("a process that exits %s", async ([, ending, code, stderr]) => {
+    const { exited } = startScript(`
+      const { Blocking } = await import("${$url}");
+      const where = { buffer: new SharedArrayBuffer(Blocking.byteLength()) };
+      const [writer, reader] = [await Blocking.openWriter(where), await Blocking.openReader(where)];
+      const sends = Array.from({ length: 10 }, (_, n) => writer.send({ n }));
+      ${ending}
+      process.exit(0);`);
+    expect(await exited).toMatchObject({ code, stderr: expect.stringMatching(stderr) });
   });
 });
 

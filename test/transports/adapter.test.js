@@ -42,12 +42,17 @@ test("a message that is short, or is not bytes, is a loss in its place", async (
   expect(seen).toEqual([0n, oneLost("corrupt"), oneLost("corrupt"), 1n]);
 });
 
-test("without onLoss, a loss is a process warning", async () => {
-  const { exited } = startScript(`
-    const { AdapterTicks } = await import("${topics.$url}");
-    const reader = await AdapterTicks.openReader({ adapter: { subscribe: (_, onBytes) => onBytes(new Uint8Array(5)) } });
-    reader.poll(() => {});`);
-  expect(await exited).toMatchObject({ code: 0, stderr: expect.stringMatching(/LAYOUTGEN_LOSS.*found 5 bytes/) });
+test("without onLoss, a loss throws in its place, and the next read goes on", async () => {
+  const adapter = memoryAdapter();
+  const reader = await AdapterTicks.openReader({ adapter, bufferSize: 1 });
+  const seen = [];
+  const read = () => reader.poll((tick) => void seen.push(tick.id));
+  for (const n of [0, 1]) adapter.send("ticks", Tick.encode(tickAt(n)));
+  expect(read).toThrow(withCode("RECORDS_LOST"));
+  adapter.send("ticks", Tick.encode(tickAt(2)));
+  read();
+  reader.close();
+  expect(seen).toEqual([0n, 2n]);
 });
 
 test("a stalled reader keeps bufferSize bytes and counts the rest as lost", async () => {

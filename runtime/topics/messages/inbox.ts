@@ -41,11 +41,14 @@ export abstract class Inbox implements Source {
   private ended = false;
   private failure: LayoutError | undefined;
 
-  /** It is `lossless` if it can hold its sender up, or catch up later. */
+  /**
+   * It is `lossless` if it can hold its sender up, or catch up later. A loss without `onLoss` throws, unless the transport
+   * itself promises only `atMostOnce`.
+   */
   constructor(
     spec: TopicSpec<TopicTypes>,
     options: Omit<MessageReaderOptions, "from">,
-    { lossless }: { lossless: boolean },
+    { lossless, atMostOnce = false }: { lossless: boolean; atMostOnce?: boolean },
   ) {
     this.topic = spec.name;
     this.bufferSize = options.bufferSize ?? (lossless ? DEFAULT_BUFFER_SIZE : DEFAULT_LOSSY_BUFFER_SIZE);
@@ -53,7 +56,7 @@ export abstract class Inbox implements Source {
     this.losses = new LossLog({
       topic: spec.name,
       unit: this.unit,
-      lossless,
+      lossless: !atMostOnce,
       code: "RECORDS_LOST",
       onLoss: options.onLoss,
     });

@@ -18,7 +18,7 @@ export class CoreSource extends Inbox {
   private readonly usual: { readonly block: FingerprintBlock; readonly upgrade: Upgrade | undefined }[] = [];
 
   constructor(spec: NatsTopicSpec<TopicTypes>, link: Link, options: NatsReaderOptions) {
-    super(spec, options, { lossless: false });
+    super(spec, options, { lossless: false, atMostOnce: true });
     this.link = link;
     this.schemas = new KnownSchemas(spec);
     link.watch({

@@ -417,6 +417,7 @@ impl<T: SlotTopic> Writer<T> {
     fn put_slot(&mut self, may_wait: bool, fill: impl FnOnce(&mut T::Slot)) -> Result<bool> {
         self.put(T::Slot::SIZE, may_wait, |bytes| {
             bytes.fill(0);
+            T::Slot::store_defaults(bytes);
             fill(T::Slot::edit(bytes)?);
             T::Slot::seal(bytes);
             Ok(bytes.len())
