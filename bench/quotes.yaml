@@ -1,4 +1,6 @@
 # What the benchmarks carry. rings/bare-ring.c and stamps/stamped-ring.c are the other side of the layouts.
+imports: [layoutgen:agrona]
+
 records:
   Quote:
     doc: With its length prefix, a frame of 32 bytes.
@@ -45,6 +47,10 @@ topics:
   Quotes4096: { payload: Quote4096, shm_ring: *bare, where: [zero_copy] }
   CopiedQuotes: { payload: Quote, shm_ring: { layout: BareOverwritingRing, on_overflow: drop } }
   OwnQuotes: { payload: SlotQuote, shm_ring: { on_overflow: block, slot_count: 32768 }, where: [zero_copy] }
+  AgronaQuotes:
+    payload: Quote
+    shm_ring: { layout: AgronaOneToOne, on_overflow: block, buffer_size: 1048576 }
+    where: [zero_copy]
   Ticks: { payload: Tick, shm_ring: { on_overflow: block, slot_count: 32768 }, where: [zero_copy] }
   StampedQuotes: { payload: Quote, shm_ring: { layout: StampedRing, on_overflow: block }, where: [zero_copy] }
   UnixQuotes: { payload: Quote, unix: { path: /tmp/quotes.sock } }

@@ -1,5 +1,7 @@
-import { type Command, compile, run, script, withPaths } from "../support/processes.js";
-import type { Figures, Row, Suite } from "../support/suite.js";
+import { execFileSync } from "node:child_process";
+import { writeFileSync } from "node:fs";
+import { buildFolder, type Command, compile, projectPath, run, script, withPaths } from "../support/processes.js";
+import type { Contender, Figures, Row, Suite } from "../support/suite.js";
 import { verified } from "../support/tally.js";
 import { createBareRing } from "./bare-ring.js";
 
@@ -31,22 +33,40 @@ function bareEnds(...flags: string[]): [producer: Command, consumer: Command] {
   ];
 }
 
+/** Java has no call that pins a thread. */
+function agronaEnds(classPath: string): Command[] {
+  execFileSync("javac", ["-cp", classPath, "-d", buildFolder, projectPath("bench/rings/AgronaEnds.java")]);
+  const java = ["java", "--add-opens=java.base/sun.nio.ch=ALL-UNNAMED", "-cp", `${classPath}:${buildFolder}`];
+  return ["produce", "consume"].map((role, core) => ["taskset", "-c", core, ...java, "AgronaEnds", role]);
+}
+
+const createAgronaRing = (path: string): void => writeFileSync(path, new Uint8Array(2 ** 20 + 768));
+
+/** One record at a time, with the same work in each contender. `AGRONA` is a class path that has Agrona. */
 export function headline(): Suite {
-  const count = 24 * 2 ** 20;
-  const ticks = (method: string): Command[] => [script("rings/ticks", method), script("rings/ticks", "read")];
+  const count = 2 ** 25;
+  const { AGRONA } = process.env;
+  if (!AGRONA) console.log("Agrona is left out, since AGRONA is not set");
+  const inNode = (topic: string, method: string, create: (path: string) => void): Contender =>
+    pair(count, [nodeProducer(topic, 1, method), nodeConsumer(topic, "poll")], create);
+  const ticks = [script("rings/ticks", "write"), script("rings/ticks", "read")];
+  const entries: [label: string, contender: Contender, target?: number][] = [
+    ["C", pair(2 * count, bareEnds("-DFRAME=32", "-DPACED"))],
+    ["`publish`, on our ring", inNode("OwnQuotes", "publish", byProducer), 2],
+    ["`write`, on our ring", inNode("OwnQuotes", "write", byProducer), 2],
+    ["`publish`, on Agrona's layout", inNode("AgronaQuotes", "publish", createAgronaRing), 2],
+    ["`write`, on Agrona's layout", inNode("AgronaQuotes", "write", createAgronaRing), 2],
+    ["`write` of the README's `Tick`", pair(count / 2, ticks, byProducer)],
+  ];
+  if (AGRONA) entries.splice(1, 0, ["Agrona", pair(count, agronaEnds(AGRONA), createAgronaRing)]);
   return {
-    contenders: {
-      c: pair(2 * count, bareEnds("-DFRAME=32")),
-      paced: pair(2 * count, bareEnds("-DFRAME=32", "-DPACED")),
-      many: pair(count, ticks("writeMany"), byProducer),
-      single: pair(count, ticks("write"), byProducer),
-    },
-    rows: [
-      { label: "C to C", contender: "c", unit },
-      { label: "C to C, pausing after short runs", contender: "paced", unit },
-      { label: "`Tick` by `writeMany`, Node to Node", contender: "many", unit, against: "paced" },
-      { label: "`Tick` by single `write`, Node to Node", contender: "single", unit, against: "paced" },
-    ],
+    contenders: Object.fromEntries(entries.map(([label, contender]) => [label, contender])),
+    rows: entries.map(([label, , atLeast]) => ({
+      label,
+      contender: label,
+      unit,
+      ...(AGRONA && atLeast && { against: "Agrona", atLeast }),
+    })),
   };
 }
 

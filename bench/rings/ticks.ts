@@ -1,4 +1,4 @@
-// Usage: ticks write|writeMany|read PATH COUNT
+// Usage: ticks write|read PATH COUNT
 // The README's record, as a user would write and read it. It does no arithmetic on bigints, which would cost
 // more than the ring does: ids come from a table and are compared with it. Its fields add up to what a quote's do.
 import { pinThread } from "layoutgen/topics";
@@ -24,10 +24,7 @@ async function produce(): Promise<void> {
   function writeEach(): void {
     for (let n = 0; n < 256; n++) writer.write(fill);
   }
-  while (next < total) {
-    if (role === "writeMany") writer.writeMany(256, fill);
-    else writeEach();
-  }
+  while (next < total) writeEach();
   writer.close();
 }
 

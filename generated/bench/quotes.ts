@@ -2,7 +2,16 @@
 
 import * as $ from "layoutgen/internal/records";
 import * as $topics from "layoutgen/internal/topics";
+import {
+  AgronaHeader,
+  AgronaHeaderEditor,
+  type AgronaHeaderInput,
+  AgronaHeaderView,
+  AgronaOneToOne,
+} from "./layoutgen-agrona.js";
 $.checkRelease("quotes", "0.3.0");
+
+const AgronaHeader$codec = /* @__PURE__ */ $.codecOf(AgronaHeader);
 
 /** With its length prefix, a frame of 32 bytes. */
 export interface Quote {
@@ -2059,6 +2068,187 @@ export type OwnQuotesReader = Awaited<ReturnType<typeof OwnQuotes.openReader>>;
 
 /** What `OwnQuotes.openWriter` gives. */
 export type OwnQuotesWriter = Awaited<ReturnType<typeof OwnQuotes.openWriter>>;
+
+/** The types that AgronaQuotes deals in, as in `AgronaQuotes["plain"]` and `Handler<AgronaQuotes>`. */
+export interface AgronaQuotes {
+  view: QuoteView;
+  plain: Quote;
+  input: QuoteInput;
+  inPlace: $.FlatInPlace<(record: QuoteEditor, header: AgronaHeaderEditor) => $topics.NotPromise, (record: QuoteEditor, index: number) => $topics.NotPromise>;
+  header: AgronaHeaderView;
+  headerEditor: AgronaHeaderEditor;
+  headerInput: Partial<AgronaHeaderInput>;
+  ringHeader: undefined;
+  ringHeaderEditor: undefined;
+}
+
+const AgronaHeaderView$class = AgronaHeaderView;
+
+function AgronaQuotes$lend(run: $topics.Run, handler: $topics.Handler<AgronaQuotes>): void {
+  const { origin, bounds } = run;
+  const lease = new $.Lease(run.data);
+  try {
+    while (run.next < run.stop) {
+      const index = run.next++;
+      const start = origin + bounds[2 * index]!;
+      const result = handler(new QuoteView$class(lease, start, start + 28), new AgronaHeaderView$class(lease, start - 8, start));
+      if (result !== undefined) $topics.refusePromise(result);
+    }
+  } finally {
+    lease.revoke();
+  }
+}
+
+class AgronaQuotes$Iterator {
+  declare batch: $topics.LentRun;
+
+  constructor(batch: $topics.LentRun) {
+    this.batch = batch;
+  }
+
+  next(): $.Step<QuoteView> {
+    const { run, lease } = this.batch;
+    const { origin, bounds, next: index } = run;
+    const done = index >= run.stop;
+    if (!done) run.next = index + 1;
+    const start = origin + bounds[2 * index]!;
+    return { done, value: new QuoteView$class(done ? $.NO_LEASE : lease, start, start + 28) } as $.Step<QuoteView>;
+  }
+}
+
+const AgronaQuotes$payload: $topics.Payload<AgronaQuotes> = {
+  name: "Quote",
+  minSize: 28,
+  maxSize: 28,
+  flat: true,
+  lend: AgronaQuotes$lend,
+  iterate: (batch) => new AgronaQuotes$Iterator(batch),
+  copy: (data, start) => Quote$read(data, start),
+  sizeOf: () => 28,
+  store: (data, at, _size, value) => Quote$write(data, at, value),
+};
+
+const AgronaQuotes$Header = /* @__PURE__ */ $topics.sparing(AgronaHeaderEditor, ["length"]);
+
+function $refuseI32(field: string, value: unknown): never {
+  $.refuseInteger(field, value, -2147483648, 2147483647);
+}
+
+function AgronaQuotes$begin(sink: $topics.RingSink, at: number, header: AgronaQuotes["headerInput"] | undefined): void {
+  const data = sink.data;
+  const headers = data;
+  const headerAt = at - 8;
+  headers.setUint32(headerAt + 4, 0, true);
+  if (header === undefined) return;
+  if (header?.type === undefined) $topics.checkHeader("AgronaQuotes", header, AgronaHeaderEditor);
+  const $type = header.type;
+  if ($type !== undefined) {
+    if (typeof $type !== "number" || ($type | 0) !== $type) $refuseI32("AgronaHeader.type", $type);
+    headers.setInt32(headerAt + 4, $type, true);
+  }
+}
+
+function AgronaQuotes$seal(sink: $topics.RingSink, at: number): void {
+  const data = sink.data;
+  const headers = data;
+  const headerAt = at - 8;
+  if (headers.getInt32(headerAt + 4, true) < 1) sink.refuseLess("type", headers.getInt32(headerAt + 4, true), 1);
+}
+
+function AgronaQuotes$blank(sink: $topics.RingSink, at: number): void {
+  const data = sink.data;
+  const headers = data;
+  const headerAt = at - 8;
+  headers.setUint32(headerAt + 4, 0, true);
+}
+
+function AgronaQuotes$inPlace(sink: $topics.RingSink): AgronaQuotes["inPlace"] {
+  type Fill$ = (record: QuoteEditor, second: never) => $topics.NotPromise;
+  const lend = $.outOfLine((fill: Fill$, at: number, index: number | undefined): number => {
+    const data = sink.data;
+    const headerAt = at - 8;
+    const lease = new $.Lease(data);
+    try {
+      AgronaQuotes$blank(sink, at);
+      data.setFloat64(at, 0, true);
+      data.setFloat64(at + 8, 0, true);
+      data.setFloat64(at + 16, 0, true);
+      data.setUint32(at + 24, 0, true);
+      const editor = new QuoteEditor$class(lease, at, at + 28);
+      const result = index === undefined ? fill(editor, new AgronaQuotes$Header(lease, headerAt, headerAt + 8) as never) : fill(editor, index as never);
+      if (result !== undefined) $topics.refusePromise(result);
+      AgronaQuotes$seal(sink, at);
+      lease.revoke();
+      return 28;
+    } catch (error) {
+      lease.revoke();
+      sink.abort();
+      throw error;
+    }
+  });
+  function put(fill: Fill$, insist: boolean, index?: number): boolean {
+    const at = sink.reserve(28, insist);
+    if (at < 0) return false;
+    lend(fill, at, index);
+    return sink.commit(28, insist);
+  }
+  return {
+    write: (fill) => void put(fill, true),
+    tryWrite: (fill) => put(fill, false),
+    writeMany(count, fill) {
+      $.checkLength("AgronaQuotes: count", count, 0);
+      sink.batch(() => {
+        for (let index = 0; index < count; index++) put(fill, true, index);
+      });
+    },
+  };
+}
+
+function AgronaQuotes$writing(sink: $topics.RingSink): $topics.Writing<AgronaQuotes> {
+  function put(value: AgronaQuotes["input"], header: AgronaQuotes["headerInput"] | undefined, insist: boolean): boolean {
+    const at = sink.reserve(28, insist);
+    if (at < 0) return false;
+    try {
+      const data = sink.data;
+      AgronaQuotes$begin(sink, at, header);
+      Quote$write(data, at, value);
+      AgronaQuotes$seal(sink, at);
+    } catch (error) {
+      sink.abort();
+      throw error;
+    }
+    return sink.commit(28, insist);
+  }
+  return {
+    begin: AgronaQuotes$begin,
+    seal: AgronaQuotes$seal,
+    put,
+    calls: {
+      publish: (value, header) => void put(value, header, true),
+      tryPublish: (value, header) => put(value, header, false),
+      ...AgronaQuotes$inPlace(sink),
+    },
+  };
+}
+
+export const AgronaQuotes: $topics.RingTopic<AgronaQuotes> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<AgronaQuotes>({
+  name: "AgronaQuotes",
+  payload: AgronaQuotes$payload,
+  layout: AgronaOneToOne,
+  recordHeader: /* @__PURE__ */ $.defineHeader(AgronaHeader$codec),
+  headerSchema: "{\"layoutgen\":1,\"x-payload\":\"AgronaHeader\",\"records\":{\"AgronaHeader\":{\"size\":8,\"fields\":{\"length\":{\"repr\":\"i32_le\",\"at\":0},\"type\":{\"repr\":\"i32_le\",\"at\":4}}}}}",
+  onOverflow: "block",
+  bufferSize: 1048576,
+  zeroCopy: true,
+  writing: AgronaQuotes$writing,
+  schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":28,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"time\":{\"repr\":\"u64_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":12},\"qty\":{\"repr\":\"u32_le\",\"at\":20},\"venue\":{\"repr\":\"u32_le\",\"at\":24}}}}}",
+}));
+
+/** What `AgronaQuotes.openReader` gives. */
+export type AgronaQuotesReader = Awaited<ReturnType<typeof AgronaQuotes.openReader>>;
+
+/** What `AgronaQuotes.openWriter` gives. */
+export type AgronaQuotesWriter = Awaited<ReturnType<typeof AgronaQuotes.openWriter>>;
 
 /** The types that Ticks deals in, as in `Ticks["plain"]` and `Handler<Ticks>`. */
 export interface Ticks {
