@@ -2,7 +2,7 @@
 import { copyFileSync, existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { FROZEN } from "../support/frozen.js";
+import { FROZEN, packedSchema } from "../support/frozen.js";
 import { generate } from "../support/generate.js";
 import { scratchFolder, scratchRing } from "../support/scratch.js";
 import { connect, hex, openReader, openWriter, readAll } from "../rings/support/ends.js";
@@ -15,10 +15,7 @@ describe.for(releases)("release %s", async (release) => {
   const file = (name) => join(FROZEN, release, name);
   const rings = JSON.parse(readFileSync(file("rings.json"), "utf8"));
   // Two ends in Node shared a ring that Agrona itself would refuse, so they take a copy of its layout without its rules.
-  const text = readFileSync(file("schema.yaml"), "utf8").replace(
-    "layoutgen:agrona",
-    "test/fixtures/schemas/agrona.yaml",
-  );
+  const text = packedSchema(release).replace("layoutgen:agrona", "test/fixtures/schemas/agrona.yaml");
   const generated = await generate(text);
 
   test.for(Object.keys(rings))("opens the ring of %s whole, and goes on writing it", async (name) => {

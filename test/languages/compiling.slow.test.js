@@ -3,6 +3,7 @@ import { parse } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { fixture } from "../support/cli.js";
+import { upgradedSchema } from "../support/frozen.js";
 import { randomSchema } from "../support/random-schema.js";
 import { SEED } from "../support/scale.js";
 import { projectPath } from "../support/scratch.js";
@@ -57,7 +58,7 @@ describe("the fixtures, the worked cases, random schemas and very long names", (
 
 test("a new crate, in whatever edition cargo picks, passes cargo fmt --check and cargo clippy", async (context) => {
   requireTools(context, "cargo", "cargo-clippy", "cargo-fmt");
-  const { exec, write } = await generated([projectPath("test/compatibility/frozen/0.2.0/schema.yaml")]);
+  const { exec, write } = await generated(["schema.yaml"], { "schema.yaml": upgradedSchema("0.2.0") });
   write("lib.rs", "pub mod schema;\n");
   await exec("cargo", "init", "--lib", "--vcs=none", "--name=user");
   expect(await exec("sh", "-c", "cargo fmt --check 2>&1 || echo differs")).toBe("");
