@@ -135,6 +135,9 @@ export function declareFunction(
   ...body: Code[]
 ): FunctionDeclarationStructure {
   const types = Object.values(given);
-  const marked = markUnused(Object.keys(given), body).map((each, index) => ({ name: each, type: types[index]! }));
-  return { kind: StructureKind.Function, name, parameters: marked, returnType, statements: lines(body) };
+  const last = Object.keys(given).at(-1)?.replace("?", "");
+  // ESLint refuses an unused last parameter however it is named, and callers pass it all the same.
+  const statements = lines(last !== undefined && !variablesIn(body).has(last) && `void ${last};`, body);
+  const marked = markUnused(Object.keys(given), statements).map((each, index) => ({ name: each, type: types[index]! }));
+  return { kind: StructureKind.Function, name, parameters: marked, returnType, statements };
 }

@@ -50,6 +50,7 @@ import {
   plus,
   quote,
   times,
+  variablesIn,
   withConstants,
 } from "../syntax.js";
 import { varintEnd } from "../varints.js";
@@ -400,10 +401,8 @@ export function openRecord(scope: ModuleScope, record: RecordModel, ...body: Cod
   const limit = recordLimit(scope, record);
   const room =
     record.size > 0 && !record.block && checkRoom(record.name, record.size, { start: IN_FUNCTION, limit: "end" });
-  return [
-    limit ? `end = ${limit}(data, at, end);` : room,
-    withConstants({ size: blockSize(inOrder(scope, record), "end") }, body),
-  ];
+  const rest = withConstants({ size: blockSize(inOrder(scope, record), "end") }, body);
+  return [limit ? `${variablesIn(rest).has("end") ? "end = " : ""}${limit}(data, at, end);` : room, rest];
 }
 
 /** The name of a function that checks what a view of a nested record takes for granted, and gives the view's end. */
