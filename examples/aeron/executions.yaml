@@ -7,7 +7,7 @@ records:
       blockLength: u16
       templateId: u16
       schemaId: { repr: u16, expect: 7 }
-      version: { repr: u16, default: 0 }
+      version: { repr: u16, default: 0, cap: 0 }
 
   Filled:
     block_length: messageHeader.blockLength + 8
@@ -15,7 +15,7 @@ records:
     fields:
       messageHeader: messageHeader
       order: u32
-      symbol: string[8]
+      symbol: { repr: "string[8]", pad: zeros, encoding: latin1 }
       qty: u32
       price: f64
       venue: { repr: string, len_prefix: u16 }
@@ -28,4 +28,4 @@ records:
 unions:
   Message: { tag: messageHeader.templateId, cases: { 1: Filled, 2: Rejected } }
 
-# Importing again replaces this file only while it is unedited: c399e9b8060a
+# Importing again replaces this file only while it is unedited: 47b502d6083b

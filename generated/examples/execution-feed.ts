@@ -160,7 +160,7 @@ function Message$Filled$read(data: DataView, at: number, end: number): $.Case<"F
     $type: "Filled",
     messageHeader: messageHeader$read(data, at),
     order: data.getUint32(at + 8, true),
-    symbol: $.getTwoWordText(data, at + 12, 8, 8),
+    symbol: $.getTwoWordText(data, at + 12, 8, 40),
     qty: data.getUint32(at + 20, true),
     price: data.getFloat64(at + 24, true),
     venue: $venue,
@@ -290,7 +290,7 @@ function Message$Filled$write(data: DataView, at: number, value: $.CaseInput<"Fi
   const $messageHeader$$schemaId = $messageHeader?.schemaId;
   $.checkAgrees("Filled.messageHeader.schemaId", $messageHeader$$schemaId, 7, "as the schema expects");
   data.setUint16(at + 4, 7, true);
-  const $messageHeader$$version = $messageHeader?.version;
+  const $messageHeader$$version = $.capped($messageHeader?.version, 0);
   if ($messageHeader$$version === undefined) {
     data.setUint16(at + 6, 0, true);
   } else {
@@ -301,7 +301,7 @@ function Message$Filled$write(data: DataView, at: number, value: $.CaseInput<"Fi
   if (typeof $order !== "number" || ($order >>> 0) !== $order) $refuseU32("Filled.order", $order);
   data.setUint32(at + 8, $order, true);
   const $symbol = value.symbol;
-  if (!$.setTwoWordText(data, at + 12, 8, 0, $symbol)) $.setPaddedText("Filled.symbol", data, at + 12, 8, "nul", $symbol);
+  if (!$.setTwoWordText(data, at + 12, 8, 0, $symbol)) $.setPaddedText("Filled.symbol", data, at + 12, 8, "zeros", $symbol, "latin1");
   const $qty = value.qty;
   if (typeof $qty !== "number" || ($qty >>> 0) !== $qty) $refuseU32("Filled.qty", $qty);
   data.setUint32(at + 20, $qty, true);
@@ -349,7 +349,7 @@ function Message$Rejected$write(data: DataView, at: number, value: $.CaseInput<"
   const $messageHeader$$schemaId = $messageHeader?.schemaId;
   $.checkAgrees("Rejected.messageHeader.schemaId", $messageHeader$$schemaId, 7, "as the schema expects");
   data.setUint16(at + 4, 7, true);
-  const $messageHeader$$version = $messageHeader?.version;
+  const $messageHeader$$version = $.capped($messageHeader?.version, 0);
   if ($messageHeader$$version === undefined) {
     data.setUint16(at + 6, 0, true);
   } else {
@@ -541,7 +541,7 @@ export const Executions: $topics.Recordable<Executions> & $topics.AeronTopic<Exe
   channel: "aeron:ipc",
   stream: 1001,
   writing: Executions$writing,
-  schema: "{\"layoutgen\":1,\"x-payload\":\"Message\",\"records\":{\"Filled\":{\"size\":32,\"block_length\":\"messageHeader.blockLength + 8\",\"min_block_length\":32,\"fields\":{\"messageHeader\":{\"repr\":\"messageHeader\",\"at\":0},\"order\":{\"repr\":\"u32_le\",\"at\":8},\"symbol\":{\"repr\":\"string[8]\",\"at\":12},\"qty\":{\"repr\":\"u32_le\",\"at\":20},\"price\":{\"repr\":\"f64_le\",\"at\":24},\"venue\":{\"repr\":\"string\",\"len_prefix\":\"u16_le\"}}},\"Rejected\":{\"size\":12,\"block_length\":\"messageHeader.blockLength + 8\",\"min_block_length\":12,\"fields\":{\"messageHeader\":{\"repr\":\"messageHeader\",\"at\":0},\"order\":{\"repr\":\"u32_le\",\"at\":8},\"reason\":{\"repr\":\"string\",\"len_prefix\":\"u16_le\"}}},\"messageHeader\":{\"size\":8,\"fields\":{\"blockLength\":{\"repr\":\"u16_le\",\"at\":0},\"templateId\":{\"repr\":\"u16_le\",\"at\":2},\"schemaId\":{\"repr\":\"u16_le\",\"at\":4,\"expect\":\"7\"},\"version\":{\"repr\":\"u16_le\",\"at\":6}}}},\"unions\":{\"Message\":{\"tag\":\"messageHeader.templateId\",\"cases\":{\"1\":\"Filled\",\"2\":\"Rejected\"}}}}",
+  schema: "{\"layoutgen\":1,\"x-payload\":\"Message\",\"records\":{\"Filled\":{\"size\":32,\"block_length\":\"messageHeader.blockLength + 8\",\"min_block_length\":32,\"fields\":{\"messageHeader\":{\"repr\":\"messageHeader\",\"at\":0},\"order\":{\"repr\":\"u32_le\",\"at\":8},\"symbol\":{\"repr\":\"string[8]\",\"at\":12,\"pad\":\"zeros\",\"encoding\":\"latin1\"},\"qty\":{\"repr\":\"u32_le\",\"at\":20},\"price\":{\"repr\":\"f64_le\",\"at\":24},\"venue\":{\"repr\":\"string\",\"len_prefix\":\"u16_le\"}}},\"Rejected\":{\"size\":12,\"block_length\":\"messageHeader.blockLength + 8\",\"min_block_length\":12,\"fields\":{\"messageHeader\":{\"repr\":\"messageHeader\",\"at\":0},\"order\":{\"repr\":\"u32_le\",\"at\":8},\"reason\":{\"repr\":\"string\",\"len_prefix\":\"u16_le\"}}},\"messageHeader\":{\"size\":8,\"fields\":{\"blockLength\":{\"repr\":\"u16_le\",\"at\":0},\"templateId\":{\"repr\":\"u16_le\",\"at\":2},\"schemaId\":{\"repr\":\"u16_le\",\"at\":4,\"expect\":\"7\"},\"version\":{\"repr\":\"u16_le\",\"at\":6}}}},\"unions\":{\"Message\":{\"tag\":\"messageHeader.templateId\",\"cases\":{\"1\":\"Filled\",\"2\":\"Rejected\"}}}}",
   fallbacks: [
     { record: "messageHeader", field: "version", at: 6, bytes: "0000", tag: "0100", tagAt: 2 },
     { record: "messageHeader", field: "version", at: 6, bytes: "0000", tag: "0200", tagAt: 2 },

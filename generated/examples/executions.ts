@@ -10,7 +10,7 @@ export interface messageHeader {
   templateId: number;
   /** `schemaId: { repr: u16_le, expect: 7 }` */
   schemaId: number;
-  /** `version: { repr: u16_le, default: 0 }` */
+  /** `version: { repr: u16_le, default: 0, cap: 0 }` */
   version: number;
   /** Keeps views out. */
   readonly $at?: never;
@@ -24,7 +24,7 @@ export interface messageHeaderInput {
   readonly templateId: number;
   /** `schemaId: { repr: u16_le, expect: 7 }` */
   readonly schemaId?: number | undefined;
-  /** `version: { repr: u16_le, default: 0 }` */
+  /** `version: { repr: u16_le, default: 0, cap: 0 }` */
   readonly version?: number | undefined;
 }
 
@@ -64,7 +64,7 @@ export class messageHeaderView {
     return this.$lease.data.getUint16(this.$at + 4, true);
   }
 
-  /** `version: { repr: u16_le, default: 0 }` */
+  /** `version: { repr: u16_le, default: 0, cap: 0 }` */
   get version(): number {
     return this.$lease.data.getUint16(this.$at + 6, true);
   }
@@ -116,7 +116,7 @@ export class messageHeaderEditor {
     this.$lease.data.setUint16(this.$at + 4, 7, true);
   }
 
-  /** `version: { repr: u16_le, default: 0 }` */
+  /** `version: { repr: u16_le, default: 0, cap: 0 }` */
   get version(): number {
     return this.$lease.data.getUint16(this.$at + 6, true);
   }
@@ -181,7 +181,7 @@ function messageHeader$write(data: DataView, at: number, value: messageHeaderInp
   const $schemaId = value.schemaId;
   $.checkAgrees("messageHeader.schemaId", $schemaId, 7, "as the schema expects");
   data.setUint16(at + 4, 7, true);
-  const $version = value.version;
+  const $version = $.capped(value.version, 0);
   if ($version === undefined) {
     data.setUint16(at + 6, 0, true);
   } else {
@@ -253,7 +253,7 @@ export interface Filled {
   messageHeader: messageHeader;
   /** `order: u32_le` */
   order: number;
-  /** `symbol: string[8]` */
+  /** `symbol: { repr: "string[8]", pad: zeros, encoding: latin1 }` */
   symbol: string;
   /** `qty: u32_le` */
   qty: number;
@@ -271,7 +271,7 @@ export interface FilledInput {
   readonly messageHeader: $.Omitting<messageHeaderInput, "blockLength">;
   /** `order: u32_le` */
   readonly order: number;
-  /** `symbol: string[8]` */
+  /** `symbol: { repr: "string[8]", pad: zeros, encoding: latin1 }` */
   readonly symbol: string;
   /** `qty: u32_le` */
   readonly qty: number;
@@ -312,9 +312,9 @@ export class FilledView {
     return this.$lease.data.getUint32(this.$at + 8, true);
   }
 
-  /** `symbol: string[8]` */
+  /** `symbol: { repr: "string[8]", pad: zeros, encoding: latin1 }` */
   get symbol(): string {
-    return $.getTwoWordText(this.$lease.data, this.$at + 12, 8, 8);
+    return $.getTwoWordText(this.$lease.data, this.$at + 12, 8, 40);
   }
 
   /** `qty: u32_le` */
@@ -383,13 +383,13 @@ export class FilledEditor {
     this.$lease.data.setUint32(this.$at + 8, value, true);
   }
 
-  /** `symbol: string[8]` */
+  /** `symbol: { repr: "string[8]", pad: zeros, encoding: latin1 }` */
   get symbol(): string {
-    return $.getTwoWordText(this.$lease.data, this.$at + 12, 8, 8);
+    return $.getTwoWordText(this.$lease.data, this.$at + 12, 8, 40);
   }
 
   set symbol(value: string) {
-    if (!$.setTwoWordText(this.$lease.data, this.$at + 12, 8, 0, value)) $.setPaddedText("Filled.symbol", this.$lease.data, this.$at + 12, 8, "nul", value);
+    if (!$.setTwoWordText(this.$lease.data, this.$at + 12, 8, 0, value)) $.setPaddedText("Filled.symbol", this.$lease.data, this.$at + 12, 8, "zeros", value, "latin1");
   }
 
   /** `qty: u32_le` */
@@ -493,7 +493,7 @@ function Filled$read(data: DataView, at: number, end: number): Filled {
   return {
     messageHeader: messageHeader$read(data, at),
     order: data.getUint32(at + 8, true),
-    symbol: $.getTwoWordText(data, at + 12, 8, 8),
+    symbol: $.getTwoWordText(data, at + 12, 8, 40),
     qty: data.getUint32(at + 20, true),
     price: data.getFloat64(at + 24, true),
     venue: $venue,
@@ -538,7 +538,7 @@ function Filled$write(data: DataView, at: number, value: FilledInput, end: numbe
   const $messageHeader$$schemaId = $messageHeader.schemaId;
   $.checkAgrees("Filled.messageHeader.schemaId", $messageHeader$$schemaId, 7, "as the schema expects");
   data.setUint16(at + 4, 7, true);
-  const $messageHeader$$version = $messageHeader.version;
+  const $messageHeader$$version = $.capped($messageHeader.version, 0);
   if ($messageHeader$$version === undefined) {
     data.setUint16(at + 6, 0, true);
   } else {
@@ -549,7 +549,7 @@ function Filled$write(data: DataView, at: number, value: FilledInput, end: numbe
   if (typeof $order !== "number" || ($order >>> 0) !== $order) $refuseU32("Filled.order", $order);
   data.setUint32(at + 8, $order, true);
   const $symbol = value.symbol;
-  if (!$.setTwoWordText(data, at + 12, 8, 0, $symbol)) $.setPaddedText("Filled.symbol", data, at + 12, 8, "nul", $symbol);
+  if (!$.setTwoWordText(data, at + 12, 8, 0, $symbol)) $.setPaddedText("Filled.symbol", data, at + 12, 8, "zeros", $symbol, "latin1");
   const $qty = value.qty;
   if (typeof $qty !== "number" || ($qty >>> 0) !== $qty) $refuseU32("Filled.qty", $qty);
   data.setUint32(at + 20, $qty, true);
@@ -585,6 +585,7 @@ const Filled$codec: $.RecordCodec<Filled, FilledInput, FilledView, FilledEditor>
     end: Filled$end,
     walk: Filled$walk,
     limit: Filled$limit,
+    isNewer: (data, at) => data.getUint16(at + 6, true) > 0,
   },
   read: Filled$read,
   checkConstants: Filled$checkConstants,
@@ -592,7 +593,7 @@ const Filled$codec: $.RecordCodec<Filled, FilledInput, FilledView, FilledEditor>
   writeDefaults: Filled$writeDefaults,
   reprs: {
     order: { kind: "int", bits: 32 },
-    symbol: { kind: "padded", at: 12, size: 8, pad: "nul" },
+    symbol: { kind: "text" },
     qty: { kind: "int", bits: 32 },
     price: { kind: "float", bits: 64 },
     venue: { kind: "text" },
@@ -826,7 +827,7 @@ function Rejected$write(data: DataView, at: number, value: RejectedInput, end: n
   const $messageHeader$$schemaId = $messageHeader.schemaId;
   $.checkAgrees("Rejected.messageHeader.schemaId", $messageHeader$$schemaId, 7, "as the schema expects");
   data.setUint16(at + 4, 7, true);
-  const $messageHeader$$version = $messageHeader.version;
+  const $messageHeader$$version = $.capped($messageHeader.version, 0);
   if ($messageHeader$$version === undefined) {
     data.setUint16(at + 6, 0, true);
   } else {
@@ -858,6 +859,7 @@ const Rejected$codec: $.RecordCodec<Rejected, RejectedInput, RejectedView, Rejec
     end: Rejected$end,
     walk: Rejected$walk,
     limit: Rejected$limit,
+    isNewer: (data, at) => data.getUint16(at + 6, true) > 0,
   },
   read: Rejected$read,
   checkConstants: Rejected$checkConstants,
@@ -897,7 +899,7 @@ function Message$Filled$read(data: DataView, at: number, end: number): $.Case<"F
     $type: "Filled",
     messageHeader: messageHeader$read(data, at),
     order: data.getUint32(at + 8, true),
-    symbol: $.getTwoWordText(data, at + 12, 8, 8),
+    symbol: $.getTwoWordText(data, at + 12, 8, 40),
     qty: data.getUint32(at + 20, true),
     price: data.getFloat64(at + 24, true),
     venue: $venue,
@@ -942,7 +944,7 @@ function Message$Filled$write(data: DataView, at: number, value: $.CaseInput<"Fi
   const $messageHeader$$schemaId = $messageHeader?.schemaId;
   $.checkAgrees("Filled.messageHeader.schemaId", $messageHeader$$schemaId, 7, "as the schema expects");
   data.setUint16(at + 4, 7, true);
-  const $messageHeader$$version = $messageHeader?.version;
+  const $messageHeader$$version = $.capped($messageHeader?.version, 0);
   if ($messageHeader$$version === undefined) {
     data.setUint16(at + 6, 0, true);
   } else {
@@ -953,7 +955,7 @@ function Message$Filled$write(data: DataView, at: number, value: $.CaseInput<"Fi
   if (typeof $order !== "number" || ($order >>> 0) !== $order) $refuseU32("Filled.order", $order);
   data.setUint32(at + 8, $order, true);
   const $symbol = value.symbol;
-  if (!$.setTwoWordText(data, at + 12, 8, 0, $symbol)) $.setPaddedText("Filled.symbol", data, at + 12, 8, "nul", $symbol);
+  if (!$.setTwoWordText(data, at + 12, 8, 0, $symbol)) $.setPaddedText("Filled.symbol", data, at + 12, 8, "zeros", $symbol, "latin1");
   const $qty = value.qty;
   if (typeof $qty !== "number" || ($qty >>> 0) !== $qty) $refuseU32("Filled.qty", $qty);
   data.setUint32(at + 20, $qty, true);
@@ -1017,7 +1019,7 @@ function Message$Rejected$write(data: DataView, at: number, value: $.CaseInput<"
   const $messageHeader$$schemaId = $messageHeader?.schemaId;
   $.checkAgrees("Rejected.messageHeader.schemaId", $messageHeader$$schemaId, 7, "as the schema expects");
   data.setUint16(at + 4, 7, true);
-  const $messageHeader$$version = $messageHeader?.version;
+  const $messageHeader$$version = $.capped($messageHeader?.version, 0);
   if ($messageHeader$$version === undefined) {
     data.setUint16(at + 6, 0, true);
   } else {

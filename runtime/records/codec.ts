@@ -35,7 +35,7 @@ export interface TailField {
   readonly label: string;
   readonly align?: number;
   /** Makes the counts, lengths and flags that it leads say that it is empty. `startOf` finds an earlier field. */
-  clear?(data: DataView, at: number, startOf: (field: number) => number): void;
+  clear?(data: DataView, at: number, startOf: (field: number) => number, around?: Around): void;
   /** The greatest alignment in it that counts from the outermost record's start. */
   readonly outerAlign?: number;
   /** The values of this record that the records in it take. */

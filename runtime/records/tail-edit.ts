@@ -204,7 +204,7 @@ class Rebuild implements Edit {
     if (given) this.#draft.bytes.set(given, start);
     else if (isKept) copy($lease.data, $at + this.#oldStart(index), this.data, start, length);
     if (!isKept && (index < this.#field || index > this.decided))
-      field.clear?.(this.data, 0, (earlier) => this.startOf(earlier));
+      field.clear?.(this.data, 0, (earlier) => this.startOf(earlier), this.around);
     try {
       if (index === rest?.field) this.#restEnd = start + length;
       const end = this.#walk(index + 1);

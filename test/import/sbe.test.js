@@ -100,15 +100,146 @@ test("a new message is read with an older schema", async () => {
   expect(Message.decode(hex("0000 0200 0700 0100"))).toMatchObject({ $type: "$unknown", $tag: 2 });
 });
 
-test("entries from before data was added to their group are in an array of their own", async () => {
+test("entries go by their message's version", async () => {
   const { Message } = await versioned(2);
   expect(TRADES.map((bytes) => Message.decode(bytes))).toMatchObject([
-    { legsV0: [{ leg: 1 }, { leg: 2 }], account: "A" },
-    { legsV1: [{ ratio: 3 }, { ratio: 4 }], account: "A", trader: "B" },
+    { legs: [{ leg: 1, ratio: undefined }, { leg: 2 }], account: "A" },
+    { legs: [{ ratio: 3, note: undefined }, { ratio: 4 }], account: "A", trader: "B" },
     { legs: [{ leg: 1, ratio: 3, note: "C" }], account: "A", trader: "B" },
   ]);
   const given = { $type: "Trade", qty: 9, fee: 8, legs: [{ leg: 1, ratio: 3, note: "C" }], account: "A", trader: "B" };
   expect(Message.encode(given)).toEqual(TRADES[2]);
+});
+
+test("a message of any version is forwarded whole, and encoded again as a valid one", async () => {
+  const schemas = await Promise.all([0, 1, 2].map(versioned));
+  for (const [known, { Message }] of schemas.entries()) {
+    for (const [version, bytes] of TRADES.entries()) {
+      // Nothing in SBE 1.0 lets an older reader pass over data that was added to a group.
+      if (version === 2 && known < 2) continue;
+      expect(Message.encode(Message.view(bytes))).toEqual(bytes);
+      const { messageHeader, qty, account } = schemas[2].Message.decode(Message.encode(Message.decode(bytes)));
+      expect([messageHeader.version, qty, account]).toEqual([Math.min(known, version), 9, "A"]);
+    }
+  }
+});
+
+const loaded = async (body, attributes) => generate((await imported(schemaOf(body, attributes))).yaml);
+const withFields = (types, inside, attributes = "") =>
+  loaded(`<types>${types}</types><sbe:message name="M" id="1" ${attributes}>${inside}</sbe:message>`, 'version="1"');
+
+test("a later field is absent from an older message's padding, by its own version or its type's", async () => {
+  const { Message } = await withFields(
+    '<type name="Late" primitiveType="uint16" sinceVersion="1"/>',
+    `<field name="a" id="1" type="Late"/>
+     <group name="g" id="2"><field name="b" id="3" type="int64" presence="optional" sinceVersion="1"/></group>`,
+  );
+  const older = hex("0200 0100 0700 0000 0000 0800 01 0000000000000000");
+  const view = Message.view(older);
+  expect([view.a, view.g.at(0).b]).toEqual([undefined, undefined]);
+  expect(Message.toJSON(Message.decode(older))).toEqual({ ...Message.toJSON(view), a: undefined, g: [{}] });
+  expect(Message.decode(older.with(6, 1))).toMatchObject({ a: 0, g: [{ b: 0n }] });
+  expect(Message.decode(Message.encode({ $type: "M", a: 5, g: [{}] })).g).toEqual([{ b: null }]);
+  expect(() => Message.encode({ $type: "M", messageHeader: { version: 0 }, a: 5, g: [] })).toThrow("version >= 1");
+});
+
+test("every optional field may be left out, and is null by what the XML says", async () => {
+  const { Message } = await withFields(
+    `<composite name="Geo"><type name="lat" primitiveType="int16"/><type name="lon" primitiveType="int16"/></composite>
+     <type name="Qty" primitiveType="uint8"/>
+     <type name="Letter" primitiveType="char" presence="optional" nullValue="0"/>
+     <enum name="Side" encodingType="Letter"><validValue name="Buy">B</validValue></enum>
+     <enum name="Status" encodingType="Letter"><validValue name="New">0</validValue></enum>
+     <type name="Name" primitiveType="char" length="2"/> <type name="Key" primitiveType="uint8" length="2"/>
+     <set name="Flags" encodingType="uint8"><choice name="on">0</choice></set>`,
+    ["Geo", 'Qty" nullValue="0', "Letter", "Side", "Status", "Name", "Key", "Flags"]
+      .map((type, id) => `<field name="f${id}" id="${id}" type="${type}" presence="optional"/>`)
+      .join(""),
+  );
+  const bytes = hex("0d00 0100 0700 0100 00800080 00 00 00 00 0000 ffff 00");
+  expect(Message.encode({ $type: "M" })).toEqual(bytes);
+  expect(Message.decode(bytes)).toMatchObject({ f0: null, f1: null, f2: null, f3: null, f4: null, f5: "" });
+  expect(Message.decode(bytes.fill(0x30, 13, 16))).toMatchObject({ f2: null, f3: null, f4: "0" });
+});
+
+test("an array of chars with no encoding carries any bytes", async () => {
+  const { Message } = await withFields(
+    '<type name="Mac" primitiveType="char" length="6"/>',
+    '<field name="mac" id="1" type="Mac"/>',
+  );
+  for (const [mac, text] of [
+    ["ff00e9004180", "ÿ\0é\0A\x80"],
+    ["455300000000", "ES"],
+  ]) {
+    const bytes = hex(`0600 0100 0700 0100 ${mac}`);
+    expect(Message.view(bytes).mac).toBe(text);
+    expect(Message.encode({ $type: "M", mac: text })).toEqual(bytes);
+  }
+});
+
+test("a group of constants alone is read and written, but not without end", async () => {
+  const { Message } = await withFields(
+    `<type name="Venue" primitiveType="char" presence="constant">X</type>
+     <composite name="wide"><type name="blockLength" primitiveType="uint8"/><type name="numInGroup" primitiveType="uint32"/></composite>`,
+    '<group name="g" id="1" dimensionType="wide"><field name="venue" id="2" type="Venue"/></group>',
+  );
+  const bytes = hex("0000 0100 0700 0100 00 02000000");
+  expect(Message.decode(bytes).g).toEqual([{ venue: "X" }, { venue: "X" }]);
+  expect(Message.encode({ $type: "M", g: [{}, {}] })).toEqual(bytes);
+  expect(() => Message.decode(bytes.fill(0xff, 9))).toThrow("takes no bytes");
+});
+
+test("alignment counts from the start of the message", async () => {
+  const { Message } = await withFields(
+    "",
+    `<field name="a" id="1" type="uint8"/><field name="b" id="2" type="uint8" alignment="16"/>
+     <group name="g" id="3" alignment="8"><field name="c" id="4" type="uint8"/><field name="d" id="5" type="uint8" alignment="4"/></group>`,
+  );
+  const bytes = hex("0900 0100 0700 0100 01 00000000000000 02 0500 02 00000000 03000000 04 000000 05000000 06");
+  const given = { $type: "M", a: 1, b: 2, g: [{ entry: { c: 3, d: 4 } }, { entry: { c: 5, d: 6 } }] };
+  expect(Message.decode(bytes)).toMatchObject(given);
+  expect(Message.encode(given)).toEqual(bytes);
+});
+
+const counted = (version, types = "") => {
+  const counts = '<type name="numGroups" primitiveType="uint8"/><type name="numVarDataFields" primitiveType="uint8"/>';
+  const added = (xml) => (version > 0 ? xml : "");
+  const xml = schemaOf(
+    `<types>${types}</types><sbe:message name="M" id="1">
+      <group name="legs" id="1">
+        <field name="leg" id="2" type="uint8"/>
+        ${added('<group name="fills" id="3" sinceVersion="1"><data name="why" id="4" type="text"/></group>')}
+        ${added('<data name="note" id="5" type="text" sinceVersion="1"/>')}
+      </group>
+      ${added('<group name="fees" id="6" sinceVersion="1"><field name="fee" id="7" type="uint8"/></group>')}
+      <data name="account" id="8" type="text"/>
+    </sbe:message>`,
+    `version="${version}"`,
+  );
+  const common = COMMON_TYPES.replace(/name="(version|numInGroup)".*\/>/g, `$&${counts}`);
+  return importSchema(project({ "common.xml": common, "schema.xml": xml }).path("schema.xml")).then(({ yaml }) =>
+    generate(yaml),
+  );
+};
+
+test("SBE 2.0's counts are filled in, and let an older reader pass over what was added", async () => {
+  const [older, newer] = await Promise.all([0, 1].map((version) => counted(version)));
+  const legs = [
+    { leg: 1, fills: [{ why: "x" }], note: "a" },
+    { leg: 2, fills: [], note: "" },
+  ];
+  const bytes = hex(`0000 0100 0700 0100 02 01  0100 02 01 01  01 0000 01 00 01 0178 0161  02 0000 00 00 01 00
+    0100 01 00 00 09  0141`);
+  expect(newer.Message.encode({ $type: "M", legs, fees: [{ fee: 9 }], account: "A" })).toEqual(bytes);
+  const known = { legs: [{ leg: 1 }, { leg: 2 }], account: "A" };
+  expect(older.Message.decode(bytes)).toMatchObject(known);
+  expect(older.Message.decode(older.Message.encode(older.Message.decode(bytes)))).toMatchObject(known);
+  expect(newer.Message.decode(older.Message.encode({ $type: "M", ...known }))).toMatchObject(known);
+
+  const blob =
+    '<composite name="blob"><type name="length" primitiveType="uint32"/><type name="varData" primitiveType="uint8" length="0"/></composite>';
+  const unsure = await counted(0, blob);
+  expect(() => unsure.Message.decode(bytes)).toThrow("has a negative length");
 });
 
 test("a message of another schema is refused", async () => {
@@ -139,6 +270,10 @@ test.for([
     "this overlaps the field before it",
   ],
   [message('<data name="a" type="text"/><field name="b" type="int8"/>'), "<field> must come before <data>"],
+  [message('<group name="g" id="1" offset="8"/>'), "offset on <group> would change the bytes, and is not supported"],
+  [message('<field name="a" type="int32" byteOrder="bigEndian"/>'), "byteOrder on <field> would change the bytes"],
+  [schemaOf('<sbe:message name="M" id="1" alignment="8"/>'), "alignment on <message> would change the bytes"],
+  [message('<group name="g"><field name="a" type="int32" alignment="4"/></group>'), 'it needs alignment="4" too'],
   [schemaOf('<xi:include href="file:common.xml"/>'), "only local files are included"],
   [schemaOf('<xi:include href="schema.xml"/>'), "it includes itself"],
   [schemaOf('<xi:include href="other.xml"/>'), 'cannot include "other.xml": no such file'],

@@ -28,7 +28,9 @@ function initialElement(field: Field, type: FixedType, names: TypeNames): string
   const nested = recordIn(type, (record) => hasDefaults(record) || hasConstants(record));
   const value = field.expect ?? initialOf(field);
   if (nested && value === undefined) return `<${names.get(nested)} as Default>::default()`;
-  return value === undefined ? undefined : storedLiteral(innermost(type), value, names);
+  const leaf = innermost(type);
+  const isZeros = value === "" && leaf.kind === "string" && leaf.pad !== "space";
+  return value === undefined || isZeros ? undefined : storedLiteral(leaf, value, names);
 }
 
 export function initialValue(field: Field, names: TypeNames): string {

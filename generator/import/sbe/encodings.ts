@@ -1,9 +1,12 @@
 // The <types> of an SBE schema: simple types, enums, sets and composites.
 import { MAX_NESTING } from "../../source/limits.js";
 import { nearest } from "../../source/suggest.js";
-import { printable, quote } from "../../source/wording.js";
-import { commented, field, type Draft, type Keys, type Value } from "../draft.js";
+import { quote } from "../../source/wording.js";
+import { field, type Draft, type Keys, type Value } from "../draft.js";
 import { Names } from "../names.js";
+import { alignmentOf, sinceOf } from "./attributes.js";
+import { Block, docOf } from "./block.js";
+import { literal, type Nulls, nullsOf, type Primitive, PRIMITIVES } from "./primitives.js";
 import type { Element } from "./xml.js";
 
 /** A type as a field spells it. */
@@ -12,89 +15,28 @@ export interface Encoding {
   /** On the wire, so 0 for a constant. */
   readonly size: number;
   /** What is stored for a null, if the type can have one. */
-  readonly nullValue?: Value | undefined;
+  readonly nulls?: Nulls | undefined;
+  /** For a type that cannot: makes it possible to leave an optional field of it out, and gives that field's keys. */
+  readonly makeOmittable?: () => Keys;
   readonly isOptional?: boolean;
+  /** The type's own `sinceVersion`. */
+  readonly since?: number;
+  /** The version that added a member to it, which SBE does not provide for. B3 has done so all the same. */
+  readonly grewAt?: number;
+  /** The greatest `alignment` among its members. */
+  readonly align?: number;
+  /** What a `nullValue` on a field is a value of. */
+  readonly primitive?: Primitive | undefined;
   /** The name under which `types` has it, with its null if it is optional. */
   readonly alias?: () => string;
 }
 
-interface Primitive {
-  readonly repr: string;
-  readonly size: number;
-  readonly nullValue: Value;
-}
-
-const PRIMITIVES = new Map<string, Primitive>([
-  ["char", { repr: "char", size: 1, nullValue: 0 }],
-  ["float", { repr: "f32", size: 4, nullValue: "nan" }],
-  ["double", { repr: "f64", size: 8, nullValue: "nan" }],
-  ...[1, 2, 4, 8].flatMap((size): [string, Primitive][] => [
-    [`int${size * 8}`, { repr: `i${size * 8}`, size, nullValue: "min" }],
-    [`uint${size * 8}`, { repr: `u${size * 8}`, size, nullValue: "max" }],
-  ]),
-]);
-
 const MOST_DECIMALS = 18;
-
-export function docOf(element: Element): string | undefined {
-  const text = element.get("description")?.replace(/\s+/g, " ");
-  return text && text !== element.get("name") ? printable(text) : undefined;
-}
 
 export function presenceOf(element: Element): string | undefined {
   const presence = element.get("presence");
   if (presence === undefined || ["required", "optional", "constant"].includes(presence)) return presence;
   element.refuse(`presence is required, optional or constant, not ${quote(presence)}`, "presence");
-}
-
-function rangeOf({ repr, size }: Primitive): [bigint, bigint] {
-  const span = 1n << BigInt(size * 8);
-  return repr.startsWith("i") ? [-span / 2n, span / 2n - 1n] : [0n, span - 1n];
-}
-
-/** A value that the XML gives for a primitive type. */
-function literal(text: string, primitive: Primitive, element: Element, attribute?: string): string | number | bigint {
-  const { repr } = primitive;
-  const refuse = (): never => element.refuse(`${quote(text)} is not a value of ${repr}`, attribute);
-  if (repr === "char") return /^[\x20-\x7e]$/.test(text) ? text : refuse();
-  if (repr.startsWith("f"))
-    return /^nan$/i.test(text) ? "nan" : text && Number.isFinite(Number(text)) ? Number(text) : refuse();
-  const [least, most] = rangeOf(primitive);
-  const value = /^([-+]?\d{1,20}|0x[\da-f]{1,16})$/i.test(text) ? BigInt(text) : refuse();
-  return value >= least && value <= most ? value : refuse();
-}
-
-function nullOf(element: Element, primitive: Primitive): Value | undefined {
-  const text = element.get("nullValue");
-  if (text === undefined) return undefined;
-  if (primitive.repr === "char") return /^\d+$/.test(text) ? Number(text) : (text.codePointAt(0) ?? 0x20);
-  const value = literal(text, primitive, element, "nullValue");
-  const [least, most] = rangeOf(primitive);
-  return value === most ? "max" : value === least && least < 0n ? "min" : value;
-}
-
-/** Fields that follow one another, except where an `offset` leaves a gap. */
-export class Block {
-  readonly fields = new Map<string, Value>();
-  end: number;
-  readonly #start: number;
-
-  /** `start` is what the XML's offsets count from. */
-  constructor(start = 0) {
-    this.end = this.#start = start;
-  }
-
-  add(name: string, element: Element, keys: Keys, size: number, ...comments: string[]): void {
-    const stated = element.count("offset");
-    const offset = stated === undefined || size === 0 ? this.end : this.#start + stated;
-    if (offset < this.end) {
-      element.refuse(`this overlaps the field before it, which ends at ${this.end - this.#start}`, "offset");
-    }
-    const { repr, ...rest } = keys;
-    const at = offset > this.end ? offset : undefined;
-    this.fields.set(name, commented(field({ repr, at, ...rest, doc: docOf(element) }), ...comments));
-    this.end = offset + size;
-  }
 }
 
 export class Encodings {
@@ -124,29 +66,53 @@ export class Encodings {
     );
   }
 
-  /** The keys of a <field>, or of a member of a composite. One that `mayBeAbsent` is not made null by default. */
-  use(element: Element, owner: string, mayBeAbsent = false): Encoding {
+  /** The keys of a <field>, or of a member of a composite. One of a version after `since` is not made null by default. */
+  use(element: Element, owner: string, since = Infinity): Encoding {
     const presence = presenceOf(element);
     const reference = element.get("valueRef");
     if (presence === "constant" && reference !== undefined) return this.#enumConstant(element, reference);
     const isReference = element.tag === "field" || element.tag === "ref";
-    const primitive =
-      isReference && !this.#declared.has(element.required("type")) && PRIMITIVES.get(element.get("type")!);
-    const type = primitive
-      ? this.#simple(element, primitive)
-      : this.#encoding(isReference ? this.find(element, "type") : element, isReference ? undefined : owner);
+    const type = isReference ? this.#referred(element) : this.#encoding(element, owner);
     if (type.size === 0) return type;
-    if (presence === "constant") element.refuse("a constant field needs a valueRef, or a type that is constant");
+    if (presence === "constant")
+      element.refuse("a constant field needs a valueRef, a value, or a type that is constant");
     const isOptional = presence === undefined ? Boolean(type.isOptional) : presence === "optional";
-    if (type.alias && isReference && isOptional === Boolean(type.isOptional) && !(isOptional && mayBeAbsent)) {
-      return { keys: { repr: type.alias() }, size: type.size };
+    const ownNulls = isReference && type.primitive ? nullsOf(element, type.primitive) : undefined;
+    const use = {
+      ...type,
+      nulls: ownNulls ?? type.nulls,
+      since: Math.max(sinceOf(element), type.since ?? 0),
+      isOptional,
+    };
+    const mayBeAbsent = use.since > since;
+    if (
+      type.alias &&
+      isReference &&
+      !ownNulls &&
+      isOptional === Boolean(type.isOptional) &&
+      !(isOptional && mayBeAbsent)
+    ) {
+      return { ...use, keys: { repr: type.alias() } };
     }
-    return { keys: this.#keys(type, isOptional, mayBeAbsent), size: type.size };
+    return { ...use, keys: this.#keys(use, mayBeAbsent) };
   }
 
-  #keys({ keys, nullValue }: Encoding, isOptional: boolean, mayBeAbsent: boolean): Keys {
-    if (!isOptional || nullValue === undefined) return keys;
-    return { ...keys, null_value: nullValue, default: mayBeAbsent ? undefined : null };
+  /** The type that a <field> or a <ref> names, with what it says of that itself. */
+  #referred(element: Element): Encoding {
+    const primitive = !this.#declared.has(element.required("type")) && PRIMITIVES.get(element.get("type")!);
+    if (primitive) return this.#simple(element, primitive);
+    const type = this.find(element, "type");
+    const isRestated =
+      ["length", "characterEncoding"].some((key) => ![undefined, type.get(key)].includes(element.get(key))) ||
+      (presenceOf(element) === "constant" && element.text !== "");
+    if (!isRestated) return this.#encoding(type);
+    if (type.tag !== "type") element.refuse(`only a <type> can be given a length, an encoding or a value here`);
+    return { ...this.#simple(element.over(type), this.primitiveOf(type)), since: sinceOf(type) };
+  }
+
+  #keys({ keys, nulls, makeOmittable, isOptional }: Encoding, mayBeAbsent: boolean): Keys {
+    if (!isOptional) return keys;
+    return nulls ? { ...keys, ...nulls, default: mayBeAbsent ? undefined : null } : { ...keys, ...makeOmittable?.() };
   }
 
   /** `owner` is the composite that it is written in, if any. */
@@ -161,7 +127,8 @@ export class Encodings {
       if (owner === undefined) return this.#draft.names.take(element.name);
       return this.#draft.names.take(this.#declared.has(element.name) ? scoped : element.name, scoped);
     };
-    const encoding = this.#read(element, takeName);
+    const read = this.#read(element, takeName);
+    const encoding = { ...read, since: Math.max(sinceOf(element), read.since ?? 0) };
     this.#open.delete(element);
     this.#known.set(element, encoding);
     return encoding;
@@ -191,7 +158,7 @@ export class Encodings {
     let name: string | undefined;
     const alias = (): string => {
       name ??= takeName();
-      this.#draft.define("types", name, this.#keys(encoding, Boolean(encoding.isOptional), false));
+      this.#draft.define("types", name, this.#keys(encoding, false));
       return name;
     };
     return { ...encoding, alias };
@@ -204,10 +171,10 @@ export class Encodings {
     return PRIMITIVES.get(name) ?? type.refuse(`unknown primitive type ${quote(name)}`, "primitiveType");
   }
 
-  /** The keys that make bytes text, or nothing if they must stay bytes. */
-  textKeys(element: Element, owner: string): Keys | undefined {
+  /** The keys that make bytes text, or nothing if they must stay bytes. Chars with no encoding may be any bytes. */
+  textKeys(element: Element, { repr }: Primitive, owner: string): Keys | undefined {
     const name = element.get("characterEncoding");
-    if (name === undefined) return this.primitiveOf(element).repr === "char" ? {} : undefined;
+    if (name === undefined) return repr === "char" ? { encoding: "latin1" } : undefined;
     const word = name.toLowerCase().replace(/[-_]/g, "");
     if (["utf8", "ascii", "usascii"].includes(word)) return {};
     if (["iso88591", "latin1"].includes(word)) return { encoding: "latin1" };
@@ -228,19 +195,37 @@ export class Encodings {
         return { keys: { repr, const: literal(text, primitive, element) }, size: 0 };
       return { keys: { repr: `string[${Buffer.byteLength(text) || 1}]`, const: text }, size: 0 };
     }
-    const length = element.count("length") ?? 1;
+    const length = element.get("variableLength") === "true" ? 0 : (element.count("length") ?? 1);
     if (length === 0) element.refuse("a type of length 0 is only for the varData of a <data> field", "length");
-    const optional = {
-      nullValue: nullOf(element, primitive) ?? primitive.nullValue,
-      isOptional: presence === "optional",
-    };
-    if (length === 1) return { keys: { repr }, size, ...optional };
-    if (repr !== "char" && repr !== "u8")
-      return { keys: { repr: `${repr}[${length}]` }, size: size * length, ...optional };
-    const text = this.textKeys(element, element.name);
+    const isOptional = presence === "optional";
+    const nulls = nullsOf(element, primitive) ?? { null_value: primitive.nullValue };
+    if (length === 1 || (repr !== "char" && repr !== "u8")) {
+      return {
+        keys: { repr: length === 1 ? repr : `${repr}[${length}]` },
+        size: size * length,
+        nulls,
+        isOptional,
+        primitive,
+      };
+    }
+    const text = this.textKeys(element, primitive, element.name);
     const units = length / ({ utf16: 2, utf32: 4 }[String(text?.encoding)] ?? 1);
-    if (!text || !Number.isInteger(units)) return { keys: { repr: `bytes[${length}]` }, size: length };
-    return { keys: { repr: `string[${units}]`, ...text }, size: length };
+    if (!text || !Number.isInteger(units)) {
+      const nullByte = nulls.null_value === "max" ? 0xff : nulls.null_value;
+      return {
+        keys: { repr: `bytes[${length}]` },
+        size: length,
+        isOptional,
+        makeOmittable: () => ({ default: nullByte }),
+      };
+    }
+    const pad = element.get("characterEncoding") === undefined ? "zeros" : undefined;
+    return {
+      keys: { repr: `string[${units}]`, pad, ...text },
+      size: length,
+      isOptional,
+      makeOmittable: () => ({ default: "" }),
+    };
   }
 
   #enumConstant(element: Element, reference: string): Encoding {
@@ -263,8 +248,10 @@ export class Encodings {
 
   #enum(element: Element, name: string): Encoding {
     const { primitive, declared } = this.#storage(element);
-    const nullValue = nullOf(element, primitive) ?? nullOf(declared, primitive) ?? primitive.nullValue;
-    const optional = { size: primitive.size, nullValue, isOptional: presenceOf(declared) === "optional" };
+    let nulls = nullsOf(element, primitive) ?? nullsOf(declared, primitive) ?? { null_value: primitive.nullValue };
+    if (element.children.some(({ text }) => text === "0")) nulls = { null_value: nulls.null_value };
+    const isOptional = (presenceOf(element) ?? presenceOf(declared)) === "optional";
+    const optional = { size: primitive.size, nulls, isOptional, primitive };
     if (element.children.length === 0) return { keys: { repr: primitive.repr }, ...optional };
     const names = new Names();
     const chosen = new Map(element.children.map((value) => [value.name, names.take(value.name)]));
@@ -287,34 +274,72 @@ export class Encodings {
       if (bit >= size * 8) choice.refuse(`${quote(choice.text)} is not a bit from 0 to ${size * 8 - 1}`);
       bits.set(names.take(choice.name), bit);
     }
-    const word = field({ repr: `u${size * 8}`, bits: bits.size > 0 ? bits : undefined });
-    this.#draft.define("records", name, { doc: docOf(element), fields: new Map([[names.take("bits"), word]]) });
-    return { keys: { repr: name }, size };
+    const word = names.take("bits");
+    const define = (byDefault?: 0): Keys => {
+      const keys = { repr: `u${size * 8}`, default: byDefault, bits: bits.size > 0 ? bits : undefined };
+      this.#draft.define("records", name, { doc: docOf(element), fields: new Map([[word, field(keys)]]) });
+      return {};
+    };
+    define();
+    return {
+      keys: { repr: name },
+      size,
+      isOptional: presenceOf(element) === "optional",
+      makeOmittable: () => define(0),
+    };
   }
 
   /** A mantissa with a constant exponent is one number. */
-  #decimal({ children }: Element): Encoding | undefined {
+  #decimal(element: Element): Encoding | undefined {
+    const { children } = element;
     const [mantissa, exponent] = ["mantissa", "exponent"].map((name) => {
       const member = children.find((child) => child.get("name")?.toLowerCase() === name);
       const type = member?.tag === "ref" ? this.find(member, "type") : member;
-      return type?.tag === "type" && !member!.count("offset") ? this.#simple(type, this.primitiveOf(type)) : undefined;
+      const isPlain = type?.tag === "type" && !member!.count("offset") && alignmentOf(member!) === 1;
+      return isPlain ? this.#simple(member!.over(type), this.primitiveOf(type)) : undefined;
     });
     const power = exponent?.keys.const;
     if (children.length !== 2 || !mantissa?.size || !/^[iu]\d+$/.test(String(mantissa.keys.repr))) return undefined;
     if (typeof power !== "bigint" || power > 0n || power < -MOST_DECIMALS) return undefined;
-    return { ...mantissa, keys: { ...mantissa.keys, decimals: Number(-power) || undefined } };
+    const isOptional = Boolean(mantissa.isOptional) || presenceOf(element) === "optional";
+    return { ...mantissa, isOptional, keys: { ...mantissa.keys, decimals: Number(-power) || undefined } };
   }
 
   /** `extra` has more keys for some members, by name. */
   composite(element: Element, name: string, extra: ReadonlyMap<string, Keys> = new Map()): Encoding {
     const names = new Names();
     const block = new Block();
-    for (const member of element.children) {
-      const { keys, size } = this.use(member, name);
-      block.add(names.take(member.name), member, { ...keys, ...(size > 0 && extra.get(member.name)) }, size);
-    }
+    const members = element.children.map((member) => {
+      const used = this.use(member, name);
+      const keys = { ...used.keys, ...(used.size > 0 && extra.get(member.name)) };
+      block.add(names.take(member.name), member, { ...used, keys });
+      return used;
+    });
+    const stored = members.filter(({ size }) => size > 0);
+    const since = Math.max(
+      sinceOf(element),
+      stored.reduce((least, each) => Math.min(least, each.since ?? 0), stored[0]?.since ?? 0),
+    );
+    const grewAt = stored.reduce((most, each) => Math.max(most, each.since ?? 0, each.grewAt ?? 0), 0);
     this.#draft.define("records", name, { doc: docOf(element), fields: block.fields });
-    return { keys: { repr: name }, size: block.end };
+    const first = stored[0];
+    return {
+      keys: { repr: name },
+      size: block.end,
+      align: block.align,
+      since,
+      ...(grewAt > since && { grewAt }),
+      isOptional: presenceOf(element) === "optional",
+      nulls: first?.nulls && { null_value: first.nulls.null_value },
+      primitive: first?.primitive,
+    };
+  }
+
+  /** The composites that have those members. */
+  having(members: readonly string[]): Element[] {
+    const has = ({ children }: Element, member: string): boolean =>
+      children.some((child) => child.get("name") === member);
+    return [...this.#declared.values()].filter((type) => members.every((member) => has(type, member)));
   }
 
   /** A composite that has the members that SBE gives a meaning. */
@@ -323,10 +348,5 @@ export class Encodings {
     const missing = members.find((member) => !type.children.some((child) => child.get("name") === member));
     if (missing !== undefined) type.refuse(`${quote(name)} must be a composite with a member ${missing}`);
     return type;
-  }
-
-  /** The record for a composite. */
-  recordOf(element: Element): string {
-    return String(this.#encoding(element).keys.repr);
   }
 }

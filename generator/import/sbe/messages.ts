@@ -4,16 +4,16 @@ import { quote } from "../../source/wording.js";
 import { Draft, field, type Keys, type Value } from "../draft.js";
 import { ImportError } from "../import-error.js";
 import { Names } from "../names.js";
-import { Block, docOf, Encodings } from "./encodings.js";
+import { alignmentOf, checkAttributes, sinceOf } from "./attributes.js";
+import { Block, docOf } from "./block.js";
+import { COUNTS, Counts, hasCount, type Part } from "./counts.js";
+import { Encodings } from "./encodings.js";
 import { readXml, type Element } from "./xml.js";
 
 const PARTS = ["field", "group", "data"];
 
 /** The field that every message starts with. */
 const HEADER = "messageHeader";
-const MOST_FORMS = 32;
-
-const sinceOf = (element: Element): number => element.count("sinceVersion") ?? 0;
 
 /** The elements of one kind in a schema, also inside the wrappers that an included file needs. */
 function gather(parent: Element, tag: string): Element[] {
@@ -21,39 +21,6 @@ function gather(parent: Element, tag: string): Element[] {
     if (child.tag === tag) return [child];
     return child.tag === "messages" || child.tag === "messageSchema" ? gather(child, tag) : [];
   });
-}
-
-/** What lies in a group's entries, at any depth, and moves what follows it if it is left out. */
-const nestedParts = (group: Element): Element[] =>
-  group.children.filter(({ tag }) => tag !== "field").flatMap((part) => [part, ...nestedParts(part)]);
-
-/** The versions that a record is for: `since` and later ones, as the schema was at the version `until`. */
-interface Era {
-  readonly since: number;
-  readonly until: number;
-}
-
-/** One form of a message's group or data. */
-interface Form extends Era {
-  readonly suffix: string;
-  readonly condition: string | undefined;
-}
-
-/**
- * A group's entries cannot see the message's version. So where a later version put a group or data into them, the
- * message has a further array for the older entries, such as `fillsV0` beside `fills`.
- */
-function formsOf(part: Element, messageSince: number): Form[] {
-  const since = Math.max(messageSince, sinceOf(part));
-  const changes = nestedParts(part).map(sinceOf);
-  const newest = changes.reduce((a, b) => Math.max(a, b), since);
-  if (newest - since > MOST_FORMS) part.refuse(`its entries change over more than the limit of ${MOST_FORMS} versions`);
-  const older = Array.from({ length: newest - since }, (_, index) => {
-    const until = since + index;
-    return { since, until, suffix: `V${until}`, condition: `${HEADER}.version == ${until}` };
-  });
-  const condition = newest > messageSince ? `${HEADER}.version >= ${newest}` : undefined;
-  return [...older, { since: newest, until: Infinity, suffix: "", condition }];
 }
 
 function checkOrder({ children }: Element): void {
@@ -65,104 +32,164 @@ function checkOrder({ children }: Element): void {
   }
 }
 
+/** What holds some fields, groups and data: a message, or one entry of a group. */
+interface Holder {
+  readonly element: Element;
+  readonly name: string;
+  /** No version before this one has it. */
+  readonly since: number;
+  /** The header or the dimensions that count its parts, and how its fields refer to those. */
+  readonly counter: { readonly type: Element; readonly path: string };
+}
+
+const partsOf = (element: Element, part: string): Element[] => element.children.filter(({ tag }) => tag === part);
+
+const countsOf = (element: Element): Record<string, Keys> =>
+  Object.fromEntries(
+    Object.entries(COUNTS).map(([part, count]) => [count, { default: partsOf(element, part).length }]),
+  );
+
 class MessageWriter {
-  /** Fields that may lie in what an older version had as padding. */
-  readonly inPadding: string[] = [];
   readonly #draft: Draft;
   readonly #encodings: Encodings;
-  readonly #header: { readonly repr: string; readonly size: number };
+  readonly #counts: Counts;
+  readonly #header: Element;
+  readonly #headerKeys: Readonly<Record<string, Keys>>;
 
   constructor(draft: Draft, schema: Element) {
     this.#draft = draft;
     const types = gather(schema, "types").flatMap(({ children }) => children);
     this.#encodings = new Encodings(draft, types);
+    this.#counts = new Counts(draft, this.#encodings);
     const name = schema.get("headerType") ?? HEADER;
-    const header = this.#encodings.withMembers(schema, "headerType", name, ["blockLength", "templateId", "version"]);
-    const extra = new Map<string, Keys>([
-      ["schemaId", { expect: schema.count("id") }],
-      ["version", { default: schema.count("version") ?? 0 }],
-    ]);
-    const repr = draft.names.take(name);
-    this.#header = { repr, size: this.#encodings.composite(header, repr, extra).size };
+    this.#header = this.#encodings.withMembers(schema, "headerType", name, ["blockLength", "templateId", "version"]);
+    const version = schema.count("version") ?? 0;
+    this.#headerKeys = { schemaId: { expect: schema.count("id") }, version: { default: version, cap: version } };
   }
 
-  /** Defines the record of a message, or of one entry of a group. */
-  record(element: Element, name: string, era: Era): void {
-    checkOrder(element);
-    const isMessage = element.tag === "message";
-    const names = new Names();
-    const parts = element.children
-      .filter((part) => sinceOf(part) <= era.until)
-      .map((part) => ({ part, name: names.take(part.name) }));
-    const start = isMessage ? this.#header.size : 0;
+  message(element: Element, name: string): void {
+    const { keys, size: start } = this.#counts.header(this.#header, { ...this.#headerKeys, ...countsOf(element) });
     const block = new Block(start);
-    if (isMessage) block.fields.set(HEADER, this.#header.repr);
+    block.fields.set(HEADER, keys["repr"]!);
+    const holder = { element, name, since: sinceOf(element), counter: { type: this.#header, path: HEADER } };
+    this.#record(holder, block, { block_length: `${HEADER}.blockLength + ${start}` });
+  }
 
+  /** Gives the size of its block. */
+  #record(holder: Holder, block: Block, keys: Keys = {}): number {
+    const { element, name } = holder;
+    checkOrder(element);
+    const names = new Names();
+    const chosen = new Map(element.children.map((part) => [part, names.take(part.name)]));
+    const start = block.end;
     let least = start;
-    const stated = element.count("blockLength");
-    for (const { part, name: fieldName } of parts.filter(({ part }) => part.tag === "field")) {
-      const isLater = sinceOf(part) > era.since;
-      const { keys, size } = this.#encodings.use(part, name, isLater);
-      block.add(fieldName, part, keys, size, ...(isLater ? [`since version ${sinceOf(part)}`] : []));
-      if (size > 0 && !isLater) least = block.end;
-      if (size > 0 && isLater && stated !== undefined) this.inPadding.push(`${name}.${fieldName}`);
+    for (const part of partsOf(element, "field")) {
+      const used = this.#encodings.use(part, name, holder.since);
+      const { size, since = 0, grewAt = 0 } = used;
+      if (grewAt > Math.max(since, holder.since)) {
+        const cause = "which SBE does not provide for, so an older message gives whatever bytes it has there";
+        this.#draft.warnings.add(`version ${grewAt} added a member to ${part.required("type")}, ${cause}`);
+      }
+      const condition = size > 0 ? conditionOf(holder, since) : undefined;
+      block.add(chosen.get(part)!, part, { ...used, keys: { ...used.keys, if: condition } });
+      if (size > 0 && !condition) least = block.end;
     }
+    const stated = element.count("blockLength");
     const size = stated === undefined ? block.end : start + stated;
     if (size < block.end) element.refuse(`the fields take ${block.end - start} bytes, which is more`, "blockLength");
 
-    let isFirst = true;
-    for (const { part, name: partName } of parts.filter(({ part }) => part.tag !== "field")) {
-      const inner = { ...era, since: Math.max(era.since, sinceOf(part)), suffix: "", condition: undefined };
-      for (const form of isMessage ? formsOf(part, era.since) : [inner]) {
-        const ownName = form.suffix ? names.take(partName + form.suffix) : partName;
-        const [lead, main] =
-          part.tag === "group"
-            ? this.#group(part, `${name}_${ownName}`, form, () => names.take(`${ownName}Size`))
-            : this.#data(part, `${name}.${ownName}`, () => names.take(`${ownName}Length`));
-        const keys = { if: form.condition };
-        if (lead) block.fields.set(lead.name, field({ repr: lead.repr, ...keys, after_block: isFirst || undefined }));
-        block.fields.set(ownName, field({ ...main, ...keys, doc: docOf(part) }));
-        isFirst = false;
+    const blockFields = block.fields.size;
+    for (const kind of ["group", "data"] as const) {
+      for (const part of partsOf(element, kind)) {
+        const own = chosen.get(part)!;
+        const { lead, keys, since } =
+          kind === "group"
+            ? this.#group(part, holder, `${name}_${own}`, names.take(`${own}Size`))
+            : this.#data(part, `${name}.${own}`, () => names.take(`${own}Length`));
+        const condition = { if: conditionOf(holder, since) };
+        const afterBlock = block.fields.size === blockFields || undefined;
+        if (lead) block.fields.set(lead.name, field({ repr: lead.repr, ...condition, after_block: afterBlock }));
+        block.fields.set(own, field({ ...keys, ...condition, doc: docOf(part) }));
       }
+      const beyond = this.#beyond(holder, kind);
+      if (beyond) block.fields.set(names.take(kind === "group" ? "unknownGroups" : "unknownData"), beyond);
     }
     this.#draft.define("records", name, {
       doc: docOf(element),
-      block_length: isMessage ? `${HEADER}.blockLength + ${start}` : undefined,
+      ...keys,
       min_block_length: least,
       size: size > block.end ? size : undefined,
       fields: block.fields,
     });
+    return size;
   }
 
-  #group(group: Element, wish: string, era: Era, leadName: () => string): [Lead, Keys] {
-    const type = group.get("dimensionType") ?? "groupSizeEncoding";
-    const dimensions = this.#encodings.withMembers(group, "dimensionType", type, ["blockLength", "numInGroup"]);
-    const lead = { name: leadName(), repr: this.#encodings.recordOf(dimensions) };
-    const entry = this.#draft.names.take(wish);
-    this.record(group, entry, era);
-    return [lead, { repr: `${entry}[${lead.name}.numInGroup]`, block_length: `${lead.name}.blockLength` }];
+  #beyond({ element, counter }: Holder, part: Part): Value | undefined {
+    if (!hasCount(counter.type, part)) return undefined;
+    const isLast = element.tag === "message" && (part === "data" || partsOf(element, "data").length === 0);
+    return this.#counts.beyond(part, `${counter.path}.${COUNTS[part]}`, partsOf(element, part).length, isLast);
   }
 
-  #data(data: Element, label: string, leadName: () => string): [Lead | undefined, Keys] {
+  #group(element: Element, holder: Holder, wish: string, leadName: string): Repeated {
+    const typeName = element.get("dimensionType") ?? "groupSizeEncoding";
+    const type = this.#encodings.withMembers(element, "dimensionType", typeName, ["blockLength", "numInGroup"]);
+    const [since, align, block] = [Math.max(holder.since, sinceOf(element)), alignmentOf(element), new Block()];
+    const name = this.#draft.names.take(wish);
+    const size = this.#record({ element, name, since, counter: { type, path: `outer.${leadName}` } }, block);
+    if (block.align > align) {
+      element.refuse(
+        `its fields have an alignment, which counts from the buffer's start, so it needs alignment="${block.align}" too`,
+      );
+    }
+    const dimensions = this.#counts.header(type, {
+      ...countsOf(element),
+      blockLength: align > 1 ? { default: size } : undefined,
+    });
+    const lead = { name: leadName, repr: String(dimensions.keys["repr"]) };
+    const count = `[${leadName}.numInGroup]`;
+    if (align === 1) return { lead, since, keys: { repr: name + count, block_length: `${leadName}.blockLength` } };
+    const padded = this.#draft.names.take(`${wish}_aligned`);
+    const entry = { repr: name, align, block_length: `outer.${leadName}.blockLength` };
+    this.#draft.define("records", padded, { align_from: "outer", fields: { entry } });
+    return { lead, since, keys: { repr: padded + count } };
+  }
+
+  #data(data: Element, label: string, leadName: () => string): Repeated {
     const type = this.#encodings.withMembers(data, "type", data.required("type"), ["length", "varData"]);
     const [length, content, ...others] = type.children as [Element, Element, ...Element[]];
     const { repr, size } = this.#encodings.primitiveOf(length);
     const hasGap = Boolean(length.count("offset")) || (content.count("offset") ?? size) !== size;
-    if (length.name !== "length" || others.length > 0 || hasGap || !/^[iu]/.test(repr)) {
+    if (
+      length.name !== "length" ||
+      others.length > 0 ||
+      hasGap ||
+      !/^[iu]/.test(repr) ||
+      type.children.some((each) => alignmentOf(each) > 1)
+    ) {
       type.refuse(`${quote(type.name)} must be an integer length, and then varData`);
     }
-    const text = this.#encodings.textKeys(content, label);
-    if (!text?.endian) return [undefined, { repr: text ? "string" : "bytes", len_prefix: repr, ...text }];
+    const since = Math.max(sinceOf(data), sinceOf(type));
+    const text = this.#encodings.textKeys(data.over(content), this.#encodings.primitiveOf(content), label);
+    if (!text?.endian) return { since, keys: { repr: text ? "string" : "bytes", len_prefix: repr, ...text } };
     // SBE counts bytes, where a prefix would count code units.
     const lead = { name: leadName(), repr };
-    return [lead, { repr: "string[]", byte_length: lead.name, ...text }];
+    return { lead, since, keys: { repr: "string[]", byte_length: lead.name, ...text } };
   }
 }
 
-/** The field before a group or data that says how long it is. */
-interface Lead {
-  readonly name: string;
-  readonly repr: string;
+/** The `if` of a part that came with that version. */
+function conditionOf(holder: Holder, since: number): string | undefined {
+  return since > holder.since
+    ? `${holder.element.tag === "group" ? "outer." : ""}${HEADER}.version >= ${since}`
+    : undefined;
+}
+
+/** A group or data. */
+interface Repeated {
+  /** The field before it that says how long it is. */
+  readonly lead?: { readonly name: string; readonly repr: string };
+  readonly keys: Keys;
+  readonly since: number;
 }
 
 function choose(messages: readonly Element[], wanted: readonly string[]): readonly Element[] {
@@ -180,6 +207,7 @@ export function importSbe(path: string, wanted: readonly string[]): Draft {
   if (schema.tag !== "messageSchema") schema.refuse(`an SBE schema starts with <messageSchema>, not <${schema.tag}>`);
   const order = schema.get("byteOrder") ?? "littleEndian";
   if (order !== "littleEndian" && order !== "bigEndian") schema.refuse("use littleEndian or bigEndian", "byteOrder");
+  checkAttributes(schema, order);
   const messages = choose(gather(schema, "message"), wanted);
   if (messages.length === 0) schema.refuse("this schema has no messages");
 
@@ -194,11 +222,7 @@ export function importSbe(path: string, wanted: readonly string[]): Draft {
     const clash = message.children.find((part) => part.get("name") === HEADER);
     clash?.refuse("this name is kept for the message's header", "name");
     cases.set(id, names[index]!);
-    writer.record(message, names[index]!, { since: sinceOf(message), until: Infinity });
-  }
-  if (writer.inPadding.length > 0) {
-    const cause = "a message from before their sinceVersion gives its padding for them if its block is as long";
-    draft.warnings.add(`check ${HEADER}.version before using ${writer.inPadding.join(", ")}: ${cause}`);
+    writer.message(message, names[index]!);
   }
   draft.define("unions", union, { tag: `${HEADER}.templateId`, cases });
   return draft;

@@ -45,6 +45,13 @@ export class Element {
     return this.#node.attributes[attribute]?.trim();
   }
 
+  /** This element with the attributes of its type, but for those that it has itself. */
+  over(type: Element): Element {
+    const node = new XmlElement(this.#node.name, { ...type.#node.attributes, ...this.#node.attributes });
+    const { children } = this.text === "" ? type.#node : this.#node;
+    return new Element(Object.assign(node, { children, start: this.#node.start, end: this.#node.end }), this.#file, []);
+  }
+
   required(attribute: string): string {
     return this.get(attribute) || this.refuse(`<${this.tag}> needs the attribute ${attribute}`);
   }

@@ -326,7 +326,7 @@ function initialBytes(scope: ModuleScope, field: TailField): Code {
 
 /** The runtime's `TailField`. */
 function describeField(scope: ModuleScope, record: RecordModel, field: TailField): string {
-  const holder = inEdit(scope, record, "startOf");
+  const holder = { ...inEdit(scope, record, "startOf"), around: "around" };
   const clear = effectsOf(record, field).map(({ reference, cause, leads }) => {
     if (!leads || cause.kind === "tag" || cause.kind === "blockLength") return undefined;
     const code = putReference(
@@ -358,7 +358,7 @@ function describeField(scope: ModuleScope, record: RecordModel, field: TailField
     outerAlign > 1 && `outerAlign: ${outerAlign}`,
     own.length > 0 &&
       method("outerValues", ["data", "at", "startOf"], `return ${array(own.map((each) => loadNumber(holder, each)))};`),
-    lines(clear) && method("clear", ["data", "at", "startOf"], clear),
+    lines(clear) && method("clear", ["data", "at", "startOf", "around"], clear),
     startsPreset(field) && initialBytes(scope, field),
     blanks && method("blank", ["data", "at", "end"], blanks),
   ]);
