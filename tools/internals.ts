@@ -2,13 +2,14 @@
 // touch a member that is marked internal.
 import type { Playhead } from "../runtime/journal/playhead.js";
 import { RunSource } from "../runtime/journal/source.js";
-import type { RecordShape } from "../runtime/records/codec.js";
+import type { RecordShape, UnionShape } from "../runtime/records/codec.js";
 import { copy } from "../runtime/records/memory.js";
 import { cuttable } from "../runtime/records/record.js";
-import { Cutter } from "../runtime/records/stream.js";
+import { type Cuttable, Cutter } from "../runtime/records/stream.js";
 import { UnionCodec } from "../runtime/records/union-codec.js";
 import { RingSource } from "../runtime/rings/source.js";
 import { Tap } from "../runtime/rings/tap.js";
+import { LentBatch } from "../runtime/topics/batch.js";
 import type { Batch, Loss, MessageWriter, NatsReader, TopicTypes, Writer } from "../runtime/topics/index.js";
 import { LossLog } from "../runtime/topics/loss-log.js";
 import { natsTopic } from "../runtime/topics/nats/topic.js";
@@ -19,6 +20,13 @@ import { TimeSlice } from "../runtime/topics/time-slice.js";
 import { unixTopic } from "../runtime/topics/unix/topic.js";
 import type { Source } from "../runtime/transport/seam.js";
 
+export { endOf, limitOf, type Shape } from "../runtime/records/codec.js";
+export { exactly, fromFloat, spellDecimal } from "../runtime/records/fractions.js";
+export { toJson } from "../runtime/records/json.js";
+export { Lease } from "../runtime/records/lease.js";
+export type * from "../runtime/records/reprs.js";
+export { aligned } from "../runtime/records/tail.js";
+export { getPaddedText } from "../runtime/records/text.js";
 export { readStoredTable } from "../runtime/regions/table-format.js";
 export { blindSpotOf } from "../runtime/rings/open/cursors.js";
 export { readStoredRing, type StoredRing } from "../runtime/rings/own/stored-ring.js";
@@ -26,7 +34,7 @@ export { isHungUp } from "../runtime/storage/system.js";
 export { refuseDropping } from "../runtime/topics/messages/peer-schema.js";
 export { Run } from "../runtime/transport/run.js";
 export { Scratch } from "../runtime/transport/scratch.js";
-export { copy, type Tap };
+export { copy, type Cuttable, Cutter, type RecordShape, type Tap, UnionCodec, type UnionShape };
 
 export type AnyReader = Reader<TopicTypes>;
 
@@ -71,6 +79,32 @@ export const takeEach =
     }
     return true;
   };
+
+/** Offers `take` the records before the first at which `test` gives false. */
+export const takeWhile =
+  (test: () => boolean, take: Take): Take =>
+  (batch) => {
+    const { run } = batch;
+    const { next, stop } = run;
+    takeEach(test)(batch);
+    [run.next, run.stop] = [next, run.next];
+    try {
+      return take(batch) && run.next === stop;
+    } finally {
+      run.stop = stop;
+    }
+  };
+
+export const isBatch = (value: unknown): value is Batch<TopicTypes> => value instanceof LentBatch;
+
+/** The name of a batch's payload, and the codec of its next record if that has one. It takes nothing. */
+export function peekAt(batch: Batch<TopicTypes>): { name: string; record: RecordShape | undefined } {
+  const { run } = batch;
+  const { next } = run;
+  const [view] = batch as Iterable<{ readonly $codec?: RecordShape }>;
+  run.next = next;
+  return { name: (batch as LentBatch<TopicTypes>)["batching"].payload.name, record: view?.$codec };
+}
 
 /** Keeps a failure from the reader, which would otherwise leave unread what had been taken before it. */
 class Taking {
@@ -194,8 +228,14 @@ export const confirmedBy = (writer: MessageWriter<TopicTypes>): number => writer
 
 export const datesOf = (reader: NatsReader<TopicTypes>): NonNullable<NatsReader<TopicTypes>["dates"]> => reader.dates!;
 
+export type Codec = RecordShape | UnionCodec;
+
+/** Of a generated record or union. */
+export const codecIn = (type: object): Codec => Reflect.get(type, "$codec") as Codec;
+
+export const casesOf = (union: UnionShape): RecordShape[] => (union as UnionCodec).records;
+
+export const cuttableOf = (codec: Codec): Cuttable => (codec instanceof UnionCodec ? codec : cuttable(codec));
+
 /** Finds the records of a generated record or union in chunks of bytes. */
-export function cutterOf(type: object): Cutter {
-  const codec = Reflect.get(type, "$codec") as RecordShape | UnionCodec;
-  return new Cutter(codec instanceof UnionCodec ? codec : cuttable(codec));
-}
+export const cutterOf = (type: object): Cutter => new Cutter(cuttableOf(codecIn(type)));

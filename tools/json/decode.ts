@@ -1,38 +1,18 @@
-import { causeOf, OptionError, reworded } from "../../generator/common/failure.js";
-import { count } from "../../generator/common/wording.js";
-import { findDefinition } from "../../generator/definitions.js";
-import { schemaFrom, type SchemaSource } from "../../generator/load-schema.js";
-import { LayoutError } from "../../runtime/records/index.js";
+import { causeOf, reworded } from "../../generator/common/failure.js";
 import { cutterOf } from "../internals.js";
-import { checkCount, Job, type JobOptions } from "../job.js";
+import { Job } from "../job.js";
+import { checkDecoding, DECODE_KEYS, type DecodeOptions, isRecording } from "../open/decode-options.js";
 import { type Input, InputBytes } from "../open/input.js";
-import { type GeneratedType, runGenerated } from "../open/run-generated.js";
+import { chunksFrom, typeOfFile } from "../open/record-file.js";
 import type { Feed } from "../recording/playback.js";
-import { checkRange, type Range } from "../recording/range.js";
 import { inSteps, JSON_STEP, JsonCodec } from "./json-codec.js";
-
-export interface DecodeOptions extends JobOptions, Range {
-  /** With `type`, for a file of back-to-back records. Without them, the input is a recording. */
-  readonly schema?: SchemaSource | undefined;
-  /** A record or union of that schema. */
-  readonly type?: string | undefined;
-  /** Where the first of those records starts. */
-  readonly offset?: number | undefined;
-  /** Stop after this many records. */
-  readonly limit?: number | undefined;
-  /** Add each recorded header as `$header`. */
-  readonly headers?: boolean | undefined;
-  /** Add each recorded record's `$position`, and the `$time` at which it was recorded. */
-  readonly positions?: boolean | undefined;
-}
 
 /** Gives the records of a recording or a file as JSON values, some at a time. Those before a fault come first. */
 export async function* decode(input: Input, options: DecodeOptions = {}): AsyncGenerator<unknown[], void> {
-  const job = new Job("decode", options, ["schema", "type", "offset", "limit", "headers", "positions", "from", "to"]);
+  const job = new Job("decode", options, DECODE_KEYS);
   try {
-    for (const key of ["offset", "limit"] as const) checkCount(key, options[key]);
-    const isRecording = options.schema === undefined && options.type === undefined;
-    if ((yield* (isRecording ? decodeRecording : decodeFile)(input, options, job)) && job.signal.aborted) {
+    checkDecoding(options);
+    if ((yield* (isRecording(options) ? decodeRecording : decodeFile)(input, options, job)) && job.signal.aborted) {
       throw job.interruption();
     }
   } finally {
@@ -44,9 +24,7 @@ export async function* decode(input: Input, options: DecodeOptions = {}): AsyncG
 type Decoder = AsyncGenerator<unknown[], boolean>;
 
 async function* decodeRecording(input: Input, options: DecodeOptions, job: Job): Decoder {
-  const { offset, limit = Infinity, headers, positions } = options;
-  checkRange(options);
-  if (offset) throw new OptionError((option) => `${option("offset")} does not apply to a recording`);
+  const { limit = Infinity, headers, positions } = options;
   const { Playback } = await import("../recording/playback.js");
   let current: { feed: Feed; codec: JsonCodec; reader: ReturnType<Feed["openReader"]> } | undefined;
   let left = limit;
@@ -71,7 +49,7 @@ async function* decodeRecording(input: Input, options: DecodeOptions, job: Job):
 
 async function* decodeFile(input: Input, options: DecodeOptions, job: Job): Decoder {
   const { offset = 0, limit = Infinity } = options;
-  const type = await typeFor(options);
+  const { type } = await typeOfFile(options);
   const bytes = new InputBytes(input);
   const cutter = cutterOf(type);
   let records = 0;
@@ -96,35 +74,4 @@ async function* decodeFile(input: Input, options: DecodeOptions, job: Job): Deco
   cutter.finish();
   while ((yield* inSteps(fill)) > 0);
   return false;
-}
-
-async function typeFor(options: DecodeOptions): Promise<GeneratedType> {
-  const { schema: source, type: name } = options;
-  if (source === undefined || name === undefined) throw new OptionError(() => "give both the schema and the type");
-  const misplaced = (["headers", "positions", "from", "to"] as const).find((key) => (options[key] ?? false) !== false);
-  if (misplaced) {
-    throw new OptionError((option) => `${option(misplaced)} needs a recording, since a file of records has none`);
-  }
-  const schema = schemaFrom(source, { assuming: true });
-  const model = findDefinition(schema, name, ["record", "union"]);
-  if (model.kind === "union" && model.tag.in !== "payload") {
-    const cause =
-      model.tag.in === "header"
-        ? "a ring's record header, which a file lacks; decode one of its cases"
-        : "a field of the record that holds it; decode that record";
-    throw new LayoutError("UNSUPPORTED", `${name} takes its tag from ${cause}`);
-  }
-  return (await runGenerated(schema))[name] as GeneratedType;
-}
-
-/** A pipe cannot seek, so its first bytes are read and dropped. */
-async function* chunksFrom(bytes: InputBytes, offset: number, signal: AbortSignal): AsyncGenerator<Buffer> {
-  let position = Math.min(offset, bytes.size ?? 0);
-  for await (const chunk of bytes.chunks(signal, position > 0 ? { start: position } : {})) {
-    yield chunk.subarray(Math.max(0, offset - position));
-    position += chunk.length;
-  }
-  if (position >= offset || signal.aborted) return;
-  const end = `the end of ${bytes.label}, which has ${count(position, "byte")}`;
-  throw new OptionError((option) => `${option("offset")} ${offset} is past ${end}`, "OUT_OF_BOUNDS");
 }

@@ -1,40 +1,23 @@
 import { OptionError } from "../../generator/common/failure.js";
-import type { RingReader, RingTopic, TopicTypes } from "../../runtime/topics/index.js";
 import { drainInto, followInto, schemaLentBy, takeEach } from "../internals.js";
-import { checkCount, Job, type JobOptions } from "../job.js";
+import { checkCount, Job } from "../job.js";
 import type { Address } from "../open/address.js";
-import { assumptionsOf, carriedSchemaOf, payloadTypeOf } from "../open/load-topic.js";
+import { carriedSchemaOf, payloadTypeOf } from "../open/load-topic.js";
+import { endOfBacklog, observe, type Observer, TAIL_KEYS, type TailOptions } from "../open/observe.js";
 import { type PlacedRegion, topicOrRegionAt } from "../open/place-region.js";
-import { type PlacedTopic, ringOf } from "../open/place-topic.js";
+import type { PlacedTopic } from "../open/place-topic.js";
 import type { GeneratedType } from "../open/run-generated.js";
 import { loadOwnTopic } from "../open/stored-schema.js";
 import { inSteps, JSON_STEP, JsonCodec } from "./json-codec.js";
 
-type Reader = RingReader<TopicTypes>;
 type Steps = AsyncGenerator<unknown[], void>;
-
-const BEST_EFFORT =
-  "observing this ring is best effort: its memory may be reused unnoticed, so records may be missed or torn";
-
-export interface TailOptions extends JobOptions {
-  /** Default: `"latest"` when following an overwriting ring or NATS, and `"earliest"` otherwise. */
-  readonly from?: "earliest" | "latest" | undefined;
-  /** Start at the first record that this consumer has not read. */
-  readonly consumer?: string | undefined;
-  /** Stop after this many records. */
-  readonly limit?: number | undefined;
-  /** With `false`, stop at what had been published at the start. */
-  readonly follow?: boolean | undefined;
-  /** Add each record's header as `$header`. */
-  readonly headers?: boolean | undefined;
-}
 
 /**
  * Gives a topic's records, or a region's changes, as JSON values, some at a time. It consumes nothing, and reads only
  * when it is asked for more, so a slow caller costs a reported loss rather than memory.
  */
 export async function* tail(address: Address, options: TailOptions = {}): Steps {
-  const job = new Job("tail", options, ["from", "consumer", "limit", "follow", "headers"]);
+  const job = new Job("tail", options, TAIL_KEYS);
   try {
     checkCount("limit", options.limit);
     const placed = await topicOrRegionAt(address, { consumer: options.consumer });
@@ -67,32 +50,15 @@ async function* tailRegion({ model, region, record, where }: PlacedRegion, optio
 }
 
 async function* tailTopic(placed: PlacedTopic, options: TailOptions, job: Job): Steps {
-  const { model, where } = placed;
-  const { consumer, follow = true, from = follow ? undefined : "earliest" } = options;
-  const ring = ringOf(placed);
-  if (!ring && (consumer !== undefined || !follow)) {
-    throw new OptionError(
-      (option) =>
-        `${option(consumer === undefined ? "follow" : "consumer")} is only for a ring, and ${model.name} is a ${model.transport.kind} topic`,
-    );
-  }
-  const assumed = assumptionsOf(model);
-  if (assumed) job.warn(`the layout only assumes ${assumed.join(", ")}, so what is shown may be wrong`);
-  const reader = await (placed.topic as RingTopic<TopicTypes>).openReader({
-    ...where,
-    from,
-    ...(ring && { observe: true, bestEffort: true, consumer }),
-    onLoss: (loss) => job.lose(loss),
-  });
+  const reader = await observe(placed, options, job);
   try {
-    if ((await ring?.inspect(where))?.bestEffort) job.warn(BEST_EFFORT);
     yield* records(reader, placed, options, job);
   } finally {
     reader.close();
   }
 }
 
-async function* records(reader: Reader, placed: PlacedTopic, options: TailOptions, job: Job): Steps {
+async function* records(reader: Observer, placed: PlacedTopic, options: TailOptions, job: Job): Steps {
   const { limit = Infinity, follow = true, headers } = options;
   const codec = new JsonCodec(placed);
   const own = carriedSchemaOf(placed.model);
@@ -124,18 +90,4 @@ async function* records(reader: Reader, placed: PlacedTopic, options: TailOption
     } else if (count === 0 && left > 0 && !(follow && (await followInto(reader, () => false, job.signal)))) break;
   }
   if (follow && left > 0 && reader.finished) job.note("the producer has finished");
-}
-
-/** Gives a test of whether the record that is lent was published after now. */
-function endOfBacklog(reader: Reader): () => boolean {
-  const backlogEnd = (): bigint => reader.position + BigInt(reader.stats().lag);
-  let end = backlogEnd();
-  let last = -1n;
-  return () => {
-    const { position } = reader;
-    // It has gone on into the ring that replaced the first.
-    if (position <= last) end = backlogEnd();
-    last = position;
-    return position >= end;
-  };
 }
