@@ -1,4 +1,4 @@
-doc: The spsc queue of Anza's shaq crate, at version 3.0 of its shared-memory format. Its magic spells shaqspsc.
+doc: The spsc queue of version 4 of Anza's shaq crate, whose shared-memory format has the version 3.0. Its magic spells shaqspsc.
 
 ring_layouts:
   ShaqQueue:
