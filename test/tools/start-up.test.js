@@ -31,11 +31,14 @@ test("the compiler is loaded only for a schema that is new, an import's change i
   const { home } = emptyCache();
   const { start, write } = workspace({ "s.yaml": "imports: [tick.yaml]", "tick.yaml": TICK, data: "\x07" });
   async function run(...args) {
-    const { stdout, stderr } = await start(args, { env: { ...process.env, XDG_CACHE_HOME: home, NODE_DEBUG: "esm" } })
-      .exited;
+    const { stdout, stderr } = await start(args, {
+      env: { ...process.env, XDG_CACHE_HOME: home, NODE_DEBUG: "esm,module" },
+    }).exited;
     return {
       stdout,
-      loads: ["commander", "ajv", "ts-morph", "@mcap/core"].filter((name) => stderr.includes(`node_modules/${name}/`)),
+      loads: ["commander", "ajv", "ts-morph", "@mcap/core", "apache-arrow", "parquet-wasm"].filter((name) =>
+        stderr.includes(`node_modules/${name}/`),
+      ),
     };
   }
   const decode = () => run("decode", "s.yaml", "Tick", "data");
@@ -43,6 +46,14 @@ test("the compiler is loaded only for a schema that is new, an import's change i
   expect(await decode()).toEqual({ stdout: '{"id":7}\n', loads: ["commander", "ajv"] });
   write("tick.yaml", TICK.replace("id", "serial"));
   expect((await decode()).stdout).toBe('{"serial":7}\n');
+  const loadsFor = async (format) =>
+    (await run("decode", "s.yaml", "Tick", "data", "--format", format)).loads.filter((name) =>
+      /arrow|parquet/.test(name),
+    );
+  expect(await Promise.all(["arrow", "parquet"].map(loadsFor))).toEqual([
+    ["apache-arrow"],
+    ["apache-arrow", "parquet-wasm"],
+  ]);
   for (const option of ["--version", "--help"]) expect((await run(option)).loads).toEqual(["commander"]);
 });
 
