@@ -1,7 +1,7 @@
+import { Elements } from "./elements.js";
 import { weigh } from "./heap.js";
 import {
   addHooks,
-  DONE,
   INSPECT,
   type Inspect,
   type InspectOptions,
@@ -12,35 +12,17 @@ import {
 } from "./lent.js";
 import { refuseIndex, refuseRange, refuseType } from "./refusals.js";
 
-/** Iterates over whatever has an index. */
-export class Elements<Element> implements IterableIterator<Element> {
-  readonly #length: number;
-  readonly #at: (index: number) => Element;
-  #index = 0;
-
-  constructor(length: number, at: (index: number) => Element) {
-    this.#length = length;
-    this.#at = at;
-  }
-
-  next(): IteratorResult<Element, undefined> {
-    return this.#index < this.#length ? { done: false, value: this.#at(this.#index++) } : DONE;
-  }
-
-  [Symbol.iterator](): this {
-    return this;
-  }
-}
-
 /** An array field, read in place. */
 export abstract class ArrayView<Element> extends Lent {
+  /** How many elements it has. */
   declare length: number;
 
   /** Throws `OUT_OF_BOUNDS` unless the index is from 0 to `length - 1`. */
   abstract at(index: number): Element;
 
-  /** Generated arrays have a quicker one of their own. */
+  /** Gives each element in turn. */
   [Symbol.iterator](): IterableIterator<Element> {
+    // Generated arrays have a quicker one of their own.
     return new Elements(this.length, (index) => this.at(index));
   }
 }
@@ -117,6 +99,7 @@ function continues(list: ListView<unknown>, { $at, $end, $index, length }: ListV
 
 /** An array field, read and written in place. */
 export interface ArrayEditor<Element, Input = Element> extends ArrayView<Element> {
+  /** Stores one element. Throws `OUT_OF_BOUNDS` as `at` does. */
   set(index: number, value: Input): void;
 }
 

@@ -1,4 +1,4 @@
-import { Elements } from "./array-view.js";
+import { Elements } from "./elements.js";
 import { toHex } from "./hex.js";
 import { getInteger } from "./integers.js";
 import { Lease } from "./lease.js";
@@ -36,6 +36,9 @@ export class BytesView extends LentBytes {
   declare readUintBE: BytesView["readUIntBE"];
 
   /** A window on `bytes` from `start` up to `end`, copying nothing. */
+  constructor(bytes: Bytes, start?: number, end?: number);
+  /** @internal */
+  constructor(bytes: Bytes | Lease, start: number, end: number | undefined);
   constructor(bytes: Bytes | Lease, start = 0, end?: number) {
     super();
     if (bytes instanceof Lease) {
@@ -50,6 +53,7 @@ export class BytesView extends LentBytes {
     }
   }
 
+  /** How many bytes it shows. */
   get length(): number {
     return this.$end - this.$at;
   }
@@ -83,6 +87,7 @@ export class BytesView extends LentBytes {
     return length;
   }
 
+  /** The bytes as text in an encoding, or in hex. Default: UTF-8. */
   override toString(encoding: keyof typeof ENCODINGS | "hex" = "utf8", start = 0, end = this.length): string {
     const length = lengthOf(start, end, this.length);
     if (encoding === "hex") return toHex(getBytes(this.$lease.data, this.$at + start, length));
@@ -97,6 +102,7 @@ export class BytesView extends LentBytes {
     return this.toBytes();
   }
 
+  /** The bytes in hex. */
   toJSON(): string {
     return this.toString("hex");
   }

@@ -14,11 +14,17 @@ export type Shape =
   | "bigint"
   | "float"
   | "bytes"
-  | { readonly enum: EnumValues; readonly of: "number" | "bigint" | "char" }
-  | { readonly decimals: number; readonly asFloat?: true }
-  | { readonly array: Shape }
+  | { readonly enum: EnumValues; readonly of: "number" | "bigint" | "char"; readonly json: JsonForm }
+  | { readonly decimals: number; readonly asFloat?: true; readonly json: JsonForm }
+  | { readonly array: Shape; readonly json: JsonForm }
   | { readonly record: RecordShape }
-  | { readonly union: UnionShape };
+  | { readonly union: UnionShape; readonly json: JsonForm };
+
+/** Turns the values of one kind of shape into JSON, and back. */
+export interface JsonForm<Kind = never> {
+  to(field: string, shape: Kind, value: unknown): unknown;
+  from(field: string, shape: Kind, json: unknown): unknown;
+}
 
 /** A generated view or editor. */
 export interface Placed extends Lent {

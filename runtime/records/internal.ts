@@ -32,6 +32,7 @@ export {
   toFlag,
   isMended,
 } from "./derived.js";
+export { defineFlatRecord } from "./flat-record.js";
 export { forward, forwardedSize } from "./forward.js";
 export { fromFloat, getFloat16, setFloat16, toFloat } from "./fractions.js";
 export { spent, weigh, weighNext } from "./heap.js";
@@ -48,6 +49,7 @@ export {
   setWide,
 } from "./integers.js";
 export type { NullableJsonObject } from "./json.js";
+export { arrayJson, decimalJson, enumJson, unionJson } from "./json-forms.js";
 export { Lease, NO_LEASE, privateLease } from "./lease.js";
 export { inherit, type Step } from "./lent.js";
 export { type Bytes, bytesLength, setBytes } from "./locate.js";
@@ -65,7 +67,7 @@ export {
 } from "./numbers.js";
 export { outOfLine } from "./out-of-line.js";
 export { writeMembers, writeOverlay } from "./overlay.js";
-export { codecOf, defineHeader, defineRecord, type Header, type RecordType } from "./record.js";
+export { codecOf, defineHeader, type Header, type RecordType } from "./record.js";
 export { type Method, RecordView, unlessInherited } from "./record-view.js";
 export {
   checkAgrees,
@@ -116,6 +118,7 @@ export {
 } from "./union.js";
 export { UnionCodec } from "./union-codec.js";
 export { type Tag, type Unknown, type UnknownInput, UnknownView } from "./unknown-case.js";
+export { defineVariableRecord } from "./variable-record.js";
 export {
   getBigVarint,
   getVarint,

@@ -1,16 +1,16 @@
-import { elementsOf } from "./array-view.js";
+// The JSON of records and of what any record may hold. The other shapes bring theirs from json-forms.ts.
 import { BytesView } from "./bytes-view.js";
-import type { RecordShape, Shape, UnionShape } from "./codec.js";
-import { exactly, fromFloat, parseDecimal, parseFloatDecimal, spellDecimal } from "./fractions.js";
-import { enumName } from "./enum-name.js";
+import type { RecordShape, Shape } from "./codec.js";
+import { exactly, parseDecimal } from "./fractions.js";
 import { fromHex } from "./hex.js";
 import { LayoutError } from "./layout-error.js";
 import type { Bytes } from "./locate.js";
-import { checkObject, describe, refuseRange, refuseType } from "./refusals.js";
-import type { Tag, UnknownInput } from "./unknown-case.js";
+import { checkObject, describe, refuseRange } from "./refusals.js";
 
+/** What `toJSON` gives for a field. */
 export type Json = boolean | number | string | Json[] | JsonObject;
 
+/** What `toJSON` gives for a record or a union. */
 export interface JsonObject {
   [key: string]: Json;
 }
@@ -18,17 +18,11 @@ export interface JsonObject {
 /** The JSON of a type that has a `null_value` somewhere in it. */
 export type NullableJson = null | boolean | number | string | NullableJson[] | NullableJsonObject;
 
+/** The JSON of a record or a union that has a `null_value` somewhere in it. */
 export interface NullableJsonObject {
   [key: string]: NullableJson;
 }
 
-type EnumShape = Extract<Shape, { enum: unknown }>;
-type DecimalShape = Extract<Shape, { decimals: unknown }>;
-
-/** So many digits always come back from a number. */
-const SURE_DIGITS = 15;
-/** The digits are bounded because parsing a bigint takes more than linear time. */
-const DECIMAL = /^-?\d{1,40}$/;
 const FLOAT = /^(NaN|-?Infinity|-?\d+(\.\d+)?([eE][+-]?\d+)?)$/;
 
 /** The properties that a value gives for a record's fields, leaving out methods that it merely inherits. */
@@ -62,22 +56,7 @@ export function toJson(field: string, shape: Shape, value: unknown): Json {
   if (shape === "float")
     return Object.is(value, -0) ? "-0" : Number.isFinite(value) ? (value as number) : String(value);
   if (shape === "bytes") return new BytesView(value as Bytes).toString("hex");
-  if ("enum" in shape) return enumToJson(shape, value as number | bigint | string);
-  if ("record" in shape) return recordToJson(shape.record, value);
-  if ("union" in shape) return unionToJson(shape.union, value);
-  if ("decimals" in shape) {
-    const isFloat = shape.asFloat && typeof value !== "bigint";
-    return spellDecimal(field, isFloat ? fromFloat(field, value, shape.decimals) : value, shape.decimals);
-  }
-  return Array.from(elementsOf(field, value as unknown[]), (element) => toJson(field, shape.array, element));
-}
-
-function enumToJson(shape: EnumShape, value: number | bigint | string): Json {
-  const name = enumName(shape.enum, value);
-  if (name !== undefined) return name;
-  // An unlisted character that spells another value's name would come back as that value.
-  if (typeof value === "string") return Object.hasOwn(shape.enum, value) ? value.charCodeAt(0) : value;
-  return shape.of === "bigint" ? String(value) : Number(value);
+  return "record" in shape ? recordToJson(shape.record, value) : (shape.json.to(field, shape as never, value) as Json);
 }
 
 /** Converts what JSON cannot hold. Whether the values fit, and none is missing, is for the encoder to say. */
@@ -100,15 +79,9 @@ export function fromJson(field: string, shape: Shape, json: unknown): unknown {
   if (shape === "integer" || shape === "bigint") return typeof json === "string" ? parseDecimal(field, json, 0) : json;
   if (shape === "float") return typeof json === "string" && FLOAT.test(json) ? parseFloat(field, json) : json;
   if (shape === "bytes") return fromHex(field, json);
-  if ("enum" in shape) return enumFromJson(field, shape, json);
-  if ("record" in shape) {
-    checkObject(field, json);
-    return recordFromJson(shape.record, json);
-  }
-  if ("union" in shape) return unionFromJson(shape.union, json);
-  if ("decimals" in shape) return decimalFromJson(field, shape, json);
-  if (!Array.isArray(json)) refuseType(field, "an array", json);
-  return json.map((element) => fromJson(field, shape.array, element));
+  if (!("record" in shape)) return shape.json.from(field, shape as never, json);
+  checkObject(field, json);
+  return recordFromJson(shape.record, json);
 }
 
 /** A number as it was written, as `JSON.rawJSON` holds one. */
@@ -120,57 +93,8 @@ const takesDigits = (shape: Shape): boolean =>
     ? shape !== "bytes" && shape !== "plain"
     : "decimals" in shape || ("of" in shape && shape.of === "bigint");
 
-function decimalFromJson(field: string, { decimals, asFloat }: DecimalShape, json: unknown): unknown {
-  if (typeof json === "string") return (asFloat ? parseFloatDecimal : parseDecimal)(field, json, decimals);
-  if (typeof json !== "number" || asFloat) return json;
-  if (json !== 0 && Number.isInteger(json)) {
-    const units = spellDecimal(field, BigInt(json), decimals);
-    const cause = `${json} could be the value or the stored integer, since it has ${decimals} decimals`;
-    throw new LayoutError("INVALID_ARGUMENT", `${field}: ${cause}; write "${json}" or "${units}", with the quotes`);
-  }
-  if (Number(json.toPrecision(SURE_DIGITS)) !== json) {
-    refuseRange(field, `in quotes, since a number of over ${SURE_DIGITS} digits may have lost some`, describe(json));
-  }
-  return parseDecimal(field, json, decimals);
-}
-
 function parseFloat(field: string, text: string): number {
   const value = Number(text);
   if (/\d/.test(text) && !Number.isFinite(value)) refuseRange(field, "within the range of an f64", describe(text));
   return value;
-}
-
-function enumFromJson(field: string, shape: EnumShape, json: unknown): unknown {
-  if (typeof json === "number" && shape.of === "char" && (json & 0xff) === json) return String.fromCharCode(json);
-  if (typeof json !== "string") return json;
-  if (Object.hasOwn(shape.enum, json)) return shape.enum[json];
-  if (shape.of === "char" && json.length === 1) return json;
-  if (shape.of !== "char" && DECIMAL.test(json)) return shape.of === "bigint" ? BigInt(json) : Number(json);
-  refuseType(field, `one of ${Object.keys(shape.enum).join(", ")}, or an unlisted value`, json);
-}
-
-export function unionToJson(union: UnionShape, value: unknown): JsonObject {
-  const record = union.caseOf(value)?.record;
-  if (record !== undefined) return recordToJson(record, value, { $type: record.name });
-  const { $type, $tag, $bytes } = value as UnknownInput<Tag>;
-  return { $type, $tag: tagToJson(union, $tag), $bytes: toJson("$bytes", "bytes", $bytes) };
-}
-
-/** The type of a header's tag is not known here, so a small bigint is a number: "7" could be a character. */
-function tagToJson({ tagShape }: UnionShape, tag: Tag): Json {
-  if (tagShape !== undefined) return toJson("$tag", tagShape, tag);
-  if (typeof tag !== "bigint") return tag;
-  return Number.isSafeInteger(Number(tag)) ? Number(tag) : String(tag);
-}
-
-export function unionFromJson(union: UnionShape, json: unknown): object {
-  const record = union.caseOf(json)?.record;
-  if (record !== undefined) return { $type: record.name, ...recordFromJson(record, json) };
-  const { $type, $tag, $bytes } = json as Record<string, unknown>;
-  const shape = union.tagShape ?? (typeof $tag === "string" && $tag.length > 1 ? "bigint" : "plain");
-  return {
-    $type,
-    $tag: fromJson(`${union.name}.$tag`, shape, $tag),
-    $bytes: fromJson(`${union.name}.$bytes`, "bytes", $bytes),
-  };
 }

@@ -1,27 +1,14 @@
 import { BytesEditor } from "./bytes-editor.js";
 import { BytesView } from "./bytes-view.js";
-import {
-  checkForReading,
-  endOf,
-  isOpenEnded,
-  limitOf,
-  type Placed,
-  preset,
-  type RecordCodec,
-  type RecordShape,
-  type Tail,
-} from "./codec.js";
+import { endOf, isOpenEnded, type Placed, type RecordCodec, type RecordShape } from "./codec.js";
 import { exactly } from "./fractions.js";
 import { type JsonObject, recordFromJson, recordToJson } from "./json.js";
 import { atOffset, LayoutError } from "./layout-error.js";
 import type { Lease } from "./lease.js";
-import { type Bytes, locate, locateEditable, locateWritable, type WritableBytes } from "./locate.js";
-import { borrowDraft, copy, isBlank, returnDraft } from "./memory.js";
-import { outOfLine } from "./out-of-line.js";
+import { type Bytes, locateWritable, type WritableBytes } from "./locate.js";
+import { borrowDraft, copy, returnDraft } from "./memory.js";
 import { refuseType } from "./refusals.js";
-import { MeasuredScan, SteadyScan } from "./scan.js";
 import { type Chunks, type Cuttable, stream, type StreamOptions } from "./stream.js";
-import { clearTail, type TailEditor } from "./tail-edit.js";
 
 /** The functions that records and unions both have for turning a value into bytes. */
 export interface Encoding<Input> {
@@ -35,6 +22,7 @@ export interface Encoding<Input> {
 
 /** What records and unions both do with a record that is already in hand. */
 export interface Conversions<Plain, Input, View, Editor, Json = JsonObject> extends Encoding<Input> {
+  /** Its name in the schema. */
   readonly name: string;
   /** A plain copy, which is safe to keep. */
   toObject(view: View): Plain;
@@ -58,6 +46,7 @@ export interface RecordType<Plain, Input, View, Editor, Offsets, Json = JsonObje
 > {
   /** Bytes of the fixed part. */
   readonly size: number;
+  /** Where each field of the fixed part starts, in bytes. */
   readonly offsets: Offsets;
   readonly $codec: RecordCodec<Plain, Input, View, Editor>;
   /** Getters over those bytes, copying nothing. */
@@ -107,82 +96,30 @@ export const cuttable = (record: RecordShape): Cuttable => ({
   cut: (data, at, end, isAll) => (isOpenEnded(record) && !isAll ? Infinity : endOf(record, data, at, end)),
 });
 
+/** The functions that depend on whether a record is flat. They are made apart, so that a bundle may have only one kind. */
+type Placing = "view" | "edit" | "scan" | "editEach" | "decode";
+
 export function defineRecord<Plain extends object, Input, View extends Placed, Editor extends View, Offsets, Json>(
   codec: RecordCodec<Plain, Input, View, Editor>,
   offsets: Offsets,
+  placing: Pick<RecordType<Plain, Input, View, Editor, Offsets, Json>, Placing>,
 ): RecordType<Plain, Input, View, Editor, Offsets, Json> {
-  const { name, size, View, variable, read, checkConstants } = codec;
-  const hasPresets = (codec.writeConstants ?? codec.writeDefaults ?? codec.seal) !== undefined;
+  const { name, size, View } = codec;
   const encoder = encoding(name, codec.sizeOf ?? (() => size), codec.write);
-  const least = variable?.limit ? 0 : size;
-
-  const decode = (bytes: Bytes, offset = 0): Plain => {
-    try {
-      const { lease, at, end } = locate(name, bytes, offset, least);
-      if (variable !== undefined) return read(lease.data, at, checkForReading(codec, lease.data, at, end));
-      checkConstants?.(lease.data, at);
-      return read(lease.data, at, end);
-    } catch (error) {
-      throw inInput(error, offset);
-    }
-  };
-  const checkView = (view: unknown): void => {
-    if (!(view instanceof View)) refuseType("the argument", `a ${View.name}`, view);
-  };
-
   return {
     name,
     size,
     offsets,
     $codec: codec,
     ...encoder,
-    decode,
-    view(bytes, offset = 0) {
-      try {
-        const { lease, at, end } = locate(name, bytes, offset, least);
-        const limit = variable === undefined ? at + size : limitOf(codec, lease.data, at, end);
-        checkConstants?.(lease.data, at);
-        if (variable?.hasChecksums) variable.end(lease.data, at, limit);
-        return new View(lease, at, limit);
-      } catch (error) {
-        throw inInput(error, offset);
-      }
-    },
-    edit(bytes, offset = 0) {
-      const { lease, at, end } = locateEditable(name, bytes, offset, least);
-      const isBlankSoFar = (hasPresets || variable) && at + size <= end && isBlank(lease.data, at, size);
-      const isNew = isBlankSoFar && (variable === undefined || hasBlankTail(variable, lease.data, at, end));
-      if (isNew) preset(codec, lease.data, at);
-      else if (isBlankSoFar) codec.writeConstants?.(lease.data, at);
-      if (variable === undefined) return new codec.Editor(lease, at, at + size);
-      const editor = new codec.Editor(lease, at, end);
-      const lacksSize = isBlankSoFar && variable.setSize && !fits(codec, lease.data, at, end);
-      if (lacksSize || (isNew && variable.hasPresets)) clearTail(editor as Editor & TailEditor);
-      limitOf(codec, lease.data, at, end);
-      return editor;
-    },
-    scan: outOfLine((bytes) => {
-      const { lease, at, end } = locate(name, bytes, 0, 0);
-      if (codec.views) return new SteadyScan(codec.views(lease, at, end));
-      return new MeasuredScan(name, at, end, (start) => new View(lease, start, endOf(codec, lease.data, start, end)));
-    }),
-    editEach: outOfLine((bytes) => {
-      if (!codec.editors) {
-        throw new LayoutError("UNSUPPORTED", `editEach needs records of one size, and ${name} has none`);
-      }
-      const { lease, at, end } = locateEditable(name, bytes, 0, 0);
-      for (let start = at; hasPresets && start + size <= end; start += size) {
-        if (isBlank(lease.data, start, size)) preset(codec, lease.data, start);
-      }
-      return new SteadyScan(codec.editors(lease, at, end));
-    }),
-    stream: (source, options) => stream(cuttable(codec), read, source, options),
+    ...placing,
+    stream: (source, options) => stream(cuttable(codec), codec.read, source, options),
     toObject: codec.toObject,
     toJSON: (value) => recordToJson(codec, value) as Json,
-    fromJSON: (json) => decode(encoder.encode(recordFromJson(codec, json) as Input)),
+    fromJSON: (json) => placing.decode(encoder.encode(recordFromJson(codec, json) as Input)),
     $inputOf: (json) => exactly(() => recordFromJson(codec, json)),
     bytesOf(view) {
-      checkView(view);
+      if (!((view as unknown) instanceof View)) refuseType("the argument", `a ${View.name}`, view);
       return bytesOfRecord(view) as never;
     },
   };
@@ -200,16 +137,7 @@ export function bytesOfRecord(view: Placed, end?: number): BytesView {
   return new (view instanceof codec.Editor ? BytesEditor : BytesView)(lease, at, end);
 }
 
-/** Bytes that are no record at all count as blank. */
-function hasBlankTail(tail: Tail, data: DataView, at: number, end: number): boolean {
-  try {
-    return isBlank(data, at, tail.walk(data, at, end, tail.fields.length) - at);
-  } catch {
-    return true;
-  }
-}
-
-function fits(record: RecordShape, data: DataView, at: number, end: number): boolean {
+export function fits(record: RecordShape, data: DataView, at: number, end: number): boolean {
   try {
     endOf(record, data, at, end);
     return true;

@@ -1,6 +1,7 @@
 import type { Omitting } from "./derived.js";
 import { exactly } from "./fractions.js";
-import { type JsonObject, unionFromJson, unionToJson } from "./json.js";
+import type { JsonObject } from "./json.js";
+import { unionFromJson, unionToJson } from "./json-forms.js";
 import { type Bytes, locate, locateEditable, type WritableBytes } from "./locate.js";
 import { bytesOfRecord, type Conversions, encoding, inInput } from "./record.js";
 import { RecordView } from "./record-view.js";
@@ -13,7 +14,7 @@ import { type Tag, UnknownView } from "./unknown-case.js";
 /** A record as one case of a union. */
 export type Case<Name extends string, Value> = { $type: Name } & Value;
 
-/** The same for writers, which fill the tag in. */
+/** What writers take for one case of a union. They fill the tag in. */
 export type CaseInput<Name extends string, Input, Filled extends string, Within = unknown> = Input extends unknown
   ? { readonly $type: Name } & Omitting<Input, Filled, Within>
   : never;
@@ -30,17 +31,19 @@ export interface UnionType<Plain, Input, View, Editor, Json = JsonObject> extend
   Editor,
   Json
 > {
+  /** A view of the case that the bytes' tag names. Its `$type` says which. */
   view(bytes: Bytes, offset?: number): View;
   /** Edits the case that the bytes' tag names. */
   edit(bytes: WritableBytes, offset?: number): Editor;
-  /** Without a `byte_length`, an unlisted tag is an error. */
+  /** A view of each of the records that lie back to back. Without a `byte_length`, an unlisted tag is an error. */
   scan(bytes: Bytes): IterableIterator<View>;
+  /** A plain object that owns its data, with the case's name as `$type`. */
   decode(bytes: Bytes, offset?: number): Plain;
-  /** Without a `byte_length`, an unlisted tag is an error. */
+  /** The records in a stream of bytes, as plain objects. Without a `byte_length`, an unlisted tag is an error. */
   stream(source: Chunks, options?: StreamOptions): AsyncIterableIterator<Plain>;
 }
 
-/** The same for a union whose tag is in a record header or another field, and so must be passed. */
+/** The constant that is generated for a union whose tag is in a record header or another field, and so must be passed. */
 export interface HeaderUnionType<Plain, Input, View, Editor, Json = JsonObject> extends UnionConversions<
   Plain,
   Input,

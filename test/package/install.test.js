@@ -46,6 +46,7 @@ test.for([
 ])("the README's code runs after installing from %s", async ([, what, compiles]) => {
   const user = await install(what);
   expect(existsSync(user.path("node_modules/layoutgen/build"))).toBe(compiles);
+  expect(existsSync(user.path("node_modules/layoutgen/CHANGELOG.md"))).toBe(true);
   await runReadme(user);
 });
 
@@ -58,7 +59,7 @@ test("where the prebuilt addon does not fit, a ring says so, and a rebuild compi
 });
 
 test("generated files run under Node's own type stripping", async (context) => {
-  skipUnless(context, process.env.NEWER_NODES, "NEWER_NODES does not name the programs of Node 22 and 24");
+  skipUnless(context, process.env.NEWER_NODES, "NEWER_NODES does not name the programs of newer Nodes");
   const user = await install(tarball);
   user.write("tick.yaml", "records: { Tick: { fields: { id: u64 } } }");
   user.write(

@@ -50,7 +50,9 @@ test("Vite builds a page whose ring reaches a Web Worker, and leaves topics out 
   expect(await user.sh("npx vite build 2>&1")).not.toMatch(/externalized/);
   const [script, ...others] = readdirSync(user.path("dist/assets"));
   expect(others).toEqual([]);
-  expect(readFileSync(user.path(`dist/assets/${script}`), "utf8")).not.toMatch(/RING_|Atomics|layoutgen-test/);
+  const carried = readFileSync(user.path(`dist/assets/${script}`), "utf8");
+  expect(carried).not.toMatch(/RING_|Atomics|layoutgen-test/);
+  expect(carried.length).toBeLessThan(30_000);
   await (await openInChromium(user.path("dist"), user.path("another-profile"))).printed("the symbol is é");
 });
 

@@ -1,6 +1,6 @@
 // The records at a path within another, such as the messages in a capture's packets.
 import { OptionError } from "../../generator/common/failure.js";
-import { casesOf, type RecordShape, type Shape } from "../internals.js";
+import { casesOf, type RecordShape, type Shape, type UnionShape } from "../internals.js";
 import { nameOf, type Row } from "./table.js";
 
 export interface RowView {
@@ -13,6 +13,9 @@ export interface RowView {
 type Visit = (view: RowView) => void;
 type Walk = (value: unknown, visit: Visit) => void;
 
+/** A field, or the payload itself. */
+type Holder = Shape | { readonly union: UnionShape };
+
 /** Goes through arrays, and through each case of a union that has the next field. What is absent or null has no rows. */
 export class RowPath {
   /** What the rows may be, by name. */
@@ -24,14 +27,14 @@ export class RowPath {
   /** The furthest step that was tried, and the records in which it was. */
   private tried = { step: 0, records: [] as RecordShape[] };
 
-  constructor(shape: Shape, path: readonly string[]) {
+  constructor(shape: Holder, path: readonly string[]) {
     this.path = path;
     this.known = path.map(() => new Map());
     this.walk = this.through(shape, 0) ?? this.refuse();
   }
 
   /** Gives nothing if no row lies that way. */
-  private through(shape: Shape, step: number): Walk | undefined {
+  private through(shape: Holder, step: number): Walk | undefined {
     if (typeof shape === "string") return undefined;
     if ("array" in shape) {
       const each = this.through(shape.array, step);

@@ -87,14 +87,15 @@ export function emitRecord(scope: ModuleScope, record: RecordModel): void {
     recordClass(scope, record, properties, "View"),
     recordClass(scope, record, properties, "Editor"),
   );
+  const hasOneSize = isFlat(record) && size > 0;
   const codec = object([
     ...shapeMembers(scope, record, properties),
     `reprs: ${describeReprs(record)}`,
     !isFlat(record) && `sizeOf: ${sizeOfRecord(scope, record)}`,
     `write: ${writeRecord(scope, record)}`,
     `toObject: ${recordToObject(scope, record)}`,
-    isFlat(record) && size > 0 && `views: ${startScan(scope, record, "View")}`,
-    isFlat(record) && size > 0 && `editors: ${startScan(scope, record, "Editor")}`,
+    hasOneSize && `views: ${startScan(scope, record, "View")}`,
+    hasOneSize && `editors: ${startScan(scope, record, "Editor")}`,
   ]);
   const types = `${name}, ${name}Input, ${name}View, ${name}Editor`;
   const offsets = object(record.fields.map((field) => `${field.name}: ${field.offset}`));
@@ -104,7 +105,7 @@ export function emitRecord(scope: ModuleScope, record: RecordModel): void {
     lines(
       docComment(record.doc),
       `export const ${name}: $.RecordType<${[types, `typeof ${name}$offsets`, ...jsonType(record)].join(", ")}> =`,
-      `  ${pure(`$.defineRecord(${name}$codec, ${name}$offsets)`)};`,
+      `  ${pure(`$.define${hasOneSize ? "Flat" : "Variable"}Record(${name}$codec, ${name}$offsets)`)};`,
     ),
   );
 }

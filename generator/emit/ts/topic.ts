@@ -7,7 +7,19 @@ import { inPlaceType } from "./in-place.js";
 import { nameInLayout, spellLayout } from "./layout.js";
 import type { ModuleScope } from "./module-scope.js";
 import { declarePayload } from "./payload.js";
-import { array, block, type Code, docComment, docs, lines, members, object, quote, type Statement } from "./syntax.js";
+import {
+  array,
+  block,
+  type Code,
+  docComment,
+  docs,
+  lines,
+  members,
+  object,
+  pure,
+  quote,
+  type Statement,
+} from "./syntax.js";
 import { headerType, partsOf, payloadType, type TopicParts } from "./topic-parts.js";
 import { declareWriting } from "./writing.js";
 
@@ -41,7 +53,7 @@ function ringMembers(scope: ModuleScope, transport: RingTransport, layout: Layou
   );
   return [
     `layout: ${spellLayout(scope, layout)}`,
-    recordHeader && `recordHeader: /* @__PURE__ */ $.defineHeader(${scope.codec(recordHeader)})`,
+    recordHeader && `recordHeader: $.defineHeader(${scope.codec(recordHeader)})`,
     ...members({ headerSchema: recordHeader && canonicalSchema(recordHeader) }),
     parts.length > 0 && `ringHeader: ${array(parts)}`,
     ...members({ location, onOverflow, bufferSize, slotCount, zeroCopy: zeroCopy || undefined }),
@@ -81,7 +93,8 @@ export function emitTopic(scope: ModuleScope, topic: TopicModel): void {
   const kind = KINDS[transport.kind];
   // A ring's own options have `recording`, so that one type of reader serves a backtest and the live feed.
   const type = `${layout ? "" : `$topics.Recordable<${name}> & `}$topics.${kind}Topic<${name}>`;
-  const made = `/* @__PURE__ */ $topics.${kind.toLowerCase()}Topic<${name}>(${spec})`;
-  const constant = `export const ${name}: ${type} = /* @__PURE__ */ $topics.recordable(${made});`;
+  const made = `$topics.recordable($topics.${kind.toLowerCase()}Topic<${name}>(${spec}))`;
+  // A bundler keeps a pure call whose arguments have a spread or read a property, unless a function hides them.
+  const constant = `export const ${name}: ${type} = ${pure(`(() => ${made})()`)};`;
   scope.add(lines(docComment(doc), constant), ...endTypes(scope, name));
 }

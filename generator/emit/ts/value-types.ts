@@ -66,19 +66,20 @@ export function jsonShape(scope: ModuleScope, type: Type): string {
   const content = contentOf(type);
   switch (content.kind) {
     case "enum":
-      return `{ enum: ${scope.value(content.enum)}, of: "${content.enum.repr.kind === "char" ? "char" : primitiveOf(content)}" }`;
+      return `{ enum: ${scope.value(content.enum)}, of: "${content.enum.repr.kind === "char" ? "char" : primitiveOf(content)}", json: $.enumJson }`;
     case "record":
     case "nested":
       return `{ record: ${scope.codec(content.record)} }`;
     case "choice":
-      return `{ union: ${scope.codec(content.union)} }`;
+      return `{ union: ${scope.codec(content.union)}, json: $.unionJson }`;
     case "array":
-      return `{ array: ${jsonShape(scope, content.element)} }`;
+      return `{ array: ${jsonShape(scope, content.element)}, json: $.arrayJson }`;
     case "float":
     case "bytes":
       return `"${content.kind}"`;
     case "int":
-      if (content.decimals) return object([`decimals: ${content.decimals}`, content.asFloat && "asFloat: true"]);
+      if (content.decimals)
+        return object([`decimals: ${content.decimals}`, content.asFloat && "asFloat: true", "json: $.decimalJson"]);
       return primitiveOf(content) === "bigint" ? '"bigint"' : '"integer"';
     default:
       return '"plain"';
