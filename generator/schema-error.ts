@@ -1,3 +1,4 @@
+/** A fault in a schema, with its place. */
 export interface Diagnostic {
   readonly file: string;
   /** From 1, like the column. A fault of a whole file is at 1:1. */

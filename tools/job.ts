@@ -3,6 +3,7 @@ import { checkOptions, OptionError } from "../generator/common/failure.js";
 import { count } from "../generator/common/wording.js";
 import { LayoutError, type Loss } from "../runtime/topics/index.js";
 
+/** How far a tool has come. It is also what the tool gives at its end. */
 export interface Progress {
   /** How many records are done with: in the file, or confirmed by the destination. */
   readonly records: number;
@@ -16,18 +17,21 @@ export interface Progress {
   readonly isHeldUp?: boolean | undefined;
 }
 
+/** What a tool's `onLoss` is told. */
 export interface ToolLoss extends Loss {
   /** The tool's own reader or writer, or else the recorder that made its input. */
   readonly by: "reader" | "writer" | "recorder";
   readonly message: string;
 }
 
+/** Something that a tool has to say, and that does not stop it. */
 export interface Notice {
   readonly message: string;
   /** Whether it bears on what the result means. Others only say what the tool is doing. */
   readonly isWarning: boolean;
 }
 
+/** What every tool that runs for long takes. */
 export interface JobOptions {
   /** Stops the tool, which closes what it has opened. */
   readonly signal?: AbortSignal | undefined;
@@ -36,6 +40,7 @@ export interface JobOptions {
   readonly onNotice?: ((notice: Notice) => void) | undefined;
 }
 
+/** What the tools that move records take. */
 export interface ProgressOptions extends JobOptions {
   /** Called once the tool has opened everything, then each second, and at its end, even if it fails. */
   readonly onProgress?: ((progress: Progress) => void) | undefined;

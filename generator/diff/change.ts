@@ -1,3 +1,4 @@
+/** One difference between two schemas. */
 export interface Change {
   /** Whether programs built from the two schemas would misread or refuse each other's bytes. */
   readonly breaking: boolean;

@@ -4,6 +4,7 @@ import type { Warning } from "../schema-error.js";
 import type { Change } from "./change.js";
 import { compareSchemas } from "./compare-schemas.js";
 
+/** What `diff` gives. */
 export interface Differences {
   readonly changes: readonly Change[];
   /** Whether any of them breaks the wire format. */

@@ -10,11 +10,13 @@ import { outline } from "./outline.js";
 import { toSvg } from "./svg.js";
 import { toText } from "./text.js";
 
+/** What `explain` takes. */
 export interface ExplainOptions extends LoadOptions {
   /** Only this definition, and after it those that it refers to. */
   readonly name?: string | undefined;
 }
 
+/** What `explain` gives. `toText` is what the command prints, and `toSvg` a diagram. */
 export interface Explained {
   readonly definitions: readonly Explanation[];
   readonly warnings: readonly Warning[];

@@ -53,6 +53,7 @@ export interface RecordExplanation extends Area {
   readonly constants?: readonly Field[];
 }
 
+/** One definition of a schema, with its offsets and sizes worked out. */
 export type Explanation = { readonly name: string; readonly doc?: string } & (
   | RecordExplanation
   | {

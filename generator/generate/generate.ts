@@ -10,6 +10,7 @@ import { compareFiles, type GeneratedFile, orphansIn, writeFiles } from "./outpu
 /** Schemas, or folders to search for them. */
 export type Inputs = SchemaSource | readonly SchemaSource[];
 
+/** What `generate` takes. */
 export interface GenerateOptions extends LoadOptions {
   /** The folder for the code. Default: `"generated"`. */
   readonly out?: string | undefined;
@@ -23,6 +24,7 @@ export interface GenerateOptions extends LoadOptions {
   readonly check?: boolean | undefined;
 }
 
+/** What `generate` gives. */
 export interface Generated {
   readonly files: readonly GeneratedFile[];
   /** The paths of generated files in the folder whose schema is gone. They are never deleted. */

@@ -21,6 +21,7 @@ import type { OutputFile } from "../output-file.js";
 import { SchemaError } from "../schema-error.js";
 import { isSchemaFile } from "./find-schemas.js";
 
+/** One file of generated code. */
 export interface GeneratedFile extends OutputFile {
   readonly path: string;
   /** How it was found in the folder. */

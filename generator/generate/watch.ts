@@ -9,6 +9,7 @@ import { type Generated, generateNoting, type GenerateOptions } from "./generate
 
 const POLL_MS = 150;
 
+/** What `watch` takes. */
 export interface WatchOptions extends GenerateOptions {
   /** Ends the watch. */
   readonly signal?: AbortSignal | undefined;

@@ -11,6 +11,7 @@ import { identifierFor } from "./names.js";
 import { withoutKeyword } from "./native/program.js";
 import { type CheckOptions, checkOptions, type Choices } from "./options.js";
 
+/** What `checkSchema` found. */
 export interface Checked {
   /** The schema agrees with the source if there are none. */
   readonly differences: readonly string[];

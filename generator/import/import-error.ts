@@ -1,3 +1,4 @@
+/** Why an import failed. */
 export type ImportErrorCode =
   /** The file, or what was asked of it. */
   | "CANNOT_IMPORT"

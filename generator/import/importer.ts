@@ -23,6 +23,7 @@ import { importSbe } from "./sbe/messages.js";
 import { decodeXml } from "./sbe/xml.js";
 import { observeRing } from "./watch/observe-ring.js";
 
+/** What `importSchema` gives: the schema as text, and as `loadSchema` would give it. */
 export interface Imported {
   readonly yaml: string;
   readonly schema: Schema;

@@ -2,6 +2,7 @@
 import { isTypeName } from "../model/identifiers.js";
 import { ImportError } from "./import-error.js";
 
+/** What an import's `onProgress` is told. */
 export interface ImportProgress {
   /** As in "compiling feed.h". */
   readonly step: string;
@@ -55,6 +56,7 @@ export interface Choices extends RingMembers {
   readonly path?: string | undefined;
 }
 
+/** What `checkSchema` takes, and what `importSchema` takes from a file. */
 export interface CheckOptions extends Choices, OwnerCode {
   /** For the compiler. */
   readonly flags?: readonly string[] | undefined;
@@ -62,6 +64,7 @@ export interface CheckOptions extends Choices, OwnerCode {
   readonly signal?: AbortSignal | undefined;
 }
 
+/** What `importSchema` takes. */
 export interface ImportOptions extends CheckOptions {
   /** A file to write. Only one that an import wrote, and that nobody has edited, is replaced. */
   readonly output?: string | undefined;

@@ -12,20 +12,28 @@ export type * from "./type-model.js";
 export interface Schema {
   /** As given, or `layoutgen:agrona` for a ready layout. */
   readonly path: string;
-  /** Output files' name without the extension: `market`, or `layoutgen-agrona`. */
+  /** @internal Output files' name without the extension: `market`, or `layoutgen-agrona`. */
   readonly moduleName: string;
-  /** The file as it was read, if there is one. */
+  /** @internal The file as it was read, if there is one. */
   readonly text?: string;
+  /** @internal */
   readonly doc?: string;
+  /** The schemas that its `imports` name. */
   readonly imports: readonly Schema[];
+  /** What is legal in it, but likely a mistake. */
   readonly warnings: readonly Warning[];
+  /** @internal */
   readonly enums: readonly EnumModel[];
-  /** Each comes after the records that it contains. */
+  /** @internal Each comes after the records that it contains. */
   readonly records: readonly RecordModel[];
+  /** @internal */
   readonly unions: readonly UnionModel[];
-  /** The records and the unions together, each after those that it contains. */
+  /** @internal The records and the unions together, each after those that it contains. */
   readonly compounds: readonly (RecordModel | UnionModel)[];
+  /** @internal */
   readonly layouts: readonly LayoutModel[];
+  /** @internal */
   readonly topics: readonly TopicModel[];
+  /** @internal */
   readonly regions: readonly RegionModel[];
 }

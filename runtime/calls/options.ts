@@ -1,6 +1,7 @@
 // Checks what a call is given. JavaScript, tsx and an object in a variable all get past the type checker.
 import { LayoutError } from "../records/layout-error.js";
 
+/** What every call that opens a topic or a region takes. */
 export interface OpenOptions {
   /** How long open waits for the other end to appear, in ms. Default: 0. */
   readonly timeout?: number | undefined;

@@ -22,6 +22,7 @@ export class BytesBuilder {
     return this.#memory.subarray(0, this.#length);
   }
 
+  /** A copy of what has been appended so far. */
   toBytes(): Uint8Array {
     return this.view().toBytes();
   }

@@ -19,6 +19,10 @@ export class BytesEditor extends BytesView {
   declare writeUintLE: BytesEditor["writeUIntLE"];
   declare writeUintBE: BytesEditor["writeUIntBE"];
 
+  /** A window on `bytes` from `start` up to `end`, copying nothing. */
+  constructor(bytes: WritableBytes, start?: number, end?: number);
+  /** @internal */
+  constructor(bytes: WritableBytes | Lease, start: number, end: number | undefined);
   constructor(bytes: WritableBytes | Lease, start = 0, end?: number) {
     if (!(bytes instanceof Lease)) locateWritable("a BytesEditor", bytes, 0, 0);
     super(bytes, start, end);

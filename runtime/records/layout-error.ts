@@ -25,6 +25,7 @@ export type ErrorCode =
   | "UPDATE_UNFINISHED"
   | "VIEW_EXPIRED";
 
+/** What the runtime and the tools throw. Tell errors apart by `code`, since messages may change. */
 export class LayoutError extends Error {
   override readonly name = "LayoutError";
   readonly code: ErrorCode;

@@ -7,11 +7,20 @@ import { describe, refuseBounds, refuseRange, refuseType } from "./refusals.js";
 
 type Buffered = ArrayBufferView | ArrayBufferLike;
 
-/** A `BytesView` and a `BytesEditor`, which build on this file. */
-type Viewed = LentBytes & { readonly $writable: boolean; toBytes(): Uint8Array };
-type Edited = Viewed & { set(bytes: Bytes): number };
+/** A `BytesView`. It is not named, because it builds on this file. */
+interface Viewed extends LentBytes {
+  readonly $writable: boolean;
+  toBytes(): Uint8Array;
+}
 
+/** A `BytesEditor`. */
+interface Edited extends Viewed {
+  set(bytes: Bytes): number;
+}
+
+/** Whatever holds bytes: a `Buffer`, a typed array, a `DataView`, a buffer or a `BytesView`. */
 export type Bytes = Buffered | Viewed;
+/** Whatever holds bytes that can be written: the same as `Bytes`, with a `BytesEditor` in place of a `BytesView`. */
 export type WritableBytes = Buffered | Edited;
 
 /** Shared by all calls, so take what is needed from it at once. */

@@ -8,6 +8,7 @@ import { unpadded } from "./tail.js";
 /** A Node or web stream of bytes, or any other iterable of them. */
 export type Chunks = AsyncIterable<Bytes> | Iterable<Bytes>;
 
+/** What `stream` takes. */
 export interface StreamOptions {
   /** A longer record is refused, so that one corrupt length cannot pull all the input into memory. Default: 64 MiB. */
   readonly maxRecordBytes?: number;

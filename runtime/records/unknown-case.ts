@@ -15,12 +15,14 @@ export interface Unknown<T extends Tag> {
   $bytes: Uint8Array;
 }
 
+/** What writers take for a record whose tag the union does not list. */
 export interface UnknownInput<T extends Tag> {
   readonly $type: "$unknown";
   readonly $tag: T;
   readonly $bytes: Bytes;
 }
 
+/** A view of a record whose tag the union does not list. */
 export class UnknownView<T extends Tag> extends Lent {
   declare $end: number;
   declare $tag: T;

@@ -7,6 +7,7 @@ import { Lease } from "../records/lease.js";
 import { locate } from "../storage/location.js";
 import { attach } from "../storage/storage.js";
 
+/** Which part of a file `mapFile` maps, and how. */
 export interface MapFileOptions {
   /** Where the bytes start in the file. Default: 0. */
   readonly offset?: number | undefined;
@@ -16,9 +17,11 @@ export interface MapFileOptions {
   readonly write?: boolean | undefined;
 }
 
+/** What `mapFile` gives. */
 export interface MappedFile<Bytes extends BytesView = BytesView> {
   /** The file's bytes as they are at each moment. They and all views of them are valid until `close`. */
   readonly bytes: Bytes;
+  /** Unmaps the file, after which its views throw. */
   readonly close: () => void;
   [Symbol.dispose](): void;
 }

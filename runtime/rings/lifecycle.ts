@@ -14,6 +14,7 @@ export interface WatchdogOptions {
   readonly onPeerLost?: (() => void) | undefined;
 }
 
+/** How long `waitForPeer` waits. */
 export interface PeerWait {
   /** In ms. Default: for ever. */
   readonly timeout?: number | undefined;

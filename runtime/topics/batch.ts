@@ -16,6 +16,7 @@ export interface Batch<T extends TopicTypes> extends Iterable<T["view"]> {
   readonly run: Run;
 }
 
+/** Called with each batch that a reader lends. It must not be `async`, since the batch expires when it returns. */
 export type BatchHandler<T extends TopicTypes> = (batch: Batch<T>) => NotPromise;
 
 /** What all the batches of one reader have in common. */

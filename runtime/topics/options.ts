@@ -11,11 +11,13 @@ import type { Loss } from "../transport/seam.js";
 
 export type { OpenOptions };
 
+/** What `openReader` takes on every transport. */
 export interface ReaderOptions extends OpenOptions {
   /** Called for each loss. Without it a lossless reader throws, and any other warns once. */
   readonly onLoss?: ((loss: Loss) => void) | undefined;
 }
 
+/** What `openWriter` takes on every transport. */
 export interface WriterOptions extends OpenOptions {
   /** How long a write waits for room before it fails, in ms. Default: for ever. */
   readonly blockTimeout?: number | undefined;
@@ -23,6 +25,7 @@ export interface WriterOptions extends OpenOptions {
   readonly maxWaitingBytes?: number | undefined;
 }
 
+/** What `subscribe` and `subscribeBatches` take. */
 export interface SubscribeOptions {
   /** Ends the subscription, which then resolves. */
   readonly signal?: AbortSignal | undefined;

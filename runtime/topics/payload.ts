@@ -26,6 +26,7 @@ export interface TopicTypes {
   ringHeaderEditor: unknown;
 }
 
+/** Called with each record that a reader lends. It must not be `async`, since the view expires when it returns. */
 export type Handler<T extends TopicTypes> = (record: T["view"], header: T["header"]) => NotPromise;
 
 /** A batch, as its generated iterator sees it. */

@@ -8,6 +8,7 @@ import type { Handler, HeaderRecord, TopicSpec, TopicTypes } from "./payload.js"
 import { RecordIterator } from "./record-iterator.js";
 import { TimeSlice } from "./time-slice.js";
 
+/** What a reader's `stats` gives. Amounts are in `unit`. */
 export interface ReaderStats {
   /** Delivered by this reader. */
   readonly records: number;
@@ -80,6 +81,7 @@ export class Reader<T extends TopicTypes> implements AsyncIterable<T["plain"]>, 
     return this.source.isFinished();
   }
 
+  /** How much it has delivered and lost, and how far behind it is. */
   stats(): ReaderStats {
     const { losses, lost } = this.losses;
     return { records: this.delivery.records, ...this.source.backlog(), unit: this.source.unit, losses, lost };

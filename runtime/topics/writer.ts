@@ -4,6 +4,7 @@ import type { WriterOptions } from "./options.js";
 import type { TopicSpec, TopicTypes } from "./payload.js";
 import { SendQueue } from "./send-queue.js";
 
+/** What a writer's `stats` gives. Amounts are in `unit`. */
 export interface WriterStats {
   /** Written by this writer. */
   readonly records: number;
@@ -48,6 +49,7 @@ export class Writer<T extends TopicTypes> implements Disposable {
     return this.encoder.putCopy(data, at, size, undefined, false);
   }
 
+  /** How much it has written, and how much is unread or waiting. */
   stats(): WriterStats {
     const { sink, queue } = this;
     return {

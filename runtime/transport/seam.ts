@@ -4,9 +4,11 @@ import type { Run } from "./run.js";
 /** Rings count in their cursors' unit, and other transports in records. */
 export type Unit = "bytes" | "slots" | "records";
 
+/** Why records were lost. docs/guarantees.md and docs/journal.md say what each one means. */
 export type LossReason =
   "lapped" | "overrun" | "corrupt" | "checksum" | "reset" | "evicted" | "abandoned" | "pruned" | "missing";
 
+/** What `onLoss` is told when records were lost or skipped. */
 export interface Loss {
   readonly reason: LossReason;
   /** How much was skipped, in `unit`. It is 0 when that cannot be known, as after a reset. */

@@ -9,6 +9,7 @@ import { fromLosslessRing } from "./from-lossless-ring.js";
 import { fromStream, positionFileFor } from "./from-stream.js";
 import { checkRoute } from "./route.js";
 
+/** What `bridge` takes. */
 export interface BridgeOptions extends ProgressOptions {
   /** Where to start. Default: `"earliest"` for a stream or a lossless ring, and else `"latest"`. */
   readonly from?: "earliest" | "latest" | bigint | undefined;

@@ -11,6 +11,7 @@ export interface RowOptions {
   readonly case?: string | undefined;
 }
 
+/** What `convert` takes. */
 export interface ConvertOptions extends DecodeOptions, ProgressOptions, RowOptions {
   readonly format: Format;
   /** Replace a file that exists. */

@@ -3,6 +3,7 @@ import type { Address } from "../open/address.js";
 import { TAIL_KEYS, type TailOptions } from "../open/observe.js";
 import type { RowOptions } from "./options.js";
 
+/** What `tailArrow` takes. */
 export interface TailArrowOptions extends TailOptions, RowOptions {}
 
 /**

@@ -18,7 +18,7 @@ export async function inspector(address: Address): Promise<() => Promise<Report>
   return look;
 }
 
-/** One such report. */
+/** One report on a ring or a region, with its rates. It writes to neither. */
 export async function inspect(address: Address): Promise<Report> {
   return (await inspector(address))();
 }

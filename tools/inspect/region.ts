@@ -4,6 +4,7 @@ import type { PlacedRegion } from "../open/place-region.js";
 import { looker, perSecond } from "./looks.js";
 import { problemsOfRegion } from "./problems.js";
 
+/** What `inspect` gives for a region. */
 export interface RegionReport extends RegionState {
   readonly region: string;
   readonly record: string;

@@ -9,12 +9,13 @@ import { type PlacedTopic, ringOf } from "../open/place-topic.js";
 import { looker, perSecond, type Sample } from "./looks.js";
 import { problemsOfRing } from "./problems.js";
 
+/** Whether a producer or a consumer is there. */
 export type PeerReport = Pick<NonNullable<RingSnapshot["producer"]>, "state" | "heartbeatAgeMs">;
 
 /** On layoutgen's own format it says what the consumer has lost, and how often it was evicted. */
 export type ConsumerReport = PeerReport & Pick<NonNullable<RingSnapshot["consumer"]>, "losses" | "lost" | "evictions">;
 
-/** Amounts are in `unit`, and rates are for each second. */
+/** What `inspect` gives for a ring. Amounts are in `unit`, and rates are for each second. */
 export interface RingReport {
   readonly ring: string;
   readonly payload: string;

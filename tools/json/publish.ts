@@ -10,6 +10,7 @@ import { parseLine, splitLines } from "./lines.js";
 
 type Writer = RingWriter<TopicTypes> | UnixWriter<TopicTypes>;
 
+/** What `publish` takes. */
 export interface PublishOptions extends ProgressOptions {
   /** Afterwards, tell readers that the producer has finished. */
   readonly shutdown?: boolean | undefined;

@@ -7,6 +7,7 @@ import type { Address } from "../open/address.js";
 import { CONTENT_TYPE, expositionOf } from "./exposition.js";
 import { Target } from "./target.js";
 
+/** What `serveMetrics` takes. */
 export interface MetricsOptions extends Omit<JobOptions, "onLoss"> {
   /** Where to listen: `"9464"`, which is on loopback, `"10.0.0.5:9464"` or `"[::]:9464"`. */
   readonly listen: string | number;
@@ -30,7 +31,7 @@ export async function metrics(
   }
 }
 
-/** Serves the same over HTTP, until the signal. It writes to none of them. */
+/** Serves what `metrics` gives over HTTP, until the signal. It writes to no ring or table. */
 export async function serveMetrics(addresses: readonly Address[], options: MetricsOptions): Promise<void> {
   await Job.run("serveMetrics", options, ["listen", "onListening"], async (job) => {
     const [host, port] = endpointOf(options.listen);

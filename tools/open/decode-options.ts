@@ -4,6 +4,7 @@ import type { SchemaSource } from "../../generator/load-schema.js";
 import { checkCount, type JobOptions } from "../job.js";
 import { checkRange, type Range } from "../recording/range.js";
 
+/** What `decode` takes. */
 export interface DecodeOptions extends JobOptions, Range {
   /** With `type`, for a file of back-to-back records. Without them, the input is a recording. */
   readonly schema?: SchemaSource | undefined;

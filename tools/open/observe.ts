@@ -10,6 +10,7 @@ export type Observer = RingReader<TopicTypes>;
 const BEST_EFFORT =
   "observing this ring is best effort: its memory may be reused unnoticed, so records may be missed or torn";
 
+/** What `tail` takes. */
 export interface TailOptions extends JobOptions {
   /** Default: `"latest"` when following an overwriting ring or NATS, and `"earliest"` otherwise. */
   readonly from?: "earliest" | "latest" | undefined;

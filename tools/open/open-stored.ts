@@ -39,6 +39,7 @@ export interface StoredTopic {
   fromJSON(json: unknown): object;
 }
 
+/** What `openStored` takes. */
 export interface StoredOptions {
   /** The consumer that will read it, or `true` for the one of a ring that names none. */
   readonly consumer?: string | true | undefined;

@@ -6,6 +6,7 @@ import type { Address } from "../open/address.js";
 import type { Output } from "./output.js";
 import type { RoleOptions } from "./role.js";
 
+/** What `record` takes. */
 export interface RecordOptions extends ProgressOptions, RoleOptions, JournalOptions {
   /** Stop after this many records. */
   readonly limit?: number | undefined;

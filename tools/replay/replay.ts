@@ -12,6 +12,7 @@ import type { Feed, Playback } from "../recording/playback.js";
 import { checkRange, type Range } from "../recording/range.js";
 import { ringFor, successorOf, type Target } from "./target.js";
 
+/** What `replay` takes. */
 export interface ReplayOptions extends ProgressOptions, Range {
   /** How many times as fast as the original. With `Infinity` it waits only for room. Default: 1. */
   readonly speed?: number | undefined;

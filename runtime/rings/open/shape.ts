@@ -3,6 +3,7 @@ import type { Fallback, Upgrade } from "../../evolution/upgrade.js";
 import type { ByteLocks } from "../../storage/provider.js";
 import type { HeaderField, RingLayout } from "../layout.js";
 
+/** A ring's sizes, in place of those that its schema gives. */
 export interface Sizes {
   /** Bytes of data, or of payloads on an indexed ring. */
   readonly bufferSize?: number | undefined;

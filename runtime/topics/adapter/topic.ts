@@ -14,11 +14,15 @@ import { AdapterSource } from "./source.js";
 
 export type { Adapter };
 
+/** What `openReader` takes for a topic with an adapter. */
 export interface AdapterReaderOptions extends MessageReaderOptions {
+  /** The transport, of which a reader needs only `subscribe`. */
   readonly adapter: Adapter | Pick<Adapter, "subscribe">;
 }
 
+/** What `openWriter` takes for a topic with an adapter. */
 export interface AdapterWriterOptions extends MessageWriterOptions {
+  /** The transport, of which a writer needs only `send`. */
   readonly adapter: Adapter | Pick<Adapter, "send">;
 }
 
@@ -27,7 +31,9 @@ export interface AdapterTopic<T extends TopicTypes> {
   readonly name: string;
   /** @internal */
   readonly spec: AdapterTopicSpec<T>;
+  /** Subscribes to the topic's subject through the adapter. */
   openReader(options: AdapterReaderOptions): Promise<Reader<T>>;
+  /** Gives a writer that sends each record through the adapter as one message. */
   openWriter(options: AdapterWriterOptions): Promise<MessageWriter<T>>;
 }
 

@@ -32,6 +32,7 @@ interface AeronOptions {
   readonly idle?: Idle | undefined;
 }
 
+/** What `openReader` takes for an Aeron topic. */
 export interface AeronReaderOptions extends AeronOptions, ReaderOptions {
   /** The driver says where a subscriber joins, so these are the same. */
   readonly from?: "earliest" | "latest" | undefined;
@@ -39,12 +40,13 @@ export interface AeronReaderOptions extends AeronOptions, ReaderOptions {
   readonly maxPayload?: number | undefined;
 }
 
+/** What `openWriter` takes for an Aeron topic. */
 export interface AeronWriterOptions extends AeronOptions, WriterOptions {
   /** Called when `drained()` finds that the last subscriber has left records unread. Without it, that rejects. */
   readonly onLoss?: ((loss: Loss) => void) | undefined;
 }
 
-/** It has a ring writer's calls. Its peer is any subscriber. */
+/** Publishes to an Aeron stream, with a ring writer's calls. Its peer is any subscriber. */
 export type AeronWriter<T extends TopicTypes> = Omit<BaseRingWriter<T>, "header" | "shutdown" | "isShutdown"> &
   T["inPlace"];
 
@@ -53,7 +55,9 @@ export interface AeronTopic<T extends TopicTypes> {
   readonly name: string;
   /** @internal */
   readonly spec: AeronTopicSpec<T>;
+  /** Adds a subscription through the media driver. */
   openReader(options?: AeronReaderOptions): Promise<AeronReader<T>>;
+  /** Adds a publication through the media driver. */
   openWriter(options?: AeronWriterOptions): Promise<AeronWriter<T>>;
 }
 

@@ -4,6 +4,7 @@ import { Writer, type WriterStats } from "../writer.js";
 import type { MessageWriterOptions } from "./options.js";
 import type { Outbox } from "./outbox.js";
 
+/** What a `MessageWriter`'s `stats` gives. */
 export interface MessageWriterStats extends WriterStats {
   /** How many times records that were accepted may not have arrived. */
   readonly losses: number;

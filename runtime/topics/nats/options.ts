@@ -8,9 +8,11 @@ export interface NatsOptions {
   readonly connection?: object | undefined;
 }
 
+/** What `openReader` takes for a NATS topic. */
 export interface NatsReaderOptions extends NatsOptions, Omit<MessageReaderOptions, "from"> {
   /** Where to start in a stream, which may be a sequence number such as an earlier `position`. Default: `"latest"`. */
   readonly from?: "earliest" | "latest" | bigint | undefined;
 }
 
+/** What `openWriter` takes for a NATS topic. */
 export interface NatsWriterOptions extends NatsOptions, MessageWriterOptions {}

@@ -14,6 +14,7 @@ export interface StreamDates {
 
 type NumberedInbox = Inbox & { readonly position: number; readonly dates?: StreamDates };
 
+/** Reads a NATS subject, or the JetStream stream that keeps it. */
 export class NatsReader<T extends TopicTypes> extends Reader<T> {
   private readonly name: string;
   private readonly inbox: NumberedInbox;

@@ -18,7 +18,9 @@ export interface NatsTopic<T extends TopicTypes> {
   readonly name: string;
   /** @internal */
   readonly spec: NatsTopicSpec<T>;
+  /** Connects, and subscribes to the subject or reads its stream. */
   openReader(options?: NatsReaderOptions): Promise<NatsReader<T>>;
+  /** Connects, and gives a writer that sends each record as one message. */
   openWriter(options?: NatsWriterOptions): Promise<MessageWriter<T>>;
 }
 

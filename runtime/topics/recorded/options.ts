@@ -4,6 +4,7 @@ import { READER_OPTIONS, type ReaderOptions } from "../options.js";
 /** A time at which records were recorded, or a `position` that a reader gave. */
 export type Point = Date | bigint;
 
+/** What `openReader` takes to read a recording or a journal in place of the topic's transport. */
 export interface RecordingOptions extends ReaderOptions {
   /** The path of a recording or of a journal, which is read in place of the topic's transport. */
   readonly recording: string;

@@ -26,11 +26,13 @@ import { WHERE_OPTIONS } from "../../storage/location.js";
 import { READER_OPTIONS, type ReaderOptions, WRITER_OPTIONS, type WriterOptions } from "../options.js";
 import { aPoint, type Point } from "../recorded/options.js";
 
+/** What every call that opens a ring takes. */
 export interface RingOptions extends Where, AttachOptions, WatchdogOptions, WakeOptions, OpenOptions {
   /** Default: `"backoff"`. */
   readonly idle?: Idle | undefined;
 }
 
+/** What `openReader` takes for a ring. */
 export interface RingReaderOptions extends RingOptions, ReaderOptions, ReaderAttachOptions, CreationOptions {
   /** Create the ring if it is missing, so that a reader may start first. */
   readonly create?: boolean | undefined;
@@ -51,6 +53,7 @@ export interface RingReaderOptions extends RingOptions, ReaderOptions, ReaderAtt
   readonly bestEffort?: boolean | undefined;
 }
 
+/** What `openWriter` takes for a ring. */
 export interface RingWriterOptions extends RingOptions, WriterOptions, WriterAttachOptions {}
 
 const SIZE_OPTIONS: Rules<Sizes> = { bufferSize: anInteger(1), slotCount: anInteger(1), slotSize: anInteger(1) };

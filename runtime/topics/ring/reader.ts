@@ -25,8 +25,9 @@ export class RingReader<T extends TopicTypes> extends Reader<T> {
     this.headerView = new HeaderView(source.subscriber.ring, spec.ringHeader, "View");
   }
 
-  /** A Node stream reads ahead of what it has handled, so if it failed, a consumer's records would be gone. */
+  /** Yields plain objects. A consumer refuses to be read by a Node stream. */
   override [Symbol.asyncIterator](): AsyncGenerator<T["plain"], void, undefined> {
+    // A stream reads ahead of what it has handled, so if it failed, a consumer's records would be gone.
     if (this.ringSource.role === "consumer" && isCalledByStream()) {
       const advice = "read it with `for await`, and await each record's write";
       const predicate = `cannot be consumed by a stream, which would lose what it has buffered if it failed; ${advice}`;
@@ -94,6 +95,7 @@ export class RingReader<T extends TopicTypes> extends Reader<T> {
     this.ringSource.interrupt();
   }
 
+  /** Whether the ring's `shutdown` is raised. */
   isShutdown(): boolean {
     return this.ringSource.lifecycle.isShutdown();
   }

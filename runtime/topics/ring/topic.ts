@@ -30,6 +30,7 @@ import { RingReader } from "./reader.js";
 import { type JudgedState, Verdicts } from "./verdicts.js";
 import { BaseRingWriter, type RingWriter } from "./writer.js";
 
+/** What a ring's `inspect` gives. Amounts are in `unit`. */
 export interface RingSnapshot extends JudgedState {
   /** The fields of the ring's header, as a plain object. */
   readonly header: Readonly<Record<string, unknown>>;
@@ -40,6 +41,7 @@ export interface RingTopic<T extends TopicTypes> {
   readonly name: string;
   /** @internal */
   readonly spec: RingTopicSpec<T>;
+  /** Attaches to the ring, as a consumer or an observer. */
   openReader(options?: RingReaderOptions): Promise<RingReader<T>>;
   /** Creates the ring, or resumes one that exists and matches. It never wipes one. */
   openWriter(options?: RingWriterOptions): Promise<RingWriter<T>>;

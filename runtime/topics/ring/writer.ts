@@ -12,6 +12,7 @@ import { HeaderView } from "./header-view.js";
 /** Writes a topic on a shared-memory ring. It also has the payload's `write` and `tryWrite`, or its `cases`. */
 export type RingWriter<T extends TopicTypes> = BaseRingWriter<T> & T["inPlace"];
 
+/** The calls that a `RingWriter` has whatever its payload. */
 export class BaseRingWriter<T extends TopicTypes> extends Writer<T> {
   /** A live view of the ring's header. It expires when the writer closes. */
   readonly header: T["ringHeaderEditor"];
@@ -72,6 +73,7 @@ export class BaseRingWriter<T extends TopicTypes> extends Writer<T> {
     this.queue.endWith(() => sink.shutDown());
   }
 
+  /** Whether the ring's `shutdown` is raised. */
   isShutdown(): boolean {
     return this.queue.isEnding || this.ringSink.lifecycle.isShutdown();
   }

@@ -22,8 +22,10 @@ interface UnixOptions {
   readonly maxPayload?: number | undefined;
 }
 
+/** What `openReader` takes for a Unix socket. */
 export interface UnixReaderOptions extends UnixOptions, MessageReaderOptions {}
 
+/** What `openWriter` takes for a Unix socket. */
 export interface UnixWriterOptions extends UnixOptions, MessageWriterOptions {
   /** The socket's permissions. A reader needs to be allowed to write. Default: `0o600`. */
   readonly mode?: number | undefined;
@@ -34,7 +36,9 @@ export interface UnixTopic<T extends TopicTypes> {
   readonly name: string;
   /** @internal */
   readonly spec: UnixTopicSpec<T>;
+  /** Connects to the writer's socket. */
   openReader(options?: UnixReaderOptions): Promise<Reader<T>>;
+  /** Listens at the socket's path. */
   openWriter(options?: UnixWriterOptions): Promise<UnixWriter<T>>;
 }
 
