@@ -244,7 +244,7 @@ const AeronQuote$offsets = { seq: 0, time: 4, price: 12, qty: 20, venue: 24 } as
 
 /** As support/quote.h has it. */
 export const AeronQuote: $.RecordType<AeronQuote, AeronQuoteInput, AeronQuoteView, AeronQuoteEditor, typeof AeronQuote$offsets> =
-  /* @__PURE__ */ $.defineRecord(AeronQuote$codec, AeronQuote$offsets);
+  /* @__PURE__ */ $.defineFlatRecord(AeronQuote$codec, AeronQuote$offsets);
 
 /** The types that AeronQuotes deals in, as in `AeronQuotes["plain"]` and `Handler<AeronQuotes>`. */
 export interface AeronQuotes {
@@ -370,14 +370,14 @@ function AeronQuotes$writing(sink: $topics.RingSink): $topics.Writing<AeronQuote
   };
 }
 
-export const AeronQuotes: $topics.Recordable<AeronQuotes> & $topics.AeronTopic<AeronQuotes> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.aeronTopic<AeronQuotes>({
+export const AeronQuotes: $topics.Recordable<AeronQuotes> & $topics.AeronTopic<AeronQuotes> = /* @__PURE__ */ (() => $topics.recordable($topics.aeronTopic<AeronQuotes>({
   name: "AeronQuotes",
   payload: AeronQuotes$payload,
   channel: "aeron:ipc",
   stream: 1001,
   writing: AeronQuotes$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"AeronQuote\",\"records\":{\"AeronQuote\":{\"size\":28,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"time\":{\"repr\":\"u64_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":12},\"qty\":{\"repr\":\"u32_le\",\"at\":20},\"venue\":{\"repr\":\"u32_le\",\"at\":24}}}}}",
-}));
+})))();
 
 /** What `AeronQuotes.openReader` gives. */
 export type AeronQuotesReader = Awaited<ReturnType<typeof AeronQuotes.openReader>>;

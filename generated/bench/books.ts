@@ -342,7 +342,7 @@ const Book$codec: $.RecordCodec<Book, BookInput, BookView, BookEditor> = {
 const Book$offsets = { seq: 0, count: 4, bid: 8, ask: 16, last: 24, high: 32, low: 40, open: 48, volume: 56 } as const;
 
 export const Book: $.RecordType<Book, BookInput, BookView, BookEditor, typeof Book$offsets> =
-  /* @__PURE__ */ $.defineRecord(Book$codec, Book$offsets);
+  /* @__PURE__ */ $.defineFlatRecord(Book$codec, Book$offsets);
 
 /** The types that Table deals in, as in `RegionReader<Table>`. */
 export interface Table {

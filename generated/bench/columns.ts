@@ -248,9 +248,9 @@ const Trade$codec: $.RecordCodec<Trade, TradeInput, TradeView, TradeEditor> = {
   fields: {
     time: "bigint",
     symbol: "plain",
-    price: { decimals: 4 },
+    price: { decimals: 4, json: $.decimalJson },
     qty: "integer",
-    side: { enum: Side, of: "number" },
+    side: { enum: Side, of: "number", json: $.enumJson },
   },
   View: TradeView,
   Editor: TradeEditor,
@@ -271,7 +271,7 @@ const Trade$codec: $.RecordCodec<Trade, TradeInput, TradeView, TradeEditor> = {
 const Trade$offsets = { time: 0, symbol: 8, price: 16, qty: 24, side: 28 } as const;
 
 export const Trade: $.RecordType<Trade, TradeInput, TradeView, TradeEditor, typeof Trade$offsets, $.NullableJsonObject> =
-  /* @__PURE__ */ $.defineRecord(Trade$codec, Trade$offsets);
+  /* @__PURE__ */ $.defineFlatRecord(Trade$codec, Trade$offsets);
 
 export interface Depth {
   /** `time: { repr: u64_le, time: ns }` */
@@ -585,7 +585,7 @@ class Depth$Editors extends $.FlatScan<DepthEditor> {
 const Depth$codec: $.RecordCodec<Depth, DepthInput, DepthView, DepthEditor> = {
   name: "Depth",
   size: 256,
-  fields: { time: "bigint", symbol: "plain", prices: { array: "float" } },
+  fields: { time: "bigint", symbol: "plain", prices: { array: "float", json: $.arrayJson } },
   View: DepthView,
   Editor: DepthEditor,
   read: Depth$read,
@@ -603,7 +603,7 @@ const Depth$codec: $.RecordCodec<Depth, DepthInput, DepthView, DepthEditor> = {
 const Depth$offsets = { time: 0, symbol: 8, prices: 16 } as const;
 
 export const Depth: $.RecordType<Depth, DepthInput, DepthView, DepthEditor, typeof Depth$offsets> =
-  /* @__PURE__ */ $.defineRecord(Depth$codec, Depth$offsets);
+  /* @__PURE__ */ $.defineFlatRecord(Depth$codec, Depth$offsets);
 
 /** The types that Trades deals in, as in `Trades["plain"]` and `Handler<Trades>`. */
 export interface Trades {
@@ -730,7 +730,7 @@ function Trades$writing(sink: $topics.RingSink): $topics.Writing<Trades> {
   };
 }
 
-export const Trades: $topics.RingTopic<Trades> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Trades>({
+export const Trades: $topics.RingTopic<Trades> = /* @__PURE__ */ (() => $topics.recordable($topics.ringTopic<Trades>({
   name: "Trades",
   payload: Trades$payload,
   layout: $topics.LayoutgenOverwritingSlots,
@@ -739,7 +739,7 @@ export const Trades: $topics.RingTopic<Trades> = /* @__PURE__ */ $topics.recorda
   slotCount: 65536,
   writing: Trades$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Trade\",\"enums\":{\"Side\":{\"repr\":\"u8\",\"values\":{\"buy\":\"0\",\"sell\":\"1\"}}},\"records\":{\"Trade\":{\"size\":32,\"fields\":{\"time\":{\"repr\":\"u64_le\",\"at\":0},\"symbol\":{\"repr\":\"string[8]\",\"at\":8},\"price\":{\"repr\":\"i64_le\",\"at\":16,\"decimals\":4,\"null_value\":\"9223372036854775807\"},\"qty\":{\"repr\":\"u32_le\",\"at\":24},\"side\":{\"repr\":\"Side\",\"at\":28}}}}}",
-}));
+})))();
 
 /** What `Trades.openReader` gives. */
 export type TradesReader = Awaited<ReturnType<typeof Trades.openReader>>;

@@ -212,7 +212,7 @@ const Level$codec: $.RecordCodec<Level, LevelInput, LevelView, LevelEditor> = {
 const Level$offsets = { price: 0, seq: 8, qty: 12, venue: 16 } as const;
 
 export const Level: $.RecordType<Level, LevelInput, LevelView, LevelEditor, typeof Level$offsets> =
-  /* @__PURE__ */ $.defineRecord(Level$codec, Level$offsets);
+  /* @__PURE__ */ $.defineFlatRecord(Level$codec, Level$offsets);
 
 export interface BigintTime {
   /** `time: u64_le` */
@@ -344,7 +344,7 @@ const BigintTime$codec: $.RecordCodec<BigintTime, BigintTimeInput, BigintTimeVie
 const BigintTime$offsets = { time: 0 } as const;
 
 export const BigintTime: $.RecordType<BigintTime, BigintTimeInput, BigintTimeView, BigintTimeEditor, typeof BigintTime$offsets> =
-  /* @__PURE__ */ $.defineRecord(BigintTime$codec, BigintTime$offsets);
+  /* @__PURE__ */ $.defineFlatRecord(BigintTime$codec, BigintTime$offsets);
 
 export interface NumberTime {
   /** `time: { repr: u64_le, as: number }` */
@@ -468,7 +468,7 @@ const NumberTime$codec: $.RecordCodec<NumberTime, NumberTimeInput, NumberTimeVie
 const NumberTime$offsets = { time: 0 } as const;
 
 export const NumberTime: $.RecordType<NumberTime, NumberTimeInput, NumberTimeView, NumberTimeEditor, typeof NumberTime$offsets> =
-  /* @__PURE__ */ $.defineRecord(NumberTime$codec, NumberTime$offsets);
+  /* @__PURE__ */ $.defineFlatRecord(NumberTime$codec, NumberTime$offsets);
 
 export interface Named {
   /** `symbol: string[8]` */
@@ -592,4 +592,4 @@ const Named$codec: $.RecordCodec<Named, NamedInput, NamedView, NamedEditor> = {
 const Named$offsets = { symbol: 0 } as const;
 
 export const Named: $.RecordType<Named, NamedInput, NamedView, NamedEditor, typeof Named$offsets> =
-  /* @__PURE__ */ $.defineRecord(Named$codec, Named$offsets);
+  /* @__PURE__ */ $.defineFlatRecord(Named$codec, Named$offsets);

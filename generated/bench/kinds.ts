@@ -250,7 +250,7 @@ const Quote$codec: $.RecordCodec<Quote, QuoteInput, QuoteView, QuoteEditor> = {
 const Quote$offsets = { seq: 0, qty: 4, price: 8, venue: 16 } as const;
 
 export const Quote: $.RecordType<Quote, QuoteInput, QuoteView, QuoteEditor, typeof Quote$offsets> =
-  /* @__PURE__ */ $.defineRecord(Quote$codec, Quote$offsets);
+  /* @__PURE__ */ $.defineFlatRecord(Quote$codec, Quote$offsets);
 
 export interface Stamp {
   /** `stamp: u64_le` */
@@ -382,7 +382,7 @@ const Stamp$codec: $.RecordCodec<Stamp, StampInput, StampView, StampEditor> = {
 const Stamp$offsets = { stamp: 0 } as const;
 
 export const Stamp: $.RecordType<Stamp, StampInput, StampView, StampEditor, typeof Stamp$offsets> =
-  /* @__PURE__ */ $.defineRecord(Stamp$codec, Stamp$offsets);
+  /* @__PURE__ */ $.defineFlatRecord(Stamp$codec, Stamp$offsets);
 
 export interface Numbered {
   /** `length: u32_le` */
@@ -548,7 +548,7 @@ const Numbered$codec: $.RecordCodec<Numbered, NumberedInput, NumberedView, Numbe
 const Numbered$offsets = { length: 0, sequence: 4 } as const;
 
 export const Numbered: $.RecordType<Numbered, NumberedInput, NumberedView, NumberedEditor, typeof Numbered$offsets> =
-  /* @__PURE__ */ $.defineRecord(Numbered$codec, Numbered$offsets);
+  /* @__PURE__ */ $.defineFlatRecord(Numbered$codec, Numbered$offsets);
 
 export const StampedRing = {
   name: "StampedRing",
@@ -709,7 +709,7 @@ function Own$writing(sink: $topics.RingSink): $topics.Writing<Own> {
   };
 }
 
-export const Own: $topics.RingTopic<Own> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Own>({
+export const Own: $topics.RingTopic<Own> = /* @__PURE__ */ (() => $topics.recordable($topics.ringTopic<Own>({
   name: "Own",
   payload: Own$payload,
   layout: $topics.LayoutgenSlots,
@@ -719,7 +719,7 @@ export const Own: $topics.RingTopic<Own> = /* @__PURE__ */ $topics.recordable(/*
   zeroCopy: true,
   writing: Own$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":24,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"qty\":{\"repr\":\"u32_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":8},\"venue\":{\"repr\":\"u32_le\",\"at\":16}}}}}",
-}));
+})))();
 
 /** What `Own.openReader` gives. */
 export type OwnReader = Awaited<ReturnType<typeof Own.openReader>>;
@@ -846,7 +846,7 @@ function Copied$writing(sink: $topics.RingSink): $topics.Writing<Copied> {
   };
 }
 
-export const Copied: $topics.RingTopic<Copied> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Copied>({
+export const Copied: $topics.RingTopic<Copied> = /* @__PURE__ */ (() => $topics.recordable($topics.ringTopic<Copied>({
   name: "Copied",
   payload: Copied$payload,
   layout: $topics.LayoutgenSlots,
@@ -855,7 +855,7 @@ export const Copied: $topics.RingTopic<Copied> = /* @__PURE__ */ $topics.recorda
   slotCount: 32768,
   writing: Copied$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":24,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"qty\":{\"repr\":\"u32_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":8},\"venue\":{\"repr\":\"u32_le\",\"at\":16}}}}}",
-}));
+})))();
 
 /** What `Copied.openReader` gives. */
 export type CopiedReader = Awaited<ReturnType<typeof Copied.openReader>>;
@@ -982,7 +982,7 @@ function Overwriting$writing(sink: $topics.RingSink): $topics.Writing<Overwritin
   };
 }
 
-export const Overwriting: $topics.RingTopic<Overwriting> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Overwriting>({
+export const Overwriting: $topics.RingTopic<Overwriting> = /* @__PURE__ */ (() => $topics.recordable($topics.ringTopic<Overwriting>({
   name: "Overwriting",
   payload: Overwriting$payload,
   layout: $topics.LayoutgenOverwritingSlots,
@@ -991,7 +991,7 @@ export const Overwriting: $topics.RingTopic<Overwriting> = /* @__PURE__ */ $topi
   slotCount: 32768,
   writing: Overwriting$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":24,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"qty\":{\"repr\":\"u32_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":8},\"venue\":{\"repr\":\"u32_le\",\"at\":16}}}}}",
-}));
+})))();
 
 /** What `Overwriting.openReader` gives. */
 export type OverwritingReader = Awaited<ReturnType<typeof Overwriting.openReader>>;
@@ -1118,7 +1118,7 @@ function Named$writing(sink: $topics.RingSink): $topics.Writing<Named> {
   };
 }
 
-export const Named: $topics.RingTopic<Named> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Named>({
+export const Named: $topics.RingTopic<Named> = /* @__PURE__ */ (() => $topics.recordable($topics.ringTopic<Named>({
   name: "Named",
   payload: Named$payload,
   layout: {
@@ -1130,7 +1130,7 @@ export const Named: $topics.RingTopic<Named> = /* @__PURE__ */ $topics.recordabl
   slotCount: 32768,
   writing: Named$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":24,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"qty\":{\"repr\":\"u32_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":8},\"venue\":{\"repr\":\"u32_le\",\"at\":16}}}}}",
-}));
+})))();
 
 /** What `Named.openReader` gives. */
 export type NamedReader = Awaited<ReturnType<typeof Named.openReader>>;
@@ -1257,7 +1257,7 @@ function Many$writing(sink: $topics.RingSink): $topics.Writing<Many> {
   };
 }
 
-export const Many: $topics.RingTopic<Many> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Many>({
+export const Many: $topics.RingTopic<Many> = /* @__PURE__ */ (() => $topics.recordable($topics.ringTopic<Many>({
   name: "Many",
   payload: Many$payload,
   layout: {
@@ -1270,7 +1270,7 @@ export const Many: $topics.RingTopic<Many> = /* @__PURE__ */ $topics.recordable(
   zeroCopy: true,
   writing: Many$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":24,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"qty\":{\"repr\":\"u32_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":8},\"venue\":{\"repr\":\"u32_le\",\"at\":16}}}}}",
-}));
+})))();
 
 /** What `Many.openReader` gives. */
 export type ManyReader = Awaited<ReturnType<typeof Many.openReader>>;
@@ -1404,7 +1404,7 @@ function Hale$writing(sink: $topics.RingSink): $topics.Writing<Hale> {
   };
 }
 
-export const Hale: $topics.RingTopic<Hale> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Hale>({
+export const Hale: $topics.RingTopic<Hale> = /* @__PURE__ */ (() => $topics.recordable($topics.ringTopic<Hale>({
   name: "Hale",
   payload: Hale$payload,
   layout: HaleRing,
@@ -1414,7 +1414,7 @@ export const Hale: $topics.RingTopic<Hale> = /* @__PURE__ */ $topics.recordable(
   zeroCopy: true,
   writing: Hale$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":24,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"qty\":{\"repr\":\"u32_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":8},\"venue\":{\"repr\":\"u32_le\",\"at\":16}}}}}",
-}));
+})))();
 
 /** What `Hale.openReader` gives. */
 export type HaleReader = Awaited<ReturnType<typeof Hale.openReader>>;
@@ -1548,7 +1548,7 @@ function HaleOverwriting$writing(sink: $topics.RingSink): $topics.Writing<HaleOv
   };
 }
 
-export const HaleOverwriting: $topics.RingTopic<HaleOverwriting> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<HaleOverwriting>({
+export const HaleOverwriting: $topics.RingTopic<HaleOverwriting> = /* @__PURE__ */ (() => $topics.recordable($topics.ringTopic<HaleOverwriting>({
   name: "HaleOverwriting",
   payload: HaleOverwriting$payload,
   layout: HaleOverwritingRing,
@@ -1557,7 +1557,7 @@ export const HaleOverwriting: $topics.RingTopic<HaleOverwriting> = /* @__PURE__ 
   slotCount: 32768,
   writing: HaleOverwriting$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":24,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"qty\":{\"repr\":\"u32_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":8},\"venue\":{\"repr\":\"u32_le\",\"at\":16}}}}}",
-}));
+})))();
 
 /** What `HaleOverwriting.openReader` gives. */
 export type HaleOverwritingReader = Awaited<ReturnType<typeof HaleOverwriting.openReader>>;
@@ -1684,7 +1684,7 @@ function Boost$writing(sink: $topics.RingSink): $topics.Writing<Boost> {
   };
 }
 
-export const Boost: $topics.RingTopic<Boost> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Boost>({
+export const Boost: $topics.RingTopic<Boost> = /* @__PURE__ */ (() => $topics.recordable($topics.ringTopic<Boost>({
   name: "Boost",
   payload: Boost$payload,
   layout: BoostSpscQueue,
@@ -1693,7 +1693,7 @@ export const Boost: $topics.RingTopic<Boost> = /* @__PURE__ */ $topics.recordabl
   zeroCopy: true,
   writing: Boost$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":24,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"qty\":{\"repr\":\"u32_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":8},\"venue\":{\"repr\":\"u32_le\",\"at\":16}}}}}",
-}));
+})))();
 
 /** What `Boost.openReader` gives. */
 export type BoostReader = Awaited<ReturnType<typeof Boost.openReader>>;
@@ -1820,7 +1820,7 @@ function Ck$writing(sink: $topics.RingSink): $topics.Writing<Ck> {
   };
 }
 
-export const Ck: $topics.RingTopic<Ck> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Ck>({
+export const Ck: $topics.RingTopic<Ck> = /* @__PURE__ */ (() => $topics.recordable($topics.ringTopic<Ck>({
   name: "Ck",
   payload: Ck$payload,
   layout: CkRing,
@@ -1830,7 +1830,7 @@ export const Ck: $topics.RingTopic<Ck> = /* @__PURE__ */ $topics.recordable(/* @
   zeroCopy: true,
   writing: Ck$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":24,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"qty\":{\"repr\":\"u32_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":8},\"venue\":{\"repr\":\"u32_le\",\"at\":16}}}}}",
-}));
+})))();
 
 /** What `Ck.openReader` gives. */
 export type CkReader = Awaited<ReturnType<typeof Ck.openReader>>;
@@ -1957,7 +1957,7 @@ function Ringbuf$writing(sink: $topics.RingSink): $topics.Writing<Ringbuf> {
   };
 }
 
-export const Ringbuf: $topics.RingTopic<Ringbuf> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Ringbuf>({
+export const Ringbuf: $topics.RingTopic<Ringbuf> = /* @__PURE__ */ (() => $topics.recordable($topics.ringTopic<Ringbuf>({
   name: "Ringbuf",
   payload: Ringbuf$payload,
   layout: RingbufJs,
@@ -1966,7 +1966,7 @@ export const Ringbuf: $topics.RingTopic<Ringbuf> = /* @__PURE__ */ $topics.recor
   zeroCopy: true,
   writing: Ringbuf$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":24,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"qty\":{\"repr\":\"u32_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":8},\"venue\":{\"repr\":\"u32_le\",\"at\":16}}}}}",
-}));
+})))();
 
 /** What `Ringbuf.openReader` gives. */
 export type RingbufReader = Awaited<ReturnType<typeof Ringbuf.openReader>>;
@@ -2093,7 +2093,7 @@ function Shaq$writing(sink: $topics.RingSink): $topics.Writing<Shaq> {
   };
 }
 
-export const Shaq: $topics.RingTopic<Shaq> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Shaq>({
+export const Shaq: $topics.RingTopic<Shaq> = /* @__PURE__ */ (() => $topics.recordable($topics.ringTopic<Shaq>({
   name: "Shaq",
   payload: Shaq$payload,
   layout: ShaqQueue,
@@ -2103,7 +2103,7 @@ export const Shaq: $topics.RingTopic<Shaq> = /* @__PURE__ */ $topics.recordable(
   zeroCopy: true,
   writing: Shaq$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":24,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"qty\":{\"repr\":\"u32_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":8},\"venue\":{\"repr\":\"u32_le\",\"at\":16}}}}}",
-}));
+})))();
 
 /** What `Shaq.openReader` gives. */
 export type ShaqReader = Awaited<ReturnType<typeof Shaq.openReader>>;
@@ -2241,18 +2241,18 @@ function Stamped$writing(sink: $topics.RingSink): $topics.Writing<Stamped> {
   };
 }
 
-export const Stamped: $topics.RingTopic<Stamped> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Stamped>({
+export const Stamped: $topics.RingTopic<Stamped> = /* @__PURE__ */ (() => $topics.recordable($topics.ringTopic<Stamped>({
   name: "Stamped",
   payload: Stamped$payload,
   layout: StampedRing,
-  recordHeader: /* @__PURE__ */ $.defineHeader(Stamp$codec),
+  recordHeader: $.defineHeader(Stamp$codec),
   headerSchema: "{\"layoutgen\":1,\"x-payload\":\"Stamp\",\"records\":{\"Stamp\":{\"size\":8,\"fields\":{\"stamp\":{\"repr\":\"u64_le\",\"at\":0}}}}}",
   onOverflow: "block",
   slotCount: 32768,
   zeroCopy: true,
   writing: Stamped$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":24,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"qty\":{\"repr\":\"u32_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":8},\"venue\":{\"repr\":\"u32_le\",\"at\":16}}}}}",
-}));
+})))();
 
 /** What `Stamped.openReader` gives. */
 export type StampedReader = Awaited<ReturnType<typeof Stamped.openReader>>;
@@ -2390,11 +2390,11 @@ function Vyukov$writing(sink: $topics.RingSink): $topics.Writing<Vyukov> {
   };
 }
 
-export const Vyukov: $topics.RingTopic<Vyukov> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Vyukov>({
+export const Vyukov: $topics.RingTopic<Vyukov> = /* @__PURE__ */ (() => $topics.recordable($topics.ringTopic<Vyukov>({
   name: "Vyukov",
   payload: Vyukov$payload,
   layout: VyukovQueue,
-  recordHeader: /* @__PURE__ */ $.defineHeader(VyukovCell$codec),
+  recordHeader: $.defineHeader(VyukovCell$codec),
   headerSchema: "{\"layoutgen\":1,\"x-payload\":\"VyukovCell\",\"records\":{\"VyukovCell\":{\"size\":8,\"fields\":{\"sequence\":{\"repr\":\"u64_le\",\"at\":0}}}}}",
   ringHeader: [{ record: VyukovQueue$Header }],
   onOverflow: "block",
@@ -2402,7 +2402,7 @@ export const Vyukov: $topics.RingTopic<Vyukov> = /* @__PURE__ */ $topics.recorda
   zeroCopy: true,
   writing: Vyukov$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":24,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"qty\":{\"repr\":\"u32_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":8},\"venue\":{\"repr\":\"u32_le\",\"at\":16}}}}}",
-}));
+})))();
 
 /** What `Vyukov.openReader` gives. */
 export type VyukovReader = Awaited<ReturnType<typeof Vyukov.openReader>>;
@@ -2571,18 +2571,18 @@ function AgronaOne$writing(sink: $topics.RingSink): $topics.Writing<AgronaOne> {
   };
 }
 
-export const AgronaOne: $topics.RingTopic<AgronaOne> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<AgronaOne>({
+export const AgronaOne: $topics.RingTopic<AgronaOne> = /* @__PURE__ */ (() => $topics.recordable($topics.ringTopic<AgronaOne>({
   name: "AgronaOne",
   payload: AgronaOne$payload,
   layout: AgronaOneToOne,
-  recordHeader: /* @__PURE__ */ $.defineHeader(AgronaHeader$codec),
+  recordHeader: $.defineHeader(AgronaHeader$codec),
   headerSchema: "{\"layoutgen\":1,\"x-payload\":\"AgronaHeader\",\"records\":{\"AgronaHeader\":{\"size\":8,\"fields\":{\"length\":{\"repr\":\"i32_le\",\"at\":0},\"type\":{\"repr\":\"i32_le\",\"at\":4}}}}}",
   onOverflow: "block",
   bufferSize: 1048576,
   zeroCopy: true,
   writing: AgronaOne$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":24,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"qty\":{\"repr\":\"u32_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":8},\"venue\":{\"repr\":\"u32_le\",\"at\":16}}}}}",
-}));
+})))();
 
 /** What `AgronaOne.openReader` gives. */
 export type AgronaOneReader = Awaited<ReturnType<typeof AgronaOne.openReader>>;
@@ -2745,18 +2745,18 @@ function AgronaMany$writing(sink: $topics.RingSink): $topics.Writing<AgronaMany>
   };
 }
 
-export const AgronaMany: $topics.RingTopic<AgronaMany> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<AgronaMany>({
+export const AgronaMany: $topics.RingTopic<AgronaMany> = /* @__PURE__ */ (() => $topics.recordable($topics.ringTopic<AgronaMany>({
   name: "AgronaMany",
   payload: AgronaMany$payload,
   layout: AgronaManyToOne,
-  recordHeader: /* @__PURE__ */ $.defineHeader(AgronaHeader$codec),
+  recordHeader: $.defineHeader(AgronaHeader$codec),
   headerSchema: "{\"layoutgen\":1,\"x-payload\":\"AgronaHeader\",\"records\":{\"AgronaHeader\":{\"size\":8,\"fields\":{\"length\":{\"repr\":\"i32_le\",\"at\":0},\"type\":{\"repr\":\"i32_le\",\"at\":4}}}}}",
   onOverflow: "block",
   bufferSize: 1048576,
   zeroCopy: true,
   writing: AgronaMany$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":24,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"qty\":{\"repr\":\"u32_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":8},\"venue\":{\"repr\":\"u32_le\",\"at\":16}}}}}",
-}));
+})))();
 
 /** What `AgronaMany.openReader` gives. */
 export type AgronaManyReader = Awaited<ReturnType<typeof AgronaMany.openReader>>;
@@ -2921,17 +2921,17 @@ function Broadcast$writing(sink: $topics.RingSink): $topics.Writing<Broadcast> {
   };
 }
 
-export const Broadcast: $topics.RingTopic<Broadcast> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Broadcast>({
+export const Broadcast: $topics.RingTopic<Broadcast> = /* @__PURE__ */ (() => $topics.recordable($topics.ringTopic<Broadcast>({
   name: "Broadcast",
   payload: Broadcast$payload,
   layout: AgronaBroadcast,
-  recordHeader: /* @__PURE__ */ $.defineHeader(AgronaHeader$codec),
+  recordHeader: $.defineHeader(AgronaHeader$codec),
   headerSchema: "{\"layoutgen\":1,\"x-payload\":\"AgronaHeader\",\"records\":{\"AgronaHeader\":{\"size\":8,\"fields\":{\"length\":{\"repr\":\"i32_le\",\"at\":0},\"type\":{\"repr\":\"i32_le\",\"at\":4}}}}}",
   onOverflow: "drop",
   bufferSize: 1048576,
   writing: Broadcast$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":24,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"qty\":{\"repr\":\"u32_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":8},\"venue\":{\"repr\":\"u32_le\",\"at\":16}}}}}",
-}));
+})))();
 
 /** What `Broadcast.openReader` gives. */
 export type BroadcastReader = Awaited<ReturnType<typeof Broadcast.openReader>>;
@@ -3058,7 +3058,7 @@ function Pipewire$writing(sink: $topics.RingSink): $topics.Writing<Pipewire> {
   };
 }
 
-export const Pipewire: $topics.RingTopic<Pipewire> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Pipewire>({
+export const Pipewire: $topics.RingTopic<Pipewire> = /* @__PURE__ */ (() => $topics.recordable($topics.ringTopic<Pipewire>({
   name: "Pipewire",
   payload: Pipewire$payload,
   layout: PipewireRing,
@@ -3066,7 +3066,7 @@ export const Pipewire: $topics.RingTopic<Pipewire> = /* @__PURE__ */ $topics.rec
   bufferSize: 1048576,
   writing: Pipewire$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":24,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"qty\":{\"repr\":\"u32_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":8},\"venue\":{\"repr\":\"u32_le\",\"at\":16}}}}}",
-}));
+})))();
 
 /** What `Pipewire.openReader` gives. */
 export type PipewireReader = Awaited<ReturnType<typeof Pipewire.openReader>>;
@@ -3234,18 +3234,18 @@ function Sequenced$writing(sink: $topics.RingSink): $topics.Writing<Sequenced> {
   };
 }
 
-export const Sequenced: $topics.RingTopic<Sequenced> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Sequenced>({
+export const Sequenced: $topics.RingTopic<Sequenced> = /* @__PURE__ */ (() => $topics.recordable($topics.ringTopic<Sequenced>({
   name: "Sequenced",
   payload: Sequenced$payload,
   layout: NumberedRing,
-  recordHeader: /* @__PURE__ */ $.defineHeader(Numbered$codec),
+  recordHeader: $.defineHeader(Numbered$codec),
   headerSchema: "{\"layoutgen\":1,\"x-payload\":\"Numbered\",\"records\":{\"Numbered\":{\"size\":8,\"fields\":{\"length\":{\"repr\":\"u32_le\",\"at\":0},\"sequence\":{\"repr\":\"u32_le\",\"at\":4}}}}}",
   onOverflow: "block",
   bufferSize: 1048576,
   zeroCopy: true,
   writing: Sequenced$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":24,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"qty\":{\"repr\":\"u32_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":8},\"venue\":{\"repr\":\"u32_le\",\"at\":16}}}}}",
-}));
+})))();
 
 /** What `Sequenced.openReader` gives. */
 export type SequencedReader = Awaited<ReturnType<typeof Sequenced.openReader>>;

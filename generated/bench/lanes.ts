@@ -235,7 +235,7 @@ const Quote0$codec: $.RecordCodec<Quote0, Quote0Input, Quote0View, Quote0Editor>
 const Quote0$offsets = { seq: 0, time: 4, price: 12, qty: 20, venue: 24 } as const;
 
 export const Quote0: $.RecordType<Quote0, Quote0Input, Quote0View, Quote0Editor, typeof Quote0$offsets> =
-  /* @__PURE__ */ $.defineRecord(Quote0$codec, Quote0$offsets);
+  /* @__PURE__ */ $.defineFlatRecord(Quote0$codec, Quote0$offsets);
 
 export interface Quote1 {
   /** `seq: u32_le` */
@@ -460,7 +460,7 @@ const Quote1$codec: $.RecordCodec<Quote1, Quote1Input, Quote1View, Quote1Editor>
 const Quote1$offsets = { seq: 0, time: 4, price: 12, qty: 20, venue: 24 } as const;
 
 export const Quote1: $.RecordType<Quote1, Quote1Input, Quote1View, Quote1Editor, typeof Quote1$offsets> =
-  /* @__PURE__ */ $.defineRecord(Quote1$codec, Quote1$offsets);
+  /* @__PURE__ */ $.defineFlatRecord(Quote1$codec, Quote1$offsets);
 
 export interface Quote2 {
   /** `seq: u32_le` */
@@ -685,7 +685,7 @@ const Quote2$codec: $.RecordCodec<Quote2, Quote2Input, Quote2View, Quote2Editor>
 const Quote2$offsets = { seq: 0, time: 4, price: 12, qty: 20, venue: 24 } as const;
 
 export const Quote2: $.RecordType<Quote2, Quote2Input, Quote2View, Quote2Editor, typeof Quote2$offsets> =
-  /* @__PURE__ */ $.defineRecord(Quote2$codec, Quote2$offsets);
+  /* @__PURE__ */ $.defineFlatRecord(Quote2$codec, Quote2$offsets);
 
 export interface Quote3 {
   /** `seq: u32_le` */
@@ -910,7 +910,7 @@ const Quote3$codec: $.RecordCodec<Quote3, Quote3Input, Quote3View, Quote3Editor>
 const Quote3$offsets = { seq: 0, time: 4, price: 12, qty: 20, venue: 24 } as const;
 
 export const Quote3: $.RecordType<Quote3, Quote3Input, Quote3View, Quote3Editor, typeof Quote3$offsets> =
-  /* @__PURE__ */ $.defineRecord(Quote3$codec, Quote3$offsets);
+  /* @__PURE__ */ $.defineFlatRecord(Quote3$codec, Quote3$offsets);
 
 export interface Quote4 {
   /** `seq: u32_le` */
@@ -1135,7 +1135,7 @@ const Quote4$codec: $.RecordCodec<Quote4, Quote4Input, Quote4View, Quote4Editor>
 const Quote4$offsets = { seq: 0, time: 4, price: 12, qty: 20, venue: 24 } as const;
 
 export const Quote4: $.RecordType<Quote4, Quote4Input, Quote4View, Quote4Editor, typeof Quote4$offsets> =
-  /* @__PURE__ */ $.defineRecord(Quote4$codec, Quote4$offsets);
+  /* @__PURE__ */ $.defineFlatRecord(Quote4$codec, Quote4$offsets);
 
 export interface Quote5 {
   /** `seq: u32_le` */
@@ -1360,7 +1360,7 @@ const Quote5$codec: $.RecordCodec<Quote5, Quote5Input, Quote5View, Quote5Editor>
 const Quote5$offsets = { seq: 0, time: 4, price: 12, qty: 20, venue: 24 } as const;
 
 export const Quote5: $.RecordType<Quote5, Quote5Input, Quote5View, Quote5Editor, typeof Quote5$offsets> =
-  /* @__PURE__ */ $.defineRecord(Quote5$codec, Quote5$offsets);
+  /* @__PURE__ */ $.defineFlatRecord(Quote5$codec, Quote5$offsets);
 
 export interface Quote6 {
   /** `seq: u32_le` */
@@ -1585,7 +1585,7 @@ const Quote6$codec: $.RecordCodec<Quote6, Quote6Input, Quote6View, Quote6Editor>
 const Quote6$offsets = { seq: 0, time: 4, price: 12, qty: 20, venue: 24 } as const;
 
 export const Quote6: $.RecordType<Quote6, Quote6Input, Quote6View, Quote6Editor, typeof Quote6$offsets> =
-  /* @__PURE__ */ $.defineRecord(Quote6$codec, Quote6$offsets);
+  /* @__PURE__ */ $.defineFlatRecord(Quote6$codec, Quote6$offsets);
 
 export interface Quote7 {
   /** `seq: u32_le` */
@@ -1810,7 +1810,7 @@ const Quote7$codec: $.RecordCodec<Quote7, Quote7Input, Quote7View, Quote7Editor>
 const Quote7$offsets = { seq: 0, time: 4, price: 12, qty: 20, venue: 24 } as const;
 
 export const Quote7: $.RecordType<Quote7, Quote7Input, Quote7View, Quote7Editor, typeof Quote7$offsets> =
-  /* @__PURE__ */ $.defineRecord(Quote7$codec, Quote7$offsets);
+  /* @__PURE__ */ $.defineFlatRecord(Quote7$codec, Quote7$offsets);
 
 /** The types that Lane0 deals in, as in `Lane0["plain"]` and `Handler<Lane0>`. */
 export interface Lane0 {
@@ -1936,7 +1936,7 @@ function Lane0$writing(sink: $topics.RingSink): $topics.Writing<Lane0> {
   };
 }
 
-export const Lane0: $topics.RingTopic<Lane0> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Lane0>({
+export const Lane0: $topics.RingTopic<Lane0> = /* @__PURE__ */ (() => $topics.recordable($topics.ringTopic<Lane0>({
   name: "Lane0",
   payload: Lane0$payload,
   layout: $topics.LayoutgenSlots,
@@ -1946,7 +1946,7 @@ export const Lane0: $topics.RingTopic<Lane0> = /* @__PURE__ */ $topics.recordabl
   zeroCopy: true,
   writing: Lane0$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote0\",\"records\":{\"Quote0\":{\"size\":32,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"time\":{\"repr\":\"u64_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":12},\"qty\":{\"repr\":\"u32_le\",\"at\":20},\"venue\":{\"repr\":\"u32_le\",\"at\":24}}}}}",
-}));
+})))();
 
 /** What `Lane0.openReader` gives. */
 export type Lane0Reader = Awaited<ReturnType<typeof Lane0.openReader>>;
@@ -2078,7 +2078,7 @@ function Lane1$writing(sink: $topics.RingSink): $topics.Writing<Lane1> {
   };
 }
 
-export const Lane1: $topics.RingTopic<Lane1> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Lane1>({
+export const Lane1: $topics.RingTopic<Lane1> = /* @__PURE__ */ (() => $topics.recordable($topics.ringTopic<Lane1>({
   name: "Lane1",
   payload: Lane1$payload,
   layout: $topics.LayoutgenSlots,
@@ -2088,7 +2088,7 @@ export const Lane1: $topics.RingTopic<Lane1> = /* @__PURE__ */ $topics.recordabl
   zeroCopy: true,
   writing: Lane1$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote1\",\"records\":{\"Quote1\":{\"size\":32,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"time\":{\"repr\":\"u64_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":12},\"qty\":{\"repr\":\"u32_le\",\"at\":20},\"venue\":{\"repr\":\"u32_le\",\"at\":24}}}}}",
-}));
+})))();
 
 /** What `Lane1.openReader` gives. */
 export type Lane1Reader = Awaited<ReturnType<typeof Lane1.openReader>>;
@@ -2220,7 +2220,7 @@ function Lane2$writing(sink: $topics.RingSink): $topics.Writing<Lane2> {
   };
 }
 
-export const Lane2: $topics.RingTopic<Lane2> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Lane2>({
+export const Lane2: $topics.RingTopic<Lane2> = /* @__PURE__ */ (() => $topics.recordable($topics.ringTopic<Lane2>({
   name: "Lane2",
   payload: Lane2$payload,
   layout: $topics.LayoutgenSlots,
@@ -2230,7 +2230,7 @@ export const Lane2: $topics.RingTopic<Lane2> = /* @__PURE__ */ $topics.recordabl
   zeroCopy: true,
   writing: Lane2$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote2\",\"records\":{\"Quote2\":{\"size\":32,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"time\":{\"repr\":\"u64_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":12},\"qty\":{\"repr\":\"u32_le\",\"at\":20},\"venue\":{\"repr\":\"u32_le\",\"at\":24}}}}}",
-}));
+})))();
 
 /** What `Lane2.openReader` gives. */
 export type Lane2Reader = Awaited<ReturnType<typeof Lane2.openReader>>;
@@ -2362,7 +2362,7 @@ function Lane3$writing(sink: $topics.RingSink): $topics.Writing<Lane3> {
   };
 }
 
-export const Lane3: $topics.RingTopic<Lane3> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Lane3>({
+export const Lane3: $topics.RingTopic<Lane3> = /* @__PURE__ */ (() => $topics.recordable($topics.ringTopic<Lane3>({
   name: "Lane3",
   payload: Lane3$payload,
   layout: $topics.LayoutgenSlots,
@@ -2372,7 +2372,7 @@ export const Lane3: $topics.RingTopic<Lane3> = /* @__PURE__ */ $topics.recordabl
   zeroCopy: true,
   writing: Lane3$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote3\",\"records\":{\"Quote3\":{\"size\":32,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"time\":{\"repr\":\"u64_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":12},\"qty\":{\"repr\":\"u32_le\",\"at\":20},\"venue\":{\"repr\":\"u32_le\",\"at\":24}}}}}",
-}));
+})))();
 
 /** What `Lane3.openReader` gives. */
 export type Lane3Reader = Awaited<ReturnType<typeof Lane3.openReader>>;
@@ -2504,7 +2504,7 @@ function Lane4$writing(sink: $topics.RingSink): $topics.Writing<Lane4> {
   };
 }
 
-export const Lane4: $topics.RingTopic<Lane4> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Lane4>({
+export const Lane4: $topics.RingTopic<Lane4> = /* @__PURE__ */ (() => $topics.recordable($topics.ringTopic<Lane4>({
   name: "Lane4",
   payload: Lane4$payload,
   layout: $topics.LayoutgenSlots,
@@ -2514,7 +2514,7 @@ export const Lane4: $topics.RingTopic<Lane4> = /* @__PURE__ */ $topics.recordabl
   zeroCopy: true,
   writing: Lane4$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote4\",\"records\":{\"Quote4\":{\"size\":32,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"time\":{\"repr\":\"u64_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":12},\"qty\":{\"repr\":\"u32_le\",\"at\":20},\"venue\":{\"repr\":\"u32_le\",\"at\":24}}}}}",
-}));
+})))();
 
 /** What `Lane4.openReader` gives. */
 export type Lane4Reader = Awaited<ReturnType<typeof Lane4.openReader>>;
@@ -2646,7 +2646,7 @@ function Lane5$writing(sink: $topics.RingSink): $topics.Writing<Lane5> {
   };
 }
 
-export const Lane5: $topics.RingTopic<Lane5> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Lane5>({
+export const Lane5: $topics.RingTopic<Lane5> = /* @__PURE__ */ (() => $topics.recordable($topics.ringTopic<Lane5>({
   name: "Lane5",
   payload: Lane5$payload,
   layout: $topics.LayoutgenSlots,
@@ -2656,7 +2656,7 @@ export const Lane5: $topics.RingTopic<Lane5> = /* @__PURE__ */ $topics.recordabl
   zeroCopy: true,
   writing: Lane5$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote5\",\"records\":{\"Quote5\":{\"size\":32,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"time\":{\"repr\":\"u64_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":12},\"qty\":{\"repr\":\"u32_le\",\"at\":20},\"venue\":{\"repr\":\"u32_le\",\"at\":24}}}}}",
-}));
+})))();
 
 /** What `Lane5.openReader` gives. */
 export type Lane5Reader = Awaited<ReturnType<typeof Lane5.openReader>>;
@@ -2788,7 +2788,7 @@ function Lane6$writing(sink: $topics.RingSink): $topics.Writing<Lane6> {
   };
 }
 
-export const Lane6: $topics.RingTopic<Lane6> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Lane6>({
+export const Lane6: $topics.RingTopic<Lane6> = /* @__PURE__ */ (() => $topics.recordable($topics.ringTopic<Lane6>({
   name: "Lane6",
   payload: Lane6$payload,
   layout: $topics.LayoutgenSlots,
@@ -2798,7 +2798,7 @@ export const Lane6: $topics.RingTopic<Lane6> = /* @__PURE__ */ $topics.recordabl
   zeroCopy: true,
   writing: Lane6$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote6\",\"records\":{\"Quote6\":{\"size\":32,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"time\":{\"repr\":\"u64_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":12},\"qty\":{\"repr\":\"u32_le\",\"at\":20},\"venue\":{\"repr\":\"u32_le\",\"at\":24}}}}}",
-}));
+})))();
 
 /** What `Lane6.openReader` gives. */
 export type Lane6Reader = Awaited<ReturnType<typeof Lane6.openReader>>;
@@ -2930,7 +2930,7 @@ function Lane7$writing(sink: $topics.RingSink): $topics.Writing<Lane7> {
   };
 }
 
-export const Lane7: $topics.RingTopic<Lane7> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Lane7>({
+export const Lane7: $topics.RingTopic<Lane7> = /* @__PURE__ */ (() => $topics.recordable($topics.ringTopic<Lane7>({
   name: "Lane7",
   payload: Lane7$payload,
   layout: $topics.LayoutgenSlots,
@@ -2940,7 +2940,7 @@ export const Lane7: $topics.RingTopic<Lane7> = /* @__PURE__ */ $topics.recordabl
   zeroCopy: true,
   writing: Lane7$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote7\",\"records\":{\"Quote7\":{\"size\":32,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"time\":{\"repr\":\"u64_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":12},\"qty\":{\"repr\":\"u32_le\",\"at\":20},\"venue\":{\"repr\":\"u32_le\",\"at\":24}}}}}",
-}));
+})))();
 
 /** What `Lane7.openReader` gives. */
 export type Lane7Reader = Awaited<ReturnType<typeof Lane7.openReader>>;

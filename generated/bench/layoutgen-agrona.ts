@@ -191,7 +191,7 @@ const AgronaHeader$codec: $.RecordCodec<AgronaHeader, AgronaHeaderInput, AgronaH
 const AgronaHeader$offsets = { length: 0, type: 4 } as const;
 
 export const AgronaHeader: $.RecordType<AgronaHeader, AgronaHeaderInput, AgronaHeaderView, AgronaHeaderEditor, typeof AgronaHeader$offsets> =
-  /* @__PURE__ */ $.defineRecord(AgronaHeader$codec, AgronaHeader$offsets);
+  /* @__PURE__ */ $.defineFlatRecord(AgronaHeader$codec, AgronaHeader$offsets);
 
 /** OneToOneRingBuffer. */
 export const AgronaOneToOne = {

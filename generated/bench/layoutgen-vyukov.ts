@@ -146,7 +146,7 @@ const VyukovCell$offsets = { sequence: 0 } as const;
 
 /** The start of cell_t. The payload is its data_. */
 export const VyukovCell: $.RecordType<VyukovCell, VyukovCellInput, VyukovCellView, VyukovCellEditor, typeof VyukovCell$offsets> =
-  /* @__PURE__ */ $.defineRecord(VyukovCell$codec, VyukovCell$offsets);
+  /* @__PURE__ */ $.defineFlatRecord(VyukovCell$codec, VyukovCell$offsets);
 
 export interface VyukovQueue$Header {
   buffer_mask: bigint;

@@ -253,7 +253,7 @@ const Quote$offsets = { seq: 0, time: 4, price: 12, qty: 20, venue: 24 } as cons
 
 /** With its length prefix, a frame of 32 bytes. */
 export const Quote: $.RecordType<Quote, QuoteInput, QuoteView, QuoteEditor, typeof Quote$offsets> =
-  /* @__PURE__ */ $.defineRecord(Quote$codec, Quote$offsets);
+  /* @__PURE__ */ $.defineFlatRecord(Quote$codec, Quote$offsets);
 
 export interface Quote256 {
   /** `seq: u32_le` */
@@ -478,7 +478,7 @@ const Quote256$codec: $.RecordCodec<Quote256, Quote256Input, Quote256View, Quote
 const Quote256$offsets = { seq: 0, time: 4, price: 12, qty: 20, venue: 24 } as const;
 
 export const Quote256: $.RecordType<Quote256, Quote256Input, Quote256View, Quote256Editor, typeof Quote256$offsets> =
-  /* @__PURE__ */ $.defineRecord(Quote256$codec, Quote256$offsets);
+  /* @__PURE__ */ $.defineFlatRecord(Quote256$codec, Quote256$offsets);
 
 export interface Quote4096 {
   /** `seq: u32_le` */
@@ -703,7 +703,7 @@ const Quote4096$codec: $.RecordCodec<Quote4096, Quote4096Input, Quote4096View, Q
 const Quote4096$offsets = { seq: 0, time: 4, price: 12, qty: 20, venue: 24 } as const;
 
 export const Quote4096: $.RecordType<Quote4096, Quote4096Input, Quote4096View, Quote4096Editor, typeof Quote4096$offsets> =
-  /* @__PURE__ */ $.defineRecord(Quote4096$codec, Quote4096$offsets);
+  /* @__PURE__ */ $.defineFlatRecord(Quote4096$codec, Quote4096$offsets);
 
 export interface SlotQuote {
   /** `seq: u32_le` */
@@ -928,7 +928,7 @@ const SlotQuote$codec: $.RecordCodec<SlotQuote, SlotQuoteInput, SlotQuoteView, S
 const SlotQuote$offsets = { seq: 0, time: 4, price: 12, qty: 20, venue: 24 } as const;
 
 export const SlotQuote: $.RecordType<SlotQuote, SlotQuoteInput, SlotQuoteView, SlotQuoteEditor, typeof SlotQuote$offsets> =
-  /* @__PURE__ */ $.defineRecord(SlotQuote$codec, SlotQuote$offsets);
+  /* @__PURE__ */ $.defineFlatRecord(SlotQuote$codec, SlotQuote$offsets);
 
 /** The README's record, which is 32 bytes too. */
 export interface Tick {
@@ -1145,7 +1145,7 @@ const Tick$offsets = { id: 0, price: 8, qty: 16, symbol: 20 } as const;
 
 /** The README's record, which is 32 bytes too. */
 export const Tick: $.RecordType<Tick, TickInput, TickView, TickEditor, typeof Tick$offsets> =
-  /* @__PURE__ */ $.defineRecord(Tick$codec, Tick$offsets);
+  /* @__PURE__ */ $.defineFlatRecord(Tick$codec, Tick$offsets);
 
 export interface Stamp {
   /** `stamp: u64_le` */
@@ -1277,7 +1277,7 @@ const Stamp$codec: $.RecordCodec<Stamp, StampInput, StampView, StampEditor> = {
 const Stamp$offsets = { stamp: 0 } as const;
 
 export const Stamp: $.RecordType<Stamp, StampInput, StampView, StampEditor, typeof Stamp$offsets> =
-  /* @__PURE__ */ $.defineRecord(Stamp$codec, Stamp$offsets);
+  /* @__PURE__ */ $.defineFlatRecord(Stamp$codec, Stamp$offsets);
 
 export const BareRing = {
   name: "BareRing",
@@ -1469,7 +1469,7 @@ function Quotes$writing(sink: $topics.RingSink): $topics.Writing<Quotes> {
   };
 }
 
-export const Quotes: $topics.RingTopic<Quotes> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Quotes>({
+export const Quotes: $topics.RingTopic<Quotes> = /* @__PURE__ */ (() => $topics.recordable($topics.ringTopic<Quotes>({
   name: "Quotes",
   payload: Quotes$payload,
   layout: BareRing,
@@ -1477,7 +1477,7 @@ export const Quotes: $topics.RingTopic<Quotes> = /* @__PURE__ */ $topics.recorda
   zeroCopy: true,
   writing: Quotes$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":28,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"time\":{\"repr\":\"u64_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":12},\"qty\":{\"repr\":\"u32_le\",\"at\":20},\"venue\":{\"repr\":\"u32_le\",\"at\":24}}}}}",
-}));
+})))();
 
 /** What `Quotes.openReader` gives. */
 export type QuotesReader = Awaited<ReturnType<typeof Quotes.openReader>>;
@@ -1617,7 +1617,7 @@ function Quotes256$writing(sink: $topics.RingSink): $topics.Writing<Quotes256> {
   };
 }
 
-export const Quotes256: $topics.RingTopic<Quotes256> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Quotes256>({
+export const Quotes256: $topics.RingTopic<Quotes256> = /* @__PURE__ */ (() => $topics.recordable($topics.ringTopic<Quotes256>({
   name: "Quotes256",
   payload: Quotes256$payload,
   layout: BareRing,
@@ -1625,7 +1625,7 @@ export const Quotes256: $topics.RingTopic<Quotes256> = /* @__PURE__ */ $topics.r
   zeroCopy: true,
   writing: Quotes256$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote256\",\"records\":{\"Quote256\":{\"size\":252,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"time\":{\"repr\":\"u64_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":12},\"qty\":{\"repr\":\"u32_le\",\"at\":20},\"venue\":{\"repr\":\"u32_le\",\"at\":24}}}}}",
-}));
+})))();
 
 /** What `Quotes256.openReader` gives. */
 export type Quotes256Reader = Awaited<ReturnType<typeof Quotes256.openReader>>;
@@ -1765,7 +1765,7 @@ function Quotes4096$writing(sink: $topics.RingSink): $topics.Writing<Quotes4096>
   };
 }
 
-export const Quotes4096: $topics.RingTopic<Quotes4096> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Quotes4096>({
+export const Quotes4096: $topics.RingTopic<Quotes4096> = /* @__PURE__ */ (() => $topics.recordable($topics.ringTopic<Quotes4096>({
   name: "Quotes4096",
   payload: Quotes4096$payload,
   layout: BareRing,
@@ -1773,7 +1773,7 @@ export const Quotes4096: $topics.RingTopic<Quotes4096> = /* @__PURE__ */ $topics
   zeroCopy: true,
   writing: Quotes4096$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote4096\",\"records\":{\"Quote4096\":{\"size\":4092,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"time\":{\"repr\":\"u64_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":12},\"qty\":{\"repr\":\"u32_le\",\"at\":20},\"venue\":{\"repr\":\"u32_le\",\"at\":24}}}}}",
-}));
+})))();
 
 /** What `Quotes4096.openReader` gives. */
 export type Quotes4096Reader = Awaited<ReturnType<typeof Quotes4096.openReader>>;
@@ -1912,14 +1912,14 @@ function CopiedQuotes$writing(sink: $topics.RingSink): $topics.Writing<CopiedQuo
   };
 }
 
-export const CopiedQuotes: $topics.RingTopic<CopiedQuotes> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<CopiedQuotes>({
+export const CopiedQuotes: $topics.RingTopic<CopiedQuotes> = /* @__PURE__ */ (() => $topics.recordable($topics.ringTopic<CopiedQuotes>({
   name: "CopiedQuotes",
   payload: CopiedQuotes$payload,
   layout: BareOverwritingRing,
   onOverflow: "drop",
   writing: CopiedQuotes$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":28,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"time\":{\"repr\":\"u64_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":12},\"qty\":{\"repr\":\"u32_le\",\"at\":20},\"venue\":{\"repr\":\"u32_le\",\"at\":24}}}}}",
-}));
+})))();
 
 /** What `CopiedQuotes.openReader` gives. */
 export type CopiedQuotesReader = Awaited<ReturnType<typeof CopiedQuotes.openReader>>;
@@ -2051,7 +2051,7 @@ function OwnQuotes$writing(sink: $topics.RingSink): $topics.Writing<OwnQuotes> {
   };
 }
 
-export const OwnQuotes: $topics.RingTopic<OwnQuotes> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<OwnQuotes>({
+export const OwnQuotes: $topics.RingTopic<OwnQuotes> = /* @__PURE__ */ (() => $topics.recordable($topics.ringTopic<OwnQuotes>({
   name: "OwnQuotes",
   payload: OwnQuotes$payload,
   layout: $topics.LayoutgenSlots,
@@ -2061,7 +2061,7 @@ export const OwnQuotes: $topics.RingTopic<OwnQuotes> = /* @__PURE__ */ $topics.r
   zeroCopy: true,
   writing: OwnQuotes$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"SlotQuote\",\"records\":{\"SlotQuote\":{\"size\":32,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"time\":{\"repr\":\"u64_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":12},\"qty\":{\"repr\":\"u32_le\",\"at\":20},\"venue\":{\"repr\":\"u32_le\",\"at\":24}}}}}",
-}));
+})))();
 
 /** What `OwnQuotes.openReader` gives. */
 export type OwnQuotesReader = Awaited<ReturnType<typeof OwnQuotes.openReader>>;
@@ -2231,18 +2231,18 @@ function AgronaQuotes$writing(sink: $topics.RingSink): $topics.Writing<AgronaQuo
   };
 }
 
-export const AgronaQuotes: $topics.RingTopic<AgronaQuotes> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<AgronaQuotes>({
+export const AgronaQuotes: $topics.RingTopic<AgronaQuotes> = /* @__PURE__ */ (() => $topics.recordable($topics.ringTopic<AgronaQuotes>({
   name: "AgronaQuotes",
   payload: AgronaQuotes$payload,
   layout: AgronaOneToOne,
-  recordHeader: /* @__PURE__ */ $.defineHeader(AgronaHeader$codec),
+  recordHeader: $.defineHeader(AgronaHeader$codec),
   headerSchema: "{\"layoutgen\":1,\"x-payload\":\"AgronaHeader\",\"records\":{\"AgronaHeader\":{\"size\":8,\"fields\":{\"length\":{\"repr\":\"i32_le\",\"at\":0},\"type\":{\"repr\":\"i32_le\",\"at\":4}}}}}",
   onOverflow: "block",
   bufferSize: 1048576,
   zeroCopy: true,
   writing: AgronaQuotes$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":28,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"time\":{\"repr\":\"u64_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":12},\"qty\":{\"repr\":\"u32_le\",\"at\":20},\"venue\":{\"repr\":\"u32_le\",\"at\":24}}}}}",
-}));
+})))();
 
 /** What `AgronaQuotes.openReader` gives. */
 export type AgronaQuotesReader = Awaited<ReturnType<typeof AgronaQuotes.openReader>>;
@@ -2374,7 +2374,7 @@ function Ticks$writing(sink: $topics.RingSink): $topics.Writing<Ticks> {
   };
 }
 
-export const Ticks: $topics.RingTopic<Ticks> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Ticks>({
+export const Ticks: $topics.RingTopic<Ticks> = /* @__PURE__ */ (() => $topics.recordable($topics.ringTopic<Ticks>({
   name: "Ticks",
   payload: Ticks$payload,
   layout: $topics.LayoutgenSlots,
@@ -2384,7 +2384,7 @@ export const Ticks: $topics.RingTopic<Ticks> = /* @__PURE__ */ $topics.recordabl
   zeroCopy: true,
   writing: Ticks$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Tick\",\"records\":{\"Tick\":{\"size\":32,\"fields\":{\"id\":{\"repr\":\"u64_le\",\"at\":0},\"price\":{\"repr\":\"f64_le\",\"at\":8},\"qty\":{\"repr\":\"u32_le\",\"at\":16},\"symbol\":{\"repr\":\"string[8]\",\"at\":20}}}}}",
-}));
+})))();
 
 /** What `Ticks.openReader` gives. */
 export type TicksReader = Awaited<ReturnType<typeof Ticks.openReader>>;
@@ -2530,17 +2530,17 @@ function StampedQuotes$writing(sink: $topics.RingSink): $topics.Writing<StampedQ
   };
 }
 
-export const StampedQuotes: $topics.RingTopic<StampedQuotes> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<StampedQuotes>({
+export const StampedQuotes: $topics.RingTopic<StampedQuotes> = /* @__PURE__ */ (() => $topics.recordable($topics.ringTopic<StampedQuotes>({
   name: "StampedQuotes",
   payload: StampedQuotes$payload,
   layout: StampedRing,
-  recordHeader: /* @__PURE__ */ $.defineHeader(Stamp$codec),
+  recordHeader: $.defineHeader(Stamp$codec),
   headerSchema: "{\"layoutgen\":1,\"x-payload\":\"Stamp\",\"records\":{\"Stamp\":{\"size\":8,\"fields\":{\"stamp\":{\"repr\":\"u64_le\",\"at\":0}}}}}",
   onOverflow: "block",
   zeroCopy: true,
   writing: StampedQuotes$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":28,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"time\":{\"repr\":\"u64_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":12},\"qty\":{\"repr\":\"u32_le\",\"at\":20},\"venue\":{\"repr\":\"u32_le\",\"at\":24}}}}}",
-}));
+})))();
 
 /** What `StampedQuotes.openReader` gives. */
 export type StampedQuotesReader = Awaited<ReturnType<typeof StampedQuotes.openReader>>;
@@ -2605,12 +2605,12 @@ const UnixQuotes$payload: $topics.Payload<UnixQuotes> = {
   store: (data, at, _size, value) => Quote$write(data, at, value),
 };
 
-export const UnixQuotes: $topics.Recordable<UnixQuotes> & $topics.UnixTopic<UnixQuotes> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.unixTopic<UnixQuotes>({
+export const UnixQuotes: $topics.Recordable<UnixQuotes> & $topics.UnixTopic<UnixQuotes> = /* @__PURE__ */ (() => $topics.recordable($topics.unixTopic<UnixQuotes>({
   name: "UnixQuotes",
   payload: UnixQuotes$payload,
   path: "/tmp/quotes.sock",
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":28,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"time\":{\"repr\":\"u64_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":12},\"qty\":{\"repr\":\"u32_le\",\"at\":20},\"venue\":{\"repr\":\"u32_le\",\"at\":24}}}}}",
-}));
+})))();
 
 /** What `UnixQuotes.openReader` gives. */
 export type UnixQuotesReader = Awaited<ReturnType<typeof UnixQuotes.openReader>>;
@@ -2675,12 +2675,12 @@ const NatsQuotes$payload: $topics.Payload<NatsQuotes> = {
   store: (data, at, _size, value) => Quote$write(data, at, value),
 };
 
-export const NatsQuotes: $topics.Recordable<NatsQuotes> & $topics.NatsTopic<NatsQuotes> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.natsTopic<NatsQuotes>({
+export const NatsQuotes: $topics.Recordable<NatsQuotes> & $topics.NatsTopic<NatsQuotes> = /* @__PURE__ */ (() => $topics.recordable($topics.natsTopic<NatsQuotes>({
   name: "NatsQuotes",
   payload: NatsQuotes$payload,
   subject: "quotes",
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":28,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"time\":{\"repr\":\"u64_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":12},\"qty\":{\"repr\":\"u32_le\",\"at\":20},\"venue\":{\"repr\":\"u32_le\",\"at\":24}}}}}",
-}));
+})))();
 
 /** What `NatsQuotes.openReader` gives. */
 export type NatsQuotesReader = Awaited<ReturnType<typeof NatsQuotes.openReader>>;
@@ -2745,12 +2745,12 @@ const AdapterQuotes$payload: $topics.Payload<AdapterQuotes> = {
   store: (data, at, _size, value) => Quote$write(data, at, value),
 };
 
-export const AdapterQuotes: $topics.Recordable<AdapterQuotes> & $topics.AdapterTopic<AdapterQuotes> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.adapterTopic<AdapterQuotes>({
+export const AdapterQuotes: $topics.Recordable<AdapterQuotes> & $topics.AdapterTopic<AdapterQuotes> = /* @__PURE__ */ (() => $topics.recordable($topics.adapterTopic<AdapterQuotes>({
   name: "AdapterQuotes",
   payload: AdapterQuotes$payload,
   subject: "quotes",
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":28,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"time\":{\"repr\":\"u64_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":12},\"qty\":{\"repr\":\"u32_le\",\"at\":20},\"venue\":{\"repr\":\"u32_le\",\"at\":24}}}}}",
-}));
+})))();
 
 /** What `AdapterQuotes.openReader` gives. */
 export type AdapterQuotesReader = Awaited<ReturnType<typeof AdapterQuotes.openReader>>;
@@ -2815,13 +2815,13 @@ const StreamQuotes$payload: $topics.Payload<StreamQuotes> = {
   store: (data, at, _size, value) => Quote$write(data, at, value),
 };
 
-export const StreamQuotes: $topics.Recordable<StreamQuotes> & $topics.NatsTopic<StreamQuotes> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.natsTopic<StreamQuotes>({
+export const StreamQuotes: $topics.Recordable<StreamQuotes> & $topics.NatsTopic<StreamQuotes> = /* @__PURE__ */ (() => $topics.recordable($topics.natsTopic<StreamQuotes>({
   name: "StreamQuotes",
   payload: StreamQuotes$payload,
   subject: "log.quotes",
   stream: "QUOTES",
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":28,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"time\":{\"repr\":\"u64_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":12},\"qty\":{\"repr\":\"u32_le\",\"at\":20},\"venue\":{\"repr\":\"u32_le\",\"at\":24}}}}}",
-}));
+})))();
 
 /** What `StreamQuotes.openReader` gives. */
 export type StreamQuotesReader = Awaited<ReturnType<typeof StreamQuotes.openReader>>;

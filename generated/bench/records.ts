@@ -213,7 +213,7 @@ const Plain$codec: $.RecordCodec<Plain, PlainInput, PlainView, PlainEditor> = {
 const Plain$offsets = { seq: 0, qty: 4, price: 8, venue: 16 } as const;
 
 export const Plain: $.RecordType<Plain, PlainInput, PlainView, PlainEditor, typeof Plain$offsets> =
-  /* @__PURE__ */ $.defineRecord(Plain$codec, Plain$offsets);
+  /* @__PURE__ */ $.defineFlatRecord(Plain$codec, Plain$offsets);
 
 export interface Tick {
   /** `id: u64_le` */
@@ -395,7 +395,7 @@ const Tick$codec: $.RecordCodec<Tick, TickInput, TickView, TickEditor> = {
 const Tick$offsets = { id: 0, price: 8, symbol: 16 } as const;
 
 export const Tick: $.RecordType<Tick, TickInput, TickView, TickEditor, typeof Tick$offsets> =
-  /* @__PURE__ */ $.defineRecord(Tick$codec, Tick$offsets);
+  /* @__PURE__ */ $.defineFlatRecord(Tick$codec, Tick$offsets);
 
 export interface Level {
   /** `px: f64_le` */
@@ -544,7 +544,7 @@ const Level$codec: $.RecordCodec<Level, LevelInput, LevelView, LevelEditor> = {
 const Level$offsets = { px: 0, qty: 8 } as const;
 
 export const Level: $.RecordType<Level, LevelInput, LevelView, LevelEditor, typeof Level$offsets> =
-  /* @__PURE__ */ $.defineRecord(Level$codec, Level$offsets);
+  /* @__PURE__ */ $.defineFlatRecord(Level$codec, Level$offsets);
 
 export interface Book {
   /** `levels: Level[5]` */
@@ -789,7 +789,7 @@ class Book$Editors extends $.FlatScan<BookEditor> {
 const Book$codec: $.RecordCodec<Book, BookInput, BookView, BookEditor> = {
   name: "Book",
   size: 80,
-  fields: { levels: { array: { record: Level$codec } } },
+  fields: { levels: { array: { record: Level$codec }, json: $.arrayJson } },
   View: BookView,
   Editor: BookEditor,
   read: Book$read,
@@ -803,7 +803,7 @@ const Book$codec: $.RecordCodec<Book, BookInput, BookView, BookEditor> = {
 const Book$offsets = { levels: 0 } as const;
 
 export const Book: $.RecordType<Book, BookInput, BookView, BookEditor, typeof Book$offsets> =
-  /* @__PURE__ */ $.defineRecord(Book$codec, Book$offsets);
+  /* @__PURE__ */ $.defineFlatRecord(Book$codec, Book$offsets);
 
 export interface Log {
   /** `time: u64_le` */
@@ -1005,7 +1005,7 @@ const Log$codec: $.RecordCodec<Log, LogInput, LogView, LogEditor> = {
 const Log$offsets = { time: 0 } as const;
 
 export const Log: $.RecordType<Log, LogInput, LogView, LogEditor, typeof Log$offsets> =
-  /* @__PURE__ */ $.defineRecord(Log$codec, Log$offsets);
+  /* @__PURE__ */ $.defineVariableRecord(Log$codec, Log$offsets);
 
 export interface Swapped {
   /** `seq: u32_be` */
@@ -1208,7 +1208,7 @@ const Swapped$codec: $.RecordCodec<Swapped, SwappedInput, SwappedView, SwappedEd
 const Swapped$offsets = { seq: 0, qty: 4, price: 8, venue: 16 } as const;
 
 export const Swapped: $.RecordType<Swapped, SwappedInput, SwappedView, SwappedEditor, typeof Swapped$offsets> =
-  /* @__PURE__ */ $.defineRecord(Swapped$codec, Swapped$offsets);
+  /* @__PURE__ */ $.defineFlatRecord(Swapped$codec, Swapped$offsets);
 
 export interface Packed {
   /** `side: u8` */
@@ -1438,7 +1438,7 @@ const Packed$codec: $.RecordCodec<Packed, PackedInput, PackedView, PackedEditor>
 const Packed$offsets = { side: 0, seq: 1, qty: 5, price: 9, venue: 17 } as const;
 
 export const Packed: $.RecordType<Packed, PackedInput, PackedView, PackedEditor, typeof Packed$offsets> =
-  /* @__PURE__ */ $.defineRecord(Packed$codec, Packed$offsets);
+  /* @__PURE__ */ $.defineFlatRecord(Packed$codec, Packed$offsets);
 
 export interface Add {
   /** `kind: u32_le` */
@@ -1641,7 +1641,7 @@ const Add$codec: $.RecordCodec<Add, AddInput, AddView, AddEditor> = {
 const Add$offsets = { kind: 0, seq: 4, price: 8, qty: 16 } as const;
 
 export const Add: $.RecordType<Add, AddInput, AddView, AddEditor, typeof Add$offsets> =
-  /* @__PURE__ */ $.defineRecord(Add$codec, Add$offsets);
+  /* @__PURE__ */ $.defineFlatRecord(Add$codec, Add$offsets);
 
 export interface Cancel {
   /** `kind: u32_le` */
@@ -1789,7 +1789,7 @@ const Cancel$codec: $.RecordCodec<Cancel, CancelInput, CancelView, CancelEditor>
 const Cancel$offsets = { kind: 0, seq: 4 } as const;
 
 export const Cancel: $.RecordType<Cancel, CancelInput, CancelView, CancelEditor, typeof Cancel$offsets> =
-  /* @__PURE__ */ $.defineRecord(Cancel$codec, Cancel$offsets);
+  /* @__PURE__ */ $.defineFlatRecord(Cancel$codec, Cancel$offsets);
 
 export interface Envelope {
   /** `length: u16_le` */
@@ -1986,7 +1986,7 @@ const Envelope$codec: $.RecordCodec<Envelope, EnvelopeInput, EnvelopeView, Envel
 const Envelope$offsets = { length: 0, channel: 2, seq: 4 } as const;
 
 export const Envelope: $.RecordType<Envelope, EnvelopeInput, EnvelopeView, EnvelopeEditor, typeof Envelope$offsets> =
-  /* @__PURE__ */ $.defineRecord(Envelope$codec, Envelope$offsets);
+  /* @__PURE__ */ $.defineFlatRecord(Envelope$codec, Envelope$offsets);
 
 export interface Order {
   /** `id: u32_le` */
@@ -2134,7 +2134,7 @@ const Order$codec: $.RecordCodec<Order, OrderInput, OrderView, OrderEditor> = {
 const Order$offsets = { id: 0, qty: 4 } as const;
 
 export const Order: $.RecordType<Order, OrderInput, OrderView, OrderEditor, typeof Order$offsets> =
-  /* @__PURE__ */ $.defineRecord(Order$codec, Order$offsets);
+  /* @__PURE__ */ $.defineFlatRecord(Order$codec, Order$offsets);
 
 export interface Group {
   /** `price: f64_le` */
@@ -2447,7 +2447,7 @@ function Group$toObject(view: GroupView): Group {
 const Group$codec: $.RecordCodec<Group, GroupInput, GroupView, GroupEditor> = {
   name: "Group",
   size: 8,
-  fields: { price: "float", orders: { array: { record: Order$codec } } },
+  fields: { price: "float", orders: { array: { record: Order$codec }, json: $.arrayJson } },
   View: GroupView,
   Editor: GroupEditor,
   variable: { fields: [{ label: "Group.orders" }], end: Group$end, walk: Group$walk },
@@ -2461,7 +2461,7 @@ const Group$codec: $.RecordCodec<Group, GroupInput, GroupView, GroupEditor> = {
 const Group$offsets = { price: 0 } as const;
 
 export const Group: $.RecordType<Group, GroupInput, GroupView, GroupEditor, typeof Group$offsets> =
-  /* @__PURE__ */ $.defineRecord(Group$codec, Group$offsets);
+  /* @__PURE__ */ $.defineVariableRecord(Group$codec, Group$offsets);
 
 export interface Depth {
   /** `seq: u32_le` */
@@ -2842,7 +2842,7 @@ function Depth$toObject(view: DepthView): Depth {
 const Depth$codec: $.RecordCodec<Depth, DepthInput, DepthView, DepthEditor> = {
   name: "Depth",
   size: 4,
-  fields: { seq: "integer", groups: { array: { record: Group$codec } } },
+  fields: { seq: "integer", groups: { array: { record: Group$codec }, json: $.arrayJson } },
   View: DepthView,
   Editor: DepthEditor,
   variable: { fields: [{ label: "Depth.groups" }], end: Depth$end, walk: Depth$walk },
@@ -2856,7 +2856,7 @@ const Depth$codec: $.RecordCodec<Depth, DepthInput, DepthView, DepthEditor> = {
 const Depth$offsets = { seq: 0 } as const;
 
 export const Depth: $.RecordType<Depth, DepthInput, DepthView, DepthEditor, typeof Depth$offsets> =
-  /* @__PURE__ */ $.defineRecord(Depth$codec, Depth$offsets);
+  /* @__PURE__ */ $.defineVariableRecord(Depth$codec, Depth$offsets);
 
 export type Event = $.Case<"Add", Add> | $.Case<"Cancel", Cancel> | $.Unknown<number>;
 
@@ -3077,7 +3077,7 @@ function Plains$writing(sink: $topics.RingSink): $topics.Writing<Plains> {
   };
 }
 
-export const Plains: $topics.RingTopic<Plains> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Plains>({
+export const Plains: $topics.RingTopic<Plains> = /* @__PURE__ */ (() => $topics.recordable($topics.ringTopic<Plains>({
   name: "Plains",
   payload: Plains$payload,
   layout: $topics.LayoutgenSlots,
@@ -3086,7 +3086,7 @@ export const Plains: $topics.RingTopic<Plains> = /* @__PURE__ */ $topics.recorda
   slotCount: 8192,
   writing: Plains$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Plain\",\"records\":{\"Plain\":{\"size\":24,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"qty\":{\"repr\":\"u32_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":8},\"venue\":{\"repr\":\"u32_le\",\"at\":16}}}}}",
-}));
+})))();
 
 /** What `Plains.openReader` gives. */
 export type PlainsReader = Awaited<ReturnType<typeof Plains.openReader>>;
@@ -3217,7 +3217,7 @@ function Ticks$writing(sink: $topics.RingSink): $topics.Writing<Ticks> {
   };
 }
 
-export const Ticks: $topics.RingTopic<Ticks> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Ticks>({
+export const Ticks: $topics.RingTopic<Ticks> = /* @__PURE__ */ (() => $topics.recordable($topics.ringTopic<Ticks>({
   name: "Ticks",
   payload: Ticks$payload,
   layout: $topics.LayoutgenSlots,
@@ -3226,7 +3226,7 @@ export const Ticks: $topics.RingTopic<Ticks> = /* @__PURE__ */ $topics.recordabl
   slotCount: 8192,
   writing: Ticks$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Tick\",\"records\":{\"Tick\":{\"size\":24,\"fields\":{\"id\":{\"repr\":\"u64_le\",\"at\":0},\"price\":{\"repr\":\"f64_le\",\"at\":8},\"symbol\":{\"repr\":\"string[8]\",\"at\":16}}}}}",
-}));
+})))();
 
 /** What `Ticks.openReader` gives. */
 export type TicksReader = Awaited<ReturnType<typeof Ticks.openReader>>;
@@ -3364,7 +3364,7 @@ function Books$writing(sink: $topics.RingSink): $topics.Writing<Books> {
   };
 }
 
-export const Books: $topics.RingTopic<Books> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Books>({
+export const Books: $topics.RingTopic<Books> = /* @__PURE__ */ (() => $topics.recordable($topics.ringTopic<Books>({
   name: "Books",
   payload: Books$payload,
   layout: $topics.LayoutgenSlots,
@@ -3373,7 +3373,7 @@ export const Books: $topics.RingTopic<Books> = /* @__PURE__ */ $topics.recordabl
   slotCount: 8192,
   writing: Books$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Book\",\"records\":{\"Book\":{\"size\":80,\"fields\":{\"levels\":{\"repr\":\"Level[5]\",\"at\":0}}},\"Level\":{\"size\":16,\"fields\":{\"px\":{\"repr\":\"f64_le\",\"at\":0},\"qty\":{\"repr\":\"u32_le\",\"at\":8}}}}}",
-}));
+})))();
 
 /** What `Books.openReader` gives. */
 export type BooksReader = Awaited<ReturnType<typeof Books.openReader>>;
@@ -3516,7 +3516,7 @@ function Logs$writing(sink: $topics.RingSink): $topics.Writing<Logs> {
   };
 }
 
-export const Logs: $topics.RingTopic<Logs> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Logs>({
+export const Logs: $topics.RingTopic<Logs> = /* @__PURE__ */ (() => $topics.recordable($topics.ringTopic<Logs>({
   name: "Logs",
   payload: Logs$payload,
   layout: $topics.LayoutgenBytes,
@@ -3524,7 +3524,7 @@ export const Logs: $topics.RingTopic<Logs> = /* @__PURE__ */ $topics.recordable(
   onOverflow: "block",
   writing: Logs$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Log\",\"records\":{\"Log\":{\"size\":8,\"fields\":{\"time\":{\"repr\":\"u64_le\",\"at\":0},\"text\":{\"repr\":\"string\",\"len_prefix\":\"u16_le\"}}}}}",
-}));
+})))();
 
 /** What `Logs.openReader` gives. */
 export type LogsReader = Awaited<ReturnType<typeof Logs.openReader>>;
@@ -3655,7 +3655,7 @@ function Swappeds$writing(sink: $topics.RingSink): $topics.Writing<Swappeds> {
   };
 }
 
-export const Swappeds: $topics.RingTopic<Swappeds> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Swappeds>({
+export const Swappeds: $topics.RingTopic<Swappeds> = /* @__PURE__ */ (() => $topics.recordable($topics.ringTopic<Swappeds>({
   name: "Swappeds",
   payload: Swappeds$payload,
   layout: $topics.LayoutgenSlots,
@@ -3664,7 +3664,7 @@ export const Swappeds: $topics.RingTopic<Swappeds> = /* @__PURE__ */ $topics.rec
   slotCount: 8192,
   writing: Swappeds$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Swapped\",\"records\":{\"Swapped\":{\"size\":24,\"fields\":{\"seq\":{\"repr\":\"u32_be\",\"at\":0},\"qty\":{\"repr\":\"u32_be\",\"at\":4},\"price\":{\"repr\":\"f64_be\",\"at\":8},\"venue\":{\"repr\":\"u32_be\",\"at\":16}}}}}",
-}));
+})))();
 
 /** What `Swappeds.openReader` gives. */
 export type SwappedsReader = Awaited<ReturnType<typeof Swappeds.openReader>>;
@@ -3796,7 +3796,7 @@ function Packeds$writing(sink: $topics.RingSink): $topics.Writing<Packeds> {
   };
 }
 
-export const Packeds: $topics.RingTopic<Packeds> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Packeds>({
+export const Packeds: $topics.RingTopic<Packeds> = /* @__PURE__ */ (() => $topics.recordable($topics.ringTopic<Packeds>({
   name: "Packeds",
   payload: Packeds$payload,
   layout: $topics.LayoutgenSlots,
@@ -3805,7 +3805,7 @@ export const Packeds: $topics.RingTopic<Packeds> = /* @__PURE__ */ $topics.recor
   slotCount: 8192,
   writing: Packeds$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Packed\",\"records\":{\"Packed\":{\"size\":21,\"fields\":{\"side\":{\"repr\":\"u8\",\"at\":0},\"seq\":{\"repr\":\"u32_le\",\"at\":1},\"qty\":{\"repr\":\"u32_le\",\"at\":5},\"price\":{\"repr\":\"f64_le\",\"at\":9},\"venue\":{\"repr\":\"u32_le\",\"at\":17}}}}}",
-}));
+})))();
 
 /** What `Packeds.openReader` gives. */
 export type PackedsReader = Awaited<ReturnType<typeof Packeds.openReader>>;
@@ -4044,7 +4044,7 @@ function Events$writing(sink: $topics.RingSink): $topics.Writing<Events> {
   };
 }
 
-export const Events: $topics.RingTopic<Events> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Events>({
+export const Events: $topics.RingTopic<Events> = /* @__PURE__ */ (() => $topics.recordable($topics.ringTopic<Events>({
   name: "Events",
   payload: Events$payload,
   layout: $topics.LayoutgenBytes,
@@ -4052,7 +4052,7 @@ export const Events: $topics.RingTopic<Events> = /* @__PURE__ */ $topics.recorda
   onOverflow: "block",
   writing: Events$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Event\",\"records\":{\"Add\":{\"size\":24,\"fields\":{\"kind\":{\"repr\":\"u32_le\",\"at\":0},\"seq\":{\"repr\":\"u32_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":8},\"qty\":{\"repr\":\"u32_le\",\"at\":16}}},\"Cancel\":{\"size\":8,\"fields\":{\"kind\":{\"repr\":\"u32_le\",\"at\":0},\"seq\":{\"repr\":\"u32_le\",\"at\":4}}}},\"unions\":{\"Event\":{\"tag\":\"kind\",\"cases\":{\"1\":\"Add\",\"2\":\"Cancel\"}}}}",
-}));
+})))();
 
 /** What `Events.openReader` gives. */
 export type EventsReader = Awaited<ReturnType<typeof Events.openReader>>;
@@ -4225,17 +4225,17 @@ function Envelopes$writing(sink: $topics.RingSink): $topics.Writing<Envelopes> {
   };
 }
 
-export const Envelopes: $topics.RingTopic<Envelopes> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Envelopes>({
+export const Envelopes: $topics.RingTopic<Envelopes> = /* @__PURE__ */ (() => $topics.recordable($topics.ringTopic<Envelopes>({
   name: "Envelopes",
   payload: Envelopes$payload,
   layout: EnvelopeRing,
-  recordHeader: /* @__PURE__ */ $.defineHeader(Envelope$codec),
+  recordHeader: $.defineHeader(Envelope$codec),
   headerSchema: "{\"layoutgen\":1,\"x-payload\":\"Envelope\",\"records\":{\"Envelope\":{\"size\":8,\"fields\":{\"length\":{\"repr\":\"u16_le\",\"at\":0},\"channel\":{\"repr\":\"u16_le\",\"at\":2},\"seq\":{\"repr\":\"u32_le\",\"at\":4}}}}}",
   onOverflow: "block",
   bufferSize: 1048576,
   writing: Envelopes$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Plain\",\"records\":{\"Plain\":{\"size\":24,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"qty\":{\"repr\":\"u32_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":8},\"venue\":{\"repr\":\"u32_le\",\"at\":16}}}}}",
-}));
+})))();
 
 /** What `Envelopes.openReader` gives. */
 export type EnvelopesReader = Awaited<ReturnType<typeof Envelopes.openReader>>;

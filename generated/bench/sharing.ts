@@ -165,7 +165,7 @@ function Alone$writing(sink: $topics.RingSink): $topics.Writing<Alone> {
   };
 }
 
-export const Alone: $topics.RingTopic<Alone> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Alone>({
+export const Alone: $topics.RingTopic<Alone> = /* @__PURE__ */ (() => $topics.recordable($topics.ringTopic<Alone>({
   name: "Alone",
   payload: Alone$payload,
   layout: $topics.LayoutgenSlots,
@@ -175,7 +175,7 @@ export const Alone: $topics.RingTopic<Alone> = /* @__PURE__ */ $topics.recordabl
   zeroCopy: true,
   writing: Alone$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":28,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"time\":{\"repr\":\"u64_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":12},\"qty\":{\"repr\":\"u32_le\",\"at\":20},\"venue\":{\"repr\":\"u32_le\",\"at\":24}}}}}",
-}));
+})))();
 
 /** What `Alone.openReader` gives. */
 export type AloneReader = Awaited<ReturnType<typeof Alone.openReader>>;
@@ -303,7 +303,7 @@ function One$writing(sink: $topics.RingSink): $topics.Writing<One> {
   };
 }
 
-export const One: $topics.RingTopic<One> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<One>({
+export const One: $topics.RingTopic<One> = /* @__PURE__ */ (() => $topics.recordable($topics.ringTopic<One>({
   name: "One",
   payload: One$payload,
   layout: {
@@ -315,7 +315,7 @@ export const One: $topics.RingTopic<One> = /* @__PURE__ */ $topics.recordable(/*
   slotCount: 32768,
   writing: One$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":28,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"time\":{\"repr\":\"u64_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":12},\"qty\":{\"repr\":\"u32_le\",\"at\":20},\"venue\":{\"repr\":\"u32_le\",\"at\":24}}}}}",
-}));
+})))();
 
 /** What `One.openReader` gives. */
 export type OneReader = Awaited<ReturnType<typeof One.openReader>>;
@@ -443,7 +443,7 @@ function Two$writing(sink: $topics.RingSink): $topics.Writing<Two> {
   };
 }
 
-export const Two: $topics.RingTopic<Two> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Two>({
+export const Two: $topics.RingTopic<Two> = /* @__PURE__ */ (() => $topics.recordable($topics.ringTopic<Two>({
   name: "Two",
   payload: Two$payload,
   layout: {
@@ -455,7 +455,7 @@ export const Two: $topics.RingTopic<Two> = /* @__PURE__ */ $topics.recordable(/*
   slotCount: 32768,
   writing: Two$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":28,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"time\":{\"repr\":\"u64_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":12},\"qty\":{\"repr\":\"u32_le\",\"at\":20},\"venue\":{\"repr\":\"u32_le\",\"at\":24}}}}}",
-}));
+})))();
 
 /** What `Two.openReader` gives. */
 export type TwoReader = Awaited<ReturnType<typeof Two.openReader>>;
@@ -583,7 +583,7 @@ function Many$writing(sink: $topics.RingSink): $topics.Writing<Many> {
   };
 }
 
-export const Many: $topics.RingTopic<Many> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Many>({
+export const Many: $topics.RingTopic<Many> = /* @__PURE__ */ (() => $topics.recordable($topics.ringTopic<Many>({
   name: "Many",
   payload: Many$payload,
   layout: {
@@ -596,7 +596,7 @@ export const Many: $topics.RingTopic<Many> = /* @__PURE__ */ $topics.recordable(
   zeroCopy: true,
   writing: Many$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":28,\"fields\":{\"seq\":{\"repr\":\"u32_le\",\"at\":0},\"time\":{\"repr\":\"u64_le\",\"at\":4},\"price\":{\"repr\":\"f64_le\",\"at\":12},\"qty\":{\"repr\":\"u32_le\",\"at\":20},\"venue\":{\"repr\":\"u32_le\",\"at\":24}}}}}",
-}));
+})))();
 
 /** What `Many.openReader` gives. */
 export type ManyReader = Awaited<ReturnType<typeof Many.openReader>>;

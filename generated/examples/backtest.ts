@@ -188,7 +188,7 @@ const Trade$codec: $.RecordCodec<Trade, TradeInput, TradeView, TradeEditor> = {
 const Trade$offsets = { id: 0, price: 4, qty: 12 } as const;
 
 export const Trade: $.RecordType<Trade, TradeInput, TradeView, TradeEditor, typeof Trade$offsets> =
-  /* @__PURE__ */ $.defineRecord(Trade$codec, Trade$offsets);
+  /* @__PURE__ */ $.defineFlatRecord(Trade$codec, Trade$offsets);
 
 /** The types that Trades deals in, as in `Trades["plain"]` and `Handler<Trades>`. */
 export interface Trades {
@@ -312,7 +312,7 @@ function Trades$writing(sink: $topics.RingSink): $topics.Writing<Trades> {
   };
 }
 
-export const Trades: $topics.RingTopic<Trades> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Trades>({
+export const Trades: $topics.RingTopic<Trades> = /* @__PURE__ */ (() => $topics.recordable($topics.ringTopic<Trades>({
   name: "Trades",
   payload: Trades$payload,
   layout: $topics.LayoutgenSlots,
@@ -322,7 +322,7 @@ export const Trades: $topics.RingTopic<Trades> = /* @__PURE__ */ $topics.recorda
   slotCount: 256,
   writing: Trades$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Trade\",\"records\":{\"Trade\":{\"size\":16,\"fields\":{\"id\":{\"repr\":\"u32_le\",\"at\":0},\"price\":{\"repr\":\"f64_le\",\"at\":4},\"qty\":{\"repr\":\"u32_le\",\"at\":12}}}}}",
-}));
+})))();
 
 /** What `Trades.openReader` gives. */
 export type TradesReader = Awaited<ReturnType<typeof Trades.openReader>>;

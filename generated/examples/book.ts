@@ -208,8 +208,8 @@ const Quote$codec: $.RecordCodec<Quote, QuoteInput, QuoteView, QuoteEditor> = {
   fields: {
     instrument: "integer",
     symbol: "plain",
-    bid: { decimals: 4, asFloat: true },
-    ask: { decimals: 4, asFloat: true },
+    bid: { decimals: 4, asFloat: true, json: $.decimalJson },
+    ask: { decimals: 4, asFloat: true, json: $.decimalJson },
   },
   View: QuoteView,
   Editor: QuoteEditor,
@@ -229,7 +229,7 @@ const Quote$codec: $.RecordCodec<Quote, QuoteInput, QuoteView, QuoteEditor> = {
 const Quote$offsets = { instrument: 0, symbol: 4, bid: 16, ask: 24 } as const;
 
 export const Quote: $.RecordType<Quote, QuoteInput, QuoteView, QuoteEditor, typeof Quote$offsets> =
-  /* @__PURE__ */ $.defineRecord(Quote$codec, Quote$offsets);
+  /* @__PURE__ */ $.defineFlatRecord(Quote$codec, Quote$offsets);
 
 /** The types that Quotes deals in, as in `Quotes["plain"]` and `Handler<Quotes>`. */
 export interface Quotes {
@@ -356,7 +356,7 @@ function Quotes$writing(sink: $topics.RingSink): $topics.Writing<Quotes> {
 }
 
 /** Every quote, in order. */
-export const Quotes: $topics.RingTopic<Quotes> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Quotes>({
+export const Quotes: $topics.RingTopic<Quotes> = /* @__PURE__ */ (() => $topics.recordable($topics.ringTopic<Quotes>({
   name: "Quotes",
   payload: Quotes$payload,
   layout: $topics.LayoutgenSlots,
@@ -365,7 +365,7 @@ export const Quotes: $topics.RingTopic<Quotes> = /* @__PURE__ */ $topics.recorda
   onOverflow: "block",
   writing: Quotes$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":32,\"fields\":{\"instrument\":{\"repr\":\"u32_le\",\"at\":0},\"symbol\":{\"repr\":\"string[8]\",\"at\":4},\"bid\":{\"repr\":\"i64_le\",\"at\":16,\"decimals\":4},\"ask\":{\"repr\":\"i64_le\",\"at\":24,\"decimals\":4}}}}}",
-}));
+})))();
 
 /** What `Quotes.openReader` gives. */
 export type QuotesReader = Awaited<ReturnType<typeof Quotes.openReader>>;

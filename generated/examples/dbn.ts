@@ -269,7 +269,7 @@ const Metadata$offsets = { dataset: 0, schema: 16, start: 18, end: 26 } as const
 
 /** Only its start, which every version shares. The symbols that follow are passed over. */
 export const Metadata: $.RecordType<Metadata, MetadataInput, MetadataView, MetadataEditor, typeof Metadata$offsets, $.NullableJsonObject> =
-  /* @__PURE__ */ $.defineRecord(Metadata$codec, Metadata$offsets);
+  /* @__PURE__ */ $.defineFlatRecord(Metadata$codec, Metadata$offsets);
 
 export interface Header {
   /**
@@ -544,7 +544,7 @@ const Header$codec: $.RecordCodec<Header, HeaderInput, HeaderView, HeaderEditor>
 const Header$offsets = { length: 0, rtype: 1, publisherId: 2, instrumentId: 4, tsEvent: 8 } as const;
 
 export const Header: $.RecordType<Header, HeaderInput, HeaderView, HeaderEditor, typeof Header$offsets, $.NullableJsonObject> =
-  /* @__PURE__ */ $.defineRecord(Header$codec, Header$offsets);
+  /* @__PURE__ */ $.defineFlatRecord(Header$codec, Header$offsets);
 
 export interface Trade {
   /** `hd: Header` */
@@ -1092,10 +1092,10 @@ const Trade$codec: $.RecordCodec<Trade, TradeInput, TradeView, TradeEditor> = {
   size: 48,
   fields: {
     hd: { record: Header$codec },
-    price: { decimals: 9 },
+    price: { decimals: 9, json: $.decimalJson },
     size: "integer",
-    action: { enum: Action, of: "char" },
-    side: { enum: Side, of: "char" },
+    action: { enum: Action, of: "char", json: $.enumJson },
+    side: { enum: Side, of: "char", json: $.enumJson },
     flags: "integer",
     maybeBadBook: "plain",
     badTsRecv: "plain",
@@ -1147,7 +1147,7 @@ const Trade$offsets = {
 } as const;
 
 export const Trade: $.RecordType<Trade, TradeInput, TradeView, TradeEditor, typeof Trade$offsets, $.NullableJsonObject> =
-  /* @__PURE__ */ $.defineRecord(Trade$codec, Trade$offsets);
+  /* @__PURE__ */ $.defineFlatRecord(Trade$codec, Trade$offsets);
 
 export interface Level {
   /** `bidPrice: { repr: i64_le, decimals: 9, null_value: 9223372036854775807 }` */
@@ -1410,8 +1410,8 @@ const Level$codec: $.RecordCodec<Level, LevelInput, LevelView, LevelEditor> = {
   name: "Level",
   size: 32,
   fields: {
-    bidPrice: { decimals: 9 },
-    askPrice: { decimals: 9 },
+    bidPrice: { decimals: 9, json: $.decimalJson },
+    askPrice: { decimals: 9, json: $.decimalJson },
     bidSize: "integer",
     askSize: "integer",
     bidCount: "integer",
@@ -1438,7 +1438,7 @@ const Level$codec: $.RecordCodec<Level, LevelInput, LevelView, LevelEditor> = {
 const Level$offsets = { bidPrice: 0, askPrice: 8, bidSize: 16, askSize: 20, bidCount: 24, askCount: 28 } as const;
 
 export const Level: $.RecordType<Level, LevelInput, LevelView, LevelEditor, typeof Level$offsets, $.NullableJsonObject> =
-  /* @__PURE__ */ $.defineRecord(Level$codec, Level$offsets);
+  /* @__PURE__ */ $.defineFlatRecord(Level$codec, Level$offsets);
 
 export interface TopOfBook {
   /** `hd: Header,at=0` */
@@ -2006,10 +2006,10 @@ const TopOfBook$codec: $.RecordCodec<TopOfBook, TopOfBookInput, TopOfBookView, T
   size: 80,
   fields: {
     hd: { record: Header$codec },
-    price: { decimals: 9 },
+    price: { decimals: 9, json: $.decimalJson },
     size: "integer",
-    action: { enum: Action, of: "char" },
-    side: { enum: Side, of: "char" },
+    action: { enum: Action, of: "char", json: $.enumJson },
+    side: { enum: Side, of: "char", json: $.enumJson },
     flags: "integer",
     maybeBadBook: "plain",
     badTsRecv: "plain",
@@ -2063,7 +2063,7 @@ const TopOfBook$offsets = {
 } as const;
 
 export const TopOfBook: $.RecordType<TopOfBook, TopOfBookInput, TopOfBookView, TopOfBookEditor, typeof TopOfBook$offsets, $.NullableJsonObject> =
-  /* @__PURE__ */ $.defineRecord(TopOfBook$codec, TopOfBook$offsets);
+  /* @__PURE__ */ $.defineFlatRecord(TopOfBook$codec, TopOfBook$offsets);
 
 export interface Book {
   /** `hd: Header,at=0` */
@@ -2759,10 +2759,10 @@ const Book$codec: $.RecordCodec<Book, BookInput, BookView, BookEditor> = {
   size: 368,
   fields: {
     hd: { record: Header$codec },
-    price: { decimals: 9 },
+    price: { decimals: 9, json: $.decimalJson },
     size: "integer",
-    action: { enum: Action, of: "char" },
-    side: { enum: Side, of: "char" },
+    action: { enum: Action, of: "char", json: $.enumJson },
+    side: { enum: Side, of: "char", json: $.enumJson },
     flags: "integer",
     maybeBadBook: "plain",
     badTsRecv: "plain",
@@ -2774,7 +2774,7 @@ const Book$codec: $.RecordCodec<Book, BookInput, BookView, BookEditor> = {
     tsRecv: "bigint",
     tsInDelta: "integer",
     sequence: "integer",
-    levels: { array: { record: Level$codec } },
+    levels: { array: { record: Level$codec }, json: $.arrayJson },
   },
   View: BookView,
   Editor: BookEditor,
@@ -2816,7 +2816,7 @@ const Book$offsets = {
 } as const;
 
 export const Book: $.RecordType<Book, BookInput, BookView, BookEditor, typeof Book$offsets, $.NullableJsonObject> =
-  /* @__PURE__ */ $.defineRecord(Book$codec, Book$offsets);
+  /* @__PURE__ */ $.defineFlatRecord(Book$codec, Book$offsets);
 
 export interface Status {
   /** `hd: Header` */
@@ -3147,7 +3147,7 @@ const Status$offsets = {
 } as const;
 
 export const Status: $.RecordType<Status, StatusInput, StatusView, StatusEditor, typeof Status$offsets, $.NullableJsonObject> =
-  /* @__PURE__ */ $.defineRecord(Status$codec, Status$offsets);
+  /* @__PURE__ */ $.defineFlatRecord(Status$codec, Status$offsets);
 
 /** Version 3 widened the quantity, and the record grew from 64 bytes to 80. */
 export interface Statistic {
@@ -3860,7 +3860,7 @@ const Statistic$codec: $.RecordCodec<Statistic, StatisticInput, StatisticView, S
     hd: { record: Header$codec },
     tsRecv: "bigint",
     tsRef: "bigint",
-    price: { decimals: 9 },
+    price: { decimals: 9, json: $.decimalJson },
     oldQuantity: "integer",
     quantity: "bigint",
     sequence: "integer",
@@ -3921,7 +3921,7 @@ const Statistic$offsets = { hd: 0, tsRecv: 16, tsRef: 24, price: 32 } as const;
 
 /** Version 3 widened the quantity, and the record grew from 64 bytes to 80. */
 export const Statistic: $.RecordType<Statistic, StatisticInput, StatisticView, StatisticEditor, typeof Statistic$offsets, $.NullableJsonObject> =
-  /* @__PURE__ */ $.defineRecord(Statistic$codec, Statistic$offsets);
+  /* @__PURE__ */ $.defineVariableRecord(Statistic$codec, Statistic$offsets);
 
 export interface Bar {
   /** `hd: Header` */
@@ -4221,10 +4221,10 @@ const Bar$codec: $.RecordCodec<Bar, BarInput, BarView, BarEditor> = {
   size: 56,
   fields: {
     hd: { record: Header$codec },
-    open: { decimals: 9 },
-    high: { decimals: 9 },
-    low: { decimals: 9 },
-    close: { decimals: 9 },
+    open: { decimals: 9, json: $.decimalJson },
+    high: { decimals: 9, json: $.decimalJson },
+    low: { decimals: 9, json: $.decimalJson },
+    close: { decimals: 9, json: $.decimalJson },
     volume: "bigint",
   },
   View: BarView,
@@ -4247,7 +4247,7 @@ const Bar$codec: $.RecordCodec<Bar, BarInput, BarView, BarEditor> = {
 const Bar$offsets = { hd: 0, open: 16, high: 24, low: 32, close: 40, volume: 48 } as const;
 
 export const Bar: $.RecordType<Bar, BarInput, BarView, BarEditor, typeof Bar$offsets, $.NullableJsonObject> =
-  /* @__PURE__ */ $.defineRecord(Bar$codec, Bar$offsets);
+  /* @__PURE__ */ $.defineFlatRecord(Bar$codec, Bar$offsets);
 
 export interface Order {
   /** `hd: Header` */
@@ -4818,7 +4818,7 @@ const Order$codec: $.RecordCodec<Order, OrderInput, OrderView, OrderEditor> = {
   fields: {
     hd: { record: Header$codec },
     orderId: "bigint",
-    price: { decimals: 9 },
+    price: { decimals: 9, json: $.decimalJson },
     size: "integer",
     flags: "integer",
     maybeBadBook: "plain",
@@ -4828,8 +4828,8 @@ const Order$codec: $.RecordCodec<Order, OrderInput, OrderView, OrderEditor> = {
     topOfBook: "plain",
     last: "plain",
     channelId: "integer",
-    action: { enum: Action, of: "char" },
-    side: { enum: Side, of: "char" },
+    action: { enum: Action, of: "char", json: $.enumJson },
+    side: { enum: Side, of: "char", json: $.enumJson },
     tsRecv: "bigint",
     tsInDelta: "integer",
     sequence: "integer",
@@ -4875,7 +4875,7 @@ const Order$offsets = {
 } as const;
 
 export const Order: $.RecordType<Order, OrderInput, OrderView, OrderEditor, typeof Order$offsets, $.NullableJsonObject> =
-  /* @__PURE__ */ $.defineRecord(Order$codec, Order$offsets);
+  /* @__PURE__ */ $.defineFlatRecord(Order$codec, Order$offsets);
 
 export type Record =
   | $.Case<"Trade", Trade>
@@ -6341,7 +6341,7 @@ const File$codec: $.RecordCodec<File, FileInput, FileView, FileEditor> = {
     version: "integer",
     metadataLength: "integer",
     metadata: { record: Metadata$codec },
-    records: { array: { union: Record$codec } },
+    records: { array: { union: Record$codec, json: $.unionJson }, json: $.arrayJson },
   },
   View: FileView,
   Editor: FileEditor,
@@ -6376,4 +6376,4 @@ const File$codec: $.RecordCodec<File, FileInput, FileView, FileEditor> = {
 const File$offsets = { magic: 0, version: 3, metadataLength: 4 } as const;
 
 export const File: $.RecordType<File, FileInput, FileView, FileEditor, typeof File$offsets, $.NullableJsonObject> =
-  /* @__PURE__ */ $.defineRecord(File$codec, File$offsets);
+  /* @__PURE__ */ $.defineVariableRecord(File$codec, File$offsets);

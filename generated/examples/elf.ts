@@ -681,8 +681,8 @@ const FileHeader$codec: $.RecordCodec<FileHeader, FileHeaderInput, FileHeaderVie
     ident_version: "integer",
     osabi: "integer",
     abiversion: "integer",
-    type: { enum: FileType, of: "number" },
-    machine: { enum: Machine, of: "number" },
+    type: { enum: FileType, of: "number", json: $.enumJson },
+    machine: { enum: Machine, of: "number", json: $.enumJson },
     version: "integer",
     entry: "bigint",
     phoff: "integer",
@@ -748,7 +748,7 @@ const FileHeader$offsets = {
 } as const;
 
 export const FileHeader: $.RecordType<FileHeader, FileHeaderInput, FileHeaderView, FileHeaderEditor, typeof FileHeader$offsets> =
-  /* @__PURE__ */ $.defineRecord(FileHeader$codec, FileHeader$offsets);
+  /* @__PURE__ */ $.defineFlatRecord(FileHeader$codec, FileHeader$offsets);
 
 export interface ProgramHeader {
   /** `type: SegmentType` */
@@ -1165,7 +1165,7 @@ const ProgramHeader$codec: $.RecordCodec<ProgramHeader, ProgramHeaderInput, Prog
   name: "ProgramHeader",
   size: 56,
   fields: {
-    type: { enum: SegmentType, of: "number" },
+    type: { enum: SegmentType, of: "number", json: $.enumJson },
     flags: "integer",
     executable: "plain",
     writable: "plain",
@@ -1201,4 +1201,4 @@ const ProgramHeader$codec: $.RecordCodec<ProgramHeader, ProgramHeaderInput, Prog
 const ProgramHeader$offsets = { type: 0, flags: 4, offset: 8, vaddr: 16, paddr: 24, filesz: 32, memsz: 40, align: 48 } as const;
 
 export const ProgramHeader: $.RecordType<ProgramHeader, ProgramHeaderInput, ProgramHeaderView, ProgramHeaderEditor, typeof ProgramHeader$offsets> =
-  /* @__PURE__ */ $.defineRecord(ProgramHeader$codec, ProgramHeader$offsets);
+  /* @__PURE__ */ $.defineFlatRecord(ProgramHeader$codec, ProgramHeader$offsets);

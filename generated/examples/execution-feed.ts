@@ -535,7 +535,7 @@ function Executions$writing(sink: $topics.RingSink): $topics.Writing<Executions>
   };
 }
 
-export const Executions: $topics.Recordable<Executions> & $topics.AeronTopic<Executions> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.aeronTopic<Executions>({
+export const Executions: $topics.Recordable<Executions> & $topics.AeronTopic<Executions> = /* @__PURE__ */ (() => $topics.recordable($topics.aeronTopic<Executions>({
   name: "Executions",
   payload: Executions$payload,
   channel: "aeron:ipc",
@@ -546,7 +546,7 @@ export const Executions: $topics.Recordable<Executions> & $topics.AeronTopic<Exe
     { record: "messageHeader", field: "version", at: 6, bytes: "0000", tag: "0100", tagAt: 2 },
     { record: "messageHeader", field: "version", at: 6, bytes: "0000", tag: "0200", tagAt: 2 },
   ],
-}));
+})))();
 
 /** What `Executions.openReader` gives. */
 export type ExecutionsReader = Awaited<ReturnType<typeof Executions.openReader>>;

@@ -246,7 +246,7 @@ const messageHeader$codec: $.RecordCodec<messageHeader, messageHeaderInput, mess
 const messageHeader$offsets = { blockLength: 0, templateId: 2, schemaId: 4, version: 6 } as const;
 
 export const messageHeader: $.RecordType<messageHeader, messageHeaderInput, messageHeaderView, messageHeaderEditor, typeof messageHeader$offsets> =
-  /* @__PURE__ */ $.defineRecord(messageHeader$codec, messageHeader$offsets);
+  /* @__PURE__ */ $.defineFlatRecord(messageHeader$codec, messageHeader$offsets);
 
 export interface Filled {
   /** `messageHeader: messageHeader` */
@@ -606,7 +606,7 @@ const Filled$codec: $.RecordCodec<Filled, FilledInput, FilledView, FilledEditor>
 const Filled$offsets = { messageHeader: 0, order: 8, symbol: 12, qty: 20, price: 24 } as const;
 
 export const Filled: $.RecordType<Filled, FilledInput, FilledView, FilledEditor, typeof Filled$offsets> =
-  /* @__PURE__ */ $.defineRecord(Filled$codec, Filled$offsets);
+  /* @__PURE__ */ $.defineVariableRecord(Filled$codec, Filled$offsets);
 
 export interface Rejected {
   /** `messageHeader: messageHeader` */
@@ -874,7 +874,7 @@ const Rejected$codec: $.RecordCodec<Rejected, RejectedInput, RejectedView, Rejec
 const Rejected$offsets = { messageHeader: 0, order: 8 } as const;
 
 export const Rejected: $.RecordType<Rejected, RejectedInput, RejectedView, RejectedEditor, typeof Rejected$offsets> =
-  /* @__PURE__ */ $.defineRecord(Rejected$codec, Rejected$offsets);
+  /* @__PURE__ */ $.defineVariableRecord(Rejected$codec, Rejected$offsets);
 
 export type Message = $.Case<"Filled", Filled> | $.Case<"Rejected", Rejected> | $.Unknown<number>;
 

@@ -420,7 +420,7 @@ const Prologue$offsets = {
 } as const;
 
 export const Prologue: $.RecordType<Prologue, PrologueInput, PrologueView, PrologueEditor, typeof Prologue$offsets> =
-  /* @__PURE__ */ $.defineRecord(Prologue$codec, Prologue$offsets);
+  /* @__PURE__ */ $.defineFlatRecord(Prologue$codec, Prologue$offsets);
 
 /** The name and the value follow, at offsets from the start of the entry. */
 export interface Entry {
@@ -708,10 +708,10 @@ const Entry$codec: $.RecordCodec<Entry, EntryInput, EntryView, EntryEditor> = {
     length: "integer",
     nameOffset: "integer",
     vectorLength: "integer",
-    type: { enum: DataType, of: "number" },
+    type: { enum: DataType, of: "number", json: $.enumJson },
     flags: "integer",
     units: "integer",
-    variability: { enum: Variability, of: "number" },
+    variability: { enum: Variability, of: "number", json: $.enumJson },
     dataOffset: "integer",
   },
   View: EntryView,
@@ -744,7 +744,7 @@ const Entry$offsets = {
 
 /** The name and the value follow, at offsets from the start of the entry. */
 export const Entry: $.RecordType<Entry, EntryInput, EntryView, EntryEditor, typeof Entry$offsets> =
-  /* @__PURE__ */ $.defineRecord(Entry$codec, Entry$offsets);
+  /* @__PURE__ */ $.defineFlatRecord(Entry$codec, Entry$offsets);
 
 export interface Text {
   /** `value: cstring` */
@@ -898,7 +898,7 @@ const Text$codec: $.RecordCodec<Text, TextInput, TextView, TextEditor> = {
 const Text$offsets = {} as const;
 
 export const Text: $.RecordType<Text, TextInput, TextView, TextEditor, typeof Text$offsets> =
-  /* @__PURE__ */ $.defineRecord(Text$codec, Text$offsets);
+  /* @__PURE__ */ $.defineVariableRecord(Text$codec, Text$offsets);
 
 export interface Long {
   /** `value: i64_le` */
@@ -1030,4 +1030,4 @@ const Long$codec: $.RecordCodec<Long, LongInput, LongView, LongEditor> = {
 const Long$offsets = { value: 0 } as const;
 
 export const Long: $.RecordType<Long, LongInput, LongView, LongEditor, typeof Long$offsets> =
-  /* @__PURE__ */ $.defineRecord(Long$codec, Long$offsets);
+  /* @__PURE__ */ $.defineFlatRecord(Long$codec, Long$offsets);

@@ -252,7 +252,7 @@ const SystemEvent$codec: $.RecordCodec<SystemEvent, SystemEventInput, SystemEven
     stockLocate: "integer",
     trackingNumber: "integer",
     timestamp: "integer",
-    eventCode: { enum: EventCode, of: "char" },
+    eventCode: { enum: EventCode, of: "char", json: $.enumJson },
   },
   View: SystemEventView,
   Editor: SystemEventEditor,
@@ -272,7 +272,7 @@ const SystemEvent$codec: $.RecordCodec<SystemEvent, SystemEventInput, SystemEven
 const SystemEvent$offsets = { messageType: 0, stockLocate: 1, trackingNumber: 3, timestamp: 5, eventCode: 11 } as const;
 
 export const SystemEvent: $.RecordType<SystemEvent, SystemEventInput, SystemEventView, SystemEventEditor, typeof SystemEvent$offsets> =
-  /* @__PURE__ */ $.defineRecord(SystemEvent$codec, SystemEvent$offsets);
+  /* @__PURE__ */ $.defineFlatRecord(SystemEvent$codec, SystemEvent$offsets);
 
 export interface AddOrder {
   /** `messageType: char` */
@@ -598,7 +598,7 @@ const AddOrder$codec: $.RecordCodec<AddOrder, AddOrderInput, AddOrderView, AddOr
     trackingNumber: "integer",
     timestamp: "integer",
     orderReference: "bigint",
-    side: { enum: Side, of: "char" },
+    side: { enum: Side, of: "char", json: $.enumJson },
     shares: "integer",
     stock: "plain",
     price: "integer",
@@ -635,7 +635,7 @@ const AddOrder$offsets = {
 } as const;
 
 export const AddOrder: $.RecordType<AddOrder, AddOrderInput, AddOrderView, AddOrderEditor, typeof AddOrder$offsets> =
-  /* @__PURE__ */ $.defineRecord(AddOrder$codec, AddOrder$offsets);
+  /* @__PURE__ */ $.defineFlatRecord(AddOrder$codec, AddOrder$offsets);
 
 export interface AddAttributedOrder {
   /** `messageType: char` */
@@ -994,7 +994,7 @@ const AddAttributedOrder$codec: $.RecordCodec<AddAttributedOrder, AddAttributedO
     trackingNumber: "integer",
     timestamp: "integer",
     orderReference: "bigint",
-    side: { enum: Side, of: "char" },
+    side: { enum: Side, of: "char", json: $.enumJson },
     shares: "integer",
     stock: "plain",
     price: "integer",
@@ -1034,7 +1034,7 @@ const AddAttributedOrder$offsets = {
 } as const;
 
 export const AddAttributedOrder: $.RecordType<AddAttributedOrder, AddAttributedOrderInput, AddAttributedOrderView, AddAttributedOrderEditor, typeof AddAttributedOrder$offsets> =
-  /* @__PURE__ */ $.defineRecord(AddAttributedOrder$codec, AddAttributedOrder$offsets);
+  /* @__PURE__ */ $.defineFlatRecord(AddAttributedOrder$codec, AddAttributedOrder$offsets);
 
 export interface OrderExecuted {
   /** `messageType: char` */
@@ -1352,7 +1352,7 @@ const OrderExecuted$offsets = {
 } as const;
 
 export const OrderExecuted: $.RecordType<OrderExecuted, OrderExecutedInput, OrderExecutedView, OrderExecutedEditor, typeof OrderExecuted$offsets> =
-  /* @__PURE__ */ $.defineRecord(OrderExecuted$codec, OrderExecuted$offsets);
+  /* @__PURE__ */ $.defineFlatRecord(OrderExecuted$codec, OrderExecuted$offsets);
 
 export interface OrderExecutedWithPrice {
   /** `messageType: char` */
@@ -1720,7 +1720,7 @@ const OrderExecutedWithPrice$offsets = {
 } as const;
 
 export const OrderExecutedWithPrice: $.RecordType<OrderExecutedWithPrice, OrderExecutedWithPriceInput, OrderExecutedWithPriceView, OrderExecutedWithPriceEditor, typeof OrderExecutedWithPrice$offsets> =
-  /* @__PURE__ */ $.defineRecord(OrderExecutedWithPrice$codec, OrderExecutedWithPrice$offsets);
+  /* @__PURE__ */ $.defineFlatRecord(OrderExecutedWithPrice$codec, OrderExecutedWithPrice$offsets);
 
 export interface OrderCancel {
   /** `messageType: char` */
@@ -2006,7 +2006,7 @@ const OrderCancel$offsets = {
 } as const;
 
 export const OrderCancel: $.RecordType<OrderCancel, OrderCancelInput, OrderCancelView, OrderCancelEditor, typeof OrderCancel$offsets> =
-  /* @__PURE__ */ $.defineRecord(OrderCancel$codec, OrderCancel$offsets);
+  /* @__PURE__ */ $.defineFlatRecord(OrderCancel$codec, OrderCancel$offsets);
 
 export interface OrderDelete {
   /** `messageType: char` */
@@ -2260,7 +2260,7 @@ const OrderDelete$codec: $.RecordCodec<OrderDelete, OrderDeleteInput, OrderDelet
 const OrderDelete$offsets = { messageType: 0, stockLocate: 1, trackingNumber: 3, timestamp: 5, orderReference: 11 } as const;
 
 export const OrderDelete: $.RecordType<OrderDelete, OrderDeleteInput, OrderDeleteView, OrderDeleteEditor, typeof OrderDelete$offsets> =
-  /* @__PURE__ */ $.defineRecord(OrderDelete$codec, OrderDelete$offsets);
+  /* @__PURE__ */ $.defineFlatRecord(OrderDelete$codec, OrderDelete$offsets);
 
 export interface OrderReplace {
   /** `messageType: char` */
@@ -2604,7 +2604,7 @@ const OrderReplace$offsets = {
 } as const;
 
 export const OrderReplace: $.RecordType<OrderReplace, OrderReplaceInput, OrderReplaceView, OrderReplaceEditor, typeof OrderReplace$offsets> =
-  /* @__PURE__ */ $.defineRecord(OrderReplace$codec, OrderReplace$offsets);
+  /* @__PURE__ */ $.defineFlatRecord(OrderReplace$codec, OrderReplace$offsets);
 
 /** A match against an order that was not displayed. */
 export interface Trade {
@@ -2964,7 +2964,7 @@ const Trade$codec: $.RecordCodec<Trade, TradeInput, TradeView, TradeEditor> = {
     trackingNumber: "integer",
     timestamp: "integer",
     orderReference: "bigint",
-    side: { enum: Side, of: "char" },
+    side: { enum: Side, of: "char", json: $.enumJson },
     shares: "integer",
     stock: "plain",
     price: "integer",
@@ -3005,7 +3005,7 @@ const Trade$offsets = {
 
 /** A match against an order that was not displayed. */
 export const Trade: $.RecordType<Trade, TradeInput, TradeView, TradeEditor, typeof Trade$offsets> =
-  /* @__PURE__ */ $.defineRecord(Trade$codec, Trade$offsets);
+  /* @__PURE__ */ $.defineFlatRecord(Trade$codec, Trade$offsets);
 
 export type Message =
   | $.Case<"SystemEvent", SystemEvent>
@@ -3718,7 +3718,7 @@ function Frame$toObject(view: FrameView): Frame {
 const Frame$codec: $.RecordCodec<Frame, FrameInput, FrameView, FrameEditor> = {
   name: "Frame",
   size: 2,
-  fields: { length: "integer", message: { union: Message$codec } },
+  fields: { length: "integer", message: { union: Message$codec, json: $.unionJson } },
   View: FrameView,
   Editor: FrameEditor,
   variable: {
@@ -3744,4 +3744,4 @@ const Frame$offsets = { length: 0 } as const;
 
 /** In a file or a packet, each message follows its length, so a reader can step over the types that it does not know. */
 export const Frame: $.RecordType<Frame, FrameInput, FrameView, FrameEditor, typeof Frame$offsets> =
-  /* @__PURE__ */ $.defineRecord(Frame$codec, Frame$offsets);
+  /* @__PURE__ */ $.defineVariableRecord(Frame$codec, Frame$offsets);

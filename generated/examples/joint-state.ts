@@ -232,7 +232,7 @@ const Serialized$offsets = { representation: 0, options: 2 } as const;
 
 /** A message as a bag or a serialized subscription gives it. Alignment counts from the start of its body. */
 export const Serialized: $.RecordType<Serialized, SerializedInput, SerializedView, SerializedEditor, typeof Serialized$offsets> =
-  /* @__PURE__ */ $.defineRecord(Serialized$codec, Serialized$offsets);
+  /* @__PURE__ */ $.defineVariableRecord(Serialized$codec, Serialized$offsets);
 
 /** Its size counts the NUL. */
 export interface Text {
@@ -484,7 +484,7 @@ const Text$offsets = {} as const;
 
 /** Its size counts the NUL. */
 export const Text: $.RecordType<Text, TextInput, TextView, TextEditor, typeof Text$offsets> =
-  /* @__PURE__ */ $.defineRecord(Text$codec, Text$offsets);
+  /* @__PURE__ */ $.defineVariableRecord(Text$codec, Text$offsets);
 
 /** An empty sequence has no padding before its elements. */
 export interface Numbers {
@@ -900,7 +900,7 @@ function Numbers$toObject(view: NumbersView): Numbers {
 const Numbers$codec: $.RecordCodec<Numbers, NumbersInput, NumbersView, NumbersEditor> = {
   name: "Numbers",
   size: 0,
-  fields: { count: "integer", values: { array: "float" } },
+  fields: { count: "integer", values: { array: "float", json: $.arrayJson } },
   View: NumbersView,
   Editor: NumbersEditor,
   variable: {
@@ -929,7 +929,7 @@ const Numbers$offsets = {} as const;
 
 /** An empty sequence has no padding before its elements. */
 export const Numbers: $.RecordType<Numbers, NumbersInput, NumbersView, NumbersEditor, typeof Numbers$offsets> =
-  /* @__PURE__ */ $.defineRecord(Numbers$codec, Numbers$offsets);
+  /* @__PURE__ */ $.defineVariableRecord(Numbers$codec, Numbers$offsets);
 
 export interface Time {
   /** `sec: i32_le` */
@@ -1081,7 +1081,7 @@ const Time$codec: $.RecordCodec<Time, TimeInput, TimeView, TimeEditor> = {
 const Time$offsets = { sec: 0, nanosec: 4 } as const;
 
 export const Time: $.RecordType<Time, TimeInput, TimeView, TimeEditor, typeof Time$offsets> =
-  /* @__PURE__ */ $.defineRecord(Time$codec, Time$offsets);
+  /* @__PURE__ */ $.defineFlatRecord(Time$codec, Time$offsets);
 
 export interface JointState {
   /** `stamp: { repr: Time, align: 4 }` */
@@ -1727,7 +1727,7 @@ const JointState$codec: $.RecordCodec<JointState, JointStateInput, JointStateVie
   fields: {
     stamp: { record: Time$codec },
     frameId: { record: Text$codec },
-    name: { array: { record: Text$codec } },
+    name: { array: { record: Text$codec }, json: $.arrayJson },
     position: { record: Numbers$codec },
     velocity: { record: Numbers$codec },
     effort: { record: Numbers$codec },
@@ -1757,4 +1757,4 @@ const JointState$codec: $.RecordCodec<JointState, JointStateInput, JointStateVie
 const JointState$offsets = {} as const;
 
 export const JointState: $.RecordType<JointState, JointStateInput, JointStateView, JointStateEditor, typeof JointState$offsets> =
-  /* @__PURE__ */ $.defineRecord(JointState$codec, JointState$offsets);
+  /* @__PURE__ */ $.defineVariableRecord(JointState$codec, JointState$offsets);

@@ -299,7 +299,7 @@ const BpfHeader$offsets = { len: 0, pg_off: 4 } as const;
 
 /** struct bpf_ringbuf_hdr. */
 export const BpfHeader: $.RecordType<BpfHeader, BpfHeaderInput, BpfHeaderView, BpfHeaderEditor, typeof BpfHeader$offsets> =
-  /* @__PURE__ */ $.defineRecord(BpfHeader$codec, BpfHeader$offsets);
+  /* @__PURE__ */ $.defineFlatRecord(BpfHeader$codec, BpfHeader$offsets);
 
 /**
  * The kernel writes and Node reads. A full ring makes the program's reservation fail, which only the program

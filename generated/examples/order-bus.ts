@@ -278,7 +278,7 @@ const Order$codec: $.RecordCodec<Order, OrderInput, OrderView, OrderEditor> = {
 const Order$offsets = { orderId: 0, quantity: 8, price: 12 } as const;
 
 export const Order: $.RecordType<Order, OrderInput, OrderView, OrderEditor, typeof Order$offsets> =
-  /* @__PURE__ */ $.defineRecord(Order$codec, Order$offsets);
+  /* @__PURE__ */ $.defineVariableRecord(Order$codec, Order$offsets);
 
 export type Message = $.Case<"Order", Order> | $.Unknown<$.Tag>;
 
@@ -564,11 +564,11 @@ function Orders$writing(sink: $topics.RingSink): $topics.Writing<Orders> {
   };
 }
 
-export const Orders: $topics.RingTopic<Orders> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Orders>({
+export const Orders: $topics.RingTopic<Orders> = /* @__PURE__ */ (() => $topics.recordable($topics.ringTopic<Orders>({
   name: "Orders",
   payload: Orders$payload,
   layout: JvmBus,
-  recordHeader: /* @__PURE__ */ $.defineHeader(JvmBusEntry$codec),
+  recordHeader: $.defineHeader(JvmBusEntry$codec),
   headerSchema: "{\"layoutgen\":1,\"x-payload\":\"JvmBusEntry\",\"records\":{\"JvmBusEntry\":{\"size\":32,\"fields\":{\"offset\":{\"repr\":\"i64_be\",\"at\":0},\"length\":{\"repr\":\"i32_be\",\"at\":8},\"type\":{\"repr\":\"i32_be\",\"at\":12},\"timestamp\":{\"repr\":\"i64_be\",\"at\":16},\"crc\":{\"repr\":\"u32_be\",\"at\":24}}}}}",
   ringHeader: [{ base: "control", record: JvmBus$Header }],
   location: { path: "/dev/shm/order-bus" },
@@ -577,7 +577,7 @@ export const Orders: $topics.RingTopic<Orders> = /* @__PURE__ */ $topics.recorda
   slotCount: 8192,
   writing: Orders$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Message\",\"records\":{\"Order\":{\"size\":20,\"fields\":{\"orderId\":{\"repr\":\"i64_be\",\"at\":0},\"quantity\":{\"repr\":\"i32_be\",\"at\":8},\"price\":{\"repr\":\"f64_be\",\"at\":12},\"symbol\":{\"repr\":\"string\",\"len_prefix\":\"u16_be\"}}}},\"unions\":{\"Message\":{\"tag\":\"header.type\",\"cases\":{\"1\":\"Order\"}}}}",
-}));
+})))();
 
 /** What `Orders.openReader` gives. */
 export type OrdersReader = Awaited<ReturnType<typeof Orders.openReader>>;

@@ -164,7 +164,7 @@ const PacketEvent$codec: $.RecordCodec<PacketEvent, PacketEventInput, PacketEven
 const PacketEvent$offsets = { time: 0, length: 8 } as const;
 
 export const PacketEvent: $.RecordType<PacketEvent, PacketEventInput, PacketEventView, PacketEventEditor, typeof PacketEvent$offsets> =
-  /* @__PURE__ */ $.defineRecord(PacketEvent$codec, PacketEvent$offsets);
+  /* @__PURE__ */ $.defineFlatRecord(PacketEvent$codec, PacketEvent$offsets);
 
 /** The types that Packets deals in, as in `Packets["plain"]` and `Handler<Packets>`. */
 export interface Packets {
@@ -347,16 +347,16 @@ function Packets$writing(sink: $topics.RingSink): $topics.Writing<Packets> {
   };
 }
 
-export const Packets: $topics.RingTopic<Packets> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Packets>({
+export const Packets: $topics.RingTopic<Packets> = /* @__PURE__ */ (() => $topics.recordable($topics.ringTopic<Packets>({
   name: "Packets",
   payload: Packets$payload,
   layout: BpfRing,
-  recordHeader: /* @__PURE__ */ $.defineHeader(BpfHeader$codec),
+  recordHeader: $.defineHeader(BpfHeader$codec),
   headerSchema: "{\"layoutgen\":1,\"x-payload\":\"BpfHeader\",\"records\":{\"BpfHeader\":{\"size\":8,\"fields\":{\"len\":{\"repr\":\"u32_le\",\"at\":0,\"bits\":{\"length\":\"0-29\",\"discarded\":\"30\",\"busy\":\"31\"}},\"pg_off\":{\"repr\":\"u32_le\",\"at\":4}}}}}",
   onOverflow: "fail",
   writing: Packets$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"PacketEvent\",\"records\":{\"PacketEvent\":{\"size\":16,\"fields\":{\"time\":{\"repr\":\"u64_le\",\"at\":0},\"length\":{\"repr\":\"u32_le\",\"at\":8}}}}}",
-}));
+})))();
 
 /** What `Packets.openReader` gives. */
 export type PacketsReader = Awaited<ReturnType<typeof Packets.openReader>>;

@@ -174,7 +174,7 @@ const Lost$codec: $.RecordCodec<Lost, LostInput, LostView, LostEditor> = {
 const Lost$offsets = { id: 0, lost: 8 } as const;
 
 export const Lost: $.RecordType<Lost, LostInput, LostView, LostEditor, typeof Lost$offsets> =
-  /* @__PURE__ */ $.defineRecord(Lost$codec, Lost$offsets);
+  /* @__PURE__ */ $.defineFlatRecord(Lost$codec, Lost$offsets);
 
 export interface Sample {
   /** `ip: u64_le` */
@@ -422,7 +422,7 @@ const Sample$codec: $.RecordCodec<Sample, SampleInput, SampleView, SampleEditor>
 const Sample$offsets = { ip: 0, pid: 8, tid: 12, time: 16, addr: 24 } as const;
 
 export const Sample: $.RecordType<Sample, SampleInput, SampleView, SampleEditor, typeof Sample$offsets> =
-  /* @__PURE__ */ $.defineRecord(Sample$codec, Sample$offsets);
+  /* @__PURE__ */ $.defineFlatRecord(Sample$codec, Sample$offsets);
 
 export type PerfEvent = $.Case<"Lost", Lost> | $.Case<"Sample", Sample> | $.Unknown<$.Tag>;
 
@@ -766,17 +766,17 @@ function PageFaults$writing(sink: $topics.RingSink): $topics.Writing<PageFaults>
   };
 }
 
-export const PageFaults: $topics.RingTopic<PageFaults> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<PageFaults>({
+export const PageFaults: $topics.RingTopic<PageFaults> = /* @__PURE__ */ (() => $topics.recordable($topics.ringTopic<PageFaults>({
   name: "PageFaults",
   payload: PageFaults$payload,
   layout: PerfRing,
-  recordHeader: /* @__PURE__ */ $.defineHeader(PerfHeader$codec),
+  recordHeader: $.defineHeader(PerfHeader$codec),
   headerSchema: "{\"layoutgen\":1,\"x-payload\":\"PerfHeader\",\"records\":{\"PerfHeader\":{\"size\":8,\"fields\":{\"type\":{\"repr\":\"u32_le\",\"at\":0},\"misc\":{\"repr\":\"u16_le\",\"at\":4},\"size\":{\"repr\":\"u16_le\",\"at\":6}}}}}",
   ringHeader: [{ record: PerfRing$Header }],
   onOverflow: "fail",
   writing: PageFaults$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"PerfEvent\",\"records\":{\"Lost\":{\"size\":16,\"fields\":{\"id\":{\"repr\":\"u64_le\",\"at\":0},\"lost\":{\"repr\":\"u64_le\",\"at\":8}}},\"Sample\":{\"size\":32,\"fields\":{\"ip\":{\"repr\":\"u64_le\",\"at\":0},\"pid\":{\"repr\":\"u32_le\",\"at\":8},\"tid\":{\"repr\":\"u32_le\",\"at\":12},\"time\":{\"repr\":\"u64_le\",\"at\":16},\"addr\":{\"repr\":\"u64_le\",\"at\":24}}}},\"unions\":{\"PerfEvent\":{\"tag\":\"header.type\",\"cases\":{\"2\":\"Lost\",\"9\":\"Sample\"}}}}",
-}));
+})))();
 
 /** What `PageFaults.openReader` gives. */
 export type PageFaultsReader = Awaited<ReturnType<typeof PageFaults.openReader>>;

@@ -561,7 +561,7 @@ const MoldUdp64$codec: $.RecordCodec<MoldUdp64, MoldUdp64Input, MoldUdp64View, M
     session: "plain",
     sequence: "bigint",
     count: "integer",
-    frames: { array: { record: Frame$codec } },
+    frames: { array: { record: Frame$codec }, json: $.arrayJson },
   },
   View: MoldUdp64View,
   Editor: MoldUdp64Editor,
@@ -591,7 +591,7 @@ const MoldUdp64$codec: $.RecordCodec<MoldUdp64, MoldUdp64Input, MoldUdp64View, M
 const MoldUdp64$offsets = { session: 0, sequence: 10, count: 18 } as const;
 
 export const MoldUdp64: $.RecordType<MoldUdp64, MoldUdp64Input, MoldUdp64View, MoldUdp64Editor, typeof MoldUdp64$offsets> =
-  /* @__PURE__ */ $.defineRecord(MoldUdp64$codec, MoldUdp64$offsets);
+  /* @__PURE__ */ $.defineVariableRecord(MoldUdp64$codec, MoldUdp64$offsets);
 
 /** Put your feed's ports here. */
 export type UdpPayload = $.Case<"MoldUdp64", MoldUdp64> | $.Unknown<$.Tag>;
@@ -928,7 +928,7 @@ const Udp$codec: $.RecordCodec<Udp, UdpInput, UdpView, UdpEditor> = {
     destinationPort: "integer",
     length: "integer",
     checksum: "integer",
-    payload: { union: UdpPayload$codec },
+    payload: { union: UdpPayload$codec, json: $.unionJson },
   },
   View: UdpView,
   Editor: UdpEditor,
@@ -960,7 +960,7 @@ const Udp$codec: $.RecordCodec<Udp, UdpInput, UdpView, UdpEditor> = {
 const Udp$offsets = { sourcePort: 0, destinationPort: 2, length: 4, checksum: 6 } as const;
 
 export const Udp: $.RecordType<Udp, UdpInput, UdpView, UdpEditor, typeof Udp$offsets> =
-  /* @__PURE__ */ $.defineRecord(Udp$codec, Udp$offsets);
+  /* @__PURE__ */ $.defineVariableRecord(Udp$codec, Udp$offsets);
 
 export type IpPayload = $.Case<"Udp", Udp> | $.Unknown<$.Tag>;
 
@@ -1992,10 +1992,10 @@ const Ipv4$codec: $.RecordCodec<Ipv4, Ipv4Input, Ipv4View, Ipv4Editor> = {
     timeToLive: "integer",
     protocol: "integer",
     checksum: "integer",
-    source: { array: "integer" },
-    destination: { array: "integer" },
+    source: { array: "integer", json: $.arrayJson },
+    destination: { array: "integer", json: $.arrayJson },
     options: "bytes",
-    payload: { union: IpPayload$codec },
+    payload: { union: IpPayload$codec, json: $.unionJson },
   },
   View: Ipv4View,
   Editor: Ipv4Editor,
@@ -2057,7 +2057,7 @@ const Ipv4$offsets = {
 
 /** A short frame is filled out to 60 bytes, so the packet's own length says where it ends. */
 export const Ipv4: $.RecordType<Ipv4, Ipv4Input, Ipv4View, Ipv4Editor, typeof Ipv4$offsets> =
-  /* @__PURE__ */ $.defineRecord(Ipv4$codec, Ipv4$offsets);
+  /* @__PURE__ */ $.defineVariableRecord(Ipv4$codec, Ipv4$offsets);
 
 export type EthernetPayload = $.Case<"Ipv4", Ipv4> | $.Unknown<$.Tag>;
 
@@ -2333,7 +2333,7 @@ const Ethernet$codec: $.RecordCodec<Ethernet, EthernetInput, EthernetView, Ether
     destination: "bytes",
     source: "bytes",
     etherType: "integer",
-    payload: { union: EthernetPayload$codec },
+    payload: { union: EthernetPayload$codec, json: $.unionJson },
   },
   View: EthernetView,
   Editor: EthernetEditor,
@@ -2353,7 +2353,7 @@ const Ethernet$codec: $.RecordCodec<Ethernet, EthernetInput, EthernetView, Ether
 const Ethernet$offsets = { destination: 0, source: 6, etherType: 12 } as const;
 
 export const Ethernet: $.RecordType<Ethernet, EthernetInput, EthernetView, EthernetEditor, typeof Ethernet$offsets> =
-  /* @__PURE__ */ $.defineRecord(Ethernet$codec, Ethernet$offsets);
+  /* @__PURE__ */ $.defineVariableRecord(Ethernet$codec, Ethernet$offsets);
 
 export interface Packet {
   /** `seconds: u32_le` */
@@ -2643,7 +2643,7 @@ const Packet$codec: $.RecordCodec<Packet, PacketInput, PacketView, PacketEditor>
 const Packet$offsets = { seconds: 0, microseconds: 4, capturedLength: 8, originalLength: 12 } as const;
 
 export const Packet: $.RecordType<Packet, PacketInput, PacketView, PacketEditor, typeof Packet$offsets> =
-  /* @__PURE__ */ $.defineRecord(Packet$codec, Packet$offsets);
+  /* @__PURE__ */ $.defineVariableRecord(Packet$codec, Packet$offsets);
 
 /** As tcpdump writes it on a little-endian machine, with times in microseconds. */
 export interface Capture {
@@ -3170,7 +3170,7 @@ const Capture$codec: $.RecordCodec<Capture, CaptureInput, CaptureView, CaptureEd
     minor: "integer",
     snapLength: "integer",
     linkType: "integer",
-    packets: { array: { record: Packet$codec } },
+    packets: { array: { record: Packet$codec }, json: $.arrayJson },
   },
   View: CaptureView,
   Editor: CaptureEditor,
@@ -3201,4 +3201,4 @@ const Capture$offsets = { magic: 0, major: 4, minor: 6, snapLength: 16, linkType
 
 /** As tcpdump writes it on a little-endian machine, with times in microseconds. */
 export const Capture: $.RecordType<Capture, CaptureInput, CaptureView, CaptureEditor, typeof Capture$offsets> =
-  /* @__PURE__ */ $.defineRecord(Capture$codec, Capture$offsets);
+  /* @__PURE__ */ $.defineVariableRecord(Capture$codec, Capture$offsets);

@@ -155,7 +155,7 @@ const Price$codec: $.RecordCodec<Price, PriceInput, PriceView, PriceEditor> = {
 const Price$offsets = { symbol: 0, price: 8 } as const;
 
 export const Price: $.RecordType<Price, PriceInput, PriceView, PriceEditor, typeof Price$offsets> =
-  /* @__PURE__ */ $.defineRecord(Price$codec, Price$offsets);
+  /* @__PURE__ */ $.defineFlatRecord(Price$codec, Price$offsets);
 
 /** The types that Prices deals in, as in `Prices["plain"]` and `Handler<Prices>`. */
 export interface Prices {
@@ -279,7 +279,7 @@ function Prices$writing(sink: $topics.RingSink): $topics.Writing<Prices> {
   };
 }
 
-export const Prices: $topics.RingTopic<Prices> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Prices>({
+export const Prices: $topics.RingTopic<Prices> = /* @__PURE__ */ (() => $topics.recordable($topics.ringTopic<Prices>({
   name: "Prices",
   payload: Prices$payload,
   layout: $topics.LayoutgenSlots,
@@ -287,7 +287,7 @@ export const Prices: $topics.RingTopic<Prices> = /* @__PURE__ */ $topics.recorda
   onOverflow: "block",
   writing: Prices$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Price\",\"records\":{\"Price\":{\"size\":16,\"fields\":{\"symbol\":{\"repr\":\"string[8]\",\"at\":0},\"price\":{\"repr\":\"f64_le\",\"at\":8}}}}}",
-}));
+})))();
 
 /** What `Prices.openReader` gives. */
 export type PricesReader = Awaited<ReturnType<typeof Prices.openReader>>;

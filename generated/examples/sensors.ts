@@ -204,7 +204,7 @@ const Reading$codec: $.RecordCodec<Reading, ReadingInput, ReadingView, ReadingEd
   size: 24,
   fields: {
     sequence: "integer",
-    health: { enum: Health, of: "number" },
+    health: { enum: Health, of: "number", json: $.enumJson },
     celsius: "float",
     sensor: "plain",
   },
@@ -225,7 +225,7 @@ const Reading$codec: $.RecordCodec<Reading, ReadingInput, ReadingView, ReadingEd
 const Reading$offsets = { sequence: 0, health: 4, celsius: 8, sensor: 16 } as const;
 
 export const Reading: $.RecordType<Reading, ReadingInput, ReadingView, ReadingEditor, typeof Reading$offsets> =
-  /* @__PURE__ */ $.defineRecord(Reading$codec, Reading$offsets);
+  /* @__PURE__ */ $.defineFlatRecord(Reading$codec, Reading$offsets);
 
 /** The types that Readings deals in, as in `Readings["plain"]` and `Handler<Readings>`. */
 export interface Readings {
@@ -351,7 +351,7 @@ function Readings$writing(sink: $topics.RingSink): $topics.Writing<Readings> {
 }
 
 /** An overwriting ring, so that it may have any number of readers. */
-export const Readings: $topics.RingTopic<Readings> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Readings>({
+export const Readings: $topics.RingTopic<Readings> = /* @__PURE__ */ (() => $topics.recordable($topics.ringTopic<Readings>({
   name: "Readings",
   payload: Readings$payload,
   layout: $topics.LayoutgenOverwritingSlots,
@@ -361,7 +361,7 @@ export const Readings: $topics.RingTopic<Readings> = /* @__PURE__ */ $topics.rec
   slotCount: 131072,
   writing: Readings$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Reading\",\"enums\":{\"Health\":{\"repr\":\"u8\",\"values\":{\"good\":\"0\",\"degraded\":\"1\"}}},\"records\":{\"Reading\":{\"size\":24,\"fields\":{\"sequence\":{\"repr\":\"u32_le\",\"at\":0},\"health\":{\"repr\":\"Health\",\"at\":4},\"celsius\":{\"repr\":\"f64_le\",\"at\":8},\"sensor\":{\"repr\":\"string[8]\",\"at\":16}}}}}",
-}));
+})))();
 
 /** What `Readings.openReader` gives. */
 export type ReadingsReader = Awaited<ReturnType<typeof Readings.openReader>>;

@@ -1779,4 +1779,4 @@ const tcp_info$offsets = {
 } as const;
 
 export const tcp_info: $.RecordType<tcp_info, tcp_infoInput, tcp_infoView, tcp_infoEditor, typeof tcp_info$offsets> =
-  /* @__PURE__ */ $.defineRecord(tcp_info$codec, tcp_info$offsets);
+  /* @__PURE__ */ $.defineFlatRecord(tcp_info$codec, tcp_info$offsets);

@@ -227,7 +227,7 @@ const Tick$codec: $.RecordCodec<Tick, TickInput, TickView, TickEditor> = {
     id: "integer",
     price: "float",
     qty: "integer",
-    side: { enum: Side, of: "number" },
+    side: { enum: Side, of: "number", json: $.enumJson },
     symbol: "plain",
   },
   View: TickView,
@@ -248,7 +248,7 @@ const Tick$codec: $.RecordCodec<Tick, TickInput, TickView, TickEditor> = {
 const Tick$offsets = { id: 0, price: 8, qty: 16, side: 20, symbol: 21 } as const;
 
 export const Tick: $.RecordType<Tick, TickInput, TickView, TickEditor, typeof Tick$offsets> =
-  /* @__PURE__ */ $.defineRecord(Tick$codec, Tick$offsets);
+  /* @__PURE__ */ $.defineFlatRecord(Tick$codec, Tick$offsets);
 
 export interface FeedRing$Header {
   magic: number;
@@ -418,7 +418,7 @@ function Ticks$writing(sink: $topics.RingSink): $topics.Writing<Ticks> {
   };
 }
 
-export const Ticks: $topics.RingTopic<Ticks> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Ticks>({
+export const Ticks: $topics.RingTopic<Ticks> = /* @__PURE__ */ (() => $topics.recordable($topics.ringTopic<Ticks>({
   name: "Ticks",
   payload: Ticks$payload,
   layout: FeedRing,
@@ -427,7 +427,7 @@ export const Ticks: $topics.RingTopic<Ticks> = /* @__PURE__ */ $topics.recordabl
   onOverflow: "drop",
   writing: Ticks$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Tick\",\"enums\":{\"Side\":{\"repr\":\"u8\",\"values\":{\"buy\":\"0\",\"sell\":\"1\"}}},\"records\":{\"Tick\":{\"size\":32,\"fields\":{\"id\":{\"repr\":\"u64_le\",\"at\":0},\"price\":{\"repr\":\"f64_le\",\"at\":8},\"qty\":{\"repr\":\"u32_le\",\"at\":16},\"side\":{\"repr\":\"Side\",\"at\":20},\"symbol\":{\"repr\":\"string[8]\",\"at\":21}}}}}",
-}));
+})))();
 
 /** What `Ticks.openReader` gives. */
 export type TicksReader = Awaited<ReturnType<typeof Ticks.openReader>>;

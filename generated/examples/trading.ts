@@ -182,7 +182,7 @@ const Quote$codec: $.RecordCodec<Quote, QuoteInput, QuoteView, QuoteEditor> = {
 const Quote$offsets = { sequence: 0, symbol: 4, cents: 12 } as const;
 
 export const Quote: $.RecordType<Quote, QuoteInput, QuoteView, QuoteEditor, typeof Quote$offsets> =
-  /* @__PURE__ */ $.defineRecord(Quote$codec, Quote$offsets);
+  /* @__PURE__ */ $.defineFlatRecord(Quote$codec, Quote$offsets);
 
 /** The types that Quotes deals in, as in `Quotes["plain"]` and `Handler<Quotes>`. */
 export interface Quotes {
@@ -306,7 +306,7 @@ function Quotes$writing(sink: $topics.RingSink): $topics.Writing<Quotes> {
   };
 }
 
-export const Quotes: $topics.RingTopic<Quotes> = /* @__PURE__ */ $topics.recordable(/* @__PURE__ */ $topics.ringTopic<Quotes>({
+export const Quotes: $topics.RingTopic<Quotes> = /* @__PURE__ */ (() => $topics.recordable($topics.ringTopic<Quotes>({
   name: "Quotes",
   payload: Quotes$payload,
   layout: {
@@ -318,7 +318,7 @@ export const Quotes: $topics.RingTopic<Quotes> = /* @__PURE__ */ $topics.recorda
   onOverflow: "block",
   writing: Quotes$writing,
   schema: "{\"layoutgen\":1,\"x-payload\":\"Quote\",\"records\":{\"Quote\":{\"size\":16,\"fields\":{\"sequence\":{\"repr\":\"u32_le\",\"at\":0},\"symbol\":{\"repr\":\"string[8]\",\"at\":4},\"cents\":{\"repr\":\"u32_le\",\"at\":12}}}}}",
-}));
+})))();
 
 /** What `Quotes.openReader` gives. */
 export type QuotesReader = Awaited<ReturnType<typeof Quotes.openReader>>;

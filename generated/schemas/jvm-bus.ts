@@ -310,7 +310,7 @@ const JvmBusEntry$codec: $.RecordCodec<JvmBusEntry, JvmBusEntryInput, JvmBusEntr
 const JvmBusEntry$offsets = { offset: 0, length: 8, type: 12, timestamp: 16, crc: 24 } as const;
 
 export const JvmBusEntry: $.RecordType<JvmBusEntry, JvmBusEntryInput, JvmBusEntryView, JvmBusEntryEditor, typeof JvmBusEntry$offsets> =
-  /* @__PURE__ */ $.defineRecord(JvmBusEntry$codec, JvmBusEntry$offsets);
+  /* @__PURE__ */ $.defineFlatRecord(JvmBusEntry$codec, JvmBusEntry$offsets);
 
 export interface JvmBus$Header {
   magic: number;

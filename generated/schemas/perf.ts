@@ -232,7 +232,7 @@ const PerfHeader$offsets = { type: 0, misc: 4, size: 6 } as const;
 
 /** struct perf_event_header. */
 export const PerfHeader: $.RecordType<PerfHeader, PerfHeaderInput, PerfHeaderView, PerfHeaderEditor, typeof PerfHeader$offsets> =
-  /* @__PURE__ */ $.defineRecord(PerfHeader$codec, PerfHeader$offsets);
+  /* @__PURE__ */ $.defineFlatRecord(PerfHeader$codec, PerfHeader$offsets);
 
 export interface PerfRing$Header {
   data_offset: bigint;
