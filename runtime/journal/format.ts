@@ -102,8 +102,10 @@ export interface Mark {
   readonly end?: "ring" | "recorder" | undefined;
 }
 
+const utf8 = new TextDecoder();
+
 const parse = (message: Uint8Array): Record<string, unknown> =>
-  (JSON.parse(new TextDecoder().decode(message)) as Record<string, unknown> | null) ?? {};
+  (JSON.parse(utf8.decode(message)) as Record<string, unknown> | null) ?? {};
 
 export const encodeMark = ({ position, ring, end }: Mark): Uint8Array =>
   Buffer.from(JSON.stringify({ position: String(position), ring: ring?.toString(), end }));

@@ -45,8 +45,9 @@ export class RunDecoder {
   /** Says where the next `count` records are. */
   find(count: number, run: Run, upgrade: Upgrade | undefined): void {
     run.data = this.data;
-    run.origin = this.at;
-    run.count = count;
+    // Offsets in a file are floats to V8, and would make every view's offset one.
+    run.origin = this.at | 0;
+    run.count = count | 0;
     if (this.size === VARYING) this.findVarying(count, run);
     else this.findAlike(count, run);
     if (upgrade) this.bringUpToDate(run, upgrade);
