@@ -50,6 +50,19 @@ test("records of any length are kept, and one larger than a chunk", async () => 
   expect(await decode("day.mcap")).toEqual(notes);
 });
 
+test("so are runs of records of one length, whatever gaps the ring left between them", async () => {
+  const textOf = (length, n) => Array.from({ length }, (_, at) => String.fromCharCode(33 + ((n + at) % 90))).join("");
+  const { name } = await ringOf(Notes, []);
+  const [writer, { path }] = [await openWriter(Notes, { name }), studio()];
+  for (const length of range(0, 130)) {
+    const notes = range(0, 5).map((n) => ({ n, text: textOf(length, n) }));
+    for (const note of notes) writer.publish(note);
+    await record({ name }, path(`${length}.mcap`), { consumer: true, limit: notes.length });
+    const { reader } = await openReader(Notes, { recording: path(`${length}.mcap`) });
+    expect(readAll(reader, ({ n, text }) => ({ n, text }))).toEqual(notes);
+  }
+});
+
 test("an observer consumes nothing, and a consumer no more than its limit", async () => {
   const { name } = await ringOf(Ticks, ticks(0, 10));
   const { at, path } = studio();
