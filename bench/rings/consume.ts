@@ -1,4 +1,4 @@
-// Usage: consume TOPIC drain|poll PATH COUNT
+// Usage: consume TOPIC drain|poll|recording PATH COUNT
 import { openSync, writeSync } from "node:fs";
 import { type Batch, pinThread } from "layoutgen/topics";
 import * as topics from "../../generated/bench/quotes.js";
@@ -8,7 +8,8 @@ const [topic, method, path, total] = process.argv.slice(2);
 const onLoss = (): never => {
   throw new Error("the consumer lost records");
 };
-const reader = await topics[topic as "Quotes"].openReader({ path, from: "earliest", timeout: 10_000, onLoss });
+const where = method === "recording" ? { recording: path } : { path, timeout: 10_000 };
+const reader = await topics[topic as "Quotes"].openReader({ ...where, from: "earliest", onLoss });
 const tally = new Tally(Number(total));
 pinThread(1);
 
@@ -34,6 +35,8 @@ if (topic === "CopiedQuotes") {
     writeSync(fd, BigUint64Array.of(reader.position), 0, 8, 128);
     due += QUARTER_LAP;
   }
-} else if (method === "drain") while (tally.wantsMore() && reader.wait()) tally.count += reader.drain(addBatch);
-else while (tally.wantsMore() && reader.wait()) tally.count += reader.poll(addQuote);
+} else if (method === "poll") while (tally.wantsMore() && reader.wait()) tally.count += reader.poll(addQuote);
+else if (method === "drain") while (tally.wantsMore() && reader.wait()) tally.count += reader.drain(addBatch);
+// Without a limit, one call would read it all, before the clock had started.
+else while (tally.wantsMore() && reader.wait()) tally.count += reader.drain(addBatch, 32_768);
 tally.print();
