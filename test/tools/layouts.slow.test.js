@@ -17,7 +17,7 @@ const on = (layout, size, overflow = "block") =>
 const schema = `
 imports: [layoutgen:bpf, layoutgen:ck-ring, layoutgen:pipewire, layoutgen:shaq, layoutgen:vyukov]
 records:
-  Item: { fields: { n: u32, price: { repr: f64, default: 0 } } }
+  Item: { packing: packed, fields: { n: u32, price: { repr: f64, default: 0 } } }
   Cell: { fields: { seq: u32 } }
 ring_layouts:
   Twice: { data_at: 64, cursors: ${cursors("wraps: twice")}, framing: { kind: slots } }

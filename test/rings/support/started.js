@@ -4,21 +4,23 @@ import { range, readAll } from "./ends.js";
 import { byName } from "./kinds.js";
 import { evaluate } from "./stamps.js";
 
+const bitsOf = (repr) => Number(/\d+/.exec(repr)[0]);
+
 function store(data, at, repr, value) {
-  const isLittle = !repr.endsWith("_be");
-  if (repr.includes("64")) data.setBigUint64(at, value, isLittle);
-  else data.setUint32(at, Number(BigInt.asUintN(32, value)), isLittle);
+  const [bits, isLittle] = [bitsOf(repr), !repr.endsWith("_be")];
+  if (bits === 64) data.setBigUint64(at, value, isLittle);
+  else data[`setUint${bits}`](at, Number(BigInt.asUintN(bits, value)), isLittle);
 }
 
 /** What a cursor holds at a position, which is in bytes or slots. */
 function cursorValue({ unit, wraps, repr }, position, capacity) {
   const within = wraps ? position % BigInt((wraps === "twice" ? 2 : 1) * capacity) : position;
-  return BigInt.asUintN(repr.includes("64") ? 64 : 32, within / BigInt(Number(unit) || 1));
+  return BigInt.asUintN(bitsOf(repr), within / BigInt(Number(unit) || 1));
 }
 
 function loadCursor(buffer, { at, repr }) {
-  const [data, isLittle] = [new DataView(buffer), !repr.endsWith("_be")];
-  return repr.includes("64") ? data.getBigUint64(at, isLittle) : BigInt(data.getUint32(at, isLittle));
+  const [data, bits, isLittle] = [new DataView(buffer), bitsOf(repr), !repr.endsWith("_be")];
+  return bits === 64 ? data.getBigUint64(at, isLittle) : BigInt(data[`getUint${bits}`](at, isLittle));
 }
 
 function storeStamps(data, { framing, data_at, slot_size }, start, slots) {
@@ -27,7 +29,7 @@ function storeStamps(data, { framing, data_at, slot_size }, start, slots) {
   for (let n = start; n < start + BigInt(slots); n++) {
     const before = n - BigInt(slots);
     const isUsed = !stamp.free && before >= 0n;
-    const value = isUsed ? evaluate(stamp.ready, before, slots) : evaluate(stamp.free ?? stamp.busy, n, slots);
+    const value = isUsed ? evaluate(stamp.ready, before, slots) : evaluate(stamp.free ?? stamp.busy ?? 0, n, slots);
     store(data, data_at + Number((n + BigInt(first_slot)) % BigInt(slots)) * slot_size + stampAt, repr, value);
   }
 }
@@ -43,10 +45,10 @@ function startedAt(image, layout, start, capacity) {
   return buffer;
 }
 
-/** Where a lap starts: the first, an odd one, and the last before 32 bits of a cursor or a stamp overflow. */
+/** Where a lap starts: the first, an odd one, and the last before 16 or 32 bits of a cursor or a stamp overflow. */
 function lapsOf({ cursors, framing }, capacity) {
   const { unit = 1, wraps } = Object.values(cursors)[0] ?? {};
-  const overflows = [2n ** 31n, 2n ** 32n].map((count) => count * BigInt(Number(unit) || 1));
+  const overflows = [2n ** 15n, 2n ** 31n, 2n ** 32n].map((count) => count * BigInt(Number(unit) || 1));
   if (framing.stamp?.ready.includes("lap")) overflows.push(2n ** 31n * BigInt(capacity));
   return [0n, BigInt(capacity), ...(wraps ? [] : overflows.map((count) => count - BigInt(capacity)))];
 }
