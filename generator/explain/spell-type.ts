@@ -18,7 +18,7 @@ import { given, type Settings } from "./settings.js";
 export type AnyField = FixedField | TailField | ConstantField;
 
 /** Of the outermost sequence, if the field is one. */
-export function countOf(type: Type): Count | undefined {
+function countOf(type: Type): Count | undefined {
   if (type.kind === "sized") return countOf(type.inner);
   return type.kind === "sequence" ? type.count : undefined;
 }

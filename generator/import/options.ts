@@ -74,7 +74,7 @@ export interface ImportOptions extends CheckOptions {
   readonly strict?: boolean | undefined;
 }
 
-export const MEMBER_KEYS = ["published", "consumed", "claimed", "stamp", "data"] as const;
+const MEMBER_KEYS = ["published", "consumed", "claimed", "stamp", "data"] as const;
 export const CODE_KEYS = ["size", "init", "push", "pop"] as const;
 /** The choices that take one word. */
 export const CHOICE_KEYS = [

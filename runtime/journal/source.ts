@@ -17,7 +17,7 @@ export interface Expected {
 }
 
 /** What a feed's records need before the reader can take them, if anything. Throws if it would misread them. */
-export function upgradeOf(feed: Feed, reader: Expected): Upgrade | undefined {
+function upgradeOf(feed: Feed, reader: Expected): Upgrade | undefined {
   const { name, payload, schema, fallbacks = [], headerSchema } = reader;
   const refuse = (cause: string): never => {
     throw new LayoutError("LAYOUT_MISMATCH", `${name}: the recording has another schema: ${cause}`);

@@ -117,10 +117,6 @@ export function bytesLength(field: string, value: unknown): number {
   refuseType(field, EXPECTED, value);
 }
 
-/** Whether these bytes may lie in that memory. */
-export const sharesBuffer = (field: string, value: Bytes, { data }: Lease): boolean =>
-  locate(field, value, 0, 0).lease.data.buffer === data.buffer;
-
 /** Writes a value that must be exactly `size` bytes. It may overlap its target. */
 export function setBytes(field: string, data: DataView, at: number, size: number, value: Bytes): void {
   const length = bytesLength(field, value);

@@ -29,7 +29,7 @@ export type Requirement = string;
 
 export const SCHEMA_KEYS = { bufferSize: "buffer_size", slotCount: "slot_count", slotSize: "slot_size" } as const;
 
-export const largestOf = ({ size, bits, signed }: FrameField): number =>
+const largestOf = ({ size, bits, signed }: FrameField): number =>
   bits ? largestValue(bits[1] - bits[0] + 1) : largestValue(8 * size, signed);
 
 /** The first requirement that one size of a ring does not meet. */
@@ -144,9 +144,6 @@ function* frameLimits(shape: RingShape, capacity: number | undefined): Generator
   if (payload.flat) yield [(capacity - 1) / 2, `and buffer_size, ${capacity}, must exceed two frames`];
   yield [inFlightOf(shape, capacity), `and in_flight defaults to ${inFlightOf(shape, capacity)}`];
 }
-
-export const largestPayloadOf = (shape: RingShape, geometry: Geometry): number =>
-  Math.min(...payloadLimits(shape, geometry).map(({ most }) => most));
 
 /** The limit that only the ring's owner sets. */
 export function ownersPayloadLimit({ name, rules }: RingLayout, bufferSize?: number): PayloadLimit | undefined {

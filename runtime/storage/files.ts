@@ -103,7 +103,7 @@ export const descriptors: Provider = {
   },
 };
 
-/** Whether the other end of a pipe or socket has gone, which Node tells only when something is written. */
+/** @internal Whether the other end of a pipe or socket has gone, which Node tells only when something is written. */
 export const isHungUp = (fd: number): boolean => addon().isHungUp(fd);
 
 /** What the kernel calls a descriptor that is no file, if /proc is there to ask. */

@@ -51,6 +51,9 @@ const PAGES = [
   },
 ];
 
+const ORIGIN =
+  "`npm run docs:api` makes these pages from the package's declarations. The rest of the manual explains how to use them.";
+
 await generate(SCHEMA, { out: ".scratch/api" });
 const typedoc = await Application.bootstrapWithPlugins({
   entryPoints: PAGES.map(({ entry }) => entry),
@@ -76,4 +79,8 @@ const project = await typedoc.convert();
 if (typedoc.logger.hasErrors()) process.exit(1);
 
 mkdirSync("docs/api", { recursive: true });
+await writeFormatted(
+  "docs/api/README.md",
+  ["# API reference\n", ...PAGES.map(({ file, title }) => `- [${title}](${file})`), "\n" + ORIGIN].join("\n"),
+);
 for (const [file, text] of pagesOf(project, PAGES, exported)) await writeFormatted(`docs/api/${file}`, text);

@@ -60,7 +60,7 @@ export function checkRoute({ source, target, from: start, consumer, position, dr
 }
 
 /** It is the same for two topics only if they are in one place. */
-export function spellAddress({ model: { transport }, where }: PlacedTopic): string | undefined {
+function spellAddress({ model: { transport }, where }: PlacedTopic): string | undefined {
   if (transport.kind === "nats") {
     return `${transport.subject} on ${String(where.servers ?? transport.servers ?? "the default server")}`;
   }

@@ -33,7 +33,7 @@ export const valueType = (type: FixedType, names: TypeNames): string =>
   type.kind === "enum" ? names.get(type.enum)! : machineType(scalarOf(type)!);
 
 /** Whether a value of the type keeps a reference to the bytes that it was read from. */
-export function borrows(type: Type): boolean {
+function borrows(type: Type): boolean {
   const held = heldIn(type);
   return held.kind === "nested" ? recordBorrows(held.record) : !isFixed(held) && held.kind !== "varint";
 }
@@ -80,7 +80,7 @@ function textType({ size, pad, encoding }: StringType): string {
 }
 
 /** Whether a scalar is held in `Le` or `Be`. The alignment of `u128` differs between versions of Rust. */
-export function isWrapped(type: FixedType, aligned = true): boolean {
+function isWrapped(type: FixedType, aligned = true): boolean {
   const scalar = scalarOf(type)!;
   return !aligned || !isNative(scalar) || scalar.size === 16;
 }

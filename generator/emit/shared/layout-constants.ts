@@ -11,7 +11,7 @@ export interface LayoutConstant {
   readonly note?: string;
 }
 
-export const capitals = (name: string): string =>
+const capitals = (name: string): string =>
   name
     .replace(/([a-z\d])([A-Z])/g, "$1_$2")
     .replace(/\W|^(?=\d)/g, "_")

@@ -90,7 +90,7 @@ export function putBlockLengths(holder: Holder, field?: TailField): Code {
 }
 
 /** The name of a function of `data` and `at` that does the task for the fixed part, if there is anything to do. */
-export function applyToRecord(scope: ModuleScope, task: Task, record: RecordModel): string | undefined {
+function applyToRecord(scope: ModuleScope, task: Task, record: RecordModel): string | undefined {
   const holder = inOrder(scope, record);
   const lengths = task === WRITE ? lines(putBlockLengths(holder)) : "";
   if (!hasValues(task.key, record) && lengths === "") return undefined;

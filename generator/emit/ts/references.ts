@@ -36,7 +36,7 @@ export const inOrder = (scope: ModuleScope, record: RecordModel, place = IN_FUNC
   startOf: (field) => startVariable(record, field),
 });
 
-export function placeOf(holder: Holder, { path: [root], offset }: Reference): Place {
+function placeOf(holder: Holder, { path: [root], offset }: Reference): Place {
   if (isInTail(root)) return new Place(holder.place.data, holder.startOf(root), offset);
   return holder.place.plus(root.offset + offset);
 }

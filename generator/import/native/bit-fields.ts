@@ -16,8 +16,6 @@ export const isIntegerSize = (size: number): boolean => (size >= 1 && size <= 8)
 
 const endOf = ({ offset, size }: Extent): number => offset + size;
 const bitEnd = ({ bits }: BitField): number => bits.start + bits.width;
-export const overlap = (a: Extent, b: Extent): boolean => a.offset < endOf(b) && b.offset < endOf(a);
-
 /** The fewest bytes that hold some fields, which are in order. */
 function tightWord<T extends BitField>(fields: readonly T[]): Word<T> {
   const { offset } = fields[0]!;

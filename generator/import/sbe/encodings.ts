@@ -33,7 +33,7 @@ export interface Encoding {
 
 const MOST_DECIMALS = 18;
 
-export function presenceOf(element: Element): string | undefined {
+function presenceOf(element: Element): string | undefined {
   const presence = element.get("presence");
   if (presence === undefined || ["required", "optional", "constant"].includes(presence)) return presence;
   element.refuse(`presence is required, optional or constant, not ${quote(presence)}`, "presence");

@@ -92,7 +92,7 @@ function inView(scope: ModuleScope, record: RecordModel, place = IN_FUNCTION, en
 const viewedAfresh = (scope: ModuleScope, record: RecordModel): Holder => inView(scope, record, IN_VIEW, "this.$end");
 
 /** The constants that code in an accessor may use. */
-export function viewConstants(scope: ModuleScope, record: RecordModel): Record<string, string> {
+function viewConstants(scope: ModuleScope, record: RecordModel): Record<string, string> {
   const limit = record.byteLength && recordLimit(scope, record);
   return { data: "this.$lease.data", at: "this.$at", end: limit ? `${limit}(data, at, this.$end)` : "this.$end" };
 }

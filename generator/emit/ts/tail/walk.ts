@@ -236,7 +236,7 @@ function locateSequence(spot: Spot, type: SequenceType): Extent {
   return { ...found, code, stride: stride ?? String(unit), end: () => `${start.plus(closing).at} + ${bytes}` };
 }
 
-export function locate(spot: Spot, type: Type): Extent {
+function locate(spot: Spot, type: Type): Extent {
   const { scope, member, start, limit, around } = spot;
   if (isFixed(type)) {
     return { code: checkRoom(member.label, type.size, spot), type, start, limit, end: () => start.plus(type.size).at };
