@@ -89,6 +89,8 @@ export async function journalSize(): Promise<Suite> {
     });
     return async () => ({ ...recorded, ...verified(await run(script("recording/search", folder, count)), count) });
   }
+  // The first recorder also compiles the schema's code, for which it needs more memory than for its work.
+  await contenderOf(1 / 64);
   const compared = (label: string, figure: string, unit: string, atMost: number): Row[] => [
     { label: `${label}, 1 GiB`, contender: "small", figure, unit },
     { label: `${label}, 10 GiB`, contender: "large", figure, unit, against: "small", atMost },
