@@ -52,7 +52,7 @@ export function compareFields(
         "as",
         "default",
         "cap",
-        ...["fill", "time"].filter((key) => !old.traits[key]),
+        ...["fill", "time", "atomic"].filter((key) => !old.traits[key]),
       ]),
       ...compareBits(subject(now), old.bits, now.bits),
     ],

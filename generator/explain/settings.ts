@@ -2,6 +2,7 @@
 import type { CounterField, LayoutModel, LocationModel, RegionModel, TopicModel } from "../model/model.js";
 import { COMMITS } from "../model/ring/commits/index.js";
 import { spellExpression } from "../source/expression.js";
+import type { WakeField, WakeSpec } from "../../runtime/memory/bells/wake.js";
 import type {
   CursorSpec,
   Extent,
@@ -32,6 +33,14 @@ function spellField(spec: HeaderField | FrameField, isNamed: boolean): string {
   const bits = "bits" in spec && spec.bits ? `, bits ${spec.bits.join("-")}` : "";
   const place = `${spellInteger(spec)} at ${spellPlace(spec)}${bits}`;
   return isNamed ? `${spec.name} (${place})` : place;
+}
+
+function wakeSettings(prefix: string, wake: WakeSpec | undefined, isNamed: boolean): Draft {
+  const spell = (field: WakeField): string => (isNamed ? `${field.name} (at ${spellPlace(field)})` : spellPlace(field));
+  const entries = Object.entries({ ...wake }) as [string, WakeField | number | true][];
+  return Object.fromEntries(
+    entries.map(([key, value]) => [prefix + key, typeof value === "object" ? spell(value) : value]),
+  );
 }
 
 /** A cursor's role as the schema spells it. */
@@ -78,6 +87,11 @@ export function layoutSettings({ ring, recordHeader }: LayoutModel, { names = tr
     }
   }
   settings["lifecycle.shutdown"] = lifecycle?.shutdown && field(lifecycle.shutdown);
+  Object.assign(
+    settings,
+    wakeSettings("wake.", ring.wake?.records, names),
+    wakeSettings("wake.room.", ring.wake?.room, names),
+  );
   // Rules say nothing of the bytes.
   return given(names ? { ...settings, ...ruleSettings(ring.rules ?? {}) } : settings);
 }
@@ -135,7 +149,10 @@ const locationSettings = (location: LocationModel | undefined): Draft =>
     : { ...location };
 
 /** Without `names`, counters are known by their place alone. */
-export function regionSettings({ record, location, at, count, lock }: RegionModel, { names = true } = {}): Settings {
+export function regionSettings(
+  { record, location, at, count, lock, wake }: RegionModel,
+  { names = true } = {},
+): Settings {
   const counter = (spec: CounterField): string => spellField(spec, names);
   return given({
     record: record.name,
@@ -144,6 +161,7 @@ export function regionSettings({ record, location, at, count, lock }: RegionMode
     count,
     seqlock: lock.kind === "counter" ? counter(lock.counter) : lock.kind === "pair" ? undefined : lock.kind === "table",
     ...(lock.kind === "pair" && { "seqlock.begin": counter(lock.begin), "seqlock.end": counter(lock.end) }),
+    ...wakeSettings("wake.", wake, names),
   });
 }
 

@@ -81,6 +81,7 @@ export function readBaseType(spelling: FieldSpelling, context: TypeContext): Bas
   misplaced("tag", type.kind === "union", "tag is only for a field that is a union");
   misplaced("block_length", type.kind === "variable", "block_length is only for a record, or an array of records");
   if (type.kind !== "varint") return withValueKeys(type, spelling);
+  misplaced("atomic", !options.flag("atomic"), "a varint cannot be atomic");
   misplaced("null_value", false, "a varint takes no null_value");
   misplaced(
     "byte_length",

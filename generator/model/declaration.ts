@@ -52,11 +52,12 @@ export function wireKeys(type: Type): Keys {
   };
 }
 
-/** The keys that say how a value is shown. Two sides may differ in them. */
+/** The keys that say how a value is shown or reached. Two sides may differ in them. */
 export function lookKeys(type: Type): Keys {
   const leaf = valueLeafOf(type);
-  if (leaf.kind !== "int") return { as: "asTyped" in leaf ? "typed" : undefined };
-  return { as: leaf.asFloat ? "float" : leaf.asNumber ? "number" : leaf.asTyped && "typed", time: leaf.time };
+  const atomic = "atomic" in leaf ? "true" : undefined;
+  if (leaf.kind !== "int") return { as: "asTyped" in leaf ? "typed" : undefined, atomic };
+  return { as: leaf.asFloat ? "float" : leaf.asNumber ? "number" : leaf.asTyped && "typed", time: leaf.time, atomic };
 }
 
 export const tailKeys = ({ align, condition }: Pick<TailField, "align" | "condition">): Keys => ({

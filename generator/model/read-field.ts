@@ -4,6 +4,7 @@ import { MAX_FIELDS, MAX_RECORD_BYTES } from "../source/limits.js";
 import { Mapping, type Entry, type Scalar } from "../source/nodes.js";
 import { allOf, complain, refuse } from "../source/refusal.js";
 import { quote } from "../source/wording.js";
+import { isAtomic } from "./atomics.js";
 import { readConstant, readExpect, readText, readValue } from "./constants.js";
 import { declare, spellRepr } from "./declaration.js";
 import { readSpelling } from "./field-spelling.js";
@@ -199,8 +200,19 @@ export function readField({ key, value }: Entry, context: TypeContext): FieldDra
 }
 
 /** `shownAt` is how the declaration shows a pinned offset. */
-export function placeField({ field, align, at }: FixedDraft, offset: number, shownAt: string | number): FixedField {
+export function placeField(
+  { key, field, align, at }: FixedDraft,
+  offset: number,
+  shownAt: string | number,
+): FixedField {
   if (at && offset % (align ?? 1) !== 0) complain(at, `at ${offset} is not a multiple of the field's align, ${align}`);
+  const { size } = innermost(field.type);
+  if (isAtomic(field.type) && offset % size !== 0) {
+    complain(
+      at ?? key,
+      `${quote(field.name)} is atomic, so it must lie at a multiple of ${size}, and not at ${offset}`,
+    );
+  }
   return { ...field, offset, declaration: declare(field, { at: at && shownAt, align }) };
 }
 

@@ -4,6 +4,7 @@ import type { Mapping, Scalar } from "../source/nodes.js";
 import { attempt, complain, giveUp, refuse } from "../source/refusal.js";
 import type { Span } from "../source/source-file.js";
 import { quote } from "../source/wording.js";
+import { isAtomic } from "./atomics.js";
 import { declare, tailKeys } from "./declaration.js";
 import type { TypeContext } from "./field-type.js";
 import { alignOf, FixedPart, leadingAlign, naturalAlign, type Packing } from "./fixed-part.js";
@@ -160,6 +161,7 @@ export class RecordFields {
   #addToTail(draft: FieldDraft, makers: readonly TailMaker[], isLast: boolean): void {
     for (const make of makers) {
       const field = make(this.earlier, isLast && make === makers.at(-1));
+      if (isAtomic(field.type)) refuse(draft.key, `${quote(field.name)} is atomic, so it must be in the fixed part`);
       const rest = this.#rest;
       if (rest && (rest.condition || field.condition || field.align > 1 || !isFixed(field.type))) {
         const kinds = rest.condition ? "nothing" : "only fields of a fixed size, with no if or alignment,";

@@ -100,6 +100,7 @@ export class EarlierFields {
     return (name, hint) => {
       if (name.text.startsWith(OUTER) && !this.has("outer")) return this.passOn(name.part(OUTER.length));
       const reference = follow(name, (step) => this.#find(step, hint));
+      if ("atomic" in reference.type) refuse(name, `${quote(name.text)} is atomic, so no other field can refer to it`);
       const [root] = reference.path;
       const needed = "condition" in root ? spellCondition(root.condition) : undefined;
       if (needed !== undefined && needed !== (condition && spellCondition(condition))) {

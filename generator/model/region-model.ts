@@ -1,4 +1,5 @@
 // Regions once they are resolved and checked.
+import type { WakeSpec } from "../../runtime/memory/bells/wake.js";
 import type { RegionLock } from "../../runtime/regions/spec.js";
 import type { LocationModel } from "./topic-model.js";
 import type { Named, RecordModel } from "./type-model.js";
@@ -16,4 +17,5 @@ export interface RegionModel extends Named {
   readonly count: number | "rest";
   /** Ready for the runtime as it is. */
   readonly lock: RegionLock;
+  readonly wake?: WakeSpec;
 }

@@ -19,7 +19,12 @@ export type Constant = bigint | number | string;
 
 export type TimeUnit = "s" | "ms" | "us" | "ns";
 
-export interface IntType {
+interface MayBeAtomic {
+  /** It is loaded with acquire and stored with release. It has 1, 2, 4 or 8 bytes, and lies in a fixed part. */
+  readonly atomic?: true;
+}
+
+export interface IntType extends MayBeAtomic {
   readonly kind: "int";
   /** 1 to 8, or 16. */
   readonly size: number;
@@ -41,7 +46,7 @@ export interface IntType {
   readonly alsoNull?: bigint;
 }
 
-export interface FloatType {
+export interface FloatType extends MayBeAtomic {
   readonly kind: "float";
   readonly size: 2 | 4 | 8;
   readonly endian: Endian;
@@ -50,12 +55,12 @@ export interface FloatType {
   readonly nullValue?: number;
 }
 
-export interface BoolType {
+export interface BoolType extends MayBeAtomic {
   readonly kind: "bool";
   readonly size: 1;
 }
 
-export interface CharType {
+export interface CharType extends MayBeAtomic {
   readonly kind: "char";
   readonly size: 1;
   readonly nullValue?: bigint;
@@ -81,7 +86,7 @@ export interface BytesType {
   readonly size: number;
 }
 
-export interface EnumType {
+export interface EnumType extends MayBeAtomic {
   readonly kind: "enum";
   readonly size: number;
   readonly enum: EnumModel;

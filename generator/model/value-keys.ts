@@ -1,4 +1,4 @@
-// The keys that say how a stored value reads: `decimals`, `time`, `as`, `null_value` and `also_null`.
+// The keys that say how a stored value reads: `decimals`, `time`, `as`, `null_value`, `also_null` and `atomic`.
 import { readCount } from "../source/integers.js";
 import { refuse } from "../source/refusal.js";
 import { readNullValue } from "./constants.js";
@@ -69,17 +69,29 @@ const withAlsoNull: Reader = (type, { options }, misfit) => {
   return { ...type, alsoNull: readNullValue(options.requiredScalar("also_null"), type) as bigint };
 };
 
+const withAtomic: Reader = (type, spelling, misfit) => {
+  const { options } = spelling;
+  if (!type || !["int", "float", "bool", "char", "enum"].includes(type.kind) || ![1, 2, 4, 8].includes(type.size)) {
+    return misfit(`atomic is for a number, enum, char or bool of 8, 16, 32 or 64 bits, not ${shown(type, spelling)}`);
+  }
+  for (const key of ["bits", "const", "fill", "checksum", "cap"]) {
+    if (options.has(key)) misfit(`give atomic or ${key}, not both`);
+  }
+  return { ...type, atomic: true } as FixedType;
+};
+
 const READERS = Object.entries({
   decimals: withDecimals,
   time: withTime,
   as: withAs,
   null_value: withNull,
   also_null: withAlsoNull,
+  atomic: withAtomic,
 });
 
 export function withValueKeys<Base extends object>(base: Base | FixedType, spelling: FieldSpelling): Base | FixedType {
   const { options } = spelling;
-  return READERS.filter(([key]) => options.has(key)).reduce(
+  return READERS.filter(([key]) => (key === "atomic" ? options.flag(key) : options.has(key))).reduce(
     (type, [key, read]) =>
       read("size" in type ? type : undefined, spelling, (message) => refuse(options.keySpan(key), message)),
     base,

@@ -1,3 +1,4 @@
+import { AtomicMemory, setAtomicMemory } from "../records/atomics/memory.js";
 import { LayoutError } from "../records/layout-error.js";
 import { HEARTBEAT_MS, SharedMemory, type Watch } from "./shared-memory.js";
 
@@ -12,6 +13,12 @@ export class BufferMemory extends SharedMemory {
   private endPark: (() => void) | undefined;
   private heartbeat: NodeJS.Timeout | undefined;
   private beat: (() => void) | undefined;
+
+  constructor(buffer: ArrayBufferLike, offset: number, length: number) {
+    super(buffer, offset, length);
+    // Records are lent from `data` only while they stand still, and a ring may put them at any offset.
+    setAtomicMemory(this.data, new AtomicMemory(this.data, false));
+  }
 
   protected copyLong(at: number, length: number, target: ArrayBuffer, targetAt: number): void {
     new Uint8Array(target).set(this.bytes.subarray(at, at + length), targetAt);
@@ -60,6 +67,10 @@ export class BufferMemory extends SharedMemory {
 
   unpark(): void {
     this.endPark?.();
+  }
+
+  parkApart(watch: Watch): Promise<void> {
+    return new BufferMemory(this.data.buffer, this.data.byteOffset, this.length).park(watch);
   }
 
   wake(flagAt: number): void {

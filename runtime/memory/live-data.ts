@@ -1,3 +1,5 @@
+import { setAtomicMemory } from "../records/atomics/memory.js";
+import { LiveAtomics } from "./live-atomics.js";
 import type { SharedMemory } from "./shared-memory.js";
 
 const number = /* @__PURE__ */ new DataView(/* @__PURE__ */ new ArrayBuffer(8));
@@ -18,6 +20,7 @@ export class LiveData extends DataView<ArrayBufferLike> {
     super(memory.data.buffer, memory.data.byteOffset, memory.length);
     this.#memory = memory;
     this.#refuseTruncated = refuseTruncated;
+    setAtomicMemory(this, new LiveAtomics(memory, refuseTruncated));
   }
 
   /** Long stretches are copied through this, so it first touches the byte that any truncation would take. */

@@ -107,6 +107,13 @@ export class MappedMemory extends SharedMemory {
     this.parking?.cancel();
   }
 
+  async parkApart(watch: Watch): Promise<void> {
+    if (this.closed) return;
+    const parking = new Parking(this.mapping);
+    await parking.park(watch);
+    parking.cancel();
+  }
+
   wake(flagAt: number): void {
     if (!this.closed) this.native.wake(this.mapping, flagAt);
   }

@@ -88,6 +88,8 @@ export abstract class SharedMemory {
   /** Like `sleep`, while the event loop runs. One at a time. */
   abstract park(watch: Watch): Promise<void>;
   abstract unpark(): void;
+  /** Any number of these may go on at once. Nothing but the watch ends them. */
+  abstract parkApart(watch: Watch): Promise<void>;
   abstract wake(flagAt: number): void;
   abstract openEventfd(fd: number): Eventfd;
   /** Keeps Unix time in milliseconds in a 64-bit word until the memory is closed, or a file's `mark` changes. */

@@ -1,5 +1,6 @@
 // What generated code says of a record.
 import type { Around } from "./around.js";
+import type { AtomicParts } from "./atomics/parts.js";
 import type { Lease } from "./lease.js";
 import type { Lent } from "./lent.js";
 import { refuseShort } from "./refusals.js";
@@ -96,6 +97,8 @@ export interface RecordShape<Plain = object, View = Placed, Editor = Placed> {
   readonly Editor: ViewClass<Editor>;
   /** Absent for a flat record. */
   readonly variable?: Tail;
+  /** Absent unless its fixed part has atomic fields. */
+  readonly atomics?: AtomicParts;
   /** Whether a union has it as a case, so that the JSON of its views says which. */
   isCase?: true;
   read(data: DataView, at: number, end: number, block?: number, around?: Around): Plain;

@@ -1,4 +1,5 @@
 export type { ArrayEditor, ArrayInput, ArrayView } from "./array-view.js";
+export type { Atomic, AtomicView, AtomicWait } from "./atomics/atomic.js";
 export { BytesBuilder } from "./bytes-builder.js";
 export { BytesEditor } from "./bytes-editor.js";
 export { BytesView } from "./bytes-view.js";

@@ -10,6 +10,9 @@ export {
   resume,
   seek,
 } from "./array-view.js";
+export { atomic } from "./atomics/locate.js";
+export { acquire, isLive, latch, release } from "./atomics/memory.js";
+export { AtomicParts } from "./atomics/parts.js";
 export { getBigBits, getBits, setBigBits, setBits, toSigned } from "./bits.js";
 export { endsBefore, shortBlock, storeTruncated, zeroExtended } from "./blocks.js";
 export { BytesEditor } from "./bytes-editor.js";

@@ -1,3 +1,5 @@
+import type { Atomic, AtomicView, ValueAt } from "./atomics/atomic.js";
+import { atomic } from "./atomics/locate.js";
 import { BytesEditor } from "./bytes-editor.js";
 import { BytesView } from "./bytes-view.js";
 import { endOf, isOpenEnded, type Placed, type RecordCodec, type RecordShape } from "./codec.js";
@@ -53,6 +55,9 @@ export interface RecordType<Plain, Input, View, Editor, Offsets, Json = JsonObje
   view(bytes: Bytes, offset?: number): View;
   /** Getters and setters over those bytes. If they are all zero, it writes the constants, defaults and nulls. */
   edit(bytes: WritableBytes, offset?: number): Editor;
+  /** One of its `atomic` fields in those bytes, such as `"ready"`, `"stats.sent"` or `"counts[3]"`. */
+  atomic<Path extends string>(bytes: WritableBytes, field: Path, offset?: number): Atomic<ValueAt<Plain, Path>>;
+  atomic<Path extends string>(bytes: Bytes, field: Path, offset?: number): AtomicView<ValueAt<Plain, Path>>;
   /** A view of each of the records that lie back to back in `bytes`. */
   scan(bytes: Bytes): IterableIterator<View>;
   /** The same with editors, for flat records. Like `edit`, it fills in those that are all zero. */
@@ -67,6 +72,7 @@ export function encoding<Input>(
   name: string,
   sizeOf: (value: Input) => number,
   write: (data: DataView, at: number, value: Input, end: number) => void,
+  atomics?: RecordShape["atomics"],
 ): Encoding<Input> {
   return {
     sizeOf,
@@ -84,7 +90,8 @@ export function encoding<Input>(
       const { lease, at } = locateWritable(name, bytes, offset, size);
       const draft = borrowDraft(size);
       write(draft.data, 0, value, size);
-      copy(draft.data, 0, lease.data, at, size);
+      if (atomics) atomics.release(draft.data, lease.data, at);
+      else copy(draft.data, 0, lease.data, at, size);
       returnDraft(draft);
       return size;
     },
@@ -105,7 +112,7 @@ export function defineRecord<Plain extends object, Input, View extends Placed, E
   placing: Pick<RecordType<Plain, Input, View, Editor, Offsets, Json>, Placing>,
 ): RecordType<Plain, Input, View, Editor, Offsets, Json> {
   const { name, size, View } = codec;
-  const encoder = encoding(name, codec.sizeOf ?? (() => size), codec.write);
+  const encoder = encoding(name, codec.sizeOf ?? (() => size), codec.write, codec.variable ? undefined : codec.atomics);
   return {
     name,
     size,
@@ -113,6 +120,7 @@ export function defineRecord<Plain extends object, Input, View extends Placed, E
     $codec: codec,
     ...encoder,
     ...placing,
+    atomic: (bytes: Bytes, field: string, offset?: number) => atomic(codec, bytes, field, offset),
     stream: (source, options) => stream(cuttable(codec), codec.read, source, options),
     toObject: codec.toObject,
     toJSON: (value) => recordToJson(codec, value) as Json,

@@ -1,5 +1,6 @@
-// Follows a region's records as they change. Writers wake nobody, so this polls, as seldom as it can.
+// Follows a region's records as they change. Without a bell to sleep on it polls, as seldom as it can.
 import { nextTurn } from "../host/host.js";
+import { sleepersFields } from "../memory/bells/wake.js";
 import type { RecordShape } from "../records/codec.js";
 import { LayoutError } from "../records/layout-error.js";
 import type { Link } from "./link.js";
@@ -36,6 +37,7 @@ const IDLE_PASS_MS = 500;
 interface Tracker {
   /** The records that were passed over because they were being updated. */
   readonly waits: ReadonlyMap<number, Patience>;
+  hasChanged(index: number): boolean;
   /** Copies the record if it has a new value. */
   take(index: number, copy: RecordCopy): boolean;
   skipPresentValues(): void;
@@ -51,11 +53,16 @@ class VersionTracker implements Tracker {
     this.seen = new Float64Array(records.count).fill(NaN);
   }
 
+  hasChanged(index: number): boolean {
+    const { records } = this;
+    return records.seqlock!.begin.load(records.offsetOf(index)) !== this.seen[index];
+  }
+
   take(index: number, copy: RecordCopy): boolean {
     const { records, seen, waits } = this;
     const seqlock = records.seqlock!;
     const record = records.offsetOf(index);
-    if (seqlock.begin.load(record) === seen[index]) {
+    if (!this.hasChanged(index)) {
       // A writer may have withdrawn its update.
       if (waits.size > 0) waits.delete(index);
       return false;
@@ -97,20 +104,35 @@ class ByteTracker implements Tracker {
   readonly waits = new Map<number, Patience>();
   private readonly records: Records;
   private readonly seen: RecordCopy;
+  private readonly size: number;
+  /** The fields that sleepers store to, by offset. They are no news. */
+  private readonly ignored: readonly { at: number; size: number }[];
 
   constructor(records: Records, size: number) {
     this.records = records;
     this.seen = new RecordCopy(records.count * size);
     this.seen.at = records.offsetOf(0) % 8;
+    this.size = size;
+    this.ignored = sleepersFields(records.plan.wake).sort((a, b) => a.at - b.at);
+  }
+
+  hasChanged(index: number): boolean {
+    const { records, seen, size } = this;
+    const record = records.offsetOf(index);
+    const at = seen.at + index * size;
+    let start = 0;
+    for (const field of this.ignored) {
+      if (!isSame(records.memory, record + start, seen, at + start, field.at - start)) return true;
+      start = field.at + field.size;
+    }
+    return !isSame(records.memory, record + start, seen, at + start, size - start);
   }
 
   take(index: number, copy: RecordCopy): boolean {
     const { records, seen } = this;
-    const record = records.offsetOf(index);
-    const at = seen.at + index * copy.size;
-    if (isSame(records.memory, record, seen, at, copy.size)) return false;
-    records.tryCopy(record, copy);
-    seen.bytes.set(copy.bytes.subarray(copy.at, copy.at + copy.size), at);
+    if (!this.hasChanged(index)) return false;
+    records.tryCopy(records.offsetOf(index), copy);
+    seen.bytes.set(copy.bytes.subarray(copy.at, copy.at + copy.size), seen.at + index * copy.size);
     return true;
   }
 
@@ -186,6 +208,11 @@ export class Follower<Plain extends object> {
     return index;
   }
 
+  private hasChange(): boolean {
+    for (let index = 0; index < this.records.count; index++) if (this.tracker.hasChanged(index)) return true;
+    return false;
+  }
+
   private newTracker(): Tracker {
     const { records } = this;
     return records.seqlock ? new VersionTracker(records) : new ByteTracker(records, this.shape.size);
@@ -229,7 +256,8 @@ export class Follower<Plain extends object> {
     const { records, signal } = this;
     const idleMs = found ? 0 : REST_PER_PASS * this.passMs;
     if (this.isOver) return;
-    if (updates === undefined || this.tracker.waits.size > 0) {
+    const hasBell = records.bell !== undefined && !records.plan.write;
+    if ((updates === undefined && !hasBell) || this.tracker.waits.size > 0) {
       // A record that its writer hardly ever leaves alone is caught only by looking often.
       const isLively = found || [...this.tracker.waits.values()].some(({ stuckMs }) => stuckMs === 0);
       this.restMs = isLively ? SHORTEST_REST_MS : Math.min(2 * this.restMs, Math.max(USUAL_REST_MS, idleMs));
@@ -240,9 +268,11 @@ export class Follower<Plain extends object> {
     const due = performance.now() + Math.max(idleMs, IDLE_PASS_MS);
     const wake = (): void => records.memory.unpark();
     signal?.addEventListener("abort", wake);
+    const hasNews = (): boolean => (updates === undefined ? this.hasChange() : records.updates() !== updates);
     try {
-      while (this.isCurrent() && records.updates() === updates && performance.now() < due) {
-        if (performance.now() < this.watchEnd) await records.whenUpdated(updates);
+      while (this.isCurrent() && !hasNews() && performance.now() < due) {
+        if (hasBell) await records.whenRung(hasNews);
+        else if (performance.now() < this.watchEnd) await records.whenUpdated(updates!);
         else await this.link.closing.within(USUAL_REST_MS, signal);
       }
     } finally {

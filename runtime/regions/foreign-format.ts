@@ -6,13 +6,14 @@ import { type Location, mismatch, notYet } from "../storage/location.js";
 import { counterIn } from "./counter.js";
 import { DraftUpdater } from "./draft-updater.js";
 import type { Arrangement, Format } from "./format.js";
+import { OrderedUpdater } from "./ordered-updater.js";
 import { Seqlock } from "./seqlock.js";
 import type { CounterField, RegionLock, RegionSpec } from "./spec.js";
 
 type ForeignLock = Exclude<RegionLock, { kind: "table" }>;
 
-const countersOf = (lock: ForeignLock): CounterField[] =>
-  lock.kind === "none" ? [] : lock.kind === "pair" ? [lock.begin, lock.end] : [lock.counter];
+export const countersOf = (lock: RegionLock): CounterField[] =>
+  lock.kind === "pair" ? [lock.begin, lock.end] : lock.kind === "counter" ? [lock.counter] : [];
 
 /** The bytes of a record that its constants make other than zero, each with its value. */
 function marksOf({ size, writeConstants }: RecordShape): [at: number, byte: number][] {
@@ -24,7 +25,9 @@ function marksOf({ size, writeConstants }: RecordShape): [at: number, byte: numb
   return marks;
 }
 
-export function foreignFormat({ record: shape, at: first = 0, storeChanges }: RegionSpec, lock: ForeignLock): Format {
+export function foreignFormat(spec: RegionSpec, lock: ForeignLock): Format {
+  const { record: shape, at: first = 0, storeChanges, align = 1 } = spec;
+  const parts = spec.isOrdered && shape.atomics;
   const { size, checkConstants, writeConstants } = shape;
   const marks = marksOf(shape);
   const byteLength = (count: number): number => first + count * size;
@@ -68,8 +71,10 @@ export function foreignFormat({ record: shape, at: first = 0, storeChanges }: Re
         throw notYet(location, `is too short: expected at least ${byteLength(count)} bytes, found ${memory.length}`);
       }
       const counters = countersOf(lock);
-      if (count > 1 && counters.some((counter) => size % Math.min(counter.size, 4) !== 0)) {
-        const cause = `${shape.name} takes ${size} bytes, so only the first record's seqlock could be read atomically`;
+      const isLockAskew = counters.some((counter) => size % Math.min(counter.size, 4) !== 0);
+      if (count > 1 && (isLockAskew || size % align !== 0)) {
+        const words = isLockAskew ? "seqlock" : "fields";
+        const cause = `${shape.name} takes ${size} bytes, so only the first record's ${words} could be read atomically`;
         throw new LayoutError("INVALID_ARGUMENT", `${location.owner}: ${cause}`);
       }
       const marked = checkRecords(location, memory, count, isWriter);
@@ -79,13 +84,18 @@ export function foreignFormat({ record: shape, at: first = 0, storeChanges }: Re
         first,
         stride: size,
         seqlock: begin && new Seqlock(begin, end),
+        atomics: parts,
         updatesAt: begin && count === 1 ? wordAround(memory, first + begin.at) : undefined,
         isBlank: (record) => isZero(memory, record),
         isIntact: () => marks.every(([at, byte]) => memory.bytes[marked + at] === byte),
       };
     },
 
-    updater: (_, { memory }, { seqlock }) => new DraftUpdater(memory, size, seqlock, storeChanges!),
+    updater(_, { memory }, { seqlock }) {
+      if (!parts) return new DraftUpdater(memory, size, seqlock, storeChanges!);
+      const counters = countersOf(lock).map(({ at }) => at);
+      return new OrderedUpdater(memory, seqlock, { parts, storeChanges: storeChanges!, counters });
+    },
   };
 }
 

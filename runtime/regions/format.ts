@@ -1,4 +1,5 @@
 // What differs between layoutgen's own tables and other programs' regions.
+import type { AtomicParts } from "../records/atomics/parts.js";
 import type { Location } from "../storage/location.js";
 import type { Attachment, Draft } from "../storage/provider.js";
 import type { Seqlock } from "./seqlock.js";
@@ -12,6 +13,8 @@ export interface Arrangement {
   readonly first: number;
   readonly stride: number;
   readonly seqlock: Seqlock | undefined;
+  /** The fields that a copy must load before the others. */
+  readonly atomics?: AtomicParts | undefined;
   /** The offset of a 32-bit word that changes at every update, if there is one. */
   readonly updatesAt: number | undefined;
   /** Whether the record at this offset has never been given a value. */

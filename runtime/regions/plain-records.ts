@@ -17,9 +17,9 @@ export class PlainRecords {
   readonly end: number;
   readonly oddBit: number;
 
-  constructor({ words, wide, length }: SharedMemory, { count, first, stride, seqlock }: Arrangement) {
+  constructor({ words, wide, length }: SharedMemory, { count, first, stride, seqlock, atomics }: Arrangement) {
     const isPlain = first % 8 === 0 && stride % 8 === 0 && stride <= SHORT_COPY && seqlock?.begin.isShort === false;
-    this.count = isPlain && length < 2 ** 31 ? count | 0 : 0;
+    this.count = isPlain && !atomics && length < 2 ** 31 ? count | 0 : 0;
     this.onlyIndex = count === 1 ? 0 : undefined;
     this.words = words;
     this.wide = wide;

@@ -1,24 +1,20 @@
 import { refuseArgument } from "../calls/options.js";
+import { type Bell, watchOn } from "../memory/bells/bell.js";
+import { LiveAtomics } from "../memory/live-atomics.js";
 import { loadAcquire } from "../memory/ordering.js";
-import { nap, type SharedMemory } from "../memory/shared-memory.js";
+import { nap, type SharedMemory, type Watch } from "../memory/shared-memory.js";
 import { LayoutError } from "../records/layout-error.js";
-import type { Location } from "../storage/location.js";
 import type { Attachment } from "../storage/provider.js";
-import { attach } from "../storage/storage.js";
-import type { Arrangement, Count, Format, Updater } from "./format.js";
+import { attachForBell, type BellPlan, openBell, ringing } from "./bells.js";
+import type { Arrangement, Format, Updater } from "./format.js";
 import { Patience, unfinished } from "./patience.js";
 import { PlainRecords } from "./plain-records.js";
 import { isSame, type RecordCopy } from "./record-copy.js";
 import type { Seqlock } from "./seqlock.js";
 
 /** All that it takes to attach to a region, again and again. */
-export interface Plan {
+export interface Plan extends BellPlan {
   readonly format: Format;
-  readonly location: Location;
-  readonly count: Count;
-  readonly write: boolean;
-  readonly prefault: boolean;
-  readonly hugePages: boolean;
   readonly updateTimeout: number;
 }
 
@@ -43,19 +39,24 @@ export class Records {
   /** The index that a caller may leave out. */
   readonly onlyIndex: 0 | undefined;
   readonly plain: PlainRecords;
+  /** What a writer rings, or a reader sleeps on. */
+  readonly bell: Bell | undefined;
+  private readonly live: LiveAtomics;
   /** The update that was last found unfinished, which is not waited for again. */
   private givenUp: { readonly record: number; readonly version: number } | undefined;
   private parked: Promise<void> | undefined;
 
   constructor(plan: Plan) {
-    const { format, location, write, prefault, hugePages } = plan;
-    const attachment = attach(location, { writable: write, prefault, hugePages });
+    const { format, location, write } = plan;
+    const [attachment, usesBell] = attachForBell(plan);
     try {
       if (write && format.writerLockAt !== undefined && attachment.locks?.tryLock(format.writerLockAt) === false) {
         throw new LayoutError("RING_BUSY", `${location.subject} already has a writer`);
       }
       this.arrangement = format.check(location, attachment, plan.count, write);
-      this.updater = write ? format.updater(location, attachment, this.arrangement) : undefined;
+      const updater = write ? format.updater(location, attachment, this.arrangement) : undefined;
+      this.bell = usesBell ? openBell(plan, attachment.memory) : undefined;
+      this.updater = updater && this.bell ? ringing(updater, this.bell) : updater;
     } catch (error) {
       attachment.close();
       throw error;
@@ -63,6 +64,7 @@ export class Records {
     this.plan = plan;
     this.attachment = attachment;
     this.memory = attachment.memory;
+    this.live = new LiveAtomics(this.memory);
     this.count = this.arrangement.count;
     this.seqlock = this.arrangement.seqlock;
     this.first = this.arrangement.first;
@@ -92,12 +94,13 @@ export class Records {
   /** False if an update got in the way. */
   tryCopy(record: number, copy: RecordCopy): boolean {
     const { seqlock, memory } = this;
-    if (seqlock === undefined) {
-      copy.load(memory, record);
-      return true;
-    }
-    const ticket = seqlock.ticket(record);
-    copy.loadAnyhow(memory, record);
+    const { atomics } = this.arrangement;
+    const ticket = seqlock === undefined ? 0 : seqlock.ticket(record);
+    atomics?.hold(this.live, record);
+    if (seqlock === undefined) copy.load(memory, record);
+    else copy.loadAnyhow(memory, record);
+    atomics?.putHeld(copy.data, copy.at);
+    if (seqlock === undefined) return true;
     if (!seqlock.holds(record, ticket)) return false;
     // While this thread is off its processor, a 16-bit counter can come round to the same value.
     return (
@@ -143,12 +146,24 @@ export class Records {
 
   /** Resolves once `updates` differs, or earlier. Any number may wait. */
   whenUpdated(seen: number): Promise<void> {
-    const watch = { wordAt: this.arrangement.updatesAt!, seen, flagAt: -1, ms: Infinity };
+    return this.park({ wordAt: this.arrangement.updatesAt!, seen, flagAt: -1, ms: Infinity });
+  }
+
+  /** Resolves at the next ring of a reader's bell, or earlier. Any number may wait. */
+  whenRung(hasNews: () => boolean): Promise<void> {
+    const bell = this.bell!;
+    bell.record = this.first;
+    bell.usedAll();
+    return bell.parkUnless(hasNews, (bed) => this.park(watchOn(bed, Infinity)));
+  }
+
+  private park(watch: Watch): Promise<void> {
     return (this.parked ??= this.memory.park(watch).finally(() => (this.parked = undefined)));
   }
 
   close(): void {
     this.plain.count = 0;
+    this.bell?.close();
     this.attachment.close();
   }
 

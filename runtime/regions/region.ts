@@ -11,6 +11,7 @@ import {
   type OpenOptions,
   type Rules,
 } from "../calls/options.js";
+import type { WakeOptions } from "../memory/bells/wake.js";
 import { LayoutError } from "../records/layout-error.js";
 import { isWhole, locate, type Location, misaligned, type Where, WHERE_OPTIONS } from "../storage/location.js";
 import { create, exists, remove } from "../storage/storage.js";
@@ -23,9 +24,11 @@ import { type Plan, Records } from "./records.js";
 import type { RegionLock, RegionSpec, RegionTypes } from "./spec.js";
 import { tableFormat } from "./table-format.js";
 
-export interface RegionOptions extends Where, OpenOptions {
+export interface RegionOptions extends Where, OpenOptions, WakeOptions {
   /** Open it for `update`, and create it if it is missing. Default: false. */
   readonly write?: boolean | undefined;
+  /** Have `changes` poll, so that it takes no wake from the reader that it is meant for. Default: false. */
+  readonly observe?: boolean | undefined;
   /** How many records it has, in place of the schema's `count`. */
   readonly count?: number | undefined;
   /** The permissions of a new region. Default: `0o600`. */
@@ -72,6 +75,8 @@ const REGION_OPTIONS: Rules<RegionOptions> = {
   ...WHERE_OPTIONS,
   ...OPEN_OPTIONS,
   write: aBoolean,
+  observe: aBoolean,
+  eventfd: anInteger(0),
   count: anInteger(1),
   mode: aMode,
   updateTimeout: aDuration,
@@ -108,7 +113,17 @@ export function region<T extends RegionTypes>(spec: RegionSpec, lending: Lending
     checkOptions(name, options, REGION_OPTIONS);
     const { count = spec.count, write = false, prefault = true, hugePages = false, updateTimeout = 1000 } = options;
     if ((options.offset ?? 0) % 8 !== 0) throw misaligned(name, options.offset!, 8);
-    return { format: formatOf(spec), location: find(options), count, write, prefault, hugePages, updateTimeout };
+    const bell = { wake: spec.wake, eventfd: options.eventfd, observe: options.observe ?? false };
+    return {
+      format: formatOf(spec),
+      location: find(options),
+      count,
+      write,
+      prefault,
+      hugePages,
+      updateTimeout,
+      ...bell,
+    };
   }
 
   function known(count: Count): number {
@@ -117,7 +132,8 @@ export function region<T extends RegionTypes>(spec: RegionSpec, lending: Lending
   }
 
   async function createIfMissing({ format, location, count }: Plan, mode: number): Promise<void> {
-    if (!isWhole(location) || exists(location)) return;
+    // Zeros are no semaphore: only its owner can make one.
+    if (spec.wake?.semaphore || !isWhole(location) || exists(location)) return;
     const parts = [{ size: format.byteLength(known(count)) }];
     await create(location, { parts, mode, fill: ([draft]) => format.create(draft!, known(count)) });
   }
@@ -132,11 +148,11 @@ export function region<T extends RegionTypes>(spec: RegionSpec, lending: Lending
         return new Records(plan);
       });
       await records.memory.prefaulted;
-      return new OpenRegion<T>(spec.record, lending, new Link(records, options.onLoss));
+      return new OpenRegion<T>(spec, lending, new Link(records, options.onLoss));
     },
 
     async inspect(options = {}) {
-      const plan = { ...planFor(options), write: false, prefault: false };
+      const plan = { ...planFor(options), write: false, observe: true, prefault: false };
       const records = await keepTrying(options, async () => new Records(plan));
       try {
         return stateOf(spec, records);

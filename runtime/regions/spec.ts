@@ -1,4 +1,5 @@
 // What generated code says of a region.
+import type { WakeSpec } from "../memory/bells/wake.js";
 import type { RecordShape } from "../records/codec.js";
 import type { Where } from "../storage/location.js";
 import type { StoreChanges } from "./store-changes.js";
@@ -40,4 +41,9 @@ export interface RegionSpec {
   readonly lock: RegionLock;
   /** Absent for a table. */
   readonly storeChanges?: StoreChanges;
+  /** Whether another program's record has atomic fields besides its counters. */
+  readonly isOrdered?: true;
+  /** What the size of a record must be a multiple of for its atomic fields and its wake, if there are several. */
+  readonly align?: number;
+  readonly wake?: WakeSpec;
 }

@@ -23,6 +23,8 @@
 
 #include "records/scalars.h"
 
+#include "records/atomics.h"
+
 #include "records/strings.h"
 
 #include "records/floats.h"

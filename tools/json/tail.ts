@@ -36,6 +36,7 @@ async function* tailRegion({ model, region, record, where }: PlacedRegion, optio
   const { from, follow, limit = Infinity } = options;
   const reader = await region.open({
     ...where,
+    observe: true,
     onLoss: (loss) => job.lose(loss, "reader", "the region was truncated or replaced"),
   });
   try {

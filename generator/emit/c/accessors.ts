@@ -1,8 +1,9 @@
 // Getters and setters for what a plain member cannot hold, or holds where no pointer to its type may point.
-import { isFixed } from "../../model/members.js";
+import { isAtomic } from "../../model/atomics.js";
+import { isFixed, isFlat } from "../../model/members.js";
 import type { BitRange, FixedField, FixedType, TailField } from "../../model/model.js";
 import { innermost } from "../../model/reprs.js";
-import { type Code, paragraphs } from "../shared/code.js";
+import { type Code, lines, paragraphs } from "../shared/code.js";
 import { isBigEndian, isOddWidth, rangeTypeOf, scalarOf, widthOf } from "../shared/scalars.js";
 import { dimensionsOf, isAligned } from "../shared/struct-shape.js";
 import { isInTail } from "../shared/tail-shape.js";
@@ -61,6 +62,13 @@ function accessOf(leaf: FixedType, names: Names): Access {
   };
 }
 
+/** The same in one access, with acquire and with release. */
+const atomically = ({ type, get, set }: Access, size: number): Access => ({
+  type,
+  get: (at) => [`uint64_t bits = layoutgen_acquire_field(${at}, ${size});`, get("&bits")],
+  set: (at) => lines("uint64_t bits = 0;", `${set("&bits")};`, `layoutgen_release_field(${at}, ${size}, bits)`),
+});
+
 function rangeAccess(whole: FixedType, range: BitRange, names: Names): Access {
   const held = rangeTypeOf(range);
   const type = held.kind === "bool" ? "bool" : valueType(held, names);
@@ -79,9 +87,9 @@ const indexNames = (count: number): string[] =>
 export function emitAccessors({ record, members }: Struct, names: Names): Code {
   const self = `${names.of(record)} *record`;
 
-  function getter(field: string, access: Access, indexes: readonly string[], at: string): Code {
+  function getter(name: string, access: Access, indexes: readonly string[], at: string): Code {
     const parameters = [`const ${self}`, ...indexes.map((index) => `size_t ${index}`)];
-    return inlineFunction(access.type, names.of(record, `get_${field}`), parameters, access.get(at));
+    return inlineFunction(access.type, names.of(record, name), parameters, access.get(at));
   }
 
   function setter(name: string, target: string, access: Access, indexes: readonly string[], at: string): Code {
@@ -93,7 +101,7 @@ export function emitAccessors({ record, members }: Struct, names: Names): Code {
   }
 
   function pair(field: string, access: Access, indexes: readonly string[], at: string): Code[] {
-    return [getter(field, access, indexes, at), setter(`set_${field}`, self, access, indexes, at)];
+    return [getter(`get_${field}`, access, indexes, at), setter(`set_${field}`, self, access, indexes, at)];
   }
 
   function ofFixed(field: FixedField | TailField, type: FixedType): Code[] {
@@ -104,6 +112,13 @@ export function emitAccessors({ record, members }: Struct, names: Names): Code {
     const isBytes = leaf.kind === "string" || isOpaque(record, field, type);
     const isMisaligned = !isInTail(field) && !isAligned(record, field, memberAlign(record, field));
     const at = isBytes ? element : `&${element}`;
+    if (isAtomic(type) && isFlat(record)) {
+      const access = atomically(accessOf(leaf, names), leaf.size);
+      return [
+        getter(`load_${field.name}`, access, indexes, at),
+        setter(`store_${field.name}`, self, access, indexes, at),
+      ];
+    }
     return [
       ...(isBytes || isMisaligned ? pair(field.name, accessOf(leaf, names), indexes, at) : []),
       ...field.bits.flatMap((range) => {
@@ -119,7 +134,7 @@ export function emitAccessors({ record, members }: Struct, names: Names): Code {
     const distance = strides.map(({ size }, depth) => `${indexes[depth]} * ${size}`).join(" + ");
     const access = accessOf(innermost(element), names);
     return [
-      getter(field.name, access, indexes, `(const uint8_t *)record->${members.get(field)}.data + ${distance}`),
+      getter(`get_${field.name}`, access, indexes, `(const uint8_t *)record->${members.get(field)}.data + ${distance}`),
       [
         docComment([
           `Writes into a buffer of ${element.size} bytes for each element, for \`${field.name}\` to point to.`,

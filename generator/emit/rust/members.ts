@@ -8,6 +8,7 @@ import { isField, isOverlay, type Member, membersOf, type Overlay } from "../sha
 import { showsPresence } from "../shared/tail-shape.js";
 import { heldIn } from "../shared/type-shape.js";
 import { docLines } from "../shared/user-text.js";
+import { emitAtomics } from "./atomics.js";
 import { initialValue } from "./constants.js";
 import { memberScope, type TypeNames } from "./names.js";
 import { block, docComment, fieldComment, inlineFunction } from "./syntax.js";
@@ -146,6 +147,6 @@ export function emitMethods({ record, members, nameOf }: Struct, names: TypeName
     docComment(docLines(fact)),
     `pub const ${scope.claim(fact.name)}: ${factType(fact.type, names)} = ${valueLiteral(fact.type, fact.value, names)};`,
   ]);
-  const body = paragraphs([facts, ...methods]);
+  const body = paragraphs([facts, ...methods, ...emitAtomics(record, scope, names)]);
   return body && block(`impl ${compoundType(record, names, "'_")}`, body);
 }

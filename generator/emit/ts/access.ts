@@ -1,8 +1,10 @@
 // What the accessors of views and editors do, and the classes through which they lend arrays.
 import type { ClassDeclarationStructure, MethodDeclarationStructure, OptionalKind } from "ts-morph";
+import { holdsAtomic } from "../../model/atomics.js";
 import { isFixed } from "../../model/members.js";
 import type { FixedType, SequenceType, Type } from "../../model/model.js";
 import { listElementOf } from "../shared/type-shape.js";
+import { atomicsOf } from "./atomics.js";
 import { construct, lentClass, PLACED, type State } from "./lent-class.js";
 import { elementOf, type Member } from "./member.js";
 import type { ModuleScope } from "./module-scope.js";
@@ -10,7 +12,7 @@ import { unlessNull } from "./null-records.js";
 import { copiedNumbers, describeNumbers, numbersIn, typedArrayOf } from "./numbers.js";
 import { Place } from "./place.js";
 import { choiceLimit, readText } from "./read.js";
-import { isScalar, loadScalar, storeScalar } from "./scalars.js";
+import { isScalar, loadAtomic, loadScalar, storeAtomic, storeScalar } from "./scalars.js";
 import { block, call, type Code, lines, parameters, quote, times, withConstants } from "./syntax.js";
 import { AROUND, type Extent, locateElement, outerParameters, recordOpening, skipElement, told } from "./tail/walk.js";
 import { valueType } from "./value-types.js";
@@ -36,7 +38,7 @@ export function lendFixed(
   access: Access,
   lease = LEASE,
 ): string {
-  if (isScalar(type)) return loadScalar(scope, type, place, member.label);
+  if (isScalar(type)) return ("atomic" in type ? loadAtomic : loadScalar)(scope, type, place, member.label);
   if (type.kind === "array") {
     return construct(scope, arrayClass(scope, type.element, member, access), lease, place.at, String(type.length));
   }
@@ -81,15 +83,17 @@ export function lendExtent(
 /** What a setter does with `value`. One that is refused changes nothing. */
 export function assignValue(scope: ModuleScope, type: FixedType, place: Place, member: Member): Code {
   const label = quote(member.label);
+  if (isScalar(type) && "atomic" in type) return storeAtomic(scope, type, place, member.label);
   if (isScalar(type)) return storeScalar(scope, type, place, member.label, "value");
   if (type.kind === "bytes") return `$.setBytes(${label}, ${place}, ${type.size}, value);`;
-  if (type.kind === "record") {
-    const stage = `$.stage(${place}, ${type.size}, ${writeRecord(scope, type.record)}, value);`;
-    return orNull(scope, type, place, "value", stage);
-  }
+  const staged = (write: string, value: string): string =>
+    holdsAtomic(type)
+      ? `${atomicsOf(scope, type, member)}.assign(${place}, ${write}, ${value});`
+      : `$.stage(${place}, ${type.size}, ${write}, ${value});`;
+  if (type.kind === "record")
+    return orNull(scope, type, place, "value", staged(writeRecord(scope, type.record), "value"));
   const elements = elementsIn(scope, type.element, member, "value", type.length);
-  const stage = (value: string): string =>
-    `$.stage(${place}, ${type.size}, ${writeArray(scope, type.element, member)}, ${value});`;
+  const stage = (value: string): string => staged(writeArray(scope, type.element, member), value);
   const numbers = copiedNumbers(scope, type.element, member);
   if (!numbers) return stage(elements);
   return [`const elements = ${elements};`, `if (!$.setNumbers(${place}, elements, ${numbers})) ${stage("elements")}`];

@@ -6,7 +6,7 @@ import { emitRingHeader } from "./record.js";
 import { block, docComment, lines, literal, members, object, quote } from "./syntax.js";
 
 function isPlainInteger({ type, bits }: FixedField): boolean {
-  if (type.kind !== "int" || bits.length > 0) return false;
+  if (type.kind !== "int" || bits.length > 0 || type.atomic) return false;
   return !type.asNumber && type.decimals === undefined && type.nullValue === undefined;
 }
 

@@ -7,7 +7,7 @@ import { isBigint } from "./integers.js";
 import type { Member } from "./member.js";
 import type { ModuleScope } from "./module-scope.js";
 import { IN_FUNCTION } from "./place.js";
-import { loadScalar } from "./scalars.js";
+import { loadAtomic, loadScalar } from "./scalars.js";
 import { object } from "./syntax.js";
 
 export type NumberType = IntType | FloatType;
@@ -19,9 +19,9 @@ export function numbersIn(element: Type): NumberType | undefined {
   return leaf?.kind === "int" && leaf.size <= 8 && leaf.nullValue === undefined ? leaf : undefined;
 }
 
-/** Whether a typed array holds them in the same bytes, but for their order. */
+/** Whether a typed array holds them in the same bytes, but for their order, and they may be copied in any. */
 const isStoredAlike = (type: NumberType): boolean =>
-  type.kind === "float" ? type.size > 2 : !isOddWidth(type) && !type.asNumber && !type.asFloat;
+  !type.atomic && (type.kind === "float" ? type.size > 2 : !isOddWidth(type) && !type.asNumber && !type.asFloat);
 
 function className(type: NumberType): string {
   if (type.kind === "float") return type.size === 8 ? "Float64Array" : "Float32Array";
@@ -45,7 +45,7 @@ export function describeNumbers(scope: ModuleScope, type: NumberType, { stem, la
       `size: ${type.size}`,
       isStoredAlike(type)
         ? type.endian === "big" && "isBigEndian: true"
-        : `load: (data, at) => ${loadScalar(scope, stored, IN_FUNCTION, label)}`,
+        : `load: (data, at) => ${(type.atomic ? loadAtomic : loadScalar)(scope, stored, IN_FUNCTION, label)}`,
     ]);
     return `const ${name}: $.Numbers<${array}> = ${members};`;
   });

@@ -1,4 +1,5 @@
 // The functions that make plain objects of bytes.
+import { atomicAlignOf } from "../../model/atomics.js";
 import { isFixed, isFlat } from "../../model/members.js";
 import type {
   Field,
@@ -13,6 +14,7 @@ import type {
 import { unitSizeOf } from "../../model/reprs.js";
 import { isTruncated } from "../shared/tail-shape.js";
 import { listElementOf } from "../shared/type-shape.js";
+import { recordAtomics } from "./atomics.js";
 import { loadBits, spellBits } from "./bit-ranges.js";
 import { isAbsent } from "./blocks.js";
 import { elementOf, type Member, memberOf } from "./member.js";
@@ -219,7 +221,10 @@ export function declareReader(
     ...tail.flatMap((field) => [field, ...field.bits]).map((each) => `${each.name}: ${memberOf(record, each).local}`),
   ]);
   if (isFlat(record)) {
-    return declareFunction(name, { data: scope.global("DataView"), at: "number" }, type, `return ${members};`);
+    const settle =
+      atomicAlignOf(record) > 0 &&
+      block("if ($.isLive(data))", `data = ${recordAtomics(scope, record)}.acquire(data, at);`, "at = 0;");
+    return declareFunction(name, { data: scope.global("DataView"), at: "number" }, type, settle, `return ${members};`);
   }
   const moves = tail.length > 1 || tail[0]?.align !== 1;
   const body = [

@@ -1,6 +1,8 @@
 import { StructureKind } from "ts-morph";
+import { atomicAlignOf } from "../../model/atomics.js";
 import { isFlat } from "../../model/members.js";
 import type { RecordModel } from "../../model/model.js";
+import { recordAtomics } from "./atomics.js";
 import { checkConstants, sealRecord, writeConstants, writeDefaults } from "./constants.js";
 import { isInherited } from "./member.js";
 import type { ModuleScope } from "./module-scope.js";
@@ -70,6 +72,7 @@ function shapeMembers(scope: ModuleScope, record: RecordModel, properties: reado
     `View: ${name}View`,
     `Editor: ${name}Editor`,
     !isFlat(record) && `variable: ${describeTail(scope, record)}`,
+    atomicAlignOf(record) > 0 && `atomics: ${recordAtomics(scope, record)}`,
     `read: ${readRecord(scope, record)}`,
     ...Object.entries(constants).map(([member, declare]) => {
       const helper = declare(scope, record);

@@ -1,4 +1,6 @@
+import { atomicAlignOf, hasAtomicsBut } from "../../model/atomics.js";
 import type { RecordModel, RegionModel } from "../../model/model.js";
+import { countersOf } from "../../model/region/read-lock.js";
 import { construct } from "./lent-class.js";
 import type { ModuleScope } from "./module-scope.js";
 import { storeChanges } from "./store-changes.js";
@@ -42,6 +44,13 @@ function lendingCalls(scope: ModuleScope, record: RecordModel): string {
   return object([read, update]);
 }
 
+/** The members of the runtime's `RegionSpec` for atomic fields and a wake. */
+function signalling({ record, lock, wake }: RegionModel): string[] {
+  const counters = countersOf(lock).map(({ at }) => at);
+  const isOrdered = hasAtomicsBut(record.fields, counters) || undefined;
+  return members({ isOrdered, align: Math.max(atomicAlignOf(record), wake ? 4 : 0) || undefined, wake });
+}
+
 export function emitRegion(scope: ModuleScope, region: RegionModel): void {
   const { name, doc, record, location, at, count, lock } = region;
   const types = { plain: "", view: "View", editor: "Editor" };
@@ -53,7 +62,7 @@ export function emitRegion(scope: ModuleScope, region: RegionModel): void {
     `name: ${quote(name)}`,
     `record: ${scope.codec(record)}`,
     ...members({ location, at: at || undefined, count, lock }),
-    lock.kind !== "table" && `storeChanges: ${storeChanges(scope, region)}`,
+    ...(lock.kind === "table" ? [] : [`storeChanges: ${storeChanges(scope, region)}`, ...signalling(region)]),
   ]);
   const runtime = scope.topics();
   const open = `${runtime}.region<${name}>(${spec}, ${lendingCalls(scope, record)})`;

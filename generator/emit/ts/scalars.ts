@@ -12,7 +12,7 @@ import type {
 } from "../../model/model.js";
 import { isBigint, loadInteger, order, putIntegerConstant, refusal, storeInteger } from "./integers.js";
 import type { ModuleScope } from "./module-scope.js";
-import type { Place } from "./place.js";
+import { Place } from "./place.js";
 import { call, type Code, ifElse, integer, operand, quote } from "./syntax.js";
 
 export type Scalar = Exclude<FixedType, ArrayType | BytesType | RecordType>;
@@ -133,6 +133,17 @@ export function storeScalar(scope: ModuleScope, scalar: Scalar, place: Place, la
   if (nullValue === undefined) return store;
   return ifElse(`${value} === null`, putConstant(scope, scalar, place, label, nullValue), store);
 }
+
+/** An atomic field's value passes through here, so it is converted and checked like any other. */
+const LATCH = new Place("$.latch", "0");
+
+export const loadAtomic = (scope: ModuleScope, type: Scalar, place: Place, label: string): string =>
+  `($.acquire(${place}, ${type.size}), ${loadScalar(scope, type, LATCH, label)})`;
+
+export const storeAtomic = (scope: ModuleScope, type: Scalar, place: Place, label: string): Code => [
+  storeScalar(scope, type, LATCH, label, "value"),
+  `$.release(${place}, ${type.size});`,
+];
 
 /** A constant as the field's getter would give it. One that no number holds exactly stays a bigint. */
 export function spellConstant(scalar: Scalar, value: Constant): string {

@@ -1,6 +1,7 @@
 // How an update of another program's region stores what was changed. The runtime's file of this name has the rule.
 import { reachedBy } from "../../model/members.js";
 import type { FixedType, RecordModel, RegionModel } from "../../model/model.js";
+import { countersOf } from "../../model/region/read-lock.js";
 import { innermost } from "../../model/reprs.js";
 import { scalarOf } from "../shared/scalars.js";
 import type { Span } from "../shared/struct-shape.js";
@@ -60,7 +61,7 @@ function storePiece({ offset, size }: Span, toOld: number): string {
 /** The runtime's `StoreChanges`. */
 export function storeChanges(scope: ModuleScope, region: RegionModel): string {
   const { record, lock } = region;
-  const counters = lock.kind === "pair" ? [lock.begin, lock.end] : lock.kind === "counter" ? [lock.counter] : [];
+  const counters = countersOf(lock);
   const pieces = plainPiecesOf(region)?.filter(({ offset }) =>
     counters.every(({ at, size }) => offset < at || offset >= at + size),
   );

@@ -69,8 +69,10 @@ const holdsFlexibleArray = ({ name, type }: NativeMember): boolean =>
 const isInReverse = (type: NativeType): boolean =>
   type.kind === "array" ? isInReverse(type.element) : "isReversed" in type && type.isReversed;
 
-const asAtomic = (type: NativeType): NativeType =>
-  type.kind === "int" || type.kind === "float" ? { ...type, isAtomic: true } : type;
+function asAtomic(type: NativeType): NativeType {
+  if (type.kind === "enum") return { ...type, atomicOf: type.atomicOf ?? type };
+  return type.kind === "int" || type.kind === "float" ? { ...type, isAtomic: true } : type;
+}
 
 /** A wrapper's name is the one to keep for a number that it names, and for the innards of `std::optional`. */
 function lendName(name: string, inner: NativeType, namesNumber: boolean): NativeType {

@@ -32,6 +32,8 @@ export interface Named {
 export interface NativeEnum extends Sized, Named {
   readonly kind: "enum";
   readonly stored: NativeNumber;
+  /** The enum itself, where this is an atomic of it. */
+  readonly atomicOf?: NativeEnum;
   readonly values: readonly { readonly name: string; readonly value: bigint }[];
 }
 

@@ -39,6 +39,16 @@ export const fieldOf = (spelling: Spelling, place: Keys): Value =>
 const isLetters = ({ stored, values }: NativeEnum): boolean =>
   stored.role === "character" && stored.size === 1 && values.every(({ value }) => value > 0x20n && value < 0x7fn);
 
+/** The size of the atomic number or enum that a type is, or is an array of, if a field can be that. */
+function atomicSize(type: NativeType): number | undefined {
+  if (type.kind === "array") {
+    const inner = inside(type.element);
+    return type.length > 0 && inner.size === type.element.size ? atomicSize(inner) : undefined;
+  }
+  const isAtomic = type.kind === "enum" ? type.atomicOf !== undefined : "isAtomic" in type;
+  return isAtomic && [1, 2, 4, 8].includes(type.size) ? type.size : undefined;
+}
+
 const isPlainByte = (type: NativeType): boolean =>
   type.kind === "int" && type.size === 1 && !type.signed && !type.role && type.nullValue === undefined;
 
@@ -106,7 +116,7 @@ export class Translator {
       case "float":
         return this.#number(type, site);
       case "enum":
-        return isIntegerSize(type.size) ? this.#enum(type, site) : this.#number(type.stored, site);
+        return isIntegerSize(type.size) ? this.#enum(type.atomicOf ?? type, site) : this.#number(type.stored, site);
       case "array":
         return this.#array(type, site);
       case "opaque":
@@ -189,11 +199,12 @@ export class Translator {
     const inner = inside(wrapped);
     // A wrapper that pads its value sets the stride, so it stays, as a record.
     const element = inner.size === wrapped.size ? inner : wrapped;
-    if (element.kind === "int" && element.role === "character") {
+    const isAtomic = atomicSize(element) !== undefined;
+    if (element.kind === "int" && element.role === "character" && !isAtomic) {
       const encoding = element.size === 1 ? undefined : `utf${element.size * 8}`;
       return { base: "string", dimensions: dimension, keys: { encoding }, align: element.size };
     }
-    if (isPlainByte(element)) return { base: "bytes", dimensions: dimension, align: 1 };
+    if (isPlainByte(element) && !isAtomic) return { base: "bytes", dimensions: dimension, align: 1 };
     const spelling = this.spell(element, site);
     const dimensions = dimension + (spelling.dimensions ?? "");
     if (dimensions.split("[").length > MAX_NESTING) return this.#bytes(size, site, "it has too many dimensions");
@@ -286,7 +297,9 @@ export class Translator {
   #member(member: Member, label: string, nameOf: (member: Member) => string): DraftField {
     const { type, offset } = member;
     const name = nameOf(member);
-    const spelling = this.spell(type, [label, name]);
+    const plain = this.spell(type, [label, name]);
+    const isAtomic = offset % (atomicSize(type) ?? NaN) === 0 && plain.base !== "bytes";
+    const spelling = isAtomic ? { ...plain, keys: { ...plain.keys, atomic: true } } : plain;
     const align = Math.max(member.align ?? 1, isStruct(type) ? 1 : (type.align ?? 1));
     return { name, spelling, offset, size: type.size, naturalAlign: spelling.align, align };
   }

@@ -9,6 +9,9 @@ import { spellType } from "../reprs.js";
 
 type Records = Pick<RegionModel, "record" | "at" | "count">;
 
+export const countersOf = (lock: RegionLock): CounterField[] =>
+  lock.kind === "pair" ? [lock.begin, lock.end] : lock.kind === "counter" ? [lock.counter] : [];
+
 function readCounter(written: Scalar, records: Records): CounterField {
   const reference = fixedPartOf(records.record)(written);
   const { name, type, range, path, offset } = reference;

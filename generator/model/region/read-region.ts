@@ -9,6 +9,7 @@ import { optionalCount } from "../ring/places.js";
 import { checkPackingIsStated } from "../topic/check-packing.js";
 import { readLocation } from "../topic/read-location.js";
 import { readLock } from "./read-lock.js";
+import { checkAtomicsAligned, readRegionWake } from "./read-region-wake.js";
 
 function readRecord(reference: Scalar, names: Namespace): RecordModel {
   const record = names.model(reference, "record");
@@ -44,5 +45,8 @@ export function readRegion({ key, value }: Entry, names: Namespace): RegionModel
   if (count !== "rest" && !Number.isSafeInteger(at + count * record.size)) {
     complain(body.valueSpan("count"), `${count} records of ${record.size} bytes do not fit in any file`);
   }
-  return { kind: "region", ...named(key, body), record, ...(location && { location }), at, count, lock };
+  const records = { record, at, count, lock };
+  if (lock.kind !== "table") checkAtomicsAligned(body, records);
+  const wake = readRegionWake(body, records);
+  return { kind: "region", ...named(key, body), ...records, ...(location && { location }), ...(wake && { wake }) };
 }

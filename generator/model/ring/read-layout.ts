@@ -1,7 +1,7 @@
 import type { RingLayout } from "../../../runtime/rings/layout.js";
 import { SCHEMA_KEYS } from "../../../runtime/rings/rules.js";
 import { asMapping, asScalar, type Entry, type Mapping } from "../../source/nodes.js";
-import { attempt, giveUp } from "../../source/refusal.js";
+import { attempt, giveUp, refuse } from "../../source/refusal.js";
 import type { TypeContext } from "../field-type.js";
 import type { Endian, LayoutModel } from "../model.js";
 import { named } from "../namespace.js";
@@ -13,6 +13,7 @@ import { framingKindOf, readFraming } from "./read-framing.js";
 import { readGeometry } from "./read-geometry.js";
 import { readLifecycle } from "./read-lifecycle.js";
 import { readOverflow } from "./read-protocol.js";
+import { readRingWake } from "./read-ring-wake.js";
 import { readRules } from "./read-rules.js";
 import { RingHeader } from "./ring-header.js";
 
@@ -44,7 +45,14 @@ export function readLayout({ key, value }: Entry, fileContext: TypeContext): Lay
   const records = header.records(key.text);
   const constants = header.constants();
   const { spec, protocol, ...framingDetails } = framing;
-  const rules = body.mapping("rules");
+  const wake = readRingWake(body, header, known);
+  if (wake?.room && overflow.overflow !== "backpressure") {
+    refuse(body.requiredMapping("wake").keySpan("room"), "this ring overwrites, so no writer waits for room");
+  }
+  const written = body.mapping("rules");
+  const stated = written && readRules(written, { framing: spec, protocol, ...overflow }, framing.recordHeader);
+  // Zeros are no semaphore: only its owner can make one.
+  const rules = (wake?.records?.semaphore ?? wake?.room?.semaphore) ? { ...stated, ownerCreates: true } : stated;
   const ring: RingLayout = {
     name: key.text,
     ...(bases.segments.size > 0 && { segments: [...bases.segments.values()] }),
@@ -58,8 +66,9 @@ export function readLayout({ key, value }: Entry, fileContext: TypeContext): Lay
     framing: spec,
     protocol,
     ...overflow,
-    ...(rules && { rules: readRules(rules, { framing: spec, protocol, ...overflow }, framing.recordHeader) }),
+    ...(rules && { rules }),
     ...(signals.lifecycle && { lifecycle: signals.lifecycle }),
+    ...(wake && { wake }),
   };
   checkFixedSizes(body, ring);
   const assumed = body.items("assumed").map((item) => asScalar(item).word);

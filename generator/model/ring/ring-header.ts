@@ -99,18 +99,25 @@ export class RingHeader {
 
   /** The integer field that holds `job`, a key of the layout. `hint` says what else might stand there. */
   assign(name: Scalar, job: string, hint?: string): PlacedField {
+    const type = this.fields.get(name.text)?.field.type;
+    if (type && (type.kind !== "int" || type.size > 8)) {
+      refuse(
+        name,
+        `${quote(name.text)} cannot hold ${job}: it is ${spellType(type)}, not an integer of at most 64 bits`,
+      );
+    }
+    return this.assignAny(name, job, hint);
+  }
+
+  /** The same for a field of any type. */
+  assignAny(name: Scalar, job: string, hint?: string): PlacedField {
     const placed = this.fields.get(name.text);
     if (!placed) {
       if (this.keyOf(name.text) || this.#written?.incomplete) giveUp();
       refuse(name, `unknown header field ${quote(name.text)}${didYouMean(name, this.fields.keys(), hint)}`);
     }
-    const { type } = placed.field;
-    const subject = `${quote(name.text)} cannot hold ${job}`;
-    if (type.kind !== "int" || type.size > 8) {
-      refuse(name, `${subject}: it is ${spellType(type)}, not an integer of at most 64 bits`);
-    }
     const other = this.#jobs.get(name.text);
-    if (other !== undefined) refuse(name, `${subject}: it already holds ${other}`);
+    if (other !== undefined) refuse(name, `${quote(name.text)} cannot hold ${job}: it already holds ${other}`);
     this.#jobs.set(name.text, job);
     return placed;
   }

@@ -49,7 +49,12 @@ export function bellOf(spec: WakeSpec | undefined, setting: BellSetting): Bell |
   const { futex, counts = false, asleep, awake, semaphore, waiters: waitersField } = spec ?? {};
   const { owner, eventfd, rings, memory } = setting;
   const word = futex ?? semaphore;
-  const place = waitersField && setting.locate(waitersField);
+  const locate = (field: WakeField): ReturnType<BellSetting["locate"]> => {
+    const place = setting.locate(field);
+    if (place.at % Math.min(field.size, 4) === 0) return place;
+    throw new LayoutError("LAYOUT_MISMATCH", `${owner}: ${field.name} is not aligned at byte ${place.at}`);
+  };
+  const place = waitersField && locate(waitersField);
   const waiters = place && new Waiters(place.region, place.at, waitersField.size);
   if (word === undefined) {
     if (eventfd !== undefined) return new EventfdBell(memory, eventfd, waiters);
@@ -60,7 +65,7 @@ export function bellOf(spec: WakeSpec | undefined, setting: BellSetting): Bell |
   if (eventfd !== undefined) {
     throw new LayoutError("INVALID_ARGUMENT", `${owner} takes no eventfd, since its wake is through ${word.name}`);
   }
-  const { region, at } = setting.locate(word);
+  const { region, at } = locate(word);
   if (semaphore) return new SemaphoreBell(region, at);
   return asleep === undefined ? new FutexBell(region, at, counts, waiters) : new FlagBell(region, at, asleep, awake!);
 }

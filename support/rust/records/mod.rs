@@ -6,7 +6,7 @@ compile_error!("layoutgen's structs need a little-endian target");
 pub(crate) use self::macros::{codec_impls, enum_impls, flat_record};
 pub use self::varint::*;
 pub use self::{around::*, array::*, bits::*, checksum::*, codec::*, compound::*};
-pub use self::{encoding::*, error::*, flat::*};
+pub use self::{atomic::*, encoding::*, error::*, flat::*};
 pub use self::{half::*, input::*, link::*, list::*, plain::*, sink::*, stored::*, text::*};
 
 /// Generated code names the stamp of the file that it was generated with.
@@ -21,6 +21,8 @@ pub(crate) use check_stamp;
 mod around;
 
 mod array;
+
+mod atomic;
 
 mod bits;
 
