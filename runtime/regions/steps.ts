@@ -7,12 +7,19 @@ import type { Updater } from "./format.js";
 import type { Link } from "./link.js";
 import type { PlainRecords } from "./plain-records.js";
 import * as copying from "./record-copy.js";
+import type { TableFormat } from "./table-format.js";
 
 const { fence, loadAcquire } = ordering;
 const { copyWide, RecordCopy } = copying;
 
 class LentCopy extends RecordCopy {
   isLent = false;
+
+  /** For a table's record, which starts an 8-byte word and has zeros after it. */
+  isZero(): boolean {
+    for (let word = 0; word < 2 * this.wideCount; word++) if (this.words[word] !== 0) return false;
+    return true;
+  }
 }
 
 const NOT_UPDATING = -1;
@@ -28,6 +35,7 @@ export class Steps {
   /** A writer keeps its records for as long as it is open. */
   readonly updater: Updater | undefined;
   private readonly link: Link;
+  private readonly writeDefaults: TableFormat["writeDefaults"];
   private plain: PlainRecords;
   /** A handler may read too, and is then given another. */
   private readonly copies: LentCopy[];
@@ -40,12 +48,18 @@ export class Steps {
     this.copy = new LentCopy(size);
     this.updater = link.records.updater;
     this.link = link;
+    this.writeDefaults = (link.records.plan.format as Partial<TableFormat>).writeDefaults;
     this.plain = link.records.plain;
     this.copies = [this.copy];
   }
 
   /** Makes `copy` a whole copy of the record. */
   load(index: number | undefined): void {
+    this.loadStored(index);
+    if (this.writeDefaults !== undefined && this.copy.isZero()) this.loadMaybeBlank(index);
+  }
+
+  private loadStored(index: number | undefined): void {
     const { plain, copy } = this;
     index ??= plain.onlyIndex;
     if (typeof index === "number" && index >>> 0 === index && index < plain.count && copy.isLent === false) {
@@ -97,6 +111,21 @@ export class Steps {
 
   private get name(): string {
     return this.link.records.plan.location.owner;
+  }
+
+  /** Zeros are a value or the lack of one. Only the slot says which, so it must not change around the copy. */
+  private loadMaybeBlank(index: number | undefined): void {
+    for (;;) {
+      const records = this.link.current();
+      const record = records.find(index);
+      const ticket = records.seqlock!.ticket(record);
+      const isBlank = records.arrangement.isBlank(record);
+      this.loadStored(index);
+      if (!this.copy.isZero()) return;
+      if (this.link.current() !== records || !records.seqlock!.holds(record, ticket)) continue;
+      if (isBlank) this.writeDefaults!(this.copy.data, this.copy.at);
+      return;
+    }
   }
 
   private loadPatiently(index: number | undefined): void {

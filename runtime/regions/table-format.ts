@@ -44,7 +44,7 @@ function firstDifference(own: string, stored: string): string {
 
 /** The schema that a table carries, or undefined if the memory holds no table. Anyone may have written the text. */
 export function readStoredTable(where: Where): string | undefined {
-  const location = locate({ owner: "the table", noun: "table" }, where);
+  const location = locate({ owner: "the ring or table", noun: "table" }, where);
   const attachment = attach(location, { writable: false, prefault: false, hugePages: false });
   try {
     const { memory } = attachment;
@@ -54,7 +54,12 @@ export function readStoredTable(where: Where): string | undefined {
   }
 }
 
-export function tableFormat(record: RecordShape, schemaText: string): Format {
+export interface TableFormat extends Format {
+  /** A record that was never updated is stored as zeros, and reads as what this stores. */
+  readonly writeDefaults: RecordShape["writeDefaults"];
+}
+
+export function tableFormat(record: RecordShape, schemaText: string): TableFormat {
   const schema = new TextEncoder().encode(schemaText);
   const dataAt = roundUp(SCHEMA_AT + schema.length, table.ALIGN_DATA);
   const slotSize = roundUp(table.HEAD_SIZE + record.size, table.ALIGN_SLOT);
@@ -110,6 +115,7 @@ export function tableFormat(record: RecordShape, schemaText: string): Format {
 
   return {
     writerLockAt: table.LOCK_WRITER,
+    writeDefaults: record.writeDefaults,
     byteLength,
 
     async create(draft, count) {

@@ -124,3 +124,20 @@ describe.for(goldenFolders)("%s", async (folder) => {
     expect(await recordsAt(path)).toEqual(expected);
   });
 });
+
+test("a record that was never updated reads as its defaults and nulls, and a stored 0 as 0", async () => {
+  const { Prices } = await generate(`
+    records: { Price: { fields: { hops: { repr: u8, default: 64 }, bid: { repr: i32, null_value: max }, qty: u8 } } }
+    regions: { Prices: { record: Price, count: 3, seqlock: true } }`);
+  const { reader, writer } = await connect(Prices);
+  const zeros = { hops: 0, bid: 0, qty: 0 };
+  writer.update((price) => void Object.assign(price, { hops: 0, bid: 0, qty: 7 }), 0);
+  expect(reader.snapshot(0).qty).toBe(7);
+  expect(() => writer.update(() => JSON.parse("given up"), 2)).toThrow(SyntaxError);
+  for (const index of [1, 2]) {
+    expect(reader.snapshot(index)).toEqual({ hops: 64, bid: null, qty: 0 });
+    expect(reader.read((price) => price.bid, index)).toBe(null);
+  }
+  writer.update((price) => void Object.assign(price, zeros), 1);
+  expect(reader.snapshot(1)).toEqual(zeros);
+});
