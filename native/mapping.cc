@@ -1,5 +1,6 @@
 // Mapped pages, as JavaScript holds them.
 #include <endian.h>
+#include <sys/mman.h>
 
 #include <algorithm>
 #include <cstring>
@@ -43,6 +44,15 @@ Napi::Value PrefaultInBackground(const Napi::CallbackInfo& info) {
       pages->Prefault(done, std::min(kStep, pages->length() - done));
     }
   });
+}
+
+// For the huge pages that lie wholly within a private buffer.
+void AskForHugePages(const Napi::CallbackInfo& info) {
+  constexpr size_t kHugePage = 2 << 20;
+  auto buffer = info[0].As<Napi::ArrayBuffer>();
+  void* start = buffer.Data();
+  size_t length = buffer.ByteLength();
+  if (std::align(kHugePage, kHugePage, start, length)) madvise(start, length / kHugePage * kHugePage, MADV_HUGEPAGE);
 }
 
 // Undefined if the JavaScript runtime refuses external buffers.
@@ -164,6 +174,7 @@ void ExportMapping(Napi::Object exports) {
   Export<Map<Pages::OfSegment>>(exports, "mapSegment");
   Export<Prefault>(exports, "prefault");
   Export<PrefaultInBackground>(exports, "prefaultInBackground");
+  Export<AskForHugePages>(exports, "askForHugePages");
   Export<BufferOf>(exports, "bufferOf");
   Export<Unmap>(exports, "unmap");
   Export<Faulted>(exports, "faulted");

@@ -20,6 +20,7 @@ import { TimeSlice } from "../runtime/topics/time-slice.js";
 import { unixTopic } from "../runtime/topics/unix/topic.js";
 import type { Source } from "../runtime/transport/seam.js";
 
+export { largeBytes } from "../runtime/memory/large-bytes.js";
 export { endOf, limitOf, type Shape } from "../runtime/records/codec.js";
 export { exactly, fromFloat, spellDecimal } from "../runtime/records/fractions.js";
 export { toJson } from "../runtime/records/json.js";

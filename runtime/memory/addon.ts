@@ -59,6 +59,7 @@ export interface Addon {
   mapSegment(id: number, ...stretch: Stretch): MappingHandle | Outcome;
   prefault(mapping: MappingHandle, length: number): void;
   prefaultInBackground(mapping: MappingHandle): Promise<unknown>;
+  askForHugePages(buffer: ArrayBuffer): void;
   bufferOf(mapping: MappingHandle): ArrayBuffer | undefined;
   unmap(mapping: MappingHandle, buffer: ArrayBuffer | undefined): void;
   faulted(mapping: MappingHandle): boolean;

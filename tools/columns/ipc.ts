@@ -2,6 +2,7 @@
 import { constants } from "node:buffer";
 import type { RecordBatch, RecordBatchWriter, Schema } from "apache-arrow";
 import { LayoutError } from "../../runtime/records/index.js";
+import { largeBytes } from "../internals.js";
 import { arrow } from "./arrow.js";
 import type { Encoder, Sink } from "./sink.js";
 
@@ -66,7 +67,7 @@ export class Ipc {
       throw new LayoutError("OUT_OF_RANGE", "the Arrow stream is longer than a Uint8Array can be; use convert");
     }
     const guess = share < 1 ? Math.ceil((1.5 * size) / share) : size + END_BYTES;
-    const bytes = new Uint8Array(Math.min(guess, constants.MAX_LENGTH));
+    const bytes = largeBytes(Math.min(guess, constants.MAX_LENGTH));
     bytes.set(this.bytes.subarray(0, this.used));
     this.bytes = bytes;
   }
