@@ -14,8 +14,9 @@ namespace {
 
 struct Mapping {
   std::shared_ptr<Pages> pages;
-  // Declared last, so that they stop before the pages go.
+  // Declared after them, so that they stop before the pages go.
   std::optional<Ticker> heartbeat, reminder;
+  bool was_lent = false;
 };
 
 // The handle and the ArrayBuffer each hold one: either may be collected first, and `unmap` empties it for both.
@@ -56,25 +57,41 @@ void AskForHugePages(const Napi::CallbackInfo& info) {
 }
 
 // Undefined if the JavaScript runtime refuses external buffers.
-Napi::Value BufferOf(const Napi::CallbackInfo& info) {
+Napi::Value BufferOver(const Napi::CallbackInfo& info, void* start, size_t length) {
   auto* owner = new Owner(Unwrap<Owner>(info[0]));
-  const Pages& pages = *(*owner)->pages;
   const auto finalize = [](napi_env, void*, void* owner) { delete static_cast<Owner*>(owner); };
   napi_value buffer;
-  const napi_status status =
-      napi_create_external_arraybuffer(info.Env(), pages.At<void>(0), pages.length(), finalize, owner, &buffer);
+  const napi_status status = napi_create_external_arraybuffer(info.Env(), start, length, finalize, owner, &buffer);
   if (status == napi_ok) return Napi::Value(info.Env(), buffer);
   // After other failures Node may already have run the finalizer.
   if (status == napi_no_external_buffers_allowed) delete owner;
   return info.Env().Undefined();
 }
 
+Napi::Value BufferOf(const Napi::CallbackInfo& info) {
+  const Pages& pages = *MappingOf(info[0]).pages;
+  return BufferOver(info, pages.At<void>(0), pages.length());
+}
+
+Napi::Value PartOf(const Napi::CallbackInfo& info) {
+  Mapping& mapping = MappingOf(info[0]);
+  void* start = mapping.pages->At<void>(Integer(info[1]));
+  if (reinterpret_cast<uintptr_t>(start) % Integer(info[3]) != 0) return info.Env().Undefined();
+  mapping.was_lent = true;
+  return BufferOver(info, start, Integer(info[2]));
+}
+
+void Detach(const Napi::CallbackInfo& info) { napi_detach_arraybuffer(info.Env(), info[0]); }
+
 void Unmap(const Napi::CallbackInfo& info) {
   Mapping& mapping = MappingOf(info[0]);
   mapping.heartbeat.reset();
   mapping.reminder.reset();
   // A buffer that cannot be detached keeps its memory until it is collected.
-  if (info[1].IsUndefined() || napi_detach_arraybuffer(info.Env(), info[1]) == napi_ok) mapping.pages.reset();
+  if (!info[1].IsUndefined() && napi_detach_arraybuffer(info.Env(), info[1]) != napi_ok) return;
+  // A borrower may have given an address to another thread, so those stay valid until the handle is collected.
+  if (mapping.was_lent) mapping.pages->Blank();
+  else mapping.pages.reset();
 }
 
 Napi::Value Faulted(const Napi::CallbackInfo& info) {
@@ -176,6 +193,8 @@ void ExportMapping(Napi::Object exports) {
   Export<PrefaultInBackground>(exports, "prefaultInBackground");
   Export<AskForHugePages>(exports, "askForHugePages");
   Export<BufferOf>(exports, "bufferOf");
+  Export<PartOf>(exports, "partOf");
+  Export<Detach>(exports, "detach");
   Export<Unmap>(exports, "unmap");
   Export<Faulted>(exports, "faulted");
   Export<Attention>(exports, "attention");

@@ -34,7 +34,7 @@ Pages::Pages(void* start, size_t lead, size_t length, bool is_segment)
 
 Pages::~Pages() {
   if (events_ >= 0) close(events_);
-  const bool was_replaced = faulted();
+  const bool was_replaced = is_blank_ || faulted();
   // Before the unmapping, after which the addresses may be someone else's.
   guard_.reset();
   if (is_segment_) shmdt(start_);
@@ -54,6 +54,11 @@ void Pages::Prefault(size_t offset, size_t length) const {
 
 bool Pages::MakeHeadWritable(int fd, size_t length) const {
   return mmap(start_, length, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, fd, 0) != MAP_FAILED;
+}
+
+void Pages::Blank() {
+  const int flags = MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
+  is_blank_ = mmap(start_, lead_ + length_, PROT_READ | PROT_WRITE, flags, -1, 0) != MAP_FAILED;
 }
 
 bool Pages::ListenTo(int fd) {

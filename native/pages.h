@@ -33,6 +33,8 @@ class Pages {
   void Prefault(size_t offset, size_t length) const;
   // For pages whose device lets only the first few be written. False on failure, with errno set, as below.
   bool MakeHeadWritable(int fd, size_t length) const;
+  // Lets go of the file, and leaves zeros at its addresses.
+  void Blank();
 
   // From now on, a sleeper waits for the descriptor to announce input, instead of polling.
   bool ListenTo(int fd);
@@ -44,6 +46,7 @@ class Pages {
   uint8_t* start_;
   size_t lead_, length_;
   bool is_segment_;
+  bool is_blank_ = false;
   int events_ = -1;
   std::optional<TruncationGuard> guard_;
 };

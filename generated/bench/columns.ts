@@ -419,6 +419,7 @@ class Depth$prices$View {
   declare length: number;
   declare toTypedArray: $.NumbersView<number, Float64Array>["toTypedArray"];
   declare copyTo: $.NumbersView<number, Float64Array>["copyTo"];
+  declare borrow: $.NumbersView<number, Float64Array>["borrow"];
 
   constructor(lease: $.Lease, at: number, length: number) {
     this.$lease = lease;
@@ -484,6 +485,7 @@ class Depth$prices$Editor {
   declare length: number;
   declare toTypedArray: $.NumbersView<number, Float64Array>["toTypedArray"];
   declare copyTo: $.NumbersView<number, Float64Array>["copyTo"];
+  declare borrow: $.NumbersView<number, Float64Array>["borrow"];
 
   constructor(lease: $.Lease, at: number, length: number) {
     this.$lease = lease;

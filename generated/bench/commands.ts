@@ -299,6 +299,7 @@ class Mailbox$joints$View {
   declare length: number;
   declare toTypedArray: $.NumbersView<number, Float64Array>["toTypedArray"];
   declare copyTo: $.NumbersView<number, Float64Array>["copyTo"];
+  declare borrow: $.NumbersView<number, Float64Array>["borrow"];
 
   constructor(lease: $.Lease, at: number, length: number) {
     this.$lease = lease;
@@ -360,6 +361,7 @@ class Mailbox$joints$Editor {
   declare length: number;
   declare toTypedArray: $.NumbersView<number, Float64Array>["toTypedArray"];
   declare copyTo: $.NumbersView<number, Float64Array>["copyTo"];
+  declare borrow: $.NumbersView<number, Float64Array>["borrow"];
 
   constructor(lease: $.Lease, at: number, length: number) {
     this.$lease = lease;

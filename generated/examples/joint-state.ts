@@ -691,6 +691,7 @@ class Numbers$values$View {
   declare length: number;
   declare toTypedArray: $.NumbersView<number, Float64Array>["toTypedArray"];
   declare copyTo: $.NumbersView<number, Float64Array>["copyTo"];
+  declare borrow: $.NumbersView<number, Float64Array>["borrow"];
 
   constructor(lease: $.Lease, at: number, length: number) {
     this.$lease = lease;
@@ -756,6 +757,7 @@ class Numbers$values$Editor {
   declare length: number;
   declare toTypedArray: $.NumbersView<number, Float64Array>["toTypedArray"];
   declare copyTo: $.NumbersView<number, Float64Array>["copyTo"];
+  declare borrow: $.NumbersView<number, Float64Array>["borrow"];
 
   constructor(lease: $.Lease, at: number, length: number) {
     this.$lease = lease;

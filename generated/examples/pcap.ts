@@ -1488,6 +1488,7 @@ class Ipv4$source$View {
   declare length: number;
   declare toTypedArray: $.NumbersView<number, Uint8Array>["toTypedArray"];
   declare copyTo: $.NumbersView<number, Uint8Array>["copyTo"];
+  declare borrow: $.NumbersView<number, Uint8Array>["borrow"];
 
   constructor(lease: $.Lease, at: number, length: number) {
     this.$lease = lease;
@@ -1551,6 +1552,7 @@ class Ipv4$destination$View {
   declare length: number;
   declare toTypedArray: $.NumbersView<number, Uint8Array>["toTypedArray"];
   declare copyTo: $.NumbersView<number, Uint8Array>["copyTo"];
+  declare borrow: $.NumbersView<number, Uint8Array>["borrow"];
 
   constructor(lease: $.Lease, at: number, length: number) {
     this.$lease = lease;
@@ -1635,6 +1637,7 @@ class Ipv4$source$Editor {
   declare length: number;
   declare toTypedArray: $.NumbersView<number, Uint8Array>["toTypedArray"];
   declare copyTo: $.NumbersView<number, Uint8Array>["copyTo"];
+  declare borrow: $.NumbersView<number, Uint8Array>["borrow"];
 
   constructor(lease: $.Lease, at: number, length: number) {
     this.$lease = lease;
@@ -1702,6 +1705,7 @@ class Ipv4$destination$Editor {
   declare length: number;
   declare toTypedArray: $.NumbersView<number, Uint8Array>["toTypedArray"];
   declare copyTo: $.NumbersView<number, Uint8Array>["copyTo"];
+  declare borrow: $.NumbersView<number, Uint8Array>["borrow"];
 
   constructor(lease: $.Lease, at: number, length: number) {
     this.$lease = lease;

@@ -61,6 +61,9 @@ export interface Addon {
   prefaultInBackground(mapping: MappingHandle): Promise<unknown>;
   askForHugePages(buffer: ArrayBuffer): void;
   bufferOf(mapping: MappingHandle): ArrayBuffer | undefined;
+  /** Undefined unless the address is a multiple of `align`. */
+  partOf(mapping: MappingHandle, at: number, length: number, align: number): ArrayBuffer | undefined;
+  detach(part: ArrayBuffer): void;
   unmap(mapping: MappingHandle, buffer: ArrayBuffer | undefined): void;
   faulted(mapping: MappingHandle): boolean;
   attention(): ArrayBuffer | undefined;

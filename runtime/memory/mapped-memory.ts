@@ -1,7 +1,9 @@
 import { constants } from "node:buffer";
 import { constants as os } from "node:os";
+import { lenders } from "../records/borrow.js";
 import { LayoutError } from "../records/layout-error.js";
 import { addon, type Addon, type MappingHandle } from "./addon.js";
+import { Loans } from "./loans.js";
 import { loadAcquire } from "./ordering.js";
 import { Parking } from "./parking.js";
 import { type Eventfd, type MapOptions, SharedMemory, type Watch } from "./shared-memory.js";
@@ -26,6 +28,7 @@ export class MappedMemory extends SharedMemory {
   private readonly mapping: MappingHandle;
   private attentionSeen = -1;
   private parking: Parking | undefined;
+  private loans: Loans | undefined;
   private closed = false;
 
   static map(label: string, fd: number, offset: number, length: number, options: MapOptions): MappedMemory {
@@ -53,6 +56,7 @@ export class MappedMemory extends SharedMemory {
       );
     }
     const memory = new MappedMemory(mapping, buffer, (attention ??= new Int32Array(native.attention()!)));
+    if (options.writable) lenders.set(buffer, (memory.loans = new Loans(mapping, length)));
     if (options.prefault) {
       native.prefault(mapping, Math.min(length, PREFAULT_AT_ONCE));
       if (length > PREFAULT_AT_ONCE) memory.prefaulted = native.prefaultInBackground(mapping);
@@ -144,6 +148,7 @@ export class MappedMemory extends SharedMemory {
     if (this.closed) return;
     this.closed = true;
     this.unpark();
+    this.loans?.takeAllBack();
     this.native.unmap(this.mapping, this.data.buffer as ArrayBuffer);
   }
 }

@@ -1,3 +1,4 @@
+import { borrowBytes } from "./borrow.js";
 import { Elements } from "./elements.js";
 import { toHex } from "./hex.js";
 import { getInteger } from "./integers.js";
@@ -77,6 +78,11 @@ export class BytesView extends LentBytes {
   /** A copy that is safe to keep. */
   toBytes(): Uint8Array {
     return getBytes(this.$lease.data, this.$at, this.length);
+  }
+
+  /** Lends the bytes until `use` returns: in place if that is safe, and else as a copy, which an editor stores. */
+  borrow<Result>(use: (bytes: Uint8Array) => Result): Result {
+    return borrowBytes(this, this.$writable, use);
   }
 
   /** Copies into `target`, which must have room for it all, and gives the number of bytes. */

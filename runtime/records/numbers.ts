@@ -1,5 +1,6 @@
 // Arrays of numbers, to and from typed arrays in one copy.
 import { type ArrayEditor, type ArrayInput, arrayLength, ArrayView, elementsOf } from "./array-view.js";
+import { borrow } from "./borrow.js";
 import { LayoutError } from "./layout-error.js";
 import { addHooks } from "./lent.js";
 import { refuseOffset } from "./locate.js";
@@ -41,6 +42,8 @@ export interface NumbersView<Element, Typed> extends ArrayView<Element> {
   toTypedArray(): Typed;
   /** Copies the numbers to `target` from its index `offset` on, and gives their count. */
   copyTo(target: Typed, offset?: number): number;
+  /** Lends the numbers until `use` returns: in place if that is safe, and else as a copy, which an editor stores. */
+  borrow<Result>(use: (numbers: Typed) => Result): Result;
 }
 
 export interface NumbersEditor<Element, Typed, Input = Element>
@@ -75,7 +78,30 @@ addHooks(NumberArray, {
     loadNumbers(this.$lease.data, this.$at, numbers, target.subarray(offset, offset + count));
     return count;
   },
+  borrow(use: (numbers: TypedArray) => unknown) {
+    const { $lease: lease, $at: at, $numbers: numbers, $count: count } = this;
+    const InPlace = numbers.load || numbers.isBigEndian ? undefined : numbers.Array;
+    const copy = (): TypedArray => getNumbers(lease.data, at, count, numbers);
+    const store = (values: TypedArray): void => {
+      if (numbers.load) storeChanged(this as Editable, values, copy());
+      else setNumbers(lease.data, at, values, numbers);
+    };
+    const length = count * numbers.size;
+    return borrow({ lease, at, length, InPlace, copy, store: "set" in this ? store : undefined }, use);
+  },
 });
+
+type Editable = NumberArray & ArrayEditor<unknown>;
+
+/** For numbers that are converted, and so must be checked, and may not come back as they were. */
+function storeChanged(editor: Editable, values: TypedArray, before: TypedArray, start = 0): void {
+  const row = editor.$row;
+  for (let index = 0; index < editor.length; index++) {
+    const at = start + index * (row ?? 1);
+    if (row !== undefined) storeChanged(editor.at(index) as Editable, values, before, at);
+    else if (!Object.is(values[at], before[at])) editor.set(index, values[at]);
+  }
+}
 
 /** The class of a typed array, even of another realm's. A `Buffer` is a `Uint8Array`. */
 const kindOf = (value: unknown): string | undefined =>

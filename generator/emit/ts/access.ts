@@ -170,7 +170,7 @@ function arrayClass(scope: ModuleScope, element: Type, member: Member, access: A
     const numbers = numbersIn(element);
     if (!numbers) return { ...lentClass(name, "$.ArrayView", state), methods };
     const typed = `$.NumbersView<${lent}, ${typedArrayOf(scope, numbers)}>`;
-    const inherited = ["toTypedArray", "copyTo"].map((name) => ({ name, type: `${typed}["${name}"]` }));
+    const inherited = ["toTypedArray", "copyTo", "borrow"].map((name) => ({ name, type: `${typed}["${name}"]` }));
     const row = (element as FixedType).size / numbers.size;
     const getAccessors = [
       { name: "$numbers", returnType: "$.Numbers", statements: `return ${describeNumbers(scope, numbers, member)};` },
