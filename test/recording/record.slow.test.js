@@ -52,15 +52,19 @@ test("records of any length are kept, and one larger than a chunk", async () => 
 
 test("so are runs of records of one length, whatever gaps the ring left between them", async () => {
   const textOf = (length, n) => Array.from({ length }, (_, at) => String.fromCharCode(33 + ((n + at) % 90))).join("");
-  const { name } = await ringOf(Notes, []);
-  const [writer, { path }] = [await openWriter(Notes, { name }), studio()];
-  for (const length of range(0, 130)) {
-    const notes = range(0, 5).map((n) => ({ n, text: textOf(length, n) }));
-    for (const note of notes) writer.publish(note);
-    await record({ name }, path(`${length}.mcap`), { consumer: true, limit: notes.length });
-    const { reader } = await openReader(Notes, { recording: path(`${length}.mcap`) });
-    expect(readAll(reader, ({ n, text }) => ({ n, text }))).toEqual(notes);
+  const { name, writer } = await ringOf(Notes, []);
+  const { path, decode } = studio();
+  const recorder = running((job) => record({ name }, path("day.mcap"), { ...job, consumer: true }));
+  // The gaps are closed by words where the length is a multiple of four.
+  const lengths = [1, 2, 3, ...range(0, 32).map((words) => 4 * words)];
+  const runs = lengths.map((length) => range(0, 5).map((n) => ({ n, text: textOf(length, n) })));
+  await recorder.started;
+  for (const run of runs) {
+    for (const note of run) writer.publish(note);
+    await writer.drained();
   }
+  await recorder.stop();
+  expect(await decode("day.mcap")).toEqual(runs.flat());
 });
 
 test("an observer consumes nothing, and a consumer no more than its limit", async () => {
