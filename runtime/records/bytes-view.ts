@@ -104,7 +104,7 @@ export class BytesView extends LentBytes {
   }
 
   /** A copy, which is what `Buffer.from(view)` takes. */
-  override valueOf(): object {
+  override valueOf(): Uint8Array {
     return this.toBytes();
   }
 
