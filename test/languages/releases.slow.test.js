@@ -3,7 +3,7 @@ import { cpSync, existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { workspace } from "../support/cli.js";
-import { FROZEN, upgradedSchema } from "../support/frozen.js";
+import { alignedSchema, FROZEN, upgradedSchema } from "../support/frozen.js";
 import { start } from "../support/processes.js";
 import { requireTools } from "../support/tools.js";
 import { generated, WARNINGS } from "./support/toolchains.js";
@@ -36,7 +36,8 @@ test.for(programs)(
 
 test("aligned variable records that 0.1.0 left unpadded are read from its ring", async (context) => {
   requireTools(context, "gcc", "rustc");
-  const { exec, path } = await generated([join(FROZEN, "0.1.0/aligned/schema.yaml")], {
+  const { exec, path } = await generated(["schema.yaml"], {
+    "schema.yaml": alignedSchema(),
     "program.c": `#include "schema.h"
       int main(void) {
         schema_Blocks_reader reader;

@@ -4,6 +4,7 @@ import { parseSchema } from "../../dist/generator/load-schema.js";
 import { canonicalSchema } from "../../dist/generator/model/canonical-schema.js";
 import { hex, openReader, openWriter, readAll } from "../rings/support/ends.js";
 import { parseLines } from "../support/cli.js";
+import { alignedSchema } from "../support/frozen.js";
 import { generate } from "../support/generate.js";
 import { projectPath, scratchRing } from "../support/scratch.js";
 import { parse } from "./support.js";
@@ -18,9 +19,7 @@ test.for(["0.1.0/canonical.jsonl", "0.2.0/canonical/forms.jsonl"])("the forms in
 });
 
 test("aligned variable records that 0.1.0 left unpadded are read from its ring, beside padded ones", async () => {
-  const { Block, Blocks } = await generate(
-    readFileSync(frozen("0.1.0/aligned/schema.yaml"), "utf8").replace("align: 8", "$&, size: 8"),
-  );
+  const { Block, Blocks } = await generate(alignedSchema());
   expect(hex(Block.encode({ data: "hello" }))).toBe("0500000000000000" + "68656c6c6f000000");
   const { path } = scratchRing();
   copyFileSync(frozen("0.1.0/aligned/Blocks.ring"), path);

@@ -33,6 +33,7 @@ describe("a record on another program's ring", () => {
     "R: { packing: c, fields: { a: u32, b: f64 } }",
     "R: { packing: packed, fields: { a: u32, b: f64 } }",
     "R: { fields: { a: u32, b: { repr: f64, at: 4 } } }",
+    'R: { fields: { a: u32, b: "f64,at=4" } }',
     "R: { size: 12, fields: { a: f64, b: u32 } }",
   ])("is accepted where nothing is in doubt: %s", (record) => {
     expect(parse(onRing([record])).topics).toHaveLength(1);

@@ -14,3 +14,7 @@ export function packedSchema(release) {
 /** The same, after the step for a record that is larger than its ring's owner allows. */
 export const upgradedSchema = (release) =>
   packedSchema(release).replace(/(?<=AgronaOneToOne.*buffer_size: )512/, "1024");
+
+/** After the step for an `align` that pads a variable record's fixed part. */
+export const alignedSchema = () =>
+  readFileSync(`${FROZEN}/0.1.0/aligned/schema.yaml`, "utf8").replace("align: 8", "$&, size: 8");

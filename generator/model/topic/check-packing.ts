@@ -1,9 +1,10 @@
 // A record is packed unless it says otherwise, and the program at the other end most likely has a C struct.
-import { asMapping, Mapping } from "../../source/nodes.js";
+import { asMapping, type Mapping } from "../../source/nodes.js";
 import { forbid } from "../../source/refusal.js";
 import type { Span } from "../../source/source-file.js";
 import { quote } from "../../source/wording.js";
 import { roundUp } from "../bounds.js";
+import { readSpelling } from "../field-spelling.js";
 import { naturalAlign } from "../fixed-part.js";
 import { isFixed, isFlat, leafOf, memoize, partsOf, type TypeModel } from "../members.js";
 import type { FixedType, RecordModel } from "../model.js";
@@ -53,7 +54,7 @@ class Doubts {
     if (!isUnstated && record.packing === "packed") return undefined;
     const isPinned = (name: string): boolean => {
       const written = body.mapping("fields")?.get(name);
-      return written instanceof Mapping && written.has("at");
+      return written !== undefined && readSpelling(written, this.#names).at !== undefined;
     };
     const [first] = record.tail;
     const element = first?.type.kind === "sequence" && first.type.count.kind !== "prefix" && leafOf(first.type);

@@ -48,6 +48,7 @@ records:
       mark: { repr: u8, expect: 0xAB }
       price: i32_be,at=2
   Book:
+    packing: packed
     fields:
       kind: u8
       depth: u8
