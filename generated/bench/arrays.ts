@@ -71,35 +71,17 @@ export class SamplesEditor {
   }
 }
 
-class Samples$values$View$Iterator {
-  declare $lease: $.Lease;
-  declare $at: number;
-  declare length: number;
-
-  constructor(lease: $.Lease, at: number, length: number) {
-    this.$lease = lease;
-    this.$at = at;
-    this.length = length;
+function Samples$values$View$step(this: { $lease: $.Lease; $at: number; length: number }): $.Step<number> {
+  const done = this.length === 0;
+  let value: number | undefined;
+  if (!done) {
+    const at = this.$at;
+    value = this.$lease.data.getFloat32(at, true);
+    this.$at = at + 4;
+    this.length--;
   }
-
-  next(): $.Step<number> {
-    let value: number | undefined;
-    const done = this.length === 0;
-    if (!done) {
-      const at = this.$at;
-      value = this.$lease.data.getFloat32(at, true);
-      this.$at = at + 4;
-      this.length--;
-    }
-    return { done, value } as $.Step<number>;
-  }
-
-  [Symbol.iterator](): IterableIterator<number> {
-    return this;
-  }
+  return { done, value } as $.Step<number>;
 }
-
-const Samples$values$View$Iterator$class = Samples$values$View$Iterator;
 
 const Samples$values$numbers: $.Numbers<Float32Array> = { Array: Float32Array, size: 4 };
 
@@ -129,41 +111,29 @@ class Samples$values$View {
   }
 
   [Symbol.iterator](): IterableIterator<number> {
-    return new Samples$values$View$Iterator$class(this.$lease, this.$at, this.length);
+    return {
+      $lease: this.$lease,
+      $at: this.$at,
+      length: this.length,
+      next: Samples$values$View$step,
+      [Symbol.iterator]: $.itself,
+    } as never;
   }
 }
 
 const Samples$values$View$class = Samples$values$View;
 
-class Samples$values$Editor$Iterator {
-  declare $lease: $.Lease;
-  declare $at: number;
-  declare length: number;
-
-  constructor(lease: $.Lease, at: number, length: number) {
-    this.$lease = lease;
-    this.$at = at;
-    this.length = length;
+function Samples$values$Editor$step(this: { $lease: $.Lease; $at: number; length: number }): $.Step<number> {
+  const done = this.length === 0;
+  let value: number | undefined;
+  if (!done) {
+    const at = this.$at;
+    value = this.$lease.data.getFloat32(at, true);
+    this.$at = at + 4;
+    this.length--;
   }
-
-  next(): $.Step<number> {
-    let value: number | undefined;
-    const done = this.length === 0;
-    if (!done) {
-      const at = this.$at;
-      value = this.$lease.data.getFloat32(at, true);
-      this.$at = at + 4;
-      this.length--;
-    }
-    return { done, value } as $.Step<number>;
-  }
-
-  [Symbol.iterator](): IterableIterator<number> {
-    return this;
-  }
+  return { done, value } as $.Step<number>;
 }
-
-const Samples$values$Editor$Iterator$class = Samples$values$Editor$Iterator;
 
 class Samples$values$Editor {
   protected static readonly $base: unknown = /* @__PURE__ */ $.inherit(this, $.NumberArray);
@@ -191,7 +161,13 @@ class Samples$values$Editor {
   }
 
   [Symbol.iterator](): IterableIterator<number> {
-    return new Samples$values$Editor$Iterator$class(this.$lease, this.$at, this.length);
+    return {
+      $lease: this.$lease,
+      $at: this.$at,
+      length: this.length,
+      next: Samples$values$Editor$step,
+      [Symbol.iterator]: $.itself,
+    } as never;
   }
 
   set(index: number, value: number): void {
@@ -364,35 +340,17 @@ export class SkewedEditor {
   }
 }
 
-class Skewed$values$View$Iterator {
-  declare $lease: $.Lease;
-  declare $at: number;
-  declare length: number;
-
-  constructor(lease: $.Lease, at: number, length: number) {
-    this.$lease = lease;
-    this.$at = at;
-    this.length = length;
+function Skewed$values$View$step(this: { $lease: $.Lease; $at: number; length: number }): $.Step<number> {
+  const done = this.length === 0;
+  let value: number | undefined;
+  if (!done) {
+    const at = this.$at;
+    value = this.$lease.data.getFloat32(at, true);
+    this.$at = at + 4;
+    this.length--;
   }
-
-  next(): $.Step<number> {
-    let value: number | undefined;
-    const done = this.length === 0;
-    if (!done) {
-      const at = this.$at;
-      value = this.$lease.data.getFloat32(at, true);
-      this.$at = at + 4;
-      this.length--;
-    }
-    return { done, value } as $.Step<number>;
-  }
-
-  [Symbol.iterator](): IterableIterator<number> {
-    return this;
-  }
+  return { done, value } as $.Step<number>;
 }
-
-const Skewed$values$View$Iterator$class = Skewed$values$View$Iterator;
 
 const Skewed$values$numbers: $.Numbers<Float32Array> = { Array: Float32Array, size: 4 };
 
@@ -422,41 +380,29 @@ class Skewed$values$View {
   }
 
   [Symbol.iterator](): IterableIterator<number> {
-    return new Skewed$values$View$Iterator$class(this.$lease, this.$at, this.length);
+    return {
+      $lease: this.$lease,
+      $at: this.$at,
+      length: this.length,
+      next: Skewed$values$View$step,
+      [Symbol.iterator]: $.itself,
+    } as never;
   }
 }
 
 const Skewed$values$View$class = Skewed$values$View;
 
-class Skewed$values$Editor$Iterator {
-  declare $lease: $.Lease;
-  declare $at: number;
-  declare length: number;
-
-  constructor(lease: $.Lease, at: number, length: number) {
-    this.$lease = lease;
-    this.$at = at;
-    this.length = length;
+function Skewed$values$Editor$step(this: { $lease: $.Lease; $at: number; length: number }): $.Step<number> {
+  const done = this.length === 0;
+  let value: number | undefined;
+  if (!done) {
+    const at = this.$at;
+    value = this.$lease.data.getFloat32(at, true);
+    this.$at = at + 4;
+    this.length--;
   }
-
-  next(): $.Step<number> {
-    let value: number | undefined;
-    const done = this.length === 0;
-    if (!done) {
-      const at = this.$at;
-      value = this.$lease.data.getFloat32(at, true);
-      this.$at = at + 4;
-      this.length--;
-    }
-    return { done, value } as $.Step<number>;
-  }
-
-  [Symbol.iterator](): IterableIterator<number> {
-    return this;
-  }
+  return { done, value } as $.Step<number>;
 }
-
-const Skewed$values$Editor$Iterator$class = Skewed$values$Editor$Iterator;
 
 class Skewed$values$Editor {
   protected static readonly $base: unknown = /* @__PURE__ */ $.inherit(this, $.NumberArray);
@@ -484,7 +430,13 @@ class Skewed$values$Editor {
   }
 
   [Symbol.iterator](): IterableIterator<number> {
-    return new Skewed$values$Editor$Iterator$class(this.$lease, this.$at, this.length);
+    return {
+      $lease: this.$lease,
+      $at: this.$at,
+      length: this.length,
+      next: Skewed$values$Editor$step,
+      [Symbol.iterator]: $.itself,
+    } as never;
   }
 
   set(index: number, value: number): void {
@@ -648,35 +600,17 @@ export class SwappedEditor {
   }
 }
 
-class Swapped$values$View$Iterator {
-  declare $lease: $.Lease;
-  declare $at: number;
-  declare length: number;
-
-  constructor(lease: $.Lease, at: number, length: number) {
-    this.$lease = lease;
-    this.$at = at;
-    this.length = length;
+function Swapped$values$View$step(this: { $lease: $.Lease; $at: number; length: number }): $.Step<number> {
+  const done = this.length === 0;
+  let value: number | undefined;
+  if (!done) {
+    const at = this.$at;
+    value = this.$lease.data.getFloat32(at);
+    this.$at = at + 4;
+    this.length--;
   }
-
-  next(): $.Step<number> {
-    let value: number | undefined;
-    const done = this.length === 0;
-    if (!done) {
-      const at = this.$at;
-      value = this.$lease.data.getFloat32(at);
-      this.$at = at + 4;
-      this.length--;
-    }
-    return { done, value } as $.Step<number>;
-  }
-
-  [Symbol.iterator](): IterableIterator<number> {
-    return this;
-  }
+  return { done, value } as $.Step<number>;
 }
-
-const Swapped$values$View$Iterator$class = Swapped$values$View$Iterator;
 
 const Swapped$values$numbers: $.Numbers<Float32Array> = { Array: Float32Array, size: 4, isBigEndian: true };
 
@@ -706,41 +640,29 @@ class Swapped$values$View {
   }
 
   [Symbol.iterator](): IterableIterator<number> {
-    return new Swapped$values$View$Iterator$class(this.$lease, this.$at, this.length);
+    return {
+      $lease: this.$lease,
+      $at: this.$at,
+      length: this.length,
+      next: Swapped$values$View$step,
+      [Symbol.iterator]: $.itself,
+    } as never;
   }
 }
 
 const Swapped$values$View$class = Swapped$values$View;
 
-class Swapped$values$Editor$Iterator {
-  declare $lease: $.Lease;
-  declare $at: number;
-  declare length: number;
-
-  constructor(lease: $.Lease, at: number, length: number) {
-    this.$lease = lease;
-    this.$at = at;
-    this.length = length;
+function Swapped$values$Editor$step(this: { $lease: $.Lease; $at: number; length: number }): $.Step<number> {
+  const done = this.length === 0;
+  let value: number | undefined;
+  if (!done) {
+    const at = this.$at;
+    value = this.$lease.data.getFloat32(at);
+    this.$at = at + 4;
+    this.length--;
   }
-
-  next(): $.Step<number> {
-    let value: number | undefined;
-    const done = this.length === 0;
-    if (!done) {
-      const at = this.$at;
-      value = this.$lease.data.getFloat32(at);
-      this.$at = at + 4;
-      this.length--;
-    }
-    return { done, value } as $.Step<number>;
-  }
-
-  [Symbol.iterator](): IterableIterator<number> {
-    return this;
-  }
+  return { done, value } as $.Step<number>;
 }
-
-const Swapped$values$Editor$Iterator$class = Swapped$values$Editor$Iterator;
 
 class Swapped$values$Editor {
   protected static readonly $base: unknown = /* @__PURE__ */ $.inherit(this, $.NumberArray);
@@ -768,7 +690,13 @@ class Swapped$values$Editor {
   }
 
   [Symbol.iterator](): IterableIterator<number> {
-    return new Swapped$values$Editor$Iterator$class(this.$lease, this.$at, this.length);
+    return {
+      $lease: this.$lease,
+      $at: this.$at,
+      length: this.length,
+      next: Swapped$values$Editor$step,
+      [Symbol.iterator]: $.itself,
+    } as never;
   }
 
   set(index: number, value: number): void {

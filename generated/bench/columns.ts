@@ -380,35 +380,17 @@ export class DepthEditor {
   }
 }
 
-class Depth$prices$View$Iterator {
-  declare $lease: $.Lease;
-  declare $at: number;
-  declare length: number;
-
-  constructor(lease: $.Lease, at: number, length: number) {
-    this.$lease = lease;
-    this.$at = at;
-    this.length = length;
+function Depth$prices$View$step(this: { $lease: $.Lease; $at: number; length: number }): $.Step<number> {
+  const done = this.length === 0;
+  let value: number | undefined;
+  if (!done) {
+    const at = this.$at;
+    value = this.$lease.data.getFloat64(at, true);
+    this.$at = at + 8;
+    this.length--;
   }
-
-  next(): $.Step<number> {
-    let value: number | undefined;
-    const done = this.length === 0;
-    if (!done) {
-      const at = this.$at;
-      value = this.$lease.data.getFloat64(at, true);
-      this.$at = at + 8;
-      this.length--;
-    }
-    return { done, value } as $.Step<number>;
-  }
-
-  [Symbol.iterator](): IterableIterator<number> {
-    return this;
-  }
+  return { done, value } as $.Step<number>;
 }
-
-const Depth$prices$View$Iterator$class = Depth$prices$View$Iterator;
 
 const Depth$prices$numbers: $.Numbers<Float64Array> = { Array: Float64Array, size: 8 };
 
@@ -438,41 +420,29 @@ class Depth$prices$View {
   }
 
   [Symbol.iterator](): IterableIterator<number> {
-    return new Depth$prices$View$Iterator$class(this.$lease, this.$at, this.length);
+    return {
+      $lease: this.$lease,
+      $at: this.$at,
+      length: this.length,
+      next: Depth$prices$View$step,
+      [Symbol.iterator]: $.itself,
+    } as never;
   }
 }
 
 const Depth$prices$View$class = Depth$prices$View;
 
-class Depth$prices$Editor$Iterator {
-  declare $lease: $.Lease;
-  declare $at: number;
-  declare length: number;
-
-  constructor(lease: $.Lease, at: number, length: number) {
-    this.$lease = lease;
-    this.$at = at;
-    this.length = length;
+function Depth$prices$Editor$step(this: { $lease: $.Lease; $at: number; length: number }): $.Step<number> {
+  const done = this.length === 0;
+  let value: number | undefined;
+  if (!done) {
+    const at = this.$at;
+    value = this.$lease.data.getFloat64(at, true);
+    this.$at = at + 8;
+    this.length--;
   }
-
-  next(): $.Step<number> {
-    let value: number | undefined;
-    const done = this.length === 0;
-    if (!done) {
-      const at = this.$at;
-      value = this.$lease.data.getFloat64(at, true);
-      this.$at = at + 8;
-      this.length--;
-    }
-    return { done, value } as $.Step<number>;
-  }
-
-  [Symbol.iterator](): IterableIterator<number> {
-    return this;
-  }
+  return { done, value } as $.Step<number>;
 }
-
-const Depth$prices$Editor$Iterator$class = Depth$prices$Editor$Iterator;
 
 function $refuse$number(field: string, value: unknown): never {
   $.refuseType(field, "a number", value);
@@ -504,7 +474,13 @@ class Depth$prices$Editor {
   }
 
   [Symbol.iterator](): IterableIterator<number> {
-    return new Depth$prices$Editor$Iterator$class(this.$lease, this.$at, this.length);
+    return {
+      $lease: this.$lease,
+      $at: this.$at,
+      length: this.length,
+      next: Depth$prices$Editor$step,
+      [Symbol.iterator]: $.itself,
+    } as never;
   }
 
   set(index: number, value: number): void {

@@ -260,35 +260,17 @@ export class MailboxEditor {
   }
 }
 
-class Mailbox$joints$View$Iterator {
-  declare $lease: $.Lease;
-  declare $at: number;
-  declare length: number;
-
-  constructor(lease: $.Lease, at: number, length: number) {
-    this.$lease = lease;
-    this.$at = at;
-    this.length = length;
+function Mailbox$joints$View$step(this: { $lease: $.Lease; $at: number; length: number }): $.Step<number> {
+  const done = this.length === 0;
+  let value: number | undefined;
+  if (!done) {
+    const at = this.$at;
+    value = this.$lease.data.getFloat64(at, true);
+    this.$at = at + 8;
+    this.length--;
   }
-
-  next(): $.Step<number> {
-    let value: number | undefined;
-    const done = this.length === 0;
-    if (!done) {
-      const at = this.$at;
-      value = this.$lease.data.getFloat64(at, true);
-      this.$at = at + 8;
-      this.length--;
-    }
-    return { done, value } as $.Step<number>;
-  }
-
-  [Symbol.iterator](): IterableIterator<number> {
-    return this;
-  }
+  return { done, value } as $.Step<number>;
 }
-
-const Mailbox$joints$View$Iterator$class = Mailbox$joints$View$Iterator;
 
 const Mailbox$joints$numbers: $.Numbers<Float64Array> = { Array: Float64Array, size: 8 };
 
@@ -318,41 +300,29 @@ class Mailbox$joints$View {
   }
 
   [Symbol.iterator](): IterableIterator<number> {
-    return new Mailbox$joints$View$Iterator$class(this.$lease, this.$at, this.length);
+    return {
+      $lease: this.$lease,
+      $at: this.$at,
+      length: this.length,
+      next: Mailbox$joints$View$step,
+      [Symbol.iterator]: $.itself,
+    } as never;
   }
 }
 
 const Mailbox$joints$View$class = Mailbox$joints$View;
 
-class Mailbox$joints$Editor$Iterator {
-  declare $lease: $.Lease;
-  declare $at: number;
-  declare length: number;
-
-  constructor(lease: $.Lease, at: number, length: number) {
-    this.$lease = lease;
-    this.$at = at;
-    this.length = length;
+function Mailbox$joints$Editor$step(this: { $lease: $.Lease; $at: number; length: number }): $.Step<number> {
+  const done = this.length === 0;
+  let value: number | undefined;
+  if (!done) {
+    const at = this.$at;
+    value = this.$lease.data.getFloat64(at, true);
+    this.$at = at + 8;
+    this.length--;
   }
-
-  next(): $.Step<number> {
-    let value: number | undefined;
-    const done = this.length === 0;
-    if (!done) {
-      const at = this.$at;
-      value = this.$lease.data.getFloat64(at, true);
-      this.$at = at + 8;
-      this.length--;
-    }
-    return { done, value } as $.Step<number>;
-  }
-
-  [Symbol.iterator](): IterableIterator<number> {
-    return this;
-  }
+  return { done, value } as $.Step<number>;
 }
-
-const Mailbox$joints$Editor$Iterator$class = Mailbox$joints$Editor$Iterator;
 
 class Mailbox$joints$Editor {
   protected static readonly $base: unknown = /* @__PURE__ */ $.inherit(this, $.NumberArray);
@@ -380,7 +350,13 @@ class Mailbox$joints$Editor {
   }
 
   [Symbol.iterator](): IterableIterator<number> {
-    return new Mailbox$joints$Editor$Iterator$class(this.$lease, this.$at, this.length);
+    return {
+      $lease: this.$lease,
+      $at: this.$at,
+      length: this.length,
+      next: Mailbox$joints$Editor$step,
+      [Symbol.iterator]: $.itself,
+    } as never;
   }
 
   set(index: number, value: number): void {

@@ -614,35 +614,18 @@ export class BookEditor {
 
 const LevelView$class = LevelView;
 
-class Book$levels$View$Iterator {
-  declare $lease: $.Lease;
-  declare $at: number;
-  declare length: number;
-
-  constructor(lease: $.Lease, at: number, length: number) {
-    this.$lease = lease;
-    this.$at = at;
-    this.length = length;
+function Book$levels$View$step(this: { $lease: $.Lease; $at: number; length: number }): $.Step<LevelView> {
+  const done = this.length === 0;
+  const at = this.$at;
+  const value = new LevelView$class(this.$lease, at, at + 16);
+  if (done) {
+    value.$lease = $.NO_LEASE;
+  } else {
+    this.$at = at + 16;
+    this.length--;
   }
-
-  next(): $.Step<LevelView> {
-    let value: LevelView | undefined;
-    const done = this.length === 0;
-    if (!done) {
-      const at = this.$at;
-      value = new LevelView$class(this.$lease, at, at + 16);
-      this.$at = at + 16;
-      this.length--;
-    }
-    return { done, value } as $.Step<LevelView>;
-  }
-
-  [Symbol.iterator](): IterableIterator<LevelView> {
-    return this;
-  }
+  return { done, value } as $.Step<LevelView>;
 }
-
-const Book$levels$View$Iterator$class = Book$levels$View$Iterator;
 
 class Book$levels$View {
   protected static readonly $base: unknown = /* @__PURE__ */ $.inherit(this, $.ArrayView);
@@ -663,7 +646,13 @@ class Book$levels$View {
   }
 
   [Symbol.iterator](): IterableIterator<LevelView> {
-    return new Book$levels$View$Iterator$class(this.$lease, this.$at, this.length);
+    return {
+      $lease: this.$lease,
+      $at: this.$at,
+      length: this.length,
+      next: Book$levels$View$step,
+      [Symbol.iterator]: $.itself,
+    } as never;
   }
 }
 
@@ -671,35 +660,18 @@ const Book$levels$View$class = Book$levels$View;
 
 const LevelEditor$class = LevelEditor;
 
-class Book$levels$Editor$Iterator {
-  declare $lease: $.Lease;
-  declare $at: number;
-  declare length: number;
-
-  constructor(lease: $.Lease, at: number, length: number) {
-    this.$lease = lease;
-    this.$at = at;
-    this.length = length;
+function Book$levels$Editor$step(this: { $lease: $.Lease; $at: number; length: number }): $.Step<LevelEditor> {
+  const done = this.length === 0;
+  const at = this.$at;
+  const value = new LevelEditor$class(this.$lease, at, at + 16);
+  if (done) {
+    value.$lease = $.NO_LEASE;
+  } else {
+    this.$at = at + 16;
+    this.length--;
   }
-
-  next(): $.Step<LevelEditor> {
-    let value: LevelEditor | undefined;
-    const done = this.length === 0;
-    if (!done) {
-      const at = this.$at;
-      value = new LevelEditor$class(this.$lease, at, at + 16);
-      this.$at = at + 16;
-      this.length--;
-    }
-    return { done, value } as $.Step<LevelEditor>;
-  }
-
-  [Symbol.iterator](): IterableIterator<LevelEditor> {
-    return this;
-  }
+  return { done, value } as $.Step<LevelEditor>;
 }
-
-const Book$levels$Editor$Iterator$class = Book$levels$Editor$Iterator;
 
 class Book$levels$Editor {
   protected static readonly $base: unknown = /* @__PURE__ */ $.inherit(this, $.ArrayView);
@@ -720,7 +692,13 @@ class Book$levels$Editor {
   }
 
   [Symbol.iterator](): IterableIterator<LevelEditor> {
-    return new Book$levels$Editor$Iterator$class(this.$lease, this.$at, this.length);
+    return {
+      $lease: this.$lease,
+      $at: this.$at,
+      length: this.length,
+      next: Book$levels$Editor$step,
+      [Symbol.iterator]: $.itself,
+    } as never;
   }
 
   set(index: number, value: LevelInput): void {
@@ -2250,35 +2228,18 @@ export class GroupEditor {
 
 const OrderView$class = OrderView;
 
-class Group$orders$View$Iterator {
-  declare $lease: $.Lease;
-  declare $at: number;
-  declare length: number;
-
-  constructor(lease: $.Lease, at: number, length: number) {
-    this.$lease = lease;
-    this.$at = at;
-    this.length = length;
+function Group$orders$View$step(this: { $lease: $.Lease; $at: number; length: number }): $.Step<OrderView> {
+  const done = this.length === 0;
+  const at = this.$at;
+  const value = new OrderView$class(this.$lease, at, at + 8);
+  if (done) {
+    value.$lease = $.NO_LEASE;
+  } else {
+    this.$at = at + 8;
+    this.length--;
   }
-
-  next(): $.Step<OrderView> {
-    let value: OrderView | undefined;
-    const done = this.length === 0;
-    if (!done) {
-      const at = this.$at;
-      value = new OrderView$class(this.$lease, at, at + 8);
-      this.$at = at + 8;
-      this.length--;
-    }
-    return { done, value } as $.Step<OrderView>;
-  }
-
-  [Symbol.iterator](): IterableIterator<OrderView> {
-    return this;
-  }
+  return { done, value } as $.Step<OrderView>;
 }
-
-const Group$orders$View$Iterator$class = Group$orders$View$Iterator;
 
 class Group$orders$View {
   protected static readonly $base: unknown = /* @__PURE__ */ $.inherit(this, $.ArrayView);
@@ -2299,7 +2260,13 @@ class Group$orders$View {
   }
 
   [Symbol.iterator](): IterableIterator<OrderView> {
-    return new Group$orders$View$Iterator$class(this.$lease, this.$at, this.length);
+    return {
+      $lease: this.$lease,
+      $at: this.$at,
+      length: this.length,
+      next: Group$orders$View$step,
+      [Symbol.iterator]: $.itself,
+    } as never;
   }
 }
 
@@ -2307,35 +2274,18 @@ const Group$orders$View$class = Group$orders$View;
 
 const OrderEditor$class = OrderEditor;
 
-class Group$orders$Editor$Iterator {
-  declare $lease: $.Lease;
-  declare $at: number;
-  declare length: number;
-
-  constructor(lease: $.Lease, at: number, length: number) {
-    this.$lease = lease;
-    this.$at = at;
-    this.length = length;
+function Group$orders$Editor$step(this: { $lease: $.Lease; $at: number; length: number }): $.Step<OrderEditor> {
+  const done = this.length === 0;
+  const at = this.$at;
+  const value = new OrderEditor$class(this.$lease, at, at + 8);
+  if (done) {
+    value.$lease = $.NO_LEASE;
+  } else {
+    this.$at = at + 8;
+    this.length--;
   }
-
-  next(): $.Step<OrderEditor> {
-    let value: OrderEditor | undefined;
-    const done = this.length === 0;
-    if (!done) {
-      const at = this.$at;
-      value = new OrderEditor$class(this.$lease, at, at + 8);
-      this.$at = at + 8;
-      this.length--;
-    }
-    return { done, value } as $.Step<OrderEditor>;
-  }
-
-  [Symbol.iterator](): IterableIterator<OrderEditor> {
-    return this;
-  }
+  return { done, value } as $.Step<OrderEditor>;
 }
-
-const Group$orders$Editor$Iterator$class = Group$orders$Editor$Iterator;
 
 class Group$orders$Editor {
   protected static readonly $base: unknown = /* @__PURE__ */ $.inherit(this, $.ArrayView);
@@ -2356,7 +2306,13 @@ class Group$orders$Editor {
   }
 
   [Symbol.iterator](): IterableIterator<OrderEditor> {
-    return new Group$orders$Editor$Iterator$class(this.$lease, this.$at, this.length);
+    return {
+      $lease: this.$lease,
+      $at: this.$at,
+      length: this.length,
+      next: Group$orders$Editor$step,
+      [Symbol.iterator]: $.itself,
+    } as never;
   }
 
   set(index: number, value: OrderInput): void {
@@ -2487,6 +2443,7 @@ export class DepthView {
   declare $at: number;
   declare $end: number;
   declare $groups$list: $.ListView<unknown> | undefined;
+  protected static readonly $lists: unknown = /* @__PURE__ */ $.keepOutOfLine(this, "groups");
 
   constructor(lease: $.Lease, at: number, end: number) {
     this.$lease = lease;
@@ -2586,40 +2543,21 @@ export class DepthEditor {
 
 const GroupView$class = GroupView;
 
-class Depth$groups$View$Iterator {
-  declare $lease: $.Lease;
-  declare $at: number;
-  declare $end: number;
-  declare length: number;
-
-  constructor(lease: $.Lease, at: number, end: number, length: number) {
-    this.$lease = lease;
-    this.$at = at;
-    this.$end = end;
-    this.length = length;
+function Depth$groups$View$step(this: { $lease: $.Lease; $at: number; $end: number; length: number }): $.Step<GroupView> {
+  const done = this.length === 0;
+  const data = this.$lease.data;
+  const next = this.$at;
+  let end = this.$end;
+  end = done ? next : Group$end(data, next, end);
+  const value = new GroupView$class(this.$lease, next, end);
+  if (done) {
+    value.$lease = $.NO_LEASE;
+  } else {
+    this.$at = end;
+    this.length--;
   }
-
-  next(): $.Step<GroupView> {
-    let value: GroupView | undefined;
-    const done = this.length === 0;
-    if (!done) {
-      const data = this.$lease.data;
-      const next = this.$at;
-      let end = this.$end;
-      end = Group$end(data, next, end);
-      value = new GroupView$class(this.$lease, next, end);
-      this.$at = end;
-      this.length--;
-    }
-    return { done, value } as $.Step<GroupView>;
-  }
-
-  [Symbol.iterator](): IterableIterator<GroupView> {
-    return this;
-  }
+  return { done, value } as $.Step<GroupView>;
 }
-
-const Depth$groups$View$Iterator$class = Depth$groups$View$Iterator;
 
 class Depth$groups$View {
   protected static readonly $base: unknown = /* @__PURE__ */ $.inherit(this, $.ArrayView);
@@ -2628,6 +2566,7 @@ class Depth$groups$View {
   declare $end: number;
   declare length: number;
   declare $index: number;
+  declare $start: number;
   declare $next: number;
 
   constructor(lease: $.Lease, at: number, end: number, length: number) {
@@ -2636,19 +2575,30 @@ class Depth$groups$View {
     this.$end = end;
     this.length = length;
     this.$index = -1;
+    this.$start = at;
     this.$next = at;
   }
 
   at(index: number): GroupView {
     const data = this.$lease.data;
-    const next = $.seek("Depth.groups", this, index);
+    const next = index === this.$index + 1 && index < this.length ? this.$next : $.seek("Depth.groups", this, index);
     let end = this.$end;
     end = Group$end(data, next, end);
+    this.$index = index;
+    this.$start = next;
+    this.$next = end;
     return new GroupView$class(this.$lease, next, end);
   }
 
   [Symbol.iterator](): IterableIterator<GroupView> {
-    return new Depth$groups$View$Iterator$class(this.$lease, this.$at, this.$end, this.length);
+    return {
+      $lease: this.$lease,
+      $at: this.$at,
+      $end: this.$end,
+      length: this.length,
+      next: Depth$groups$View$step,
+      [Symbol.iterator]: $.itself,
+    } as never;
   }
 
   $skip(next: number): number {
@@ -2662,40 +2612,21 @@ const Depth$groups$View$class = Depth$groups$View;
 
 const GroupEditor$class = GroupEditor;
 
-class Depth$groups$Editor$Iterator {
-  declare $lease: $.Lease;
-  declare $at: number;
-  declare $end: number;
-  declare length: number;
-
-  constructor(lease: $.Lease, at: number, end: number, length: number) {
-    this.$lease = lease;
-    this.$at = at;
-    this.$end = end;
-    this.length = length;
+function Depth$groups$Editor$step(this: { $lease: $.Lease; $at: number; $end: number; length: number }): $.Step<GroupEditor> {
+  const done = this.length === 0;
+  const data = this.$lease.data;
+  const next = this.$at;
+  let end = this.$end;
+  end = done ? next : Group$end(data, next, end);
+  const value = $.pinned(new GroupEditor$class(this.$lease, next, end));
+  if (done) {
+    value.$lease = $.NO_LEASE;
+  } else {
+    this.$at = end;
+    this.length--;
   }
-
-  next(): $.Step<GroupEditor> {
-    let value: GroupEditor | undefined;
-    const done = this.length === 0;
-    if (!done) {
-      const data = this.$lease.data;
-      const next = this.$at;
-      let end = this.$end;
-      end = Group$end(data, next, end);
-      value = $.pinned(new GroupEditor$class(this.$lease, next, end));
-      this.$at = end;
-      this.length--;
-    }
-    return { done, value } as $.Step<GroupEditor>;
-  }
-
-  [Symbol.iterator](): IterableIterator<GroupEditor> {
-    return this;
-  }
+  return { done, value } as $.Step<GroupEditor>;
 }
-
-const Depth$groups$Editor$Iterator$class = Depth$groups$Editor$Iterator;
 
 class Depth$groups$Editor {
   protected static readonly $base: unknown = /* @__PURE__ */ $.inherit(this, $.ArrayView);
@@ -2704,6 +2635,7 @@ class Depth$groups$Editor {
   declare $end: number;
   declare length: number;
   declare $index: number;
+  declare $start: number;
   declare $next: number;
 
   constructor(lease: $.Lease, at: number, end: number, length: number) {
@@ -2712,19 +2644,30 @@ class Depth$groups$Editor {
     this.$end = end;
     this.length = length;
     this.$index = -1;
+    this.$start = at;
     this.$next = at;
   }
 
   at(index: number): GroupEditor {
     const data = this.$lease.data;
-    const next = $.seek("Depth.groups", this, index);
+    const next = index === this.$index + 1 && index < this.length ? this.$next : $.seek("Depth.groups", this, index);
     let end = this.$end;
     end = Group$end(data, next, end);
+    this.$index = index;
+    this.$start = next;
+    this.$next = end;
     return $.pinned(new GroupEditor$class(this.$lease, next, end));
   }
 
   [Symbol.iterator](): IterableIterator<GroupEditor> {
-    return new Depth$groups$Editor$Iterator$class(this.$lease, this.$at, this.$end, this.length);
+    return {
+      $lease: this.$lease,
+      $at: this.$at,
+      $end: this.$end,
+      length: this.length,
+      next: Depth$groups$Editor$step,
+      [Symbol.iterator]: $.itself,
+    } as never;
   }
 
   $skip(next: number): number {

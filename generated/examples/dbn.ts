@@ -2446,35 +2446,18 @@ export class BookEditor {
   }
 }
 
-class Book$levels$View$Iterator {
-  declare $lease: $.Lease;
-  declare $at: number;
-  declare length: number;
-
-  constructor(lease: $.Lease, at: number, length: number) {
-    this.$lease = lease;
-    this.$at = at;
-    this.length = length;
+function Book$levels$View$step(this: { $lease: $.Lease; $at: number; length: number }): $.Step<LevelView> {
+  const done = this.length === 0;
+  const at = this.$at;
+  const value = new LevelView$class(this.$lease, at, at + 32);
+  if (done) {
+    value.$lease = $.NO_LEASE;
+  } else {
+    this.$at = at + 32;
+    this.length--;
   }
-
-  next(): $.Step<LevelView> {
-    let value: LevelView | undefined;
-    const done = this.length === 0;
-    if (!done) {
-      const at = this.$at;
-      value = new LevelView$class(this.$lease, at, at + 32);
-      this.$at = at + 32;
-      this.length--;
-    }
-    return { done, value } as $.Step<LevelView>;
-  }
-
-  [Symbol.iterator](): IterableIterator<LevelView> {
-    return this;
-  }
+  return { done, value } as $.Step<LevelView>;
 }
-
-const Book$levels$View$Iterator$class = Book$levels$View$Iterator;
 
 class Book$levels$View {
   protected static readonly $base: unknown = /* @__PURE__ */ $.inherit(this, $.ArrayView);
@@ -2495,41 +2478,30 @@ class Book$levels$View {
   }
 
   [Symbol.iterator](): IterableIterator<LevelView> {
-    return new Book$levels$View$Iterator$class(this.$lease, this.$at, this.length);
+    return {
+      $lease: this.$lease,
+      $at: this.$at,
+      length: this.length,
+      next: Book$levels$View$step,
+      [Symbol.iterator]: $.itself,
+    } as never;
   }
 }
 
 const Book$levels$View$class = Book$levels$View;
 
-class Book$levels$Editor$Iterator {
-  declare $lease: $.Lease;
-  declare $at: number;
-  declare length: number;
-
-  constructor(lease: $.Lease, at: number, length: number) {
-    this.$lease = lease;
-    this.$at = at;
-    this.length = length;
+function Book$levels$Editor$step(this: { $lease: $.Lease; $at: number; length: number }): $.Step<LevelEditor> {
+  const done = this.length === 0;
+  const at = this.$at;
+  const value = new LevelEditor$class(this.$lease, at, at + 32);
+  if (done) {
+    value.$lease = $.NO_LEASE;
+  } else {
+    this.$at = at + 32;
+    this.length--;
   }
-
-  next(): $.Step<LevelEditor> {
-    let value: LevelEditor | undefined;
-    const done = this.length === 0;
-    if (!done) {
-      const at = this.$at;
-      value = new LevelEditor$class(this.$lease, at, at + 32);
-      this.$at = at + 32;
-      this.length--;
-    }
-    return { done, value } as $.Step<LevelEditor>;
-  }
-
-  [Symbol.iterator](): IterableIterator<LevelEditor> {
-    return this;
-  }
+  return { done, value } as $.Step<LevelEditor>;
 }
-
-const Book$levels$Editor$Iterator$class = Book$levels$Editor$Iterator;
 
 class Book$levels$Editor {
   protected static readonly $base: unknown = /* @__PURE__ */ $.inherit(this, $.ArrayView);
@@ -2550,7 +2522,13 @@ class Book$levels$Editor {
   }
 
   [Symbol.iterator](): IterableIterator<LevelEditor> {
-    return new Book$levels$Editor$Iterator$class(this.$lease, this.$at, this.length);
+    return {
+      $lease: this.$lease,
+      $at: this.$at,
+      length: this.length,
+      next: Book$levels$Editor$step,
+      [Symbol.iterator]: $.itself,
+    } as never;
   }
 
   set(index: number, value: LevelInput): void {
@@ -5883,6 +5861,7 @@ export class FileView {
   declare $at: number;
   declare $end: number;
   declare $records$list: $.ListView<unknown> | undefined;
+  protected static readonly $lists: unknown = /* @__PURE__ */ $.keepOutOfLine(this, "records");
 
   constructor(lease: $.Lease, at: number, end: number) {
     this.$lease = lease;
@@ -6067,40 +6046,20 @@ function File$walk(data: DataView, at: number, end: number, field: number): numb
   return next;
 }
 
-class File$records$View$Iterator {
-  declare $lease: $.Lease;
-  declare $at: number;
-  declare $end: number;
-  declare length: number;
-
-  constructor(lease: $.Lease, at: number, end: number, length: number) {
-    this.$lease = lease;
-    this.$at = at;
-    this.$end = end;
-    this.length = length;
+function File$records$View$step(this: { $lease: $.Lease; $at: number; $end: number; length: number }): $.Step<RecordView> {
+  const done = this.length === 0;
+  let value: RecordView | undefined;
+  if (!done) {
+    const data = this.$lease.data;
+    const next = this.$at;
+    let end = this.$end;
+    end = File$records$element$skip(data, next, end);
+    value = Record$codec.view(this.$lease, next, end) as RecordView;
+    this.$at = end;
+    this.length--;
   }
-
-  next(): $.Step<RecordView> {
-    let value: RecordView | undefined;
-    const done = this.length === 0;
-    if (!done) {
-      const data = this.$lease.data;
-      const next = this.$at;
-      let end = this.$end;
-      end = File$records$element$skip(data, next, end);
-      value = Record$codec.view(this.$lease, next, end) as RecordView;
-      this.$at = end;
-      this.length--;
-    }
-    return { done, value } as $.Step<RecordView>;
-  }
-
-  [Symbol.iterator](): IterableIterator<RecordView> {
-    return this;
-  }
+  return { done, value } as $.Step<RecordView>;
 }
-
-const File$records$View$Iterator$class = File$records$View$Iterator;
 
 class File$records$View {
   protected static readonly $base: unknown = /* @__PURE__ */ $.inherit(this, $.ArrayView);
@@ -6109,6 +6068,7 @@ class File$records$View {
   declare $end: number;
   declare length: number;
   declare $index: number;
+  declare $start: number;
   declare $next: number;
 
   constructor(lease: $.Lease, at: number, end: number, length: number) {
@@ -6117,19 +6077,30 @@ class File$records$View {
     this.$end = end;
     this.length = length;
     this.$index = -1;
+    this.$start = at;
     this.$next = at;
   }
 
   at(index: number): RecordView {
     const data = this.$lease.data;
-    const next = $.seek("File.records", this, index);
+    const next = index === this.$index + 1 && index < this.length ? this.$next : $.seek("File.records", this, index);
     let end = this.$end;
     end = File$records$element$skip(data, next, end);
+    this.$index = index;
+    this.$start = next;
+    this.$next = end;
     return Record$codec.view(this.$lease, next, end) as RecordView;
   }
 
   [Symbol.iterator](): IterableIterator<RecordView> {
-    return new File$records$View$Iterator$class(this.$lease, this.$at, this.$end, this.length);
+    return {
+      $lease: this.$lease,
+      $at: this.$at,
+      $end: this.$end,
+      length: this.length,
+      next: File$records$View$step,
+      [Symbol.iterator]: $.itself,
+    } as never;
   }
 
   $skip(next: number): number {
@@ -6143,40 +6114,20 @@ const File$records$View$class = File$records$View;
 
 const MetadataEditor$class = MetadataEditor;
 
-class File$records$Editor$Iterator {
-  declare $lease: $.Lease;
-  declare $at: number;
-  declare $end: number;
-  declare length: number;
-
-  constructor(lease: $.Lease, at: number, end: number, length: number) {
-    this.$lease = lease;
-    this.$at = at;
-    this.$end = end;
-    this.length = length;
+function File$records$Editor$step(this: { $lease: $.Lease; $at: number; $end: number; length: number }): $.Step<RecordEditor> {
+  const done = this.length === 0;
+  let value: RecordEditor | undefined;
+  if (!done) {
+    const data = this.$lease.data;
+    const next = this.$at;
+    let end = this.$end;
+    end = File$records$element$skip(data, next, end);
+    value = $.pinned(Record$codec.edit(this.$lease, next, end)) as RecordEditor;
+    this.$at = end;
+    this.length--;
   }
-
-  next(): $.Step<RecordEditor> {
-    let value: RecordEditor | undefined;
-    const done = this.length === 0;
-    if (!done) {
-      const data = this.$lease.data;
-      const next = this.$at;
-      let end = this.$end;
-      end = File$records$element$skip(data, next, end);
-      value = $.pinned(Record$codec.edit(this.$lease, next, end)) as RecordEditor;
-      this.$at = end;
-      this.length--;
-    }
-    return { done, value } as $.Step<RecordEditor>;
-  }
-
-  [Symbol.iterator](): IterableIterator<RecordEditor> {
-    return this;
-  }
+  return { done, value } as $.Step<RecordEditor>;
 }
-
-const File$records$Editor$Iterator$class = File$records$Editor$Iterator;
 
 class File$records$Editor {
   protected static readonly $base: unknown = /* @__PURE__ */ $.inherit(this, $.ArrayView);
@@ -6185,6 +6136,7 @@ class File$records$Editor {
   declare $end: number;
   declare length: number;
   declare $index: number;
+  declare $start: number;
   declare $next: number;
 
   constructor(lease: $.Lease, at: number, end: number, length: number) {
@@ -6193,19 +6145,30 @@ class File$records$Editor {
     this.$end = end;
     this.length = length;
     this.$index = -1;
+    this.$start = at;
     this.$next = at;
   }
 
   at(index: number): RecordEditor {
     const data = this.$lease.data;
-    const next = $.seek("File.records", this, index);
+    const next = index === this.$index + 1 && index < this.length ? this.$next : $.seek("File.records", this, index);
     let end = this.$end;
     end = File$records$element$skip(data, next, end);
+    this.$index = index;
+    this.$start = next;
+    this.$next = end;
     return $.pinned(Record$codec.edit(this.$lease, next, end)) as RecordEditor;
   }
 
   [Symbol.iterator](): IterableIterator<RecordEditor> {
-    return new File$records$Editor$Iterator$class(this.$lease, this.$at, this.$end, this.length);
+    return {
+      $lease: this.$lease,
+      $at: this.$at,
+      $end: this.$end,
+      length: this.length,
+      next: File$records$Editor$step,
+      [Symbol.iterator]: $.itself,
+    } as never;
   }
 
   $skip(next: number): number {

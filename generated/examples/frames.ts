@@ -107,35 +107,17 @@ export class FrameEditor {
   }
 }
 
-class Frame$depth$element$View$Iterator {
-  declare $lease: $.Lease;
-  declare $at: number;
-  declare length: number;
-
-  constructor(lease: $.Lease, at: number, length: number) {
-    this.$lease = lease;
-    this.$at = at;
-    this.length = length;
+function Frame$depth$element$View$step(this: { $lease: $.Lease; $at: number; length: number }): $.Step<number> {
+  const done = this.length === 0;
+  let value: number | undefined;
+  if (!done) {
+    const at = this.$at;
+    value = this.$lease.data.getFloat32(at, true);
+    this.$at = at + 4;
+    this.length--;
   }
-
-  next(): $.Step<number> {
-    let value: number | undefined;
-    const done = this.length === 0;
-    if (!done) {
-      const at = this.$at;
-      value = this.$lease.data.getFloat32(at, true);
-      this.$at = at + 4;
-      this.length--;
-    }
-    return { done, value } as $.Step<number>;
-  }
-
-  [Symbol.iterator](): IterableIterator<number> {
-    return this;
-  }
+  return { done, value } as $.Step<number>;
 }
-
-const Frame$depth$element$View$Iterator$class = Frame$depth$element$View$Iterator;
 
 const Frame$depth$element$numbers: $.Numbers<Float32Array> = { Array: Float32Array, size: 4 };
 
@@ -165,41 +147,29 @@ class Frame$depth$element$View {
   }
 
   [Symbol.iterator](): IterableIterator<number> {
-    return new Frame$depth$element$View$Iterator$class(this.$lease, this.$at, this.length);
+    return {
+      $lease: this.$lease,
+      $at: this.$at,
+      length: this.length,
+      next: Frame$depth$element$View$step,
+      [Symbol.iterator]: $.itself,
+    } as never;
   }
 }
 
 const Frame$depth$element$View$class = Frame$depth$element$View;
 
-class Frame$depth$View$Iterator {
-  declare $lease: $.Lease;
-  declare $at: number;
-  declare length: number;
-
-  constructor(lease: $.Lease, at: number, length: number) {
-    this.$lease = lease;
-    this.$at = at;
-    this.length = length;
+function Frame$depth$View$step(this: { $lease: $.Lease; $at: number; length: number }): $.Step<$.NumbersView<number, Float32Array>> {
+  const done = this.length === 0;
+  let value: $.NumbersView<number, Float32Array> | undefined;
+  if (!done) {
+    const at = this.$at;
+    value = new Frame$depth$element$View$class(this.$lease, at, 640);
+    this.$at = at + 2560;
+    this.length--;
   }
-
-  next(): $.Step<$.NumbersView<number, Float32Array>> {
-    let value: $.NumbersView<number, Float32Array> | undefined;
-    const done = this.length === 0;
-    if (!done) {
-      const at = this.$at;
-      value = new Frame$depth$element$View$class(this.$lease, at, 640);
-      this.$at = at + 2560;
-      this.length--;
-    }
-    return { done, value } as $.Step<$.NumbersView<number, Float32Array>>;
-  }
-
-  [Symbol.iterator](): IterableIterator<$.NumbersView<number, Float32Array>> {
-    return this;
-  }
+  return { done, value } as $.Step<$.NumbersView<number, Float32Array>>;
 }
-
-const Frame$depth$View$Iterator$class = Frame$depth$View$Iterator;
 
 const Frame$depth$numbers: $.Numbers<Float32Array> = { Array: Float32Array, size: 4 };
 
@@ -233,41 +203,29 @@ class Frame$depth$View {
   }
 
   [Symbol.iterator](): IterableIterator<$.NumbersView<number, Float32Array>> {
-    return new Frame$depth$View$Iterator$class(this.$lease, this.$at, this.length);
+    return {
+      $lease: this.$lease,
+      $at: this.$at,
+      length: this.length,
+      next: Frame$depth$View$step,
+      [Symbol.iterator]: $.itself,
+    } as never;
   }
 }
 
 const Frame$depth$View$class = Frame$depth$View;
 
-class Frame$depth$element$Editor$Iterator {
-  declare $lease: $.Lease;
-  declare $at: number;
-  declare length: number;
-
-  constructor(lease: $.Lease, at: number, length: number) {
-    this.$lease = lease;
-    this.$at = at;
-    this.length = length;
+function Frame$depth$element$Editor$step(this: { $lease: $.Lease; $at: number; length: number }): $.Step<number> {
+  const done = this.length === 0;
+  let value: number | undefined;
+  if (!done) {
+    const at = this.$at;
+    value = this.$lease.data.getFloat32(at, true);
+    this.$at = at + 4;
+    this.length--;
   }
-
-  next(): $.Step<number> {
-    let value: number | undefined;
-    const done = this.length === 0;
-    if (!done) {
-      const at = this.$at;
-      value = this.$lease.data.getFloat32(at, true);
-      this.$at = at + 4;
-      this.length--;
-    }
-    return { done, value } as $.Step<number>;
-  }
-
-  [Symbol.iterator](): IterableIterator<number> {
-    return this;
-  }
+  return { done, value } as $.Step<number>;
 }
-
-const Frame$depth$element$Editor$Iterator$class = Frame$depth$element$Editor$Iterator;
 
 class Frame$depth$element$Editor {
   protected static readonly $base: unknown = /* @__PURE__ */ $.inherit(this, $.NumberArray);
@@ -295,7 +253,13 @@ class Frame$depth$element$Editor {
   }
 
   [Symbol.iterator](): IterableIterator<number> {
-    return new Frame$depth$element$Editor$Iterator$class(this.$lease, this.$at, this.length);
+    return {
+      $lease: this.$lease,
+      $at: this.$at,
+      length: this.length,
+      next: Frame$depth$element$Editor$step,
+      [Symbol.iterator]: $.itself,
+    } as never;
   }
 
   set(index: number, value: number): void {
@@ -307,35 +271,17 @@ class Frame$depth$element$Editor {
 
 const Frame$depth$element$Editor$class = Frame$depth$element$Editor;
 
-class Frame$depth$Editor$Iterator {
-  declare $lease: $.Lease;
-  declare $at: number;
-  declare length: number;
-
-  constructor(lease: $.Lease, at: number, length: number) {
-    this.$lease = lease;
-    this.$at = at;
-    this.length = length;
+function Frame$depth$Editor$step(this: { $lease: $.Lease; $at: number; length: number }): $.Step<$.NumbersEditor<number, Float32Array>> {
+  const done = this.length === 0;
+  let value: $.NumbersEditor<number, Float32Array> | undefined;
+  if (!done) {
+    const at = this.$at;
+    value = new Frame$depth$element$Editor$class(this.$lease, at, 640);
+    this.$at = at + 2560;
+    this.length--;
   }
-
-  next(): $.Step<$.NumbersEditor<number, Float32Array>> {
-    let value: $.NumbersEditor<number, Float32Array> | undefined;
-    const done = this.length === 0;
-    if (!done) {
-      const at = this.$at;
-      value = new Frame$depth$element$Editor$class(this.$lease, at, 640);
-      this.$at = at + 2560;
-      this.length--;
-    }
-    return { done, value } as $.Step<$.NumbersEditor<number, Float32Array>>;
-  }
-
-  [Symbol.iterator](): IterableIterator<$.NumbersEditor<number, Float32Array>> {
-    return this;
-  }
+  return { done, value } as $.Step<$.NumbersEditor<number, Float32Array>>;
 }
-
-const Frame$depth$Editor$Iterator$class = Frame$depth$Editor$Iterator;
 
 function Frame$depth$element$write(data: DataView, at: number, elements: ArrayLike<number>): void {
   if ($.setNumbers(data, at, elements, Frame$depth$element$numbers)) return;
@@ -376,7 +322,13 @@ class Frame$depth$Editor {
   }
 
   [Symbol.iterator](): IterableIterator<$.NumbersEditor<number, Float32Array>> {
-    return new Frame$depth$Editor$Iterator$class(this.$lease, this.$at, this.length);
+    return {
+      $lease: this.$lease,
+      $at: this.$at,
+      length: this.length,
+      next: Frame$depth$Editor$step,
+      [Symbol.iterator]: $.itself,
+    } as never;
   }
 
   set(index: number, value: $.ArrayInput<number>): void {

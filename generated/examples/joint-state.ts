@@ -652,35 +652,17 @@ function Numbers$walk(data: DataView, at: number, end: number, field: number, _b
   return next;
 }
 
-class Numbers$values$View$Iterator {
-  declare $lease: $.Lease;
-  declare $at: number;
-  declare length: number;
-
-  constructor(lease: $.Lease, at: number, length: number) {
-    this.$lease = lease;
-    this.$at = at;
-    this.length = length;
+function Numbers$values$View$step(this: { $lease: $.Lease; $at: number; length: number }): $.Step<number> {
+  const done = this.length === 0;
+  let value: number | undefined;
+  if (!done) {
+    const at = this.$at;
+    value = this.$lease.data.getFloat64(at, true);
+    this.$at = at + 8;
+    this.length--;
   }
-
-  next(): $.Step<number> {
-    let value: number | undefined;
-    const done = this.length === 0;
-    if (!done) {
-      const at = this.$at;
-      value = this.$lease.data.getFloat64(at, true);
-      this.$at = at + 8;
-      this.length--;
-    }
-    return { done, value } as $.Step<number>;
-  }
-
-  [Symbol.iterator](): IterableIterator<number> {
-    return this;
-  }
+  return { done, value } as $.Step<number>;
 }
-
-const Numbers$values$View$Iterator$class = Numbers$values$View$Iterator;
 
 const Numbers$values$numbers: $.Numbers<Float64Array> = { Array: Float64Array, size: 8 };
 
@@ -710,41 +692,29 @@ class Numbers$values$View {
   }
 
   [Symbol.iterator](): IterableIterator<number> {
-    return new Numbers$values$View$Iterator$class(this.$lease, this.$at, this.length);
+    return {
+      $lease: this.$lease,
+      $at: this.$at,
+      length: this.length,
+      next: Numbers$values$View$step,
+      [Symbol.iterator]: $.itself,
+    } as never;
   }
 }
 
 const Numbers$values$View$class = Numbers$values$View;
 
-class Numbers$values$Editor$Iterator {
-  declare $lease: $.Lease;
-  declare $at: number;
-  declare length: number;
-
-  constructor(lease: $.Lease, at: number, length: number) {
-    this.$lease = lease;
-    this.$at = at;
-    this.length = length;
+function Numbers$values$Editor$step(this: { $lease: $.Lease; $at: number; length: number }): $.Step<number> {
+  const done = this.length === 0;
+  let value: number | undefined;
+  if (!done) {
+    const at = this.$at;
+    value = this.$lease.data.getFloat64(at, true);
+    this.$at = at + 8;
+    this.length--;
   }
-
-  next(): $.Step<number> {
-    let value: number | undefined;
-    const done = this.length === 0;
-    if (!done) {
-      const at = this.$at;
-      value = this.$lease.data.getFloat64(at, true);
-      this.$at = at + 8;
-      this.length--;
-    }
-    return { done, value } as $.Step<number>;
-  }
-
-  [Symbol.iterator](): IterableIterator<number> {
-    return this;
-  }
+  return { done, value } as $.Step<number>;
 }
-
-const Numbers$values$Editor$Iterator$class = Numbers$values$Editor$Iterator;
 
 function $refuse$number(field: string, value: unknown): never {
   $.refuseType(field, "a number", value);
@@ -776,7 +746,13 @@ class Numbers$values$Editor {
   }
 
   [Symbol.iterator](): IterableIterator<number> {
-    return new Numbers$values$Editor$Iterator$class(this.$lease, this.$at, this.length);
+    return {
+      $lease: this.$lease,
+      $at: this.$at,
+      length: this.length,
+      next: Numbers$values$Editor$step,
+      [Symbol.iterator]: $.itself,
+    } as never;
   }
 
   set(index: number, value: number): void {
@@ -1127,6 +1103,7 @@ export class JointStateView {
   declare $block: number;
   declare $around: $.Around | undefined;
   declare $name$list: $.ListView<unknown> | undefined;
+  protected static readonly $lists: unknown = /* @__PURE__ */ $.keepOutOfLine(this, "name");
 
   constructor(lease: $.Lease, at: number, end: number, block: number = 0, around: $.Around | undefined = undefined) {
     this.$lease = lease;
@@ -1398,43 +1375,22 @@ function Text$open(_data: DataView, _at: number, end: number, _block?: number, a
 
 const TextView$class = TextView;
 
-class JointState$name$View$Iterator {
-  declare $lease: $.Lease;
-  declare $at: number;
-  declare $end: number;
-  declare length: number;
-  declare $around: $.Around | undefined;
-
-  constructor(lease: $.Lease, at: number, end: number, length: number, around: $.Around | undefined) {
-    this.$lease = lease;
-    this.$at = at;
-    this.$end = end;
-    this.length = length;
-    this.$around = around;
+function JointState$name$View$step(this: { $lease: $.Lease; $at: number; $end: number; length: number; $around: $.Around | undefined }): $.Step<TextView> {
+  const done = this.length === 0;
+  const data = this.$lease.data;
+  const around = this.$around;
+  const next = this.$at;
+  let end = this.$end;
+  end = done ? next : Text$end(data, next, end, undefined, around);
+  const value = new TextView$class(this.$lease, next, end, undefined, around);
+  if (done) {
+    value.$lease = $.NO_LEASE;
+  } else {
+    this.$at = end;
+    this.length--;
   }
-
-  next(): $.Step<TextView> {
-    let value: TextView | undefined;
-    const done = this.length === 0;
-    if (!done) {
-      const data = this.$lease.data;
-      const around = this.$around;
-      const next = this.$at;
-      let end = this.$end;
-      end = Text$end(data, next, end, undefined, around);
-      value = new TextView$class(this.$lease, next, end, undefined, around);
-      this.$at = end;
-      this.length--;
-    }
-    return { done, value } as $.Step<TextView>;
-  }
-
-  [Symbol.iterator](): IterableIterator<TextView> {
-    return this;
-  }
+  return { done, value } as $.Step<TextView>;
 }
-
-const JointState$name$View$Iterator$class = JointState$name$View$Iterator;
 
 class JointState$name$View {
   protected static readonly $base: unknown = /* @__PURE__ */ $.inherit(this, $.ArrayView);
@@ -1444,6 +1400,7 @@ class JointState$name$View {
   declare length: number;
   declare $around: $.Around | undefined;
   declare $index: number;
+  declare $start: number;
   declare $next: number;
 
   constructor(lease: $.Lease, at: number, end: number, length: number, around: $.Around | undefined) {
@@ -1453,20 +1410,32 @@ class JointState$name$View {
     this.length = length;
     this.$around = around;
     this.$index = -1;
+    this.$start = at;
     this.$next = at;
   }
 
   at(index: number): TextView {
     const data = this.$lease.data;
     const around = this.$around;
-    const next = $.seek("JointState.name", this, index);
+    const next = index === this.$index + 1 && index < this.length ? this.$next : $.seek("JointState.name", this, index);
     let end = this.$end;
     end = Text$end(data, next, end, undefined, around);
+    this.$index = index;
+    this.$start = next;
+    this.$next = end;
     return new TextView$class(this.$lease, next, end, undefined, around);
   }
 
   [Symbol.iterator](): IterableIterator<TextView> {
-    return new JointState$name$View$Iterator$class(this.$lease, this.$at, this.$end, this.length, this.$around);
+    return {
+      $lease: this.$lease,
+      $at: this.$at,
+      $end: this.$end,
+      length: this.length,
+      $around: this.$around,
+      next: JointState$name$View$step,
+      [Symbol.iterator]: $.itself,
+    } as never;
   }
 
   $skip(next: number): number {
@@ -1490,43 +1459,22 @@ const TimeEditor$class = TimeEditor;
 
 const TextEditor$class = TextEditor;
 
-class JointState$name$Editor$Iterator {
-  declare $lease: $.Lease;
-  declare $at: number;
-  declare $end: number;
-  declare length: number;
-  declare $around: $.Around | undefined;
-
-  constructor(lease: $.Lease, at: number, end: number, length: number, around: $.Around | undefined) {
-    this.$lease = lease;
-    this.$at = at;
-    this.$end = end;
-    this.length = length;
-    this.$around = around;
+function JointState$name$Editor$step(this: { $lease: $.Lease; $at: number; $end: number; length: number; $around: $.Around | undefined }): $.Step<TextEditor> {
+  const done = this.length === 0;
+  const data = this.$lease.data;
+  const around = this.$around;
+  const next = this.$at;
+  let end = this.$end;
+  end = done ? next : Text$end(data, next, end, undefined, around);
+  const value = $.pinned(new TextEditor$class(this.$lease, next, end, undefined, around));
+  if (done) {
+    value.$lease = $.NO_LEASE;
+  } else {
+    this.$at = end;
+    this.length--;
   }
-
-  next(): $.Step<TextEditor> {
-    let value: TextEditor | undefined;
-    const done = this.length === 0;
-    if (!done) {
-      const data = this.$lease.data;
-      const around = this.$around;
-      const next = this.$at;
-      let end = this.$end;
-      end = Text$end(data, next, end, undefined, around);
-      value = $.pinned(new TextEditor$class(this.$lease, next, end, undefined, around));
-      this.$at = end;
-      this.length--;
-    }
-    return { done, value } as $.Step<TextEditor>;
-  }
-
-  [Symbol.iterator](): IterableIterator<TextEditor> {
-    return this;
-  }
+  return { done, value } as $.Step<TextEditor>;
 }
-
-const JointState$name$Editor$Iterator$class = JointState$name$Editor$Iterator;
 
 class JointState$name$Editor {
   protected static readonly $base: unknown = /* @__PURE__ */ $.inherit(this, $.ArrayView);
@@ -1536,6 +1484,7 @@ class JointState$name$Editor {
   declare length: number;
   declare $around: $.Around | undefined;
   declare $index: number;
+  declare $start: number;
   declare $next: number;
 
   constructor(lease: $.Lease, at: number, end: number, length: number, around: $.Around | undefined) {
@@ -1545,20 +1494,32 @@ class JointState$name$Editor {
     this.length = length;
     this.$around = around;
     this.$index = -1;
+    this.$start = at;
     this.$next = at;
   }
 
   at(index: number): TextEditor {
     const data = this.$lease.data;
     const around = this.$around;
-    const next = $.seek("JointState.name", this, index);
+    const next = index === this.$index + 1 && index < this.length ? this.$next : $.seek("JointState.name", this, index);
     let end = this.$end;
     end = Text$end(data, next, end, undefined, around);
+    this.$index = index;
+    this.$start = next;
+    this.$next = end;
     return $.pinned(new TextEditor$class(this.$lease, next, end, undefined, around));
   }
 
   [Symbol.iterator](): IterableIterator<TextEditor> {
-    return new JointState$name$Editor$Iterator$class(this.$lease, this.$at, this.$end, this.length, this.$around);
+    return {
+      $lease: this.$lease,
+      $at: this.$at,
+      $end: this.$end,
+      length: this.length,
+      $around: this.$around,
+      next: JointState$name$Editor$step,
+      [Symbol.iterator]: $.itself,
+    } as never;
   }
 
   $skip(next: number): number {

@@ -56,6 +56,7 @@ export class MoldUdp64View {
   declare $at: number;
   declare $end: number;
   declare $frames$list: $.ListView<unknown> | undefined;
+  protected static readonly $lists: unknown = /* @__PURE__ */ $.keepOutOfLine(this, "frames");
 
   constructor(lease: $.Lease, at: number, end: number) {
     this.$lease = lease;
@@ -222,40 +223,21 @@ function Frame$end(data: DataView, at: number, end: number): number {
   return next;
 }
 
-class MoldUdp64$frames$View$Iterator {
-  declare $lease: $.Lease;
-  declare $at: number;
-  declare $end: number;
-  declare length: number;
-
-  constructor(lease: $.Lease, at: number, end: number, length: number) {
-    this.$lease = lease;
-    this.$at = at;
-    this.$end = end;
-    this.length = length;
+function MoldUdp64$frames$View$step(this: { $lease: $.Lease; $at: number; $end: number; length: number }): $.Step<FrameView> {
+  const done = this.length === 0;
+  const data = this.$lease.data;
+  const next = this.$at;
+  let end = this.$end;
+  end = done ? next : Frame$end(data, next, end);
+  const value = new FrameView$class(this.$lease, next, end);
+  if (done) {
+    value.$lease = $.NO_LEASE;
+  } else {
+    this.$at = end;
+    this.length--;
   }
-
-  next(): $.Step<FrameView> {
-    let value: FrameView | undefined;
-    const done = this.length === 0;
-    if (!done) {
-      const data = this.$lease.data;
-      const next = this.$at;
-      let end = this.$end;
-      end = Frame$end(data, next, end);
-      value = new FrameView$class(this.$lease, next, end);
-      this.$at = end;
-      this.length--;
-    }
-    return { done, value } as $.Step<FrameView>;
-  }
-
-  [Symbol.iterator](): IterableIterator<FrameView> {
-    return this;
-  }
+  return { done, value } as $.Step<FrameView>;
 }
-
-const MoldUdp64$frames$View$Iterator$class = MoldUdp64$frames$View$Iterator;
 
 class MoldUdp64$frames$View {
   protected static readonly $base: unknown = /* @__PURE__ */ $.inherit(this, $.ArrayView);
@@ -264,6 +246,7 @@ class MoldUdp64$frames$View {
   declare $end: number;
   declare length: number;
   declare $index: number;
+  declare $start: number;
   declare $next: number;
 
   constructor(lease: $.Lease, at: number, end: number, length: number) {
@@ -272,19 +255,30 @@ class MoldUdp64$frames$View {
     this.$end = end;
     this.length = length;
     this.$index = -1;
+    this.$start = at;
     this.$next = at;
   }
 
   at(index: number): FrameView {
     const data = this.$lease.data;
-    const next = $.seek("MoldUdp64.frames", this, index);
+    const next = index === this.$index + 1 && index < this.length ? this.$next : $.seek("MoldUdp64.frames", this, index);
     let end = this.$end;
     end = Frame$end(data, next, end);
+    this.$index = index;
+    this.$start = next;
+    this.$next = end;
     return new FrameView$class(this.$lease, next, end);
   }
 
   [Symbol.iterator](): IterableIterator<FrameView> {
-    return new MoldUdp64$frames$View$Iterator$class(this.$lease, this.$at, this.$end, this.length);
+    return {
+      $lease: this.$lease,
+      $at: this.$at,
+      $end: this.$end,
+      length: this.length,
+      next: MoldUdp64$frames$View$step,
+      [Symbol.iterator]: $.itself,
+    } as never;
   }
 
   $skip(next: number): number {
@@ -298,40 +292,21 @@ const MoldUdp64$frames$View$class = MoldUdp64$frames$View;
 
 const FrameEditor$class = FrameEditor;
 
-class MoldUdp64$frames$Editor$Iterator {
-  declare $lease: $.Lease;
-  declare $at: number;
-  declare $end: number;
-  declare length: number;
-
-  constructor(lease: $.Lease, at: number, end: number, length: number) {
-    this.$lease = lease;
-    this.$at = at;
-    this.$end = end;
-    this.length = length;
+function MoldUdp64$frames$Editor$step(this: { $lease: $.Lease; $at: number; $end: number; length: number }): $.Step<FrameEditor> {
+  const done = this.length === 0;
+  const data = this.$lease.data;
+  const next = this.$at;
+  let end = this.$end;
+  end = done ? next : Frame$end(data, next, end);
+  const value = $.pinned(new FrameEditor$class(this.$lease, next, end));
+  if (done) {
+    value.$lease = $.NO_LEASE;
+  } else {
+    this.$at = end;
+    this.length--;
   }
-
-  next(): $.Step<FrameEditor> {
-    let value: FrameEditor | undefined;
-    const done = this.length === 0;
-    if (!done) {
-      const data = this.$lease.data;
-      const next = this.$at;
-      let end = this.$end;
-      end = Frame$end(data, next, end);
-      value = $.pinned(new FrameEditor$class(this.$lease, next, end));
-      this.$at = end;
-      this.length--;
-    }
-    return { done, value } as $.Step<FrameEditor>;
-  }
-
-  [Symbol.iterator](): IterableIterator<FrameEditor> {
-    return this;
-  }
+  return { done, value } as $.Step<FrameEditor>;
 }
-
-const MoldUdp64$frames$Editor$Iterator$class = MoldUdp64$frames$Editor$Iterator;
 
 class MoldUdp64$frames$Editor {
   protected static readonly $base: unknown = /* @__PURE__ */ $.inherit(this, $.ArrayView);
@@ -340,6 +315,7 @@ class MoldUdp64$frames$Editor {
   declare $end: number;
   declare length: number;
   declare $index: number;
+  declare $start: number;
   declare $next: number;
 
   constructor(lease: $.Lease, at: number, end: number, length: number) {
@@ -348,19 +324,30 @@ class MoldUdp64$frames$Editor {
     this.$end = end;
     this.length = length;
     this.$index = -1;
+    this.$start = at;
     this.$next = at;
   }
 
   at(index: number): FrameEditor {
     const data = this.$lease.data;
-    const next = $.seek("MoldUdp64.frames", this, index);
+    const next = index === this.$index + 1 && index < this.length ? this.$next : $.seek("MoldUdp64.frames", this, index);
     let end = this.$end;
     end = Frame$end(data, next, end);
+    this.$index = index;
+    this.$start = next;
+    this.$next = end;
     return $.pinned(new FrameEditor$class(this.$lease, next, end));
   }
 
   [Symbol.iterator](): IterableIterator<FrameEditor> {
-    return new MoldUdp64$frames$Editor$Iterator$class(this.$lease, this.$at, this.$end, this.length);
+    return {
+      $lease: this.$lease,
+      $at: this.$at,
+      $end: this.$end,
+      length: this.length,
+      next: MoldUdp64$frames$Editor$step,
+      [Symbol.iterator]: $.itself,
+    } as never;
   }
 
   $skip(next: number): number {
@@ -1449,35 +1436,17 @@ export class Ipv4Editor {
   }
 }
 
-class Ipv4$source$View$Iterator {
-  declare $lease: $.Lease;
-  declare $at: number;
-  declare length: number;
-
-  constructor(lease: $.Lease, at: number, length: number) {
-    this.$lease = lease;
-    this.$at = at;
-    this.length = length;
+function Ipv4$source$View$step(this: { $lease: $.Lease; $at: number; length: number }): $.Step<number> {
+  const done = this.length === 0;
+  let value: number | undefined;
+  if (!done) {
+    const at = this.$at;
+    value = this.$lease.data.getUint8(at);
+    this.$at = at + 1;
+    this.length--;
   }
-
-  next(): $.Step<number> {
-    let value: number | undefined;
-    const done = this.length === 0;
-    if (!done) {
-      const at = this.$at;
-      value = this.$lease.data.getUint8(at);
-      this.$at = at + 1;
-      this.length--;
-    }
-    return { done, value } as $.Step<number>;
-  }
-
-  [Symbol.iterator](): IterableIterator<number> {
-    return this;
-  }
+  return { done, value } as $.Step<number>;
 }
-
-const Ipv4$source$View$Iterator$class = Ipv4$source$View$Iterator;
 
 const Ipv4$source$numbers: $.Numbers<Uint8Array> = { Array: Uint8Array, size: 1 };
 
@@ -1507,41 +1476,29 @@ class Ipv4$source$View {
   }
 
   [Symbol.iterator](): IterableIterator<number> {
-    return new Ipv4$source$View$Iterator$class(this.$lease, this.$at, this.length);
+    return {
+      $lease: this.$lease,
+      $at: this.$at,
+      length: this.length,
+      next: Ipv4$source$View$step,
+      [Symbol.iterator]: $.itself,
+    } as never;
   }
 }
 
 const Ipv4$source$View$class = Ipv4$source$View;
 
-class Ipv4$destination$View$Iterator {
-  declare $lease: $.Lease;
-  declare $at: number;
-  declare length: number;
-
-  constructor(lease: $.Lease, at: number, length: number) {
-    this.$lease = lease;
-    this.$at = at;
-    this.length = length;
+function Ipv4$destination$View$step(this: { $lease: $.Lease; $at: number; length: number }): $.Step<number> {
+  const done = this.length === 0;
+  let value: number | undefined;
+  if (!done) {
+    const at = this.$at;
+    value = this.$lease.data.getUint8(at);
+    this.$at = at + 1;
+    this.length--;
   }
-
-  next(): $.Step<number> {
-    let value: number | undefined;
-    const done = this.length === 0;
-    if (!done) {
-      const at = this.$at;
-      value = this.$lease.data.getUint8(at);
-      this.$at = at + 1;
-      this.length--;
-    }
-    return { done, value } as $.Step<number>;
-  }
-
-  [Symbol.iterator](): IterableIterator<number> {
-    return this;
-  }
+  return { done, value } as $.Step<number>;
 }
-
-const Ipv4$destination$View$Iterator$class = Ipv4$destination$View$Iterator;
 
 const Ipv4$destination$numbers: $.Numbers<Uint8Array> = { Array: Uint8Array, size: 1 };
 
@@ -1571,7 +1528,13 @@ class Ipv4$destination$View {
   }
 
   [Symbol.iterator](): IterableIterator<number> {
-    return new Ipv4$destination$View$Iterator$class(this.$lease, this.$at, this.length);
+    return {
+      $lease: this.$lease,
+      $at: this.$at,
+      length: this.length,
+      next: Ipv4$destination$View$step,
+      [Symbol.iterator]: $.itself,
+    } as never;
   }
 }
 
@@ -1596,35 +1559,17 @@ function Ipv4$walk(data: DataView, at: number, end: number, field: number): numb
   return next;
 }
 
-class Ipv4$source$Editor$Iterator {
-  declare $lease: $.Lease;
-  declare $at: number;
-  declare length: number;
-
-  constructor(lease: $.Lease, at: number, length: number) {
-    this.$lease = lease;
-    this.$at = at;
-    this.length = length;
+function Ipv4$source$Editor$step(this: { $lease: $.Lease; $at: number; length: number }): $.Step<number> {
+  const done = this.length === 0;
+  let value: number | undefined;
+  if (!done) {
+    const at = this.$at;
+    value = this.$lease.data.getUint8(at);
+    this.$at = at + 1;
+    this.length--;
   }
-
-  next(): $.Step<number> {
-    let value: number | undefined;
-    const done = this.length === 0;
-    if (!done) {
-      const at = this.$at;
-      value = this.$lease.data.getUint8(at);
-      this.$at = at + 1;
-      this.length--;
-    }
-    return { done, value } as $.Step<number>;
-  }
-
-  [Symbol.iterator](): IterableIterator<number> {
-    return this;
-  }
+  return { done, value } as $.Step<number>;
 }
-
-const Ipv4$source$Editor$Iterator$class = Ipv4$source$Editor$Iterator;
 
 function $refuseU8(field: string, value: unknown): never {
   $.refuseInteger(field, value, 0, 255);
@@ -1656,7 +1601,13 @@ class Ipv4$source$Editor {
   }
 
   [Symbol.iterator](): IterableIterator<number> {
-    return new Ipv4$source$Editor$Iterator$class(this.$lease, this.$at, this.length);
+    return {
+      $lease: this.$lease,
+      $at: this.$at,
+      length: this.length,
+      next: Ipv4$source$Editor$step,
+      [Symbol.iterator]: $.itself,
+    } as never;
   }
 
   set(index: number, value: number): void {
@@ -1668,35 +1619,17 @@ class Ipv4$source$Editor {
 
 const Ipv4$source$Editor$class = Ipv4$source$Editor;
 
-class Ipv4$destination$Editor$Iterator {
-  declare $lease: $.Lease;
-  declare $at: number;
-  declare length: number;
-
-  constructor(lease: $.Lease, at: number, length: number) {
-    this.$lease = lease;
-    this.$at = at;
-    this.length = length;
+function Ipv4$destination$Editor$step(this: { $lease: $.Lease; $at: number; length: number }): $.Step<number> {
+  const done = this.length === 0;
+  let value: number | undefined;
+  if (!done) {
+    const at = this.$at;
+    value = this.$lease.data.getUint8(at);
+    this.$at = at + 1;
+    this.length--;
   }
-
-  next(): $.Step<number> {
-    let value: number | undefined;
-    const done = this.length === 0;
-    if (!done) {
-      const at = this.$at;
-      value = this.$lease.data.getUint8(at);
-      this.$at = at + 1;
-      this.length--;
-    }
-    return { done, value } as $.Step<number>;
-  }
-
-  [Symbol.iterator](): IterableIterator<number> {
-    return this;
-  }
+  return { done, value } as $.Step<number>;
 }
-
-const Ipv4$destination$Editor$Iterator$class = Ipv4$destination$Editor$Iterator;
 
 class Ipv4$destination$Editor {
   protected static readonly $base: unknown = /* @__PURE__ */ $.inherit(this, $.NumberArray);
@@ -1724,7 +1657,13 @@ class Ipv4$destination$Editor {
   }
 
   [Symbol.iterator](): IterableIterator<number> {
-    return new Ipv4$destination$Editor$Iterator$class(this.$lease, this.$at, this.length);
+    return {
+      $lease: this.$lease,
+      $at: this.$at,
+      length: this.length,
+      next: Ipv4$destination$Editor$step,
+      [Symbol.iterator]: $.itself,
+    } as never;
   }
 
   set(index: number, value: number): void {
@@ -2694,6 +2633,7 @@ export class CaptureView {
   declare $at: number;
   declare $end: number;
   declare $packets$list: $.ListView<unknown> | undefined;
+  protected static readonly $lists: unknown = /* @__PURE__ */ $.keepOutOfLine(this, "packets");
 
   constructor(lease: $.Lease, at: number, end: number) {
     this.$lease = lease;
@@ -2849,40 +2789,21 @@ export class CaptureEditor {
 
 const PacketView$class = PacketView;
 
-class Capture$packets$View$Iterator {
-  declare $lease: $.Lease;
-  declare $at: number;
-  declare $end: number;
-  declare length: number;
-
-  constructor(lease: $.Lease, at: number, end: number, length: number) {
-    this.$lease = lease;
-    this.$at = at;
-    this.$end = end;
-    this.length = length;
+function Capture$packets$View$step(this: { $lease: $.Lease; $at: number; $end: number; length: number }): $.Step<PacketView> {
+  const done = this.length === 0;
+  const data = this.$lease.data;
+  const next = this.$at;
+  let end = this.$end;
+  end = done ? next : Packet$end(data, next, end);
+  const value = new PacketView$class(this.$lease, next, end);
+  if (done) {
+    value.$lease = $.NO_LEASE;
+  } else {
+    this.$at = end;
+    this.length--;
   }
-
-  next(): $.Step<PacketView> {
-    let value: PacketView | undefined;
-    const done = this.length === 0;
-    if (!done) {
-      const data = this.$lease.data;
-      const next = this.$at;
-      let end = this.$end;
-      end = Packet$end(data, next, end);
-      value = new PacketView$class(this.$lease, next, end);
-      this.$at = end;
-      this.length--;
-    }
-    return { done, value } as $.Step<PacketView>;
-  }
-
-  [Symbol.iterator](): IterableIterator<PacketView> {
-    return this;
-  }
+  return { done, value } as $.Step<PacketView>;
 }
-
-const Capture$packets$View$Iterator$class = Capture$packets$View$Iterator;
 
 class Capture$packets$View {
   protected static readonly $base: unknown = /* @__PURE__ */ $.inherit(this, $.ArrayView);
@@ -2891,6 +2812,7 @@ class Capture$packets$View {
   declare $end: number;
   declare length: number;
   declare $index: number;
+  declare $start: number;
   declare $next: number;
 
   constructor(lease: $.Lease, at: number, end: number, length: number) {
@@ -2899,19 +2821,30 @@ class Capture$packets$View {
     this.$end = end;
     this.length = length;
     this.$index = -1;
+    this.$start = at;
     this.$next = at;
   }
 
   at(index: number): PacketView {
     const data = this.$lease.data;
-    const next = $.seek("Capture.packets", this, index);
+    const next = index === this.$index + 1 && index < this.length ? this.$next : $.seek("Capture.packets", this, index);
     let end = this.$end;
     end = Packet$end(data, next, end);
+    this.$index = index;
+    this.$start = next;
+    this.$next = end;
     return new PacketView$class(this.$lease, next, end);
   }
 
   [Symbol.iterator](): IterableIterator<PacketView> {
-    return new Capture$packets$View$Iterator$class(this.$lease, this.$at, this.$end, this.length);
+    return {
+      $lease: this.$lease,
+      $at: this.$at,
+      $end: this.$end,
+      length: this.length,
+      next: Capture$packets$View$step,
+      [Symbol.iterator]: $.itself,
+    } as never;
   }
 
   $skip(next: number): number {
@@ -2925,40 +2858,21 @@ const Capture$packets$View$class = Capture$packets$View;
 
 const PacketEditor$class = PacketEditor;
 
-class Capture$packets$Editor$Iterator {
-  declare $lease: $.Lease;
-  declare $at: number;
-  declare $end: number;
-  declare length: number;
-
-  constructor(lease: $.Lease, at: number, end: number, length: number) {
-    this.$lease = lease;
-    this.$at = at;
-    this.$end = end;
-    this.length = length;
+function Capture$packets$Editor$step(this: { $lease: $.Lease; $at: number; $end: number; length: number }): $.Step<PacketEditor> {
+  const done = this.length === 0;
+  const data = this.$lease.data;
+  const next = this.$at;
+  let end = this.$end;
+  end = done ? next : Packet$end(data, next, end);
+  const value = $.pinned(new PacketEditor$class(this.$lease, next, end));
+  if (done) {
+    value.$lease = $.NO_LEASE;
+  } else {
+    this.$at = end;
+    this.length--;
   }
-
-  next(): $.Step<PacketEditor> {
-    let value: PacketEditor | undefined;
-    const done = this.length === 0;
-    if (!done) {
-      const data = this.$lease.data;
-      const next = this.$at;
-      let end = this.$end;
-      end = Packet$end(data, next, end);
-      value = $.pinned(new PacketEditor$class(this.$lease, next, end));
-      this.$at = end;
-      this.length--;
-    }
-    return { done, value } as $.Step<PacketEditor>;
-  }
-
-  [Symbol.iterator](): IterableIterator<PacketEditor> {
-    return this;
-  }
+  return { done, value } as $.Step<PacketEditor>;
 }
-
-const Capture$packets$Editor$Iterator$class = Capture$packets$Editor$Iterator;
 
 class Capture$packets$Editor {
   protected static readonly $base: unknown = /* @__PURE__ */ $.inherit(this, $.ArrayView);
@@ -2967,6 +2881,7 @@ class Capture$packets$Editor {
   declare $end: number;
   declare length: number;
   declare $index: number;
+  declare $start: number;
   declare $next: number;
 
   constructor(lease: $.Lease, at: number, end: number, length: number) {
@@ -2975,19 +2890,30 @@ class Capture$packets$Editor {
     this.$end = end;
     this.length = length;
     this.$index = -1;
+    this.$start = at;
     this.$next = at;
   }
 
   at(index: number): PacketEditor {
     const data = this.$lease.data;
-    const next = $.seek("Capture.packets", this, index);
+    const next = index === this.$index + 1 && index < this.length ? this.$next : $.seek("Capture.packets", this, index);
     let end = this.$end;
     end = Packet$end(data, next, end);
+    this.$index = index;
+    this.$start = next;
+    this.$next = end;
     return $.pinned(new PacketEditor$class(this.$lease, next, end));
   }
 
   [Symbol.iterator](): IterableIterator<PacketEditor> {
-    return new Capture$packets$Editor$Iterator$class(this.$lease, this.$at, this.$end, this.length);
+    return {
+      $lease: this.$lease,
+      $at: this.$at,
+      $end: this.$end,
+      length: this.length,
+      next: Capture$packets$Editor$step,
+      [Symbol.iterator]: $.itself,
+    } as never;
   }
 
   $skip(next: number): number {

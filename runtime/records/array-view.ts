@@ -49,15 +49,25 @@ addHooks(ArrayView, {
 });
 
 refuseIndexing(ArrayView.prototype, "at(index), or [...view] for a copy");
-refuseOtherKeys(ArrayView.prototype, ["length", "$stride", "$end", "$outer", "$around", "$index", "$next"], () => {
-  return "a view is not an array and cannot be indexed; use set(index, value)";
-});
+refuseOtherKeys(
+  ArrayView.prototype,
+  ["length", "$stride", "$end", "$outer", "$around", "$index", "$start", "$next"],
+  () => {
+    return "a view is not an array and cannot be indexed; use set(index, value)";
+  },
+);
+
+/** What the iterators of generated arrays have as their `Symbol.iterator`. */
+export function itself<Self>(this: Self): Self {
+  return this;
+}
 
 /** An array whose elements differ in size. It remembers where it was, so that `at` in order takes linear time. */
 export interface ListView<Element> extends ArrayView<Element> {
   $end: number;
-  /** The element that `at` last gave, or -1, and where it starts. */
+  /** The element that `at` last gave, or -1, where it starts, and where the one after it does. */
   $index: number;
+  $start: number;
   $next: number;
   /** Where the element at `next` ends. */
   $skip(next: number): number;
@@ -66,12 +76,11 @@ export interface ListView<Element> extends ArrayView<Element> {
 /** Where an element starts. */
 export function seek(field: string, list: ListView<unknown>, index: number): number {
   if (!Number.isInteger(index) || index < 0 || index >= list.length) refuseIndex(field, index, list.length);
-  if (index < list.$index || list.$index < 0) {
-    list.$index = 0;
-    list.$next = list.$at;
-  }
-  for (; list.$index < index; list.$index++) list.$next = list.$skip(list.$next);
-  return list.$next;
+  if (index === list.$index) return list.$start;
+  const isAhead = index > list.$index;
+  let next = isAhead ? list.$next : list.$at;
+  for (let passed = isAhead ? list.$index + 1 : 0; passed < index; passed++) next = list.$skip(next);
+  return next;
 }
 
 /** Finding an earlier element afresh costs next to nothing, and is right even if the bytes have changed. */
@@ -85,6 +94,7 @@ export function resume(list: ListView<unknown>, last: ListView<unknown> | undefi
   if (last !== undefined && continues(list, last)) {
     list.length = last.length;
     list.$index = last.$index;
+    list.$start = last.$start;
     list.$next = last.$next;
   } else if (list.length < 0) {
     list.length = 0;

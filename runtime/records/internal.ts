@@ -8,6 +8,7 @@ export {
   elementsOf,
   type ListView,
   resume,
+  itself,
   seek,
 } from "./array-view.js";
 export { atomic } from "./atomics/locate.js";
@@ -68,7 +69,7 @@ export {
   type NumbersView,
   setNumbers,
 } from "./numbers.js";
-export { outOfLine } from "./out-of-line.js";
+export { keepOutOfLine, outOfLine } from "./out-of-line.js";
 export { writeMembers, writeOverlay } from "./overlay.js";
 export { codecOf, defineHeader, type Header, type RecordType } from "./record.js";
 export { type Method, RecordView, unlessInherited } from "./record-view.js";

@@ -10,3 +10,17 @@ export function outOfLine<Parameters extends unknown[], Result>(
   hidden = callable;
   return (...parameters) => Reflect.apply(hidden as typeof callable, undefined, parameters);
 }
+
+/** The same for getters of a class, or methods with no parameters, that are long and seldom called. */
+export function keepOutOfLine({ prototype }: { readonly prototype: object }, ...names: string[]): void {
+  for (const name of names) {
+    const member = Object.getOwnPropertyDescriptor(prototype, name)!;
+    const kind = member.get ? "get" : "value";
+    let hidden: unknown = undefined;
+    hidden = member[kind];
+    function call(this: unknown): unknown {
+      return Reflect.apply(hidden as () => unknown, this, []);
+    }
+    Object.defineProperty(prototype, name, { [kind]: call });
+  }
+}

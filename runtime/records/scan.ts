@@ -2,6 +2,7 @@
 import { atOffset, LayoutError } from "./layout-error.js";
 import type { Lease } from "./lease.js";
 import { DONE, type Step } from "./lent.js";
+import { keepOutOfLine } from "./out-of-line.js";
 import { Shortage } from "./refusals.js";
 
 abstract class Scan<View> implements IterableIterator<View> {
@@ -92,14 +93,24 @@ export class MeasuredScan<View extends { readonly $end: number }> extends Scan<V
     this.#place = place;
   }
 
+  static {
+    keepOutOfLine(this, "take");
+  }
+
   next(): Step<View> {
+    const value = this.take();
+    return { done: value === undefined, value } as Step<View>;
+  }
+
+  /** Inlined, its walk would leave no room for the accessors in the caller's loop. */
+  private take(): View | undefined {
     const at = this.#at;
-    if (at >= this.#end) return DONE;
+    if (at >= this.#end) return undefined;
     try {
       const view = this.#place(at);
       if (view.$end === at) refuseEndless(this.#name);
       this.#at = view.$end;
-      return { done: false, value: view };
+      return view;
     } catch (error) {
       throw atOffset(error, at - this.#start);
     }

@@ -149,3 +149,23 @@ test("a newer record goes from ring to ring whole", async () => {
   to.reader.poll((message) => void found.push(Message.bytesOf(message).toString("hex")));
   expect(found).toEqual(["050109aabb"]);
 });
+
+test("a list gives its elements in any order, and its iterator gives nothing to read past the last", () => {
+  const samples = [1, 2, 3, 4].map((sample) => [sample]);
+  const { events } = Run.view(Run.encode({ channels: 1, events: samples.map((each) => ({ samples: each })) }));
+  const order = [0, 1, 1, 3, 2, 3, 0, 2];
+  expect(order.map((index) => events.at(index).samples.at(0) - 1)).toEqual(order);
+  expect(() => events.at(3) && events.at(4)).toThrow(refusal("OUT_OF_BOUNDS"));
+
+  const { legs } = Order.view(bytes("02 01 0a05 ffff"));
+  for (const [array, read] of [
+    [events, (event) => event.samples.at(0)],
+    [legs, (leg) => leg.price],
+  ]) {
+    const iterator = array[Symbol.iterator]();
+    expect([...iterator]).toHaveLength(array.length);
+    const { done, value } = iterator.next();
+    expect(done).toBe(true);
+    expect(() => read(value)).toThrow(expect.objectContaining({ name: "LayoutError" }));
+  }
+});

@@ -13,7 +13,19 @@ import { copiedNumbers, describeNumbers, numbersIn, typedArrayOf } from "./numbe
 import { Place } from "./place.js";
 import { choiceLimit, readText } from "./read.js";
 import { isScalar, loadAtomic, loadScalar, storeAtomic, storeScalar } from "./scalars.js";
-import { block, call, type Code, lines, parameters, quote, times, withConstants } from "./syntax.js";
+import {
+  block,
+  call,
+  type Code,
+  declareFunction,
+  ifElse,
+  lines,
+  object,
+  parameters,
+  quote,
+  times,
+  withConstants,
+} from "./syntax.js";
 import { AROUND, type Extent, locateElement, outerParameters, recordOpening, skipElement, told } from "./tail/walk.js";
 import { valueType } from "./value-types.js";
 import { readVarint } from "./varints.js";
@@ -101,25 +113,33 @@ export function assignValue(scope: ModuleScope, type: FixedType, place: Place, m
 
 const LENGTH = { name: "length", type: "number" };
 
-/** An iterator over an array. `step` moves `this.$at` on, and sets `value`. */
+/** Whether an element is a record's view, which can be made without reading anything. */
+const isAlwaysView = (element: Type): boolean =>
+  element.kind === "nested" || (element.kind === "record" && element.nullValue === undefined);
+
+/** Finds the element at `this.$at`, and then gives it and its end to `take`. If `done`, it reads nothing. */
+type Step = (take: (value: string, end: string) => Code) => Code;
+
+/** V8 does without a view only if there is always one, so at the end it is one that has expired. */
+function stepOver(element: Type, lent: string, step: Step): Code {
+  const moveOn = (end: string): Code => [`this.$at = ${end};`, "this.length--;"];
+  if (isAlwaysView(element)) {
+    return step((value, end) => [`const value = ${value};`, ifElse("done", "value.$lease = $.NO_LEASE;", moveOn(end))]);
+  }
+  const take = step((value, end) => [`value = ${value};`, moveOn(end)]);
+  return [`let value: ${lent} | undefined;`, block("if (!done)", take)];
+}
+
+/** The iterator and its result are each one literal, because V8 then does without them. It would make an instance of a class. */
 function iteratorMethod(scope: ModuleScope, array: string, lent: string, state: readonly State[], step: Code): Method {
-  const iterable = `${scope.global("IterableIterator")}<${lent}>`;
-  const self = { name: `[${scope.global("Symbol")}.iterator]`, returnType: iterable };
-  // One literal, because V8 only does without a result that comes from one place.
-  const next = lines(
-    `let value: ${lent} | undefined;`,
-    "const done = this.length === 0;",
-    block("if (!done)", step, "this.length--;"),
-    `return { done, value } as $.Step<${lent}>;`,
+  const [symbol, result] = [`[${scope.global("Symbol")}.iterator]`, `$.Step<${lent}>`];
+  const own = { this: `{ ${state.map(({ name, type }) => `${name}: ${type}`).join("; ")} }` };
+  const next = scope.helper(`${array}$step`, (name) =>
+    declareFunction(name, own, result, "const done = this.length === 0;", step, `return { done, value } as ${result};`),
   );
-  const iterator = scope.helper(`${array}$Iterator`, (name) => ({
-    ...lentClass(name, undefined, state),
-    methods: [
-      { name: "next", returnType: `$.Step<${lent}>`, statements: next },
-      { ...self, statements: "return this;" },
-    ],
-  }));
-  return { ...self, statements: `return ${construct(scope, iterator, ...state.map(({ name }) => `this.${name}`))};` };
+  const members = [...state.map(({ name }) => `${name}: this.${name}`), `next: ${next}`, `${symbol}: $.itself`];
+  const returnType = `${scope.global("IterableIterator")}<${lent}>`;
+  return { name: symbol, returnType, statements: `return ${object(members)} as never;` };
 }
 
 /** The name of a class of `lease`, `at` and `length`, and of the stride if the elements are blocks. */
@@ -146,6 +166,7 @@ function arrayClass(scope: ModuleScope, element: Type, member: Member, access: A
       ...(isFixed(element) ? [] : [{ name: "$stride", type: "number" }]),
       ...(around ? [{ name: "$around", type: AROUND }] : []),
     ];
+    const step = stepOver(element, lent, (take) => ["const at = this.$at;", take(value, `at + ${stride}`)]);
     const methods: Method[] = [
       {
         name: "at",
@@ -153,11 +174,7 @@ function arrayClass(scope: ModuleScope, element: Type, member: Member, access: A
         returnType: lent,
         statements: lines(check, `const at = ${start};`, `return ${value};`),
       },
-      iteratorMethod(scope, name, lent, state, [
-        "const at = this.$at;",
-        `value = ${value};`,
-        `this.$at = at + ${stride};`,
-      ]),
+      iteratorMethod(scope, name, lent, state, step),
     ];
     if (access === "Editor" && isFixed(element)) {
       methods.push({
@@ -197,19 +214,25 @@ function listClass(scope: ModuleScope, list: SequenceType, member: Member, acces
     ];
     const walk = [
       { name: "$index", type: "number", value: "-1" },
+      { name: "$start", type: "number", value: "at" },
       { name: "$next", type: "number", value: "at" },
     ];
     /** With `next` at the element, this narrows `end` to it. */
-    const open = (next: string, ...rest: Code[]): Code =>
-      withConstants({ ...locals, next }, "let end = this.$end;", `end = ${skip};`, extent.code, rest);
+    const open = (next: string, end: string, ...rest: Code[]): Code =>
+      withConstants({ ...locals, next }, "let end = this.$end;", `end = ${end};`, extent.code, rest);
+    const isNext = "index === this.$index + 1 && index < this.length";
+    const seek = `${isNext} ? this.$next : $.seek(${quote(member.label)}, this, index)`;
+    const remember = ["this.$index = index;", "this.$start = next;", "this.$next = end;"];
+    const end = isAlwaysView(element) ? `done ? next : ${skip}` : skip;
+    const step = stepOver(element, lent, (take) => open("this.$at", end, take(value, "end")));
     const methods = [
       {
         name: "at",
         parameters: parameters({ index: "number" }),
         returnType: lent,
-        statements: lines(open(`$.seek(${quote(member.label)}, this, index)`, `return ${value};`)),
+        statements: lines(open(seek, skip, remember, `return ${value};`)),
       },
-      iteratorMethod(scope, name, lent, state, open("this.$at", `value = ${value};`, "this.$at = end;")),
+      iteratorMethod(scope, name, lent, state, step),
       {
         name: "$skip",
         parameters: parameters({ next: "number" }),

@@ -192,7 +192,7 @@ function inTail(scope: ModuleScope, record: RecordModel, field: TailField, part:
 
 const keptList = ({ name }: TailField): string => `$${name}$list`;
 
-function isListField(field: TailField): boolean {
+export function isListField(field: TailField): boolean {
   const type = heldIn(field.type);
   if (type.kind !== "sequence" || type.content.kind !== "array") return false;
   return !isFixed(type.content.element) && !(isCounted(type) && isStrided(type.content.element));

@@ -1,4 +1,4 @@
-import type { ClassDeclarationStructure } from "ts-morph";
+import { type ClassDeclarationStructure, Scope } from "ts-morph";
 import { isFlat } from "../../model/members.js";
 import type { RecordModel } from "../../model/model.js";
 import { hasOuterBlock } from "../shared/tail-shape.js";
@@ -6,8 +6,8 @@ import { isSurrounded } from "../shared/type-shape.js";
 import type { Access } from "./access.js";
 import { lentClass, PLACED, type State } from "./lent-class.js";
 import type { ModuleScope } from "./module-scope.js";
-import { keptLists, type Property } from "./properties.js";
-import { docs, lines, parameters, quote } from "./syntax.js";
+import { isListField, keptLists, type Property } from "./properties.js";
+import { call, docs, lines, parameters, pure, quote } from "./syntax.js";
 import { AROUND } from "./tail/walk.js";
 
 function stateOf(record: RecordModel, access: Access): State[] {
@@ -32,6 +32,21 @@ function stateOf(record: RecordModel, access: Access): State[] {
   ];
 }
 
+/** V8 would inline the getter of a list in place of those of its elements, which are called far more often. */
+function listsOutOfLine({ tail }: RecordModel): NonNullable<ClassDeclarationStructure["properties"]> {
+  const names = tail.filter(isListField).map(({ name }) => quote(name));
+  const initializer = pure(call("$.keepOutOfLine", "this", ...names));
+  const lists = {
+    name: "$lists",
+    type: "unknown",
+    initializer,
+    scope: Scope.Protected,
+    isStatic: true,
+    isReadonly: true,
+  };
+  return names.length > 0 ? [lists] : [];
+}
+
 export function recordClass(
   scope: ModuleScope,
   record: RecordModel,
@@ -51,8 +66,10 @@ export function recordClass(
   }));
   const isExported = scope.isListed(record);
   if (access === "View") {
+    const view = lentClass(`${name}View`, "$.RecordView", stateOf(record, access));
     return {
-      ...lentClass(`${name}View`, "$.RecordView", stateOf(record, access)),
+      ...view,
+      properties: [...view.properties!, ...listsOutOfLine(record)],
       isExported,
       docs: docs(doc, `Reads ${name} in place.`),
       getAccessors: [
