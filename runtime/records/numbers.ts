@@ -46,6 +46,7 @@ export interface NumbersView<Element, Typed> extends ArrayView<Element> {
   borrow<Result>(use: (numbers: Typed) => Result): Result;
 }
 
+/** An array of numbers, read and written in place. */
 export interface NumbersEditor<Element, Typed, Input = Element>
   extends NumbersView<Element, Typed>, ArrayEditor<Element, Input> {}
 

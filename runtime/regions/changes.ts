@@ -8,11 +8,13 @@ import { Patience, unfinished } from "./patience.js";
 import { isSame, RecordCopy } from "./record-copy.js";
 import { type Records, TRIES_PER_LOOK } from "./records.js";
 
+/** A record of a region that has changed: its index, and its latest value. */
 export interface Change<Plain> {
   readonly index: number;
   readonly value: Plain;
 }
 
+/** What a region's `changes` takes. */
 export interface ChangesOptions {
   /** Ends the iteration. */
   readonly signal?: AbortSignal | undefined;

@@ -24,10 +24,12 @@ export interface RegionReader<T extends RegionTypes> {
   atomic<Path extends string>(field: Path, index?: number): AtomicView<ValueAt<T["plain"], Path>>;
   /** The latest value of each record that has changed, until the signal aborts or this end is closed. */
   changes(options?: ChangesOptions): AsyncGenerator<Change<T["plain"]>, void, undefined>;
+  /** Unmaps the region, after which its views throw. */
   close(): void;
   [Symbol.dispose](): void;
 }
 
+/** A region that is open for reading and writing. */
 export interface RegionWriter<T extends RegionTypes> extends RegionReader<T> {
   /** Changes one record under its lock. Fields that `fill` leaves keep their values, and if it throws, all do. */
   update(fill: (record: T["editor"]) => NotPromise, index?: number): void;

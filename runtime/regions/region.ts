@@ -24,6 +24,7 @@ import { type Plan, Records } from "./records.js";
 import type { RegionLock, RegionSpec, RegionTypes } from "./spec.js";
 import { tableFormat } from "./table-format.js";
 
+/** What a region's `open` and `inspect` take. */
 export interface RegionOptions extends Where, OpenOptions, WakeOptions {
   /** Open it for `update`, and create it if it is missing. Default: false. */
   readonly write?: boolean | undefined;
@@ -57,6 +58,7 @@ export interface RegionState {
   readonly updating: readonly number[];
 }
 
+/** The constant that is generated for a region. */
 export interface Region<T extends RegionTypes> {
   readonly name: string;
   /** Attaches to it for writing. It creates the region if it is missing, and never wipes one. */

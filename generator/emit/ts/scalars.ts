@@ -24,7 +24,7 @@ export const isScalar = (type: FixedType): type is Scalar =>
 export const storedAs = (type: Scalar): Stored => (type.kind === "enum" ? type.enum.repr : type);
 
 /** The places of an integer whose property is a float. */
-export const floatDecimals = (type: Scalar): number | undefined =>
+const floatDecimals = (type: Scalar): number | undefined =>
   type.kind === "int" && type.asFloat ? type.decimals : undefined;
 
 /** The same bytes as a type that gives every value as it is stored. */

@@ -29,10 +29,11 @@ export function integerSpec(type: FixedType): IntegerSpec {
   };
 }
 
-const hasConstants: (record: RecordModel) => boolean = memoize(
+/** Unlike the emitters' `hasConstants`, it looks into overlapping fields, and does not count a checksum. */
+const holdsExpect: (record: RecordModel) => boolean = memoize(
   (record) =>
     record.fields.some(({ expect }) => expect !== undefined) ||
-    leafTypesOf(record).some((leaf) => leaf.kind === "record" && hasConstants(leaf.record)),
+    leafTypesOf(record).some((leaf) => leaf.kind === "record" && holdsExpect(leaf.record)),
 );
 
 function readHeaderField(entry: Entry, bases: Bases, context: TypeContext): PlacedField {
@@ -44,7 +45,7 @@ function readHeaderField(entry: Entry, bases: Bases, context: TypeContext): Plac
   if (!at) refuse(key, `the header field ${name} needs at, its position`);
   if (fill) refuse(options.keySpan("fill"), "fill works only in a record header, not in the ring's own");
   const leaf = innermost(type);
-  if (leaf.kind === "record" && hasConstants(leaf.record)) {
+  if (leaf.kind === "record" && holdsExpect(leaf.record)) {
     refuse(
       key,
       `attaching would not check the expect inside ${quote(leaf.record.name)}; list its fields in the header`,
