@@ -17,6 +17,7 @@ export type ValueAt<Plain, Path extends string> = Path extends `${infer Step}.${
 
 type Given<Value> = Value extends bigint ? Value | number : Value;
 
+/** How long a wait on an atomic field lasts. */
 export interface AtomicWait {
   /** In ms. Default: no limit. */
   readonly timeout?: number | undefined;
