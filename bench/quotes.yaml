@@ -32,6 +32,7 @@ ring_layouts:
     rules: { sized_by_length: true }
     data_at: 4096
     cursors: { published: *published }
+    in_flight: record
     framing: *frames
   StampedRing:
     data_at: 4096

@@ -20,4 +20,5 @@ ring_layouts:
     data_at: 128
     cursors:
       published: *published
+    in_flight: record
     framing: *framing

@@ -18,6 +18,7 @@ ring_layouts:
       magic: { repr: u32, at: 0, expect: 0x44454546 }
       buffer_size: { repr: u32, at: 4 }
     data_at: 128
+    in_flight: record
     cursors:
       published: { at: 64, repr: atomic_u64, unit: bytes }
     framing: { kind: byte_records, len_prefix: u32, align: 8, pad_sentinel: 0xFFFFFFFF }

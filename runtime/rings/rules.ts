@@ -142,7 +142,7 @@ function* frameLimits(shape: RingShape, capacity: number | undefined): Generator
     return;
   }
   if (payload.flat) yield [(capacity - 1) / 2, `and buffer_size, ${capacity}, must exceed two frames`];
-  yield [inFlightOf(shape, capacity), `and in_flight defaults to ${inFlightOf(shape, capacity)}`];
+  yield [inFlightOf(shape, capacity), `and in_flight: record allows ${inFlightOf(shape, capacity)}`];
 }
 
 /** The limit that only the ring's owner sets. */

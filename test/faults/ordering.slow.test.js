@@ -51,6 +51,7 @@ test("before V8 optimises them, a live view, a mapped file and a ring's header g
         data_at: 2048
         slot_count: 16
         cursors: { published: { at: 0, repr: atomic_u64, unit: slots } }
+        in_flight: record
         framing: { kind: slots }
     topics: { Beats: { payload: Word, shm_ring: { layout: Beating, on_overflow: drop } } }`);
   const script = `

@@ -23,6 +23,7 @@ ring_layouts:
     cursors: { published: ${cursor(0)}, ${other} }
     framing: { kind: byte_records, ${framing} }
     overflow: ${policy === "drop" ? "lap_detect" : "backpressure"}
+    ${other ? "" : "in_flight: record"}
 topics:
   Blobs: { payload: bytes, shm_ring: { layout: Tiny, on_overflow: ${policy} } }`);
 

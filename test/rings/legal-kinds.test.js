@@ -33,6 +33,7 @@ function isAccepted({ kind, unit, commit, overflow }, roles, { wraps, producers 
     data_at: 64,
     ...(kind === "indexed" && { slot_count: 8 }),
     overflow,
+    ...(overflow === "lap_detect" && commit === "cursor" && !roles.includes("claimed") && { in_flight: "record" }),
     cursors: Object.fromEntries(roles.map(cursorOf)),
     framing: { kind, record_header: "Head", commit, producers, ...FRAMINGS[kind], ...COMMITS[commit](overflow) },
   };

@@ -32,8 +32,8 @@ test("the random schemas use every key of records, fields and unions", () => {
   const schemas = fc.sample(randomSchema(), { seed: 1, numRuns: 200 }).map((text) => JSON.parse(text));
   const used = new Set(placesIn(schemas).map(([, key]) => key));
   const keys = ["record", "field", "union"].flatMap((kind) => Object.keys(jsonSchema.definitions[kind].properties));
-  // These are as old as the language, and mean nothing in a random place.
-  expect([...new Set(keys.filter((key) => !used.has(key)))].sort()).toEqual(["doc", "fill", "length"]);
+  // These change no byte, or mean nothing in a random place.
+  expect([...new Set(keys.filter((key) => !used.has(key)))].sort()).toEqual(["atomic", "doc", "fill", "length"]);
 });
 
 test("an editor that validates with the JSON Schema accepts them as they are", () => {

@@ -196,6 +196,10 @@ describe("cursors", () =>
       layout({ "»cursors": OVERWRITING, overflow: "backpressure" }),
       'slots framing with overflow: backpressure needs the cursor "consumed"',
     ],
+    [
+      layout({ "»cursors": OVERWRITING, in_flight: null }),
+      'an overwriting ring without a "claimed" cursor must say its in_flight. How far past published may the producer write before it publishes? Set in_flight to its largest batch, or to record if it publishes each record before it starts the next.',
+    ],
     [layout({ "»in_flight": 2 }), 'in_flight is only for an overwriting ring without a "claimed" cursor'],
   ]));
 

@@ -116,7 +116,7 @@ describe("a payload that cannot be written", () =>
     ],
     [
       unfit({ on_overflow: "drop", buffer_size: 24 }, DROPPING, "Note"),
-      '"Note" can never fit in this ring: its frame takes 8 bytes, and in_flight defaults to 6',
+      '"Note" can never fit in this ring: its frame takes 8 bytes, and in_flight: record allows 6',
     ],
     [
       unfit({ on_overflow: "drop", buffer_size: 24, layout: null }, {}, "Note"),

@@ -30,6 +30,17 @@ export const headed = framing({
   pad_field: "{ field: type, value: -1, extent: length }",
 });
 
+/** What the changes make necessary. */
+function needs(changes) {
+  const unmarked = Object.entries(changes).map(([key, value]) => [key.replace("»", ""), value]);
+  const { cursors = LOSSLESS, overflow, framing = "", ...others } = Object.fromEntries(unmarked);
+  const overwrites = overflow ? overflow.includes("lap_detect") : !/consumed:/.test(cursors);
+  const isByCursor = !/commit: »?(stamp|length)/.test(framing) && !cursors.includes("claimed");
+  return overwrites && isByCursor && !("in_flight" in others) ? { in_flight: "record" } : {};
+}
+
 /** A schema with the layout `L`: lossless slots, but for the changes. */
-export const layout = (changes) =>
-  `${RECORDS}ring_layouts:\n  L: { ${entries({ data_at: 64, cursors: LOSSLESS, framing: "{ kind: slots }" }, changes)} }\n`;
+export function layout(changes = {}) {
+  const usual = { data_at: 64, cursors: LOSSLESS, framing: "{ kind: slots }", ...needs(changes) };
+  return `${RECORDS}ring_layouts:\n  L: { ${entries(usual, changes)} }\n`;
+}

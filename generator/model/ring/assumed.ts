@@ -22,7 +22,7 @@ export const QUESTIONS = {
   stamp: ["What does a slot's stamp hold when its record is whole, and before that?", "Set ready, and free or busy."],
   in_flight: [
     "How far past published may the producer write before it publishes?",
-    "Set in_flight to its largest batch.",
+    "Set in_flight to its largest batch, or to record if it publishes each record before it starts the next.",
   ],
   store_order: [
     "Does the producer store what commits a record after the record, and claimed or busy before it?",

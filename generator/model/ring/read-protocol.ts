@@ -1,8 +1,9 @@
 // Whether the framing, the cursors and the overflow rule make a protocol that the runtime has.
 import type { CursorRole, RingLayout } from "../../../runtime/rings/layout.js";
-import type { Mapping } from "../../source/nodes.js";
-import { complain, giveUp, refuse } from "../../source/refusal.js";
+import { asScalar, type Mapping } from "../../source/nodes.js";
+import { complain, forbid, giveUp, refuse } from "../../source/refusal.js";
 import { LEGAL_COMBINATIONS, type Combination } from "../legal-combinations.js";
+import { QUESTIONS } from "./assumed.js";
 import type { Overflow } from "./commits/commit.js";
 import { COMMITS } from "./commits/index.js";
 import { optionalCount } from "./places.js";
@@ -76,6 +77,20 @@ function checkCursors(cursors: Cursors, combination: Combination): void {
   }
 }
 
+/** Undefined stands for one record, whose size the topic gives. A reader cannot see that the value is too small. */
+function readInFlight(layout: Mapping, isNeeded: boolean): number | undefined {
+  const written = layout.scalar("in_flight");
+  if (written && !isNeeded) {
+    refuse(layout.keySpan("in_flight"), 'in_flight is only for an overwriting ring without a "claimed" cursor');
+  }
+  const isAssumed = layout.items("assumed").some((item) => asScalar(item).word === "in_flight");
+  if (!written && isNeeded && !isAssumed) {
+    const subject = 'an overwriting ring without a "claimed" cursor must say its in_flight';
+    forbid(layout.keySpan("cursors"), `${subject}. ${QUESTIONS.in_flight.join(" ")}`);
+  }
+  return written?.word === "record" ? undefined : optionalCount(layout, "in_flight", 1);
+}
+
 export function readOverflow(
   layout: Mapping,
   framing: Framing,
@@ -101,10 +116,7 @@ export function readOverflow(
   onlyLosslessByCursor(layout.requiredMapping("framing"), "flag");
   checkCursors(cursors, combination);
   COMMITS[protocol.kind].checkLayout?.(layout, protocol, cursors);
-  const inFlight = optionalCount(layout, "in_flight", 1);
-  if (inFlight !== undefined && (overflow !== "lap_detect" || cursors.has("claimed"))) {
-    refuse(layout.keySpan("in_flight"), 'in_flight is only for an overwriting ring without a "claimed" cursor');
-  }
+  const inFlight = readInFlight(layout, overflow === "lap_detect" && protocol.kind === "cursor" && !cursors.has("claimed"));
   if (missing.length > 0) giveUp();
   return { overflow, ...(inFlight !== undefined && { inFlight }) };
 }

@@ -22,6 +22,7 @@ ring_layouts:
   LappingSlots:
     <<: *bare
     slot_count: rest
+    in_flight: record
     cursors: { published: *slots_published }
     framing: { kind: slots }
   WideLappingSlots:
@@ -43,6 +44,7 @@ ring_layouts:
     framing: { kind: slots, record_header: Envelope, length: len }
   LappingBytes:
     <<: *bare
+    in_flight: record
     cursors: { published: *published }
     framing: *padded
   BoundedLappingBytes:

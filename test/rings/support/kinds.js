@@ -93,7 +93,7 @@ function cursorStyles({ framing: kind, commit, overflow, mayWrap }, { dialect, a
 
 function layoutOf(combination, { cursors: needed = [], ...keys }, style) {
   const framing = Object.fromEntries(Object.entries(keys).filter(([key]) => key !== "dialect" && key !== "payloads"));
-  const { framing: kind, overflow, cursors } = combination;
+  const { framing: kind, commit, overflow, cursors } = combination;
   const { repr, wraps, unit = kind === "slots" || kind === "indexed" ? "slots" : "bytes", extra = [] } = style;
   return {
     header: {
@@ -109,6 +109,7 @@ function layoutOf(combination, { cursors: needed = [], ...keys }, style) {
     ),
     framing: { kind: kind === "split_slots" ? "slots" : kind, ...framing, ...style.framing },
     overflow,
+    ...(overflow === "lap_detect" && commit === "cursor" && !extra.includes("claimed") && { in_flight: "record" }),
   };
 }
 
