@@ -35,7 +35,7 @@ function needs(changes) {
   const unmarked = Object.entries(changes).map(([key, value]) => [key.replace("»", ""), value]);
   const { cursors = LOSSLESS, overflow, framing = "", ...others } = Object.fromEntries(unmarked);
   const overwrites = overflow ? overflow.includes("lap_detect") : !/consumed:/.test(cursors);
-  const isByCursor = !/commit: »?(stamp|length)/.test(framing) && !cursors.includes("claimed");
+  const isByCursor = !/commit: »?(stamp|length)|indexed/.test(framing) && !cursors.includes("claimed");
   return overwrites && isByCursor && !("in_flight" in others) ? { in_flight: "record" } : {};
 }
 

@@ -116,7 +116,10 @@ export function readOverflow(
   onlyLosslessByCursor(layout.requiredMapping("framing"), "flag");
   checkCursors(cursors, combination);
   COMMITS[protocol.kind].checkLayout?.(layout, protocol, cursors);
-  const inFlight = readInFlight(layout, overflow === "lap_detect" && protocol.kind === "cursor" && !cursors.has("claimed"));
+  const inFlight = readInFlight(
+    layout,
+    overflow === "lap_detect" && protocol.kind === "cursor" && !cursors.has("claimed"),
+  );
   if (missing.length > 0) giveUp();
   return { overflow, ...(inFlight !== undefined && { inFlight }) };
 }
