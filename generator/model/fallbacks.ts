@@ -24,12 +24,6 @@ function fixedDefault({ type, default: value }: Field): Buffer | undefined {
   return Buffer.alloc(type.size, element);
 }
 
-/** Only of a field that can follow a payload's last byte, and that no other field describes. */
-function tailDefault(field: TailField): Buffer | undefined {
-  if (field.align > 1 || field.condition) return undefined;
-  return isFixed(field.type) ? fixedDefault(field) : defaultBytes(field);
-}
-
 /** The bytes of the default of a text or a varint, unless another field describes them. */
 export function defaultBytes({ type, default: value }: TailField): Buffer | undefined {
   if (type.kind === "varint") return value === undefined ? undefined : varintBytes(value as bigint, type.value.signed);
@@ -64,13 +58,25 @@ const fixedFallbacks: (record: RecordModel) => Placed[] = memoize((record) =>
   }),
 );
 
+const isZeros = ({ bytes }: Pick<Placed, "bytes">): boolean => /^0*$/.test(bytes);
+
+/**
+ * The defaults of variable fields, which go after an older payload's last byte. Its length does not show how much of it
+ * is the record's padding, nor whether a condition holds. Zeros are right in any place, and bytes past the end are ignored.
+ */
+function appendedFallbacks({ name, tail, endAlign }: RecordModel): Placed[] {
+  return tail.reduceRight((later: Placed[], field) => {
+    const bytes = (isFixed(field.type) ? fixedDefault(field) : defaultBytes(field))?.toString("hex");
+    if (bytes === undefined) return later;
+    const isPlaced = field.align >= endAlign && (!field.condition || later.length === 0);
+    if (!isPlaced && ![{ bytes }, ...later].every(isZeros)) return later;
+    return [{ record: name, field: field.name, bytes, ...(field.align > 1 && { stride: field.align }) }, ...later];
+  }, []);
+}
+
 function rootFallbacks(record: RecordModel): Placed[] {
-  const { name, size, tail, endAlign } = record;
-  const appended = (endAlign > 1 ? [] : tail).flatMap((field) => {
-    const bytes = tailDefault(field);
-    return bytes ? { record: name, field: field.name, bytes: bytes.toString("hex") } : [];
-  });
-  return [...fixedFallbacks(record), ...appended].map((each) => (each.record === name ? { ...each, size } : each));
+  const all = [...fixedFallbacks(record), ...appendedFallbacks(record)];
+  return all.map((each) => (each.record === record.name ? { ...each, size: record.size } : each));
 }
 
 function caseFallbacks({ tag }: UnionModel, { record, tags }: UnionCase): Fallback[] | undefined {

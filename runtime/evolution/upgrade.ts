@@ -7,7 +7,7 @@ import type { Comparison, FieldName } from "./compare.js";
 export interface Fallback extends FieldName {
   /** The field's default, in hex. */
   readonly bytes: string;
-  /** Where it goes in the payload, `count` times. Without this it goes at the end. */
+  /** Where it goes in the payload, `count` times. Without this it goes at the end, at a multiple of `stride`. */
   readonly at?: number;
   readonly count?: number;
   readonly stride?: number;
@@ -50,7 +50,10 @@ export class Upgrade {
       const least = size > 0 || at === AT_END ? storedSize : at + (count - 1) * stride + bytes.byteLength;
       return { bytes, at, count, stride, size, least, tagAt, tag: fromHex(field, tag) };
     });
-    const appended = this.fills.reduce((sum, { at, bytes }) => sum + (at === AT_END ? bytes.byteLength : 0), 0);
+    const appended = this.fills.reduce(
+      (sum, { at, bytes, stride }) => sum + (at === AT_END ? stride + bytes.byteLength : 0),
+      0,
+    );
     this.growth = this.fills.reduce((most, { size }) => Math.max(most, size), 0) + appended;
   }
 
@@ -68,6 +71,7 @@ export class Upgrade {
       if (!applies) continue;
       if (end < size) zero(to, toAt + end, size - end);
       end = Math.max(end, size);
+      if (at === AT_END) for (; stride > 0 && end % stride > 0; end++) to.setUint8(toAt + end, 0);
       const first = toAt + (at === AT_END ? end : at);
       for (let index = 0; index < count; index++) copy(bytes, 0, to, first + index * stride, bytes.byteLength);
       if (at === AT_END) end += bytes.byteLength;

@@ -31,7 +31,7 @@ typedef enum layoutgen_overflow { LAYOUTGEN_BLOCK, LAYOUTGEN_FAIL, LAYOUTGEN_DRO
 typedef struct layoutgen_fallback {
   const char *record, *field, *bytes;
   uint64_t length;
-  uint64_t at, count, stride; /**< Where it goes. With a count of 0, at the end. */
+  uint64_t at, count, stride; /**< Where it goes. With a count of 0, at the end, at a multiple of `stride`. */
   uint64_t size;              /**< Of the fixed part, if the field is in the payload's own record. */
   const char *tag;            /**< What the case of a union has at `tag_at`. */
   uint64_t tag_length, tag_at;

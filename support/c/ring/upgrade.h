@@ -46,7 +46,7 @@ static inline layoutgen_status layoutgen_plan_upgrade(layoutgen_ring *ring, layo
   layoutgen_member record, field;
   uint64_t longest = capacity;
   for (const layoutgen_fallback *fallback = ring->topic->fallbacks; fallback && fallback->record; fallback++) {
-    longest += fallback->size + fallback->length;
+    longest += fallback->size + fallback->stride + fallback->length;
     upgrade->fill_count++;
   }
   upgrade->fills = (layoutgen_fill *)calloc(upgrade->fill_count + 1, sizeof *upgrade->fills);
@@ -106,6 +106,7 @@ static inline uint64_t layoutgen_fill_in(const layoutgen_upgrade *upgrade, uint8
       memcpy(payload + fallback->at + n * fallback->stride, fallback->bytes, fallback->length);
     }
     if (fallback->count > 0) continue;
+    while (fallback->stride > 0 && end % fallback->stride > 0) payload[end++] = 0;
     memcpy(payload + end, fallback->bytes, fallback->length);
     end += fallback->length;
   }

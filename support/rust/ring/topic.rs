@@ -45,7 +45,7 @@ pub struct Fallback {
     pub record: &'static str,
     pub field: &'static str,
     pub bytes: &'static [u8],
-    /// Where it goes, `count` times. With a count of 0, it goes at the end.
+    /// Where it goes, `count` times. With a count of 0, it goes at the end, at a multiple of `stride`.
     pub at: usize,
     pub count: usize,
     pub stride: usize,

@@ -69,7 +69,7 @@ impl Upgrade {
     pub(super) fn growth(&self) -> u64 {
         self.fills
             .iter()
-            .map(|(fallback, _)| (fallback.size + fallback.bytes.len()) as u64)
+            .map(|(each, _)| (each.size + each.stride + each.bytes.len()) as u64)
             .sum()
     }
 
@@ -101,8 +101,10 @@ impl Upgrade {
                 payload[at + index * stride..][..bytes.len()].copy_from_slice(bytes);
             }
             if count == 0 {
-                payload[end..][..bytes.len()].copy_from_slice(bytes);
-                end += bytes.len();
+                let start = end.next_multiple_of(stride.max(1));
+                payload[end..start].fill(0);
+                payload[start..][..bytes.len()].copy_from_slice(bytes);
+                end = start + bytes.len();
             }
         }
         end

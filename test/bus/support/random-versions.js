@@ -21,6 +21,7 @@ const VARIABLE = [
   { repr: "string", len_prefix: "u8", default: "né" },
   { repr: "cstring", default: "x" },
   { repr: "bytes", len_prefix: "u16" },
+  { repr: "string", len_prefix: "u8", default: "a", align: 8 },
   { repr: "u16", after_block: true, default: 9 },
 ];
 
