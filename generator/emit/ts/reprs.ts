@@ -29,7 +29,9 @@ function describeType(type: Type, at?: number): Loose<Repr> | undefined {
     case "char":
       return { kind: "text" };
     case "string":
-      return at === undefined || leaf.encoding ? { kind: "text" } : { kind: "padded", at, size: leaf.size, pad: leaf.pad };
+      return at === undefined || leaf.encoding
+        ? { kind: "text" }
+        : { kind: "padded", at, size: leaf.size, pad: leaf.pad };
     case "sequence":
       return leaf.content.kind === "string" ? { kind: "text" } : undefined;
     case "array":
