@@ -107,6 +107,7 @@ export function fuzzRings(kinds) {
           outcomes.add(await outcome(readEverything));
           outcomes.add(await outcome(() => topic.inspect(where)));
           await outcome(() => writeLap(ends[0]));
+          ends[0].close();
           await outcome(async () => writeLap((ends[3] = await openWriter())));
           for (const end of ends) end?.close();
         });

@@ -45,6 +45,6 @@ test("damaged schema text gives located errors, or code that loads", { timeout: 
     await generate(text);
     counts.accepted++;
   });
-  await fc.assert(property, { seed: SEED, numRuns: 400 * SCALE, endOnFailure: true });
+  await fc.assert(property, { seed: SEED, numRuns: 1000 * SCALE, endOnFailure: true });
   expect(Math.min(counts.accepted, counts.refused)).toBeGreaterThan(10);
 });
