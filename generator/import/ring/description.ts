@@ -143,7 +143,7 @@ export function writeRing(
     [capacityKey]: holders.length > 1 ? holders.map(held) : holders[0] ? held(holders[0]) : (capacity ?? "rest"),
     slot_size: ring.slotSize,
     max_records: typeof maxRecords === "object" ? held(maxRecords) : maxRecords,
-    in_flight: ring.inFlight,
+    in_flight: ring.inFlight ?? (assumed.includes("in_flight") ? "record" : undefined),
     trailer_size: holders.length === 0 && ring.end > dataEnd ? ring.end - dataEnd : undefined,
     framing: { kind, record_header: headerName, ...framing },
     rules,

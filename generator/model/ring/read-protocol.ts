@@ -1,6 +1,6 @@
 // Whether the framing, the cursors and the overflow rule make a protocol that the runtime has.
 import type { CursorRole, RingLayout } from "../../../runtime/rings/layout.js";
-import { asScalar, type Mapping } from "../../source/nodes.js";
+import type { Mapping } from "../../source/nodes.js";
 import { complain, forbid, giveUp, refuse } from "../../source/refusal.js";
 import { LEGAL_COMBINATIONS, type Combination } from "../legal-combinations.js";
 import { QUESTIONS } from "./assumed.js";
@@ -83,8 +83,7 @@ function readInFlight(layout: Mapping, isNeeded: boolean): number | undefined {
   if (written && !isNeeded) {
     refuse(layout.keySpan("in_flight"), 'in_flight is only for an overwriting ring without a "claimed" cursor');
   }
-  const isAssumed = layout.items("assumed").some((item) => asScalar(item).word === "in_flight");
-  if (!written && isNeeded && !isAssumed) {
+  if (!written && isNeeded) {
     const subject = 'an overwriting ring without a "claimed" cursor must say its in_flight';
     forbid(layout.keySpan("cursors"), `${subject}. ${QUESTIONS.in_flight.join(" ")}`);
   }
