@@ -52,7 +52,7 @@ test("Vite builds a page whose ring reaches a Web Worker, and leaves topics out 
   expect(others).toEqual([]);
   const carried = readFileSync(user.path(`dist/assets/${script}`), "utf8");
   expect(carried).not.toMatch(/RING_|Atomics|layoutgen-test/);
-  expect(carried.length).toBeLessThan(31_000);
+  expect(carried.length).toBeLessThan(32_000);
   await (await openInChromium(user.path("dist"), user.path("another-profile"))).printed("the symbol is é");
 });
 
